@@ -1,0 +1,1 @@
+"""What runs on a host: builds, models, devices, guards and trials."""

@@ -1,0 +1,1 @@
+"""Sources, one recipe per backend, and the build cache."""

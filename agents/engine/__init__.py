@@ -1,0 +1,1 @@
+"""llama-server: flags, supervision, replies and failure causes."""

@@ -1,0 +1,13 @@
+"""Errors whose message is written for the user: it names the cause and the way out."""
+
+
+class PaddockError(Exception):
+    """Something failed. The command line prints the message and exits with 1."""
+
+
+class InputError(PaddockError):
+    """The user's input is at fault. The command line exits with 2."""
+
+
+class Interrupted(Exception):
+    """The work was asked to stop. It says nothing about the config being worked on."""

@@ -1,0 +1,25 @@
+"""Where Paddock keeps things on this host."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def home() -> Path:
+    """State that can't be made again: the store, the spool."""
+    return _chosen("PADDOCK_HOME") or platformdirs.user_data_path("paddock")
+
+
+def cache() -> Path:
+    """Sources, builds and models."""
+    return _chosen("PADDOCK_CACHE") or platformdirs.user_cache_path("paddock")
+
+
+def host_file() -> Path:
+    return _chosen("PADDOCK_HOST_FILE") or platformdirs.user_config_path("paddock") / "host.yaml"
+
+
+def _chosen(variable: str) -> Path | None:
+    value = os.environ.get(variable)
+    return Path(value).expanduser().absolute() if value else None

@@ -1,0 +1,1 @@
+"""Fetching models, reading their headers and judging drafters."""

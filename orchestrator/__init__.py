@@ -1,0 +1,1 @@
+"""Specs, the store, the scheduler and the command line."""

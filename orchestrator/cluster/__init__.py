@@ -1,0 +1,1 @@
+"""Starts Ray and reaches the agents."""

@@ -1,0 +1,1 @@
+"""Pure functions: evidence in, decisions out."""

@@ -1,0 +1,105 @@
+"""What decisions are made from: one experiment's history on one model of card."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Phase = Literal["race", "confirm"]
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    margin: float = 0.01
+    """The smallest gain worth a record, as a fraction."""
+    rounds: int | None = None
+    """Measure every config this many times instead of racing."""
+    promote: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Contender:
+    name: str
+    fingerprint: str
+    refused: str | None = None
+    """Why it can't run at all: its build failed, or a preflight refused it."""
+    canary_reference: str | None = None
+    """The config whose canary score it must reach."""
+    history_dependent: bool = False
+    """Its speed depends on earlier requests, so it may not hold a record."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lane:
+    id: str
+    metric: str
+    """`ttft_ms` is better when lower; every other metric when higher."""
+    contenders: tuple[str, ...]
+    incumbent: str
+    """The record holder if `held`, else the baseline."""
+    held: bool = False
+    fixed_prompts: bool = False
+    """The same prompts come in every round, so a verdict holds only "on these prompts"."""
+    curve: str | None = None
+    """Lanes with the same curve differ in depth alone."""
+    depth: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    lane: str
+    value: float
+    """The lane's metric."""
+    step_rate: float
+    """Verification steps (for prefill and TTFT, prompt tokens) per second: what dips judge."""
+    drafted_tokens: int = 0
+    accepted_tokens: int = 0
+    wall_tps: float | None = None
+    ttft_ms: float | None = None
+    invalid: str | None = None
+    """Why its samples can't count."""
+    superseded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    id: str
+    config: str
+    outcome: Literal["ok", "rejected", "failed"]
+    """Rejected: a guard saw a disturbance. Failed: the config is at fault and is not retried."""
+    reason: str | None = None
+    measurements: tuple[Measurement, ...] = ()
+    rerun_of: str | None = None
+    sitting: int = 0
+    """Rises after a long break in a round; attempts pair only within one sitting."""
+    canary_passed: int | None = None
+    canary_total: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Duel:
+    """A confirmation: this round's pair counts towards this challenge and no other."""
+
+    lane: str
+    challenger: str
+    incumbent: str
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    number: int
+    """From 0. It chooses the prompts and seeds."""
+    phase: Phase
+    configs: tuple[str, ...]
+    lanes: tuple[str, ...]
+    duels: tuple[Duel, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    """In the order they ran, reruns included. Lost attempts are left out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    contenders: tuple[Contender, ...]
+    lanes: tuple[Lane, ...]
+    rounds: tuple[Round, ...] = ()
+    out_of_budget: bool = False
+    other_lanes: int = 0
+    """Lanes of this experiment on other models of card; they share the false-record rate."""

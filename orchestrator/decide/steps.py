@@ -1,0 +1,85 @@
+"""What `ladder.advance` can answer: the next thing to do, as plain data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from orchestrator.decide.evidence import Duel, Phase
+
+Verdict = Literal["record", "reference", "faster", "tie", "slower", "undecided", "invalid"]
+
+
+@dataclass(frozen=True, slots=True)
+class RunRound:
+    """Run a new round: these configs, in this order, at the points of these lanes."""
+
+    number: int
+    phase: Phase
+    configs: tuple[str, ...]
+    lanes: tuple[str, ...]
+    duels: tuple[Duel, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Rerun:
+    """After a cool-down, repeat these attempts of one round in this order."""
+
+    round: int
+    attempts: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Supersession:
+    attempt: str
+    lane: str
+    by_attempt: str | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Supersede:
+    """Append these rulings, then ask again."""
+
+    rulings: tuple[Supersession, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure and its 95% interval; one observation has no interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    config: str
+    verdict: Verdict
+    reason: str
+    figure: Estimate | None = None
+    """In the metric's unit; for a confirmed config, from the confirmation rounds alone."""
+    figure_attempts: tuple[str, ...] = ()
+    opponent: str | None = None
+    gain: Estimate | None = None
+    """A fraction; positive is better."""
+    gain_attempts: tuple[str, ...] = ()
+    """Both sides of every pair that the gain rests on."""
+
+
+@dataclass(frozen=True, slots=True)
+class LaneOutcome:
+    lane: str
+    standings: tuple[Standing, ...]
+    promoted: str | None = None
+    """Who gets a new record: a confirmed challenger, or the baseline of an empty lane."""
+    notes: tuple[str, ...] = ()
+    """Sentences about the lane as a whole, such as a drift."""
+
+
+@dataclass(frozen=True, slots=True)
+class Conclude:
+    lanes: tuple[LaneOutcome, ...]
+
+
+Step = RunRound | Rerun | Supersede | Conclude

@@ -1,0 +1,1 @@
+"""Reading a spec and expanding it into a plan."""
