@@ -1,0 +1,53 @@
+"""Content hashes of large files, remembered by size and modification time."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from agents import folders
+from agents.frozen import content_hash
+from agents.progress import Activity, Progress
+
+_CHUNK_BYTES = 8 << 20
+
+
+def file_sha256(path: Path, progress: Progress) -> str:
+    """The file's SHA-256. It is read again only if it has changed since the last time."""
+    memo = _memo_for(path)
+    with suppress(OSError, ValueError):
+        if len(remembered := memo.read_text()) == 64:
+            return remembered
+    digest = hashlib.sha256()
+    feed(digest, path, progress)
+    # A file that changed while it was read must not leave a hash behind.
+    if memo == _memo_for(path):
+        remember_sha256(path, digest.hexdigest())
+    return digest.hexdigest()
+
+
+def feed(digest: "hashlib._Hash", path: Path, progress: Progress) -> None:
+    """Pass the file's content to `digest`, reporting progress."""
+    with path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        while chunk := file.read(_CHUNK_BYTES):
+            digest.update(chunk)
+            if size > _CHUNK_BYTES:
+                label = f"Hashing {path.name}"
+                progress.report(Activity(label=label, done=file.tell(), total=size, unit="bytes"))
+
+
+def remember_sha256(path: Path, sha256: str) -> None:
+    """Note a hash that was just computed some other way."""
+    memo = _memo_for(path)
+    # The memo only saves time: a full or read-only cache is no reason to fail.
+    with suppress(OSError):
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        memo.write_text(sha256)
+
+
+def _memo_for(path: Path) -> Path:
+    status = path.stat()
+    # Inode and ctime as well: `cp -p` and rsync replace content and restore the mtime.
+    key = (status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns)
+    return folders.cache() / "hashes" / content_hash([str(path.resolve()), *key])
