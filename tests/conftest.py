@@ -39,3 +39,13 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"CI provides what this test needs, yet it skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def llama_bin():
+    """The folder of a real llama-server: the quickstart's, built now if it is not cached."""
+    if ready_made := os.environ.get("PADDOCK_TEST_LLAMA_BIN"):
+        return Path(ready_made)
+    from tests.support.real_build import quickstart_build
+
+    return quickstart_build(USERS_CACHE)
