@@ -1,0 +1,44 @@
+"""How much RAM a new process could have, within the limits of our cgroups."""
+
+from pathlib import Path
+
+from agents.devices.sysfs import read_int, read_pairs, read_text, size_bytes
+
+# Limit, usage and the prefix in memory.stat, for cgroup v2 and v1.
+_V2 = ("memory.max", "memory.current", "")
+_V1 = ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_")
+
+
+class Ram:
+    def __init__(self, root: Path) -> None:
+        self._meminfo = str(root / "proc/meminfo")
+        total = size_bytes(read_pairs(self._meminfo, ":").get("MemTotal"))
+        self._limited = [
+            (folder, files)
+            for folder, files in _memory_cgroups(root)
+            if (limit := read_int(folder / files[0])) and (total is None or limit < total)
+        ]
+
+    def available_bytes(self) -> int | None:
+        _, _, rest = (read_text(self._meminfo, 256) or "").partition("MemAvailable:")
+        amounts = [size_bytes(rest.partition("\n")[0].strip())]
+        for folder, (limit_file, usage_file, prefix) in self._limited:
+            limit, usage = read_int(f"{folder}/{limit_file}"), read_int(f"{folder}/{usage_file}")
+            if limit is not None and usage is not None:
+                # Usage counts the page cache, which gives way: often it is the model itself.
+                stat = read_pairs(f"{folder}/memory.stat", " ")
+                cache = sum(int(stat.get(f"{prefix}{k}_file", 0)) for k in ("active", "inactive"))
+                amounts.append(max(0, limit - usage + cache))
+        return min((amount for amount in amounts if amount is not None), default=None)
+
+
+def _memory_cgroups(root: Path) -> list[tuple[Path, tuple[str, str, str]]]:
+    """Ours and every one above it."""
+    found = []
+    for line in (read_text(root / "proc/self/cgroup") or "").splitlines():
+        _, controllers, name = line.split(":", 2)
+        if controllers in ("", "memory"):
+            own = Path(name.lstrip("/"))
+            mount = root / "sys/fs/cgroup" / controllers
+            found += [(mount / each, _V1 if controllers else _V2) for each in (own, *own.parents)]
+    return found

@@ -1,0 +1,89 @@
+"""What a device says at one moment. Anything that could not be read is None, never 0."""
+
+from typing import Literal
+
+from agents.frozen import Frozen
+
+SlowdownKind = Literal["thermal", "hardware", "power"]
+"""Sitting at the power cap is how a card normally runs; the other two spoil a measurement."""
+
+
+class Temperature(Frozen):
+    sensor: str
+    celsius: float
+    slowdown_c: float | None = None
+    shutdown_c: float | None = None
+
+
+class Slowdown(Frozen):
+    """A reason, given by the device, for holding its clocks down right now."""
+
+    kind: SlowdownKind
+    reason: str
+    sensor: str | None = None
+    """The temperature that can confirm it."""
+    flickers: bool = False
+    """It also shows for an instant when the clocks change."""
+
+
+class SlowdownCounter(Frozen):
+    """Only its rise means anything. It catches what happens between two readings."""
+
+    kind: SlowdownKind
+    reason: str
+    total: int
+    unit: Literal["ns", "events"]
+
+
+class ProcessUse(Frozen):
+    pid: int
+    name: str | None = None
+    memory_bytes: int | None = None
+    """VRAM on a card; on the CPU, the most that was ever resident."""
+    host_memory_bytes: int | None = None
+    """Host memory that the card uses on this process's behalf."""
+    evicted_bytes: int | None = None
+    """Belongs on the device, but was pushed out: from VRAM to the host, or from RAM to swap."""
+    busy_s: float | None = None
+    """A counter of the time that the device has worked for this process."""
+    computes: bool = False
+    """It has a CUDA or ROCm context, and draws nothing."""
+
+
+class CpuLoad(Frozen):
+    """Counters over the cores that we may use."""
+
+    cores: int
+    busy_s: float
+    steal_s: float
+    own_s: float
+    """Used by the reading process."""
+    reaped_s: float = 0
+    """Used by its children that have ended."""
+
+
+class Reading(Frozen):
+    lost: str | None = None
+    """Why the card no longer answers at all."""
+    temperatures: tuple[Temperature, ...] = ()
+    clock_mhz: float | None = None
+    memory_clock_mhz: float | None = None
+    busy_percent: float | None = None
+    power_w: float | None = None
+    energy_j: float | None = None
+    """A counter."""
+    memory_used_bytes: int | None = None
+    memory_free_bytes: int | None = None
+    host_memory_bytes: int | None = None
+    """Host memory that the card uses, for all processes."""
+    slowdowns: tuple[Slowdown, ...] | None = None
+    slowdown_counters: tuple[SlowdownCounter, ...] = ()
+    raw_throttle_word: int | None = None
+    processes: tuple[ProcessUse, ...] | None = None
+    """On a card, all that can be seen using it. On the CPU, those that were asked about."""
+    load: CpuLoad | None = None
+
+    @property
+    def temperature_c(self) -> float | None:
+        """The hottest sensor's."""
+        return max((each.celsius for each in self.temperatures), default=None)

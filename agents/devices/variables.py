@@ -1,0 +1,23 @@
+"""Variables that a spec may not set: they move the server off its card or let it spill unseen."""
+
+RESERVED_VARIABLES = frozenset(
+    {
+        "CUDA_DEVICE_ORDER",
+        "CUDA_VISIBLE_DEVICES",
+        "DRI_PRIME",
+        "GGML_CUDA_DEVICES",
+        "GGML_CUDA_ENABLE_UNIFIED_MEMORY",
+        "GGML_DISABLE_VULKAN",
+        "GGML_VK_ALLOW_SYSMEM_FALLBACK",
+        "GGML_VK_PREFER_HOST_MEMORY",
+        "GGML_VK_VISIBLE_DEVICES",
+        "GPU_DEVICE_ORDINAL",
+        "HIP_VISIBLE_DEVICES",
+        "MESA_VK_DEVICE_SELECT",
+        "ONEAPI_DEVICE_SELECTOR",
+        "ROCR_VISIBLE_DEVICES",
+        "SYCL_DEVICE_FILTER",
+        "ZE_AFFINITY_MASK",
+        "ZE_ENABLE_PCI_ID_DEVICE_ORDER",
+    }
+)

@@ -1,0 +1,88 @@
+"""Did the device slow down, for heat or by its hardware, while it was measured?"""
+
+from collections import Counter
+
+from agents.devices.reading import Reading, Slowdown, SlowdownKind
+from agents.guards.findings import Finding, FindingKind, Judgement
+from agents.guards.samples import History
+
+_FAULTS: dict[SlowdownKind, FindingKind] = {"thermal": "thermal", "hardware": "hardware_slowdown"}
+# RDNA 3 raises its hotspot bit while idle at 54 °C.
+_BELIEVED_WITHIN_C = 10
+# For a sensor that states no limit: few cards slow down below this.
+_USUAL_SLOWDOWN_C = 90
+# Longer than a change of clocks takes.
+_FLICKER_S = 0.1
+
+
+def judge_throttle(history: History) -> Judgement:
+    evidence = _counter_rises(history) + _flags(history)
+    findings = tuple(
+        Finding.of(fault, history.device, "; ".join(texts))
+        for kind, fault in _FAULTS.items()
+        if (texts := [text for each, text in evidence if each == kind])
+    )
+    readings = [sample.reading for sample in history.measured]
+    if not readings or any(map(reports_throttling, readings)):
+        return Judgement(findings=findings)
+    if any(each.slowdown_c for reading in readings for each in reading.temperatures):
+        why = "judged by temperature alone, as the device gives no throttle reasons"
+    else:
+        why = "the device gives no throttle reasons and no temperature limit"
+    return Judgement(findings=findings, unchecked=(f"throttle: {why}",))
+
+
+def reports_throttling(reading: Reading) -> bool:
+    return reading.slowdowns is not None or bool(reading.slowdown_counters)
+
+
+def faults(reading: Reading) -> list[Slowdown]:
+    """The slowdowns that spoil a measurement and can be believed."""
+    if not reports_throttling(reading):
+        return [
+            Slowdown(kind="thermal", reason=f"{each.sensor} at its limit of {each.slowdown_c:g} °C")
+            for each in reading.temperatures
+            if each.slowdown_c is not None and each.celsius >= each.slowdown_c
+        ]
+    cool = {
+        each.sensor
+        for each in reading.temperatures
+        if each.celsius < (each.slowdown_c or _USUAL_SLOWDOWN_C) - _BELIEVED_WITHIN_C
+    }
+    return [s for s in reading.slowdowns or () if s.kind in _FAULTS and s.sensor not in cool]
+
+
+def _flags(history: History) -> list[tuple[SlowdownKind, str]]:
+    evidence: dict[Slowdown, str] = {}
+    since: dict[Slowdown, float] = {}
+    for sample in history.measured:
+        since = {each: since.get(each, sample.at_s) for each in faults(sample.reading)}
+        for each, first_s in since.items():
+            if each not in evidence and (not each.flickers or sample.at_s - first_s >= _FLICKER_S):
+                evidence[each] = f"{each.reason} at {first_s:.1f} s{_state(sample.reading)}"
+    return [(each.kind, text) for each, text in evidence.items()]
+
+
+def _counter_rises(history: History) -> list[tuple[SlowdownKind, str]]:
+    rises: Counter[tuple[SlowdownKind, str, str]] = Counter()
+    for first, second in history.spans:
+        before = {each.reason: each.total for each in first.reading.slowdown_counters}
+        for each in second.reading.slowdown_counters:
+            # One that fell was reset, and says nothing.
+            if each.total > before.get(each.reason, each.total):
+                rises[each.kind, each.reason, each.unit] += each.total - before[each.reason]
+    return [
+        (kind, f"{reason} for {rise / 1e6:g} ms" if unit == "ns" else f"{reason} {rise}×")
+        for (kind, reason, unit), rise in rises.items()
+    ]
+
+
+def _state(reading: Reading) -> str:
+    parts = []
+    if reading.temperature_c is not None:
+        parts.append(f"{reading.temperature_c:.0f} °C")
+    if reading.clock_mhz:
+        parts.append(f"{reading.clock_mhz:.0f} MHz")
+    if reading.raw_throttle_word:
+        parts.append(f"throttle word {reading.raw_throttle_word:#x}")
+    return f" ({', '.join(parts)})" if parts else ""
