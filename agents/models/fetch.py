@@ -1,0 +1,165 @@
+"""Turns a spec's name for a model into a verified file on this host."""
+
+import glob
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from agents.errors import InputError, PaddockError
+from agents.hashing import file_sha256
+from agents.models import hub_cache
+from agents.models.header import read_header
+from agents.models.hub_cache import Resolution, Shard
+from agents.models.request import ModelFile, ModelRequest
+from agents.models.shards import combined_sha256, shard_names, without_suffix
+from agents.progress import Progress
+
+
+def ensure_model(
+    request: ModelRequest, progress: Progress, *, search: Sequence[Path] = ()
+) -> ModelFile:
+    """Fetch the model if need be. Once it is here, this is quick and contacts nothing.
+
+    A file of the right name and hash under a `search` folder is used instead of a download.
+    """
+    try:
+        if request.path and not request.hf:
+            model = _identify(Path(request.path), None, progress)
+        elif request.hf and not request.path:
+            found = _resolve(request.hf, request, search, progress)
+            model = _identify(Path(found.shards[0].path), found.commit, progress)
+        else:
+            raise InputError("A model needs either `path` or `hf`, and not both.")
+    except OSError as error:
+        raise PaddockError(
+            f"Could not get the model {request.path or request.hf}: {error}. Check the "
+            "permissions and the free space; PADDOCK_CACHE moves the cache."
+        ) from None
+    _require_hash(request, model.path, model.sha256)
+    return model
+
+
+def is_cached(request: ModelRequest) -> bool:
+    """Whether the model's files are here. Nothing is contacted, and no content is checked."""
+    if request.path:
+        return all(Path(name).is_file() for name in shard_names(request.path))
+    known = hub_cache.recall(request.hf, request) if request.hf else None
+    return known is not None and all(Path(shard.path).is_file() for shard in known.shards)
+
+
+def _identify(path: Path, commit: str | None, progress: Progress) -> ModelFile:
+    header = read_header(path)
+    return ModelFile(
+        label=without_suffix(header.path.name),
+        path=str(header.path),
+        sha256=combined_sha256([file_sha256(shard, progress) for shard in header.shards]),
+        size_bytes=sum(shard.stat().st_size for shard in header.shards),
+        architecture=header.architecture,
+        quantisation=header.quantisation,
+        revision=commit,
+    )
+
+
+def _resolve(
+    repository: str, request: ModelRequest, search: Sequence[Path], progress: Progress
+) -> Resolution:
+    known = hub_cache.recall(repository, request)
+    if known and all(_is_intact(shard, progress) for shard in known.shards):
+        return known
+
+    from agents.locks import hold  # Only now: filelock is slow to import.
+
+    folder = hub_cache.repository_folder(repository)
+    names = hub_cache.file_names(repository, request.file)
+    with hold(folder / "fetch.lock", f"another download of {repository}", progress):
+        known = hub_cache.recall(repository, request)
+        damaged = [s for s in known.shards if not _is_intact(s, progress)] if known else []
+        if known and not damaged:
+            return known
+        for shard in damaged:
+            # A file in the user's own folders is never removed.
+            if Path(shard.path).is_relative_to(folder):
+                Path(shard.path).unlink(missing_ok=True)
+
+        def look_for(sha256: str) -> tuple[Shard, ...] | None:
+            return _search(search, names, sha256, progress)
+
+        if request.sha256 and (shards := look_for(request.sha256.lower())):
+            found = Resolution(commit=None, shards=shards)
+        else:
+            # The same commit as before, so that a branch that has moved can't change the model.
+            revision = (known and known.commit) or request.revision or "main"
+            found = _from_hub(repository, revision, request, look_for, progress)
+        hub_cache.remember(repository, request, found)
+        return found
+
+
+def _from_hub(
+    name: str,
+    revision: str,
+    request: ModelRequest,
+    look_for: Callable[[str], tuple[Shard, ...] | None],
+    progress: Progress,
+) -> Resolution:
+    # Only now: these load huggingface_hub, httpx and numpy.
+    from agents.models.conversion import fetch_and_convert
+    from agents.models.hub import HubFile, Repository
+
+    repository = Repository(name, revision, progress)
+    folder = hub_cache.repository_folder(name)
+    names = hub_cache.file_names(name, request.file)
+    if request.file is None:
+        paths = [fetch_and_convert(repository, folder, names[0], progress)]
+    else:
+        files: list[HubFile] = []
+        for file_name in names:
+            if not (file := repository.find(file_name)):
+                raise InputError(
+                    f'{name} has no file "{file_name}" at revision {repository.revision}. '
+                    f"Check `hf`, `file` and `revision`.{repository.gguf_choice()}"
+                )
+            files.append(file)
+        if all(file.checksum.kind == "sha256" for file in files):
+            promised = combined_sha256([file.checksum.hexdigest for file in files])
+            _require_hash(request, f"{name}/{names[0]}", promised)
+            if shards := look_for(promised):
+                return Resolution(commit=repository.revision, shards=shards)
+        paths = [folder / repository.revision / file.name for file in files]
+        for file, path in zip(files, paths, strict=True):
+            promise = Shard(path=str(path), sha256=file.checksum.hexdigest)
+            if not _is_intact(promise, progress):
+                path.unlink(missing_ok=True)
+                repository.download(file, path)
+    return Resolution(commit=repository.revision, shards=_hashed(paths, progress))
+
+
+def _search(
+    folders: Sequence[Path], names: Sequence[str], sha256: str, progress: Progress
+) -> tuple[Shard, ...] | None:
+    base_names = [Path(name).name for name in names]
+    for folder in folders:
+        for first in sorted(folder.absolute().rglob(glob.escape(base_names[0]))):
+            try:
+                shards = _hashed([first.with_name(name) for name in base_names], progress)
+            except OSError:
+                continue
+            if combined_sha256([shard.sha256 for shard in shards]) == sha256:
+                return shards
+    return None
+
+
+def _hashed(paths: Sequence[Path], progress: Progress) -> tuple[Shard, ...]:
+    return tuple(Shard(path=str(path), sha256=file_sha256(path, progress)) for path in paths)
+
+
+def _is_intact(shard: Shard, progress: Progress) -> bool:
+    path = Path(shard.path)
+    return path.is_file() and file_sha256(path, progress) == shard.sha256
+
+
+def _require_hash(request: ModelRequest, name: str, sha256: str) -> None:
+    if request.sha256 and request.sha256.lower() != sha256:
+        scope = " over all its shards" if len(shard_names(name)) > 1 else ""
+        raise InputError(
+            f"{name} has sha256 {sha256}{scope}, but {request.sha256} was asked for. "
+            "Name the right file and revision, or correct `sha256`."
+        )

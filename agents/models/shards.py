@@ -1,0 +1,27 @@
+"""The names and the hash of a model that is split over several files."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+
+_SUFFIX = re.compile(r"-(\d{5})-of-(\d{5})\.gguf\Z")
+
+
+def shard_names(name: str) -> list[str]:
+    """Every shard of the set that `name` belongs to, in order; just `name` if it is no shard."""
+    match = _SUFFIX.search(name)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        return [name]
+    stem, count = name[: match.start()], int(match[2])
+    return [f"{stem}-{number:05}-of-{count:05}.gguf" for number in range(1, count + 1)]
+
+
+def without_suffix(name: str) -> str:
+    return _SUFFIX.sub("", name).removesuffix(".gguf")
+
+
+def combined_sha256(shard_hashes: Sequence[str]) -> str:
+    """A single file's own hash; for a split model, that of its shards' hashes, one a line."""
+    if len(shard_hashes) == 1:
+        return shard_hashes[0]
+    return hashlib.sha256("".join(f"{each}\n" for each in shard_hashes).encode()).hexdigest()
