@@ -1,6 +1,7 @@
 """What belongs to a machine, not to a question: the content of host.yaml."""
 
 import socket
+from pathlib import Path
 
 from pydantic import Field
 
@@ -18,6 +19,8 @@ class Timeouts(Frozen):
 
 class HostSettings(Frozen):
     name: str = Field(default_factory=socket.gethostname, min_length=1)
+    model_folders: tuple[Path, ...] = ()
+    """Searched for a hub file of the same name and hash before it is downloaded."""
     builds: BuildSettings = Field(default_factory=BuildSettings)
     guards: GuardSettings = Field(default_factory=GuardSettings)
     services: tuple[Service, ...] = ()

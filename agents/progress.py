@@ -1,7 +1,8 @@
 """How long work says where it is, and learns that it should stop."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from agents.errors import Interrupted
@@ -22,6 +23,7 @@ class Progress:
     def __init__(self, listener: Callable[[Activity], None] | None = None) -> None:
         self._listener = listener
         self._stop = threading.Event()
+        self._on_stop: list[Callable[[], None]] = []
 
     def report(self, activity: Activity) -> None:
         """Cheap enough to call per chunk. Raises Interrupted once a stop was asked for."""
@@ -38,3 +40,15 @@ class Progress:
 
     def stop(self) -> None:
         self._stop.set()
+        for unblock in list(self._on_stop):
+            unblock()
+
+    @contextmanager
+    def on_stop(self, unblock: Callable[[], None]) -> Iterator[None]:
+        """For work that blocks: `unblock` is called, from another thread, on a stop."""
+        self._on_stop.append(unblock)
+        try:
+            self.check()
+            yield
+        finally:
+            self._on_stop.remove(unblock)

@@ -1,0 +1,97 @@
+"""llama-server's command line: the config's flags, and a pin on whatever would drift."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from agents.contract import Config, FlagValue, Point, Prepared
+from agents.engine.dialect import Dialect, FlagError
+from agents.engine.flag_names import settings_of
+from agents.engine.speculation import speculation_types
+
+_SMALLEST_CONTEXT_TOKENS = 2048
+# Room for a chat template and a built-in prompt, generously.
+_TEMPLATE_TOKENS = 1024
+# Drafter architectures whose speculation type newer builds work out for themselves.
+_SELF_DESCRIBING_DRAFTERS = ("dflash", "eagle", "dspark", "mtp", "assistant")
+
+
+def server_arguments(
+    config: Config,
+    prepared: Prepared,
+    dialect: Dialect,
+    device_names: Sequence[str],
+    context_tokens: int,
+) -> list[str]:
+    settings = settings_of(config.flags)
+    _check_speculation_types(config, dialect)
+    flags: dict[str, FlagValue] = {"model": prepared.model.path}
+    if prepared.draft:
+        flags["spec-draft-model"] = prepared.draft.path
+    flags |= config.flags
+    for setting, value in _pins(prepared, dialect, device_names, context_tokens).items():
+        if setting not in settings and dialect.has(setting):
+            flags[setting] = value
+    flags |= {"host": "127.0.0.1", "port": "0"}
+    program = str(Path(prepared.build.bin_folder) / "llama-server")
+    return [program, *(word for item in flags.items() for word in dialect.render(*item))]
+
+
+def context_tokens_for(config: Config, points: Sequence[Point]) -> int:
+    """The config's own `ctx-size`, else one that holds every request in every slot."""
+    if (asked := whole_number(config, "ctx-size")) is not None:
+        return asked
+    # A token is at least one byte of the prompt.
+    longest = max(
+        (point.tokens + max((len(p.encode()) for p in point.prompts), default=0) for point in points),
+        default=0,
+    )
+    per_slot = max(_SMALLEST_CONTEXT_TOKENS, -(-(longest + _TEMPLATE_TOKENS) // 1024) * 1024)
+    return per_slot * max(1, whole_number(config, "parallel") or 1)
+
+
+def whole_number(config: Config, setting: str) -> int | None:
+    """A setting's value, or None if it is absent, negative or a word such as "auto"."""
+    value = settings_of(config.flags).get(setting)
+    return int(value) if isinstance(value, str) and value.isdecimal() else None
+
+
+def _pins(
+    prepared: Prepared, dialect: Dialect, device_names: Sequence[str], context_tokens: int
+) -> dict[str, FlagValue]:
+    devices = ",".join(device_names) or "none"
+    layers = "999" if device_names else "0"
+    pins: dict[str, FlagValue] = {
+        "ctx-size": str(context_tokens),
+        "parallel": "1",
+        # Without a named device, a build that has lost its GPU runs on the CPU and says nothing.
+        "device": devices,
+        "n-gpu-layers": layers,
+        "fit": False,
+        "cache-ram": "0",
+        "webui": False,
+        "offline": True,
+        "metrics": True,
+        "slots": True,
+    }
+    if prepared.draft:
+        pins |= {"spec-draft-device": devices, "spec-draft-ngl": layers}
+        # Newer builds load an ordinary drafter and never use it unless they are told its type.
+        architecture = prepared.draft.architecture or ""
+        ordinary = not any(word in architecture for word in _SELF_DESCRIBING_DRAFTERS)
+        if ordinary and "draft-simple" in dialect.speculation_types():
+            pins["spec-type"] = "draft-simple"
+    # Level 4 adds the buffer sizes and the offload count. Builds without numbered levels print
+    # those anyway, and would take 4 to mean a line for every token.
+    verbosity = dialect.find("verbosity")
+    if verbosity and "4:" in verbosity.description:
+        pins["verbosity"] = "4"
+    return pins
+
+
+def _check_speculation_types(config: Config, dialect: Dialect) -> None:
+    offered = dialect.speculation_types()
+    for name in speculation_types(config):
+        if "none" in offered and name not in offered:
+            raise FlagError(
+                f'This build has no spec-type "{name}". It offers: {", ".join(offered)}.'
+            )

@@ -1,0 +1,101 @@
+"""Why a server failed. Nearly everything exits with 1, so the log has to tell."""
+
+import re
+import signal
+
+from agents.contract import Cause
+from agents.errors import PaddockError
+
+
+class ServerFailure(PaddockError):
+    def __init__(self, cause: Cause, reason: str) -> None:
+        super().__init__(reason)
+        self.cause: Cause = cause
+
+
+_OUT_OF_MEMORY = (
+    r"out of memory|insufficient memory|OutOfDeviceMemory|OUT_OF_(DEVICE_|HOST_)?MEMORY"
+    r"|can't allocate \d+ Bytes|Device memory allocation of size \d+ failed|std::bad_alloc"
+    r"|(unable|failed) to allocate \S+ buffer|failed to allocate (compute|buffer for)"
+)
+_SIGNS: tuple[tuple[Cause, str, str], ...] = (
+    (
+        "bad_flag",
+        r"error: invalid argument|error while handling argument",
+        "The build refused the command line",
+    ),
+    (
+        "out_of_memory",
+        _OUT_OF_MEMORY,
+        "Out of memory (try a smaller ctx-size, ubatch-size or n-gpu-layers)",
+    ),
+    ("load_failed", r"failed to open GGUF file", "A model file is missing"),
+    ("load_failed", r"invalid magic characters", "A model file is not GGUF"),
+    (
+        "load_failed",
+        r"failed to read key-value pairs|data is not within the file bounds",
+        "A model file is cut short; download it again",
+    ),
+    (
+        "load_failed",
+        r"unknown model architecture|has invalid ggml type",
+        "This build can't read the model; use the fork or release that it was made for",
+    ),
+    ("load_failed", r"illegal split file idx", "Name the first shard of a split model"),
+    ("load_failed", r"error loading model|failed to load (draft )?model", "The load failed"),
+    ("load_failed", r"error while loading shared libraries", "The binary can't start"),
+    ("load_failed", r"couldn't bind HTTP server socket", "The server could not listen"),
+    (
+        "crash",
+        r"rocBLAS error|(CUDA|ROCm|SYCL) error|GGML_ASSERT|terminate called",
+        "The server crashed",
+    ),
+)
+# Warnings that look fatal and are not.
+_HARMLESS = re.compile(r"pinned memory|failed to fit params")
+_LOG_PREFIX = re.compile(r"^[\d.]+ [A-Z] ")
+
+
+def explain_exit(log: str, exit_code: int) -> ServerFailure:
+    if sign := find_sign(log):
+        return sign
+    if exit_code < 0:
+        how = f"was killed by signal {-exit_code} ({signal.strsignal(-exit_code)})"
+    else:
+        how = f"exited with status {exit_code}"
+    lines = [line for line in log.splitlines() if line.strip()]
+    last = f" Its last line: {_quoted(lines[-1])}" if lines else " Its log is empty."
+    return ServerFailure("crash", f"The server {how}.{last}")
+
+
+def find_sign(log: str) -> ServerFailure | None:
+    """The first specific line decides: those after it only report that something failed."""
+    for line in log.splitlines():
+        if _HARMLESS.search(line):
+            continue
+        for cause, pattern, meaning in _SIGNS:
+            if re.search(pattern, line):
+                drafter = " (the drafter)" if "failed to load draft model" in log else ""
+                return ServerFailure(cause, f"{meaning}{drafter}: {_quoted(line)}")
+    return None
+
+
+def explain_no_speculation(log: str) -> ServerFailure:
+    found = re.search(r"^.*(vocabs are not compatible|failed to initialize specul).*$", log, re.M)
+    advice = _quoted(found[0]) if found else "check that spec-type suits the drafter."
+    return ServerFailure(
+        "no_speculation", f"The server started without the speculation asked for: {advice}"
+    )
+
+
+def check_no_config_file(log: str) -> None:
+    if found := re.search(r"using config file: (.*)", log):
+        raise ServerFailure(
+            "hidden_config",
+            f"llama-server read {found[1].strip()}, whose settings the result would not show. "
+            "Move that file away, and put what it sets in the spec's flags.",
+        )
+
+
+def _quoted(line: str) -> str:
+    return " ".join(_LOG_PREFIX.sub("", line).split())[:300]

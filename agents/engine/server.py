@@ -1,0 +1,137 @@
+"""One llama-server process, from its start to its end."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO
+
+import httpx
+
+from agents.children import supervised
+from agents.engine.client import Client
+from agents.engine.failures import ServerFailure, explain_exit, find_sign
+from agents.errors import PaddockError
+from agents.host import Timeouts
+from agents.progress import Progress
+
+_LISTENING = re.compile(r"listening on http://127\.0\.0\.1:([1-9]\d*)\s")
+# Of a longer log, the start (the load) and the end (the failure) are kept.
+_LOG_HALF_BYTES = 512 << 10
+# A dying server closes its socket before it has finished printing its backtrace.
+_DYING_S = 3.0
+# Listing flags or devices initialises the GPU runtime, which can take this long when cold.
+_QUESTION_S = 120
+
+
+class Server:
+    """`log` stays readable after the process has ended."""
+
+    def __init__(self, timeouts: Timeouts, progress: Progress) -> None:
+        self._timeouts = timeouts
+        self._progress = progress
+        self._process: subprocess.Popen[bytes] | None = None
+        self._output: IO[bytes] | None = None
+        self._final_log = ""
+
+    @property
+    def log(self) -> str:
+        return _read_log(self._output) if self._output else self._final_log
+
+    @contextmanager
+    def running(self, argv: Sequence[str], env: Mapping[str, str]) -> Iterator[int]:
+        """Start the process and give its pid; it is gone when the block is left."""
+        with tempfile.TemporaryFile() as self._output:
+            try:
+                with (
+                    supervised(argv, env=env, output=self._output) as self._process,
+                    self._progress.on_stop(self.kill),
+                ):
+                    yield self._process.pid
+            finally:
+                self._final_log, self._output = self.log, None
+
+    @contextmanager
+    def connected(self) -> Iterator[Client]:
+        """Wait for the load. Inside the block, a server that dies or hangs is a ServerFailure."""
+        with ExitStack() as stack:
+            try:
+                yield self._wait_until_loaded(stack)
+            except httpx.TimeoutException:
+                raise ServerFailure(
+                    "hang",
+                    f"The server sent nothing for {self._timeouts.silence_s:g} s and was stopped. "
+                    "If it is only slow, raise timeouts.silence_s in host.yaml.",
+                ) from None
+            except httpx.HTTPError as error:
+                reason = f"The connection to the server broke: {error}"
+                raise self._real_cause(ServerFailure("bad_reply", reason), _DYING_S) from None
+            except ServerFailure as failure:
+                if failure.cause != "bad_reply":
+                    raise
+                raise self._real_cause(failure, 0.2) from None
+
+    def kill(self) -> None:
+        """Safe from any thread."""
+        if self._process:
+            self._process.kill()
+
+    def _wait_until_loaded(self, stack: ExitStack) -> Client:
+        assert self._process
+        began = time.monotonic()
+        client = None
+        while (waited_s := time.monotonic() - began) < self._timeouts.load_s:
+            if (exit_code := self._process.poll()) is not None:
+                self._progress.check()
+                raise explain_exit(self.log, exit_code)
+            if client is None and (listening := _LISTENING.search(self.log)):
+                client = Client(int(listening[1]), self._timeouts.silence_s)
+                stack.callback(client.close)
+            if client and client.is_healthy():
+                return client
+            self._progress.sleep(min(0.1, 0.01 + waited_s / 100))
+        raise ServerFailure(
+            "hang",
+            f"The server was not ready after {self._timeouts.load_s:g} s and was stopped. If the "
+            "model loads slowly, raise timeouts.load_s in host.yaml.",
+        )
+
+    def _real_cause(self, symptom: ServerFailure, patience_s: float) -> ServerFailure:
+        assert self._process
+        self._progress.check()
+        with suppress(subprocess.TimeoutExpired):
+            exit_code = self._process.wait(patience_s)
+            return explain_exit(self.log, exit_code)
+        return find_sign(self.log) or symptom
+
+
+def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) -> str:
+    """The output of a run that only prints and exits, such as --help."""
+    with tempfile.TemporaryFile() as output:
+        with supervised(argv, env=env, output=output) as process, progress.on_stop(process.kill):
+            try:
+                exit_code = process.wait(_QUESTION_S)
+            except subprocess.TimeoutExpired:
+                raise PaddockError(
+                    f"llama-server {argv[-1]} did not finish within {_QUESTION_S} s. Run it by "
+                    "hand to see why."
+                ) from None
+        progress.check()
+        text = _read_log(output)
+    if exit_code:
+        raise PaddockError(f"llama-server {argv[-1]} failed. {explain_exit(text, exit_code)}")
+    return text
+
+
+def _read_log(output: IO[bytes]) -> str:
+    # pread leaves the offset alone, which the server shares.
+    size = os.fstat(output.fileno()).st_size
+    if size <= 2 * _LOG_HALF_BYTES:
+        return os.pread(output.fileno(), size, 0).decode(errors="replace")
+    head = os.pread(output.fileno(), _LOG_HALF_BYTES, 0)
+    tail = os.pread(output.fileno(), _LOG_HALF_BYTES, size - _LOG_HALF_BYTES)
+    gap = f"\n[{size - 2 * _LOG_HALF_BYTES} bytes left out]\n".encode()
+    return (head + gap + tail).decode(errors="replace")

@@ -1,0 +1,126 @@
+"""Everything that can be known about a config before a model is loaded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents.builds.cache import ensure_build
+from agents.builds.containers import server_command
+from agents.builds.request import Build
+from agents.builds.target import target_for
+from agents.contract import Config, Prepared
+from agents.devices.device import Device
+from agents.devices.pinning import Pin, pin
+from agents.engine.command import context_tokens_for, server_arguments
+from agents.engine.dialect import Dialect
+from agents.engine.environment import server_environment
+from agents.engine.flag_names import files_named
+from agents.engine.server import ask_binary
+from agents.engine.speculation import speculation_types
+from agents.errors import PaddockError
+from agents.hashing import file_sha256
+from agents.models.compatibility import build_knows_architecture, drafter_problems, mtp_problem
+from agents.models.fetch import ensure_model
+from agents.models.header import Header, read_header
+from agents.models.request import ModelFile
+from agents.progress import Progress
+from agents.rig import Rig
+
+# By content hash, so never stale: a round asks the same questions before every trial.
+_dialects: dict[str, Dialect] = {}
+_headers: dict[str, Header] = {}
+
+
+@dataclass(frozen=True)
+class Ready:
+    prepared: Prepared
+    dialect: Dialect
+    pin: Pin
+
+
+def make_ready(config: Config, rig: Rig, progress: Progress) -> Ready:
+    """Build and fetch what is missing. Raises PaddockError with why the config can't run."""
+    if config.cards > len(rig.readers):
+        raise PaddockError(
+            f"It asks for {config.cards} cards, and {rig.host.name} has {len(rig.readers)} "
+            f"{rig.devices[0].model}. Lower cards."
+        )
+    # Models first: a wrong name should not wait behind a compile.
+    model = ensure_model(config.model, progress, search=rig.host.model_folders)
+    draft = config.draft and ensure_model(config.draft, progress, search=rig.host.model_folders)
+    target = target_for(rig.devices[0], config.build)
+    build = ensure_build(config.build, target, rig.host.builds, progress)
+    prepared = Prepared(
+        build=build, model=model, draft=draft, file_sha256=_hash_files(config, progress)
+    )
+    if build.binary_sha256 not in _dialects:
+        help_text = _ask(build, "--help", {}, (), rig, progress)
+        _dialects[build.binary_sha256] = Dialect.from_help(help_text)
+
+    def list_devices(env: Mapping[str, str]) -> str:
+        return _ask(build, "--list-devices", env, rig.devices, rig, progress)
+
+    pinned = pin(rig.readers[: config.cards], build, list_devices)
+    return Ready(prepared, _dialects[build.binary_sha256], pinned)
+
+
+def check(config: Config, ready: Ready) -> None:
+    """Raise PaddockError with every reason why the models, the flags and the build don't agree."""
+    prepared = ready.prepared
+    problems = []
+    for role, file in (("model", prepared.model), ("drafter", prepared.draft)):
+        architecture = file and file.architecture
+        bin_folder = Path(prepared.build.bin_folder)
+        if architecture and build_knows_architecture(bin_folder, architecture) is False:
+            problems.append(
+                f'This build does not know the {role}\'s architecture, "{architecture}". Use the '
+                "fork or release that the file was made for."
+            )
+    types = speculation_types(config)
+    target = header_of(prepared.model)
+    if prepared.draft:
+        problems += drafter_problems(target, header_of(prepared.draft), types)
+    elif "draft-mtp" in types and (problem := mtp_problem(target)):
+        problems.append(problem)
+    try:
+        context_tokens = context_tokens_for(config, ())
+        server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)
+    except PaddockError as error:
+        problems.append(str(error))
+    if problems:
+        raise PaddockError(" ".join(problems))
+
+
+def header_of(file: ModelFile) -> Header:
+    if file.sha256 not in _headers:
+        _headers[file.sha256] = read_header(Path(file.path))
+    return _headers[file.sha256]
+
+
+def _hash_files(config: Config, progress: Progress) -> dict[str, str]:
+    hashes = {}
+    for path in files_named(config.flags):
+        try:
+            hashes[path] = file_sha256(Path(path), progress)
+        except OSError as error:
+            raise PaddockError(f"A flag names {path}: {error.strerror}.") from None
+        if config.file_sha256.get(path, hashes[path]) != hashes[path]:
+            raise PaddockError(
+                f"{path} has changed since this config was first prepared. Put it back, or "
+                "submit the spec again."
+            )
+    return hashes
+
+
+def _ask(
+    build: Build,
+    flag: str,
+    env: Mapping[str, str],
+    devices: Sequence[Device],
+    rig: Rig,
+    progress: Progress,
+) -> str:
+    argv = [str(Path(build.bin_folder) / "llama-server"), flag]
+    full_env = server_environment(build, env)
+    with server_command(build, argv, full_env, devices, (), rig.host.builds) as launch:
+        return ask_binary(launch.argv, launch.env, progress)

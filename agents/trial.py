@@ -1,0 +1,181 @@
+"""One attempt at one trial: guard, serve, measure. It needs neither Ray nor a database."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from agents.builds.containers import server_command
+from agents.contract import Attempt, CanaryAnswer, Cause, Measurement, Sample, Setting, Trial
+from agents.devices.telemetry import Telemetry
+from agents.engine.command import context_tokens_for, server_arguments, whole_number
+from agents.engine.conversation import Conversation
+from agents.engine.environment import server_environment
+from agents.engine.failures import ServerFailure, check_no_config_file, explain_no_speculation
+from agents.engine.server import Server
+from agents.engine.speculation import remembers_requests, speculates
+from agents.errors import Interrupted, PaddockError
+from agents.fitting import check_fit
+from agents.guards.findings import Finding
+from agents.guards.offload import check_offload
+from agents.guards.watch import Watch
+from agents.preflight import Ready
+from agents.progress import Activity, Progress
+from agents.rig import Rig
+from agents.workloads.requests import Request, requests_for, share_among_servers
+
+
+class _Misplaced(Exception):
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+def run_trial(trial: Trial, ready: Ready, rig: Rig, progress: Progress) -> Attempt:
+    """Whatever the server does, the answer is an Attempt that says so."""
+    return _Run(trial, ready, rig, progress).attempt()
+
+
+class _Run:
+    def __init__(self, trial: Trial, ready: Ready, rig: Rig, progress: Progress) -> None:
+        self._trial = trial
+        self._ready = ready
+        self._rig = rig
+        self._progress = progress
+        self._readers = rig.readers[: trial.config.cards]
+        self._started_at = datetime.now(UTC)
+        self._began = time.monotonic()
+        self._server = Server(rig.host.timeouts, progress)
+        self._watch = Watch(self._readers, rig.host.guards, self._began, self._server.kill)
+        self._context_tokens = context_tokens_for(trial.config, trial.points)
+        self._setting = Setting(devices=rig.devices[: trial.config.cards], prepared=ready.prepared)
+        self._logs: list[str] = []
+        self._canary: list[CanaryAnswer] = []
+        self._samples: dict[str, list[Sample]] = {point.name: [] for point in trial.points}
+
+    def attempt(self) -> Attempt:
+        try:
+            check_fit(self._trial, self._ready, self._context_tokens, self._readers, self._rig.host)
+        except PaddockError as refusal:
+            return self._result("failed", "does_not_fit", str(refusal), Telemetry())
+        findings: list[Finding] = []
+        failure = None
+        try:
+            with self._watch:
+                self._measure()
+        except Interrupted:
+            return self._result("failed", "stopped", "Stopped before it finished.", Telemetry())
+        except _Misplaced as misplaced:
+            findings.append(misplaced.finding)
+        except ServerFailure as error:
+            failure = error
+        except PaddockError as error:
+            failure = ServerFailure("load_failed", str(error))
+        findings += self._watch.findings()
+        telemetry = self._watch.telemetry()
+        # A disturbance comes first: a failure beside a foreign process may not be the config's.
+        if findings and (failure is None or any(finding.transient for finding in findings)):
+            cause: Cause = "disturbed" if any(f.transient for f in findings) else "misplaced"
+            return self._result("rejected", cause, " ".join(f.message for f in findings), telemetry)
+        if failure:
+            return self._result("failed", failure.cause, str(failure), telemetry)
+        return self._result("ok", None, None, telemetry)
+
+    def _measure(self) -> None:
+        trial = self._trial
+        requests = [r for point in trial.points for r in requests_for(point, trial.round_number)]
+        shares = share_among_servers(requests, trial.config)
+        if trial.canary_repeats and remembers_requests(trial.config):
+            shares.insert(0, [])
+        for server_start, share in enumerate(shares):
+            with self._serving(server_start) as conversation:
+                if trial.canary_repeats and server_start == 0:
+                    self._canary += conversation.run_canary(trial.canary_repeats)
+                samples = self._ask_all(conversation, share, len(requests))
+            for request, sample in zip(share, samples, strict=True):
+                self._samples[request.point.name].append(
+                    conversation.with_logged_steps(sample, self._logs[-1])
+                )
+
+    def _ask_all(
+        self, conversation: Conversation, share: Sequence[Request], total: int
+    ) -> list[Sample]:
+        samples: list[Sample] = []
+        earlier = sum(map(len, self._samples.values()))
+        for request in share:
+            done = earlier + len(samples)
+            self._progress.report(Activity(label=self._trial.label, done=done, total=total))
+            samples.append(conversation.measure(request, self._watch.measuring))
+        return samples
+
+    @contextmanager
+    def _serving(self, server_start: int) -> Iterator[Conversation]:
+        config, ready = self._trial.config, self._ready
+        prepared = ready.prepared
+        argv = server_arguments(
+            config, prepared, ready.dialect, ready.pin.names, self._context_tokens
+        )
+        env = server_environment(prepared.build, config.env, ready.pin.env)
+        self._note(command=tuple(argv), env=env, nice=os.getpriority(os.PRIO_PROCESS, 0))
+        files = [file.path for file in (prepared.model, prepared.draft) if file]
+        mounts = [Path(path) for path in (*files, *prepared.file_sha256)]
+        devices, builds = self._setting.devices, self._rig.host.builds
+        try:
+            with (
+                server_command(prepared.build, argv, env, devices, mounts, builds) as launch,
+                self._server.running(launch.argv, launch.env) as child_pid,
+            ):
+                try:
+                    self._watch.server_started(launch.server_pid(child_pid) or child_pid)
+                    with self._server.connected() as client:
+                        self._watch.server_loaded()
+                        self._check_load()
+                        self._note(context_tokens=client.context_tokens())
+                        conversation = Conversation(
+                            client, config, ready.dialect, server_start, self._began
+                        )
+                        conversation.warm_up()
+                        if speculates(config) and client.is_speculating() is False:
+                            raise explain_no_speculation(self._server.log)
+                        yield conversation
+                finally:
+                    self._watch.server_stopping()
+        finally:
+            self._logs.append(self._server.log)
+
+    def _check_load(self) -> None:
+        log = self._server.log
+        check_no_config_file(log)
+        layers = whole_number(self._trial.config, "n-gpu-layers")
+        if finding := check_offload(log, self._ready.pin, self._setting.devices, layers):
+            raise _Misplaced(finding)
+
+    def _note(self, **facts: object) -> None:
+        self._setting = self._setting.model_copy(update=facts)
+
+    def _result(
+        self,
+        outcome: Literal["ok", "rejected", "failed"],
+        cause: Cause | None,
+        reason: str | None,
+        telemetry: Telemetry,
+    ) -> Attempt:
+        return Attempt(
+            id=self._trial.attempt_id,
+            outcome=outcome,
+            cause=cause,
+            reason=reason,
+            started_at=self._started_at,
+            duration_s=time.monotonic() - self._began,
+            setting=self._setting,
+            log="\n[a fresh server]\n".join(self._logs),
+            telemetry=telemetry,
+            canary=tuple(self._canary),
+            measurements=tuple(
+                Measurement(point=point, samples=tuple(samples))
+                for point, samples in self._samples.items()
+                if samples
+            ),
+        )

@@ -1,0 +1,131 @@
+"""Lanes and fingerprints. Stored records are found by these hashes, so they never change."""
+
+from pydantic import JsonValue
+
+from agents.contract import Config, FlagValue, Metric, Point, Prepared
+from agents.devices.device import Device
+from agents.engine.flag_names import FILE_FLAGS, files_in, settings_of, values_of
+from agents.frozen import Frozen, content_hash
+
+_TRADE_QUALITY = frozenset(
+    {
+        "cache-type-k",
+        "cache-type-v",
+        "control-vector",
+        "control-vector-layer-range",
+        "control-vector-scaled",
+        "lora",
+        "lora-init-without-apply",
+        "lora-scaled",
+        "override-kv",
+        "shard",
+    }
+)
+# A server flag that changes what is written is part of the question, like the prompt.
+_CHANGE_THE_TEXT = frozenset(
+    {
+        "chat-template",
+        "chat-template-file",
+        "chat-template-kwargs",
+        "frequency-penalty",
+        "grammar",
+        "grammar-file",
+        "json-schema",
+        "json-schema-file",
+        "logit-bias",
+        "presence-penalty",
+        "reasoning",
+        "reasoning-budget",
+        "reasoning-effort",
+        "repeat-last-n",
+        "repeat-penalty",
+        "reverse-prompt",
+    }
+)
+_CHANGE_THE_TEXT_PREFIXES = ("dry-", "xtc-", "dynatemp-", "mirostat", "adaptive-", "sampler")
+# At temperature 0 these cut only tokens that would not have been chosen.
+_CHANGE_SAMPLED_TEXT = frozenset({"min-p", "top-k", "top-n-sigma", "top-p", "typical"})
+_SAME_AS_ABSENT = {"cache-type-k": "f16", "cache-type-v": "f16", "lora-init-without-apply": False}
+
+
+class LaneFields(Frozen):
+    version: int = 1
+    card: str
+    vram_gib: int | None
+    cards: int
+    weights_sha256: str
+    prompts: str
+    """A suite and its version, or the hash of the user's prompts."""
+    limit: int | None
+    tokens: int
+    depth: int
+    temperature: float
+    ignore_eos: bool
+    thinking: bool | None
+    concurrency: int
+    request: dict[str, JsonValue]
+    metric: Metric
+    settings: dict[str, FlagValue]
+
+    @property
+    def id(self) -> str:
+        # Leaving out defaults lets a later release add a field without moving existing lanes.
+        fields = self.model_dump(mode="json", exclude_defaults=True)
+        return content_hash(fields | {"version": self.version})[:16]
+
+
+def lane_of(
+    config: Config, prepared: Prepared, point: Point, device: Device, suite_version: int | None
+) -> LaneFields:
+    def counts(setting: str) -> bool:
+        return (
+            setting in _TRADE_QUALITY | _CHANGE_THE_TEXT
+            or setting.startswith(_CHANGE_THE_TEXT_PREFIXES)
+            or (setting in _CHANGE_SAMPLED_TEXT and point.temperature > 0)
+        )
+
+    prompts = f"sha256:{content_hash(point.prompts)}"
+    return LaneFields(
+        card=device.model,
+        # Drivers reserve different slivers of the same card.
+        vram_gib=round(device.vram_bytes / 2**30) if device.vram_bytes else None,
+        cards=config.cards,
+        weights_sha256=prepared.model.sha256,
+        prompts=f"{point.suite}@{suite_version}" if point.suite else prompts,
+        settings={
+            setting: value
+            for setting, value in _settings_by_content(config, prepared).items()
+            if counts(setting) and _SAME_AS_ABSENT.get(setting) != value
+        },
+        **point.model_dump(exclude={"name", "suite", "prompts"}),
+    )
+
+
+def fingerprint_of(config: Config, prepared: Prepared, source: object) -> str:
+    """Content alone: no name, path, address or spelling. `source` is the source's identity."""
+    return content_hash(
+        {
+            "version": 1,
+            "source": source,
+            "cmake": config.build.cmake,
+            "backend": prepared.build.backend,
+            "image": config.build.image,
+            "model": prepared.model.sha256,
+            "draft": prepared.draft and prepared.draft.sha256,
+            "flags": _settings_by_content(config, prepared),
+            "env": config.env,
+            "cards": config.cards,
+            "keep_history": config.keep_history,
+        }
+    )[:16]
+
+
+def _settings_by_content(config: Config, prepared: Prepared) -> dict[str, FlagValue]:
+    settings = settings_of(config.flags)
+    for setting in FILE_FLAGS & settings.keys():
+        settings[setting] = tuple(
+            prepared.file_sha256[path] + scale
+            for text in values_of(settings[setting])
+            for path, scale in files_in(text)
+        )
+    return settings

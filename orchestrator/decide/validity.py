@@ -1,0 +1,71 @@
+"""Whether samples may count, worked out from the samples themselves each time."""
+
+from collections.abc import Mapping, Sequence
+
+from agents.contract import Config, Point, Sample
+from agents.engine.speculation import (
+    drafts_with_a_model,
+    fakes_acceptance,
+    remembers_requests,
+    speculates,
+)
+from orchestrator.decide.metrics import figure, step_rate
+
+# The client sees a token later than the server made it: by a scheduling delay on a busy host.
+_CLOCK_SLACK_MS = 150
+_CLOCK_SLACK = 0.10
+
+
+def why_invalid(
+    point: Point, config: Config, attempt_samples: Mapping[str, Sequence[Sample]]
+) -> str | None:
+    """Judge one point. The attempt's other points show what its servers had already seen."""
+    samples = attempt_samples[point.name]
+    everything = [sample for group in attempt_samples.values() for sample in group]
+    if fakes_acceptance(config):
+        return "its acceptance is synthetic (spec-synth flags)"
+    for sample in samples:
+        if fault := _sample_fault(sample, point) or _repeat_fault(sample, everything):
+            return fault
+    drafted = any(sample.drafted_tokens for sample in samples)
+    if drafts_with_a_model(config) and not drafted and point.tokens > 2:
+        return "a drafter was asked for and never drafted; check spec-draft-n-min and p-min"
+    if drafted and not speculates(config):
+        return "the server drafted although no speculation was asked for"
+    if figure(point.metric, samples) is None or step_rate(point.metric, samples) is None:
+        return f"too few tokens were produced to give {point.metric}"
+    return None
+
+
+def depends_on_history(config: Config, samples: Sequence[Sample]) -> bool:
+    """Whether a server that remembers took more than one of an attempt's requests."""
+    servers = {sample.server_start for sample in samples}
+    return remembers_requests(config) and len(servers) < len(samples)
+
+
+def _sample_fault(sample: Sample, point: Point) -> str | None:
+    if sample.cached_tokens != point.depth:
+        return f"{sample.cached_tokens} prompt tokens came from a cache, not {point.depth}"
+    if sample.truncated:
+        return "the context filled up and the reply was truncated; raise ctx-size"
+    if point.ignore_eos and sample.output_tokens < point.tokens:
+        return f"a reply stopped after {sample.output_tokens} of {point.tokens} tokens"
+    if (sample.accepted_tokens or 0) > (sample.drafted_tokens or 0):
+        return "the server counted more accepted tokens than drafted ones"
+    server_ms = sample.prompt_ms + sample.decode_ms
+    if server_ms > sample.wall_ms * (1 + _CLOCK_SLACK) + 1:
+        return f"the server timed {server_ms:.0f} ms for a request that took {sample.wall_ms:.0f}"
+    seen_ms = sample.last_token_ms - sample.ttft_ms
+    if sample.decode_ms < seen_ms * (1 - _CLOCK_SLACK) - _CLOCK_SLACK_MS:
+        return f"the server timed {sample.decode_ms:.0f} ms for tokens that took {seen_ms:.0f}"
+    return None
+
+
+def _repeat_fault(sample: Sample, everything: Sequence[Sample]) -> str | None:
+    seen_before = any(
+        other.server_start == sample.server_start
+        and other.prompt_sha256 == sample.prompt_sha256
+        and other.started_s < sample.started_s
+        for other in everything
+    )
+    return "the server had seen a prompt before" if seen_before else None

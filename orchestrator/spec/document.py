@@ -1,0 +1,163 @@
+"""A YAML file as plain data, with the line of every key.
+
+No scalar is given a type here. YAML would turn `on` into true, `0.10` into 0.1 and the commit
+`1234e56` into a float; the text stays as written until a field says what it must be.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import ReaderError
+
+from agents.errors import InputError
+
+Location = tuple[str | int, ...]
+
+# Far above any spec written by hand, and low enough to refuse an alias bomb at once.
+_LARGEST_FILE_BYTES = 1 << 20
+_MOST_VALUES = 100_000
+_DEEPEST = 32
+
+
+class Unquoted(str):
+    """A scalar written without quotes, which may therefore mean a number or a switch."""
+
+    __slots__ = ()
+
+
+@dataclass
+class Document:
+    path: Path
+    text: str
+    data: object = None
+    _lines: dict[Location, int] = field(default_factory=dict)
+    _merges_left: int = _MOST_VALUES
+    _root: Location = ()
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with path.open("rb") as file:
+                content = file.read(_LARGEST_FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}. Give the path of a YAML file.") from None
+        if len(content) > _LARGEST_FILE_BYTES:
+            raise InputError(f"{path}: larger than 1 MiB. Is this the right file?")
+        is_utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
+        try:
+            return cls.parse(path, content.decode("utf-16" if is_utf16 else "utf-8-sig"))
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise InputError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+
+    @classmethod
+    def parse(cls, path: Path, text: str) -> Self:
+        document = cls(path, text)
+        try:
+            root = YAML(typ="safe", pure=True).compose(text)
+        except MarkedYAMLError as error:
+            raise InputError(_syntax_error(path, text, error)) from None
+        except ReaderError as error:
+            line = text.count("\n", 0, error.position) + 1
+            raise InputError(f"{path}:{line}: a control character. Remove it.") from None
+        except (YAMLError, AssertionError, ValueError) as error:
+            raise InputError(f"{path}:1: not valid YAML: {error}") from None
+        except RecursionError:
+            raise InputError(f"{path}:1: nested more than {_DEEPEST} levels deep.") from None
+        if root is not None:
+            document.data = document._convert(root, ())
+        return document
+
+    def part(self, location: Location, data: object) -> Self:
+        """Data made from what stands at `location`; its errors point there."""
+        return replace(self, data=data, _root=location)
+
+    def place(self, location: Sequence[str | int]) -> str:
+        """Such as "sweep.yaml:14: configs.fast.flags"."""
+        known = location = (*self._root, *location)
+        while known and known not in self._lines:
+            known = known[:-1]
+        key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
+        return f"{self.path}:{self._lines.get(known, 1)}" + (f": {key}" if key else "")
+
+    def error(self, location: Sequence[str | int], message: str) -> InputError:
+        return InputError(f"{self.place(location)}: {message}")
+
+    def resolve(self, written: str) -> Path:
+        """A path as the file means it: relative to the file's own folder."""
+        try:
+            path = Path(written).expanduser()
+        except RuntimeError:
+            path = Path(written)
+        return Path(os.path.normpath(self.path.absolute().parent / path))
+
+    def _convert(self, node: Node, location: Location) -> object:
+        self._lines.setdefault(location, node.start_mark.line + 1)
+        if len(location) > _DEEPEST:
+            raise self.error(location[:2], "nested too deeply, or an alias contains itself.")
+        if len(self._lines) > _MOST_VALUES:
+            raise self.error(location[:1], f"its aliases expand to over {_MOST_VALUES:,} values.")
+        if isinstance(node, MappingNode):
+            return {
+                name: self._convert(value, (*location, name))
+                for name, value in self._entries(node, location, 0).items()
+            }
+        if isinstance(node, SequenceNode):
+            return [self._convert(item, (*location, at)) for at, item in enumerate(node.value)]
+        text = self._text(node, location)
+        if node.style is not None:
+            return text
+        return None if text in ("", "~", "null", "Null", "NULL") else Unquoted(text)
+
+    def _text(self, node: Node, location: Location) -> str:
+        text = str(node.value)
+        # An escape such as "\0" or "\ud800" gives text that no command line or database can hold.
+        if "\0" in text or text.encode(errors="ignore").decode() != text:
+            raise self.error(location, "holds an escape that is not a character of text.")
+        return text
+
+    def _entries(self, node: MappingNode, location: Location, merges: int) -> dict[str, Node]:
+        merged: dict[str, Node] = {}
+        own: dict[str, Node] = {}
+        lines: dict[str, int] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, ScalarNode):
+                raise InputError(f"{self.path}:{line}: a key must be plain text.")
+            name = self._text(key, location)
+            if name == "<<" and key.style is None:
+                for source in value.value if isinstance(value, SequenceNode) else [value]:
+                    self._merges_left -= 1
+                    if not isinstance(source, MappingNode):
+                        raise InputError(f"{self.path}:{line}: << can merge only mappings.")
+                    if merges > _DEEPEST or self._merges_left < 0:
+                        raise InputError(f"{self.path}:{line}: too many merges, or a circular one.")
+                    merged = self._entries(source, location, merges + 1) | merged
+                continue
+            self._lines[*location, name] = line
+            if name in own:
+                message = f"given twice; it is also on line {lines[name]}. Keep one."
+                raise self.error((*location, name), message)
+            own[name], lines[name] = value, line
+        self._lines |= {(*location, name): line for name, line in lines.items()}
+        return merged | own
+
+
+def _syntax_error(path: Path, text: str, error: MarkedYAMLError) -> str:
+    mark = error.problem_mark or error.context_mark
+    line = mark.line + 1 if mark else 1
+    if "\t" in "".join(text.splitlines()[line - 1 : line]):
+        return f"{path}:{line}: a tab. YAML is indented with spaces only."
+    if "single document" in (error.context or ""):
+        return f"{path}:{line}: a second YAML document. Keep one in each file."
+    opened = error.context_mark.line + 1 if error.context_mark else line
+    context = f" ({error.context} from line {opened})" if opened != line else ""
+    return (
+        f"{path}:{line}: not valid YAML: {error.problem}{context}. Check the indentation and "
+        "brackets, and put quotes around text that holds ': ' or begins with a symbol."
+    )

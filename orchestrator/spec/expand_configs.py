@@ -1,0 +1,208 @@
+"""From `base`, `configs`, `sweep` and `matrix` to a flat list of named configs."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+from agents.contract import FlagValue
+from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
+from orchestrator.spec.config_section import NAMED_PARTS, ConfigOverride, ConfigSpec, axis_of
+from orchestrator.spec.document import Document, Location
+from orchestrator.spec.flags import why_left_out
+from orchestrator.spec.plan import Layer, PlannedConfig
+from orchestrator.spec.spec import Spec
+from orchestrator.spec.validation import suggestion
+
+# Two rounds of this many take a day on one card; more is a slip in a sweep.
+MOST_CONFIGS = 2000
+
+
+@dataclass(frozen=True)
+class Expanded:
+    family: str
+    """The key under `configs` that it came from."""
+    variant: str
+    """Its name without the matrix entry's label."""
+    config: PlannedConfig
+
+
+@dataclass(frozen=True)
+class _Axis:
+    key: str
+    values: tuple[FlagValue | None, ...]
+    location: Location
+
+
+class ConfigExpansion:
+    def __init__(self, spec: Spec, document: Document) -> None:
+        self._spec = spec
+        self._document = document
+        self.notes: list[str] = []
+        self.files: dict[str, Location] = {}
+        """The files that flags name, and where."""
+
+    def expand(self) -> list[Expanded]:
+        spec = self._spec
+        families = spec.configs or {"base": ConfigSpec()}
+        axes = {name: self._axes(name, config) for name, config in families.items()}
+        count = sum(prod(len(a.values) for a in own) for own in axes.values())
+        if (count := count * max(1, len(spec.matrix))) > MOST_CONFIGS:
+            message = f"expands to {count:,} configs; the limit is {MOST_CONFIGS:,}. Sweep less."
+            raise self._document.error(["configs"], message)
+        start = [self._only_choices(), *self._layers(spec.base, ("base",))]
+        variants = []
+        seen: Counter[str] = Counter()
+        for family, config in families.items():
+            own = start + self._layers(config, ("configs", family))
+            for suffix, swept in self._combinations(axes[family]):
+                seen[name := family + suffix] += 1
+                # A value swept twice is how users check the noise.
+                variant = name if seen[name] == 1 else f"{name}#{seen[name]}"
+                variants.append((family, variant, own, swept))
+        baseline = self._baseline([(family, variant) for family, variant, _, _ in variants])
+        expanded = []
+        for label, entry in self._matrix():
+            for family, variant, own, swept in variants:
+                planned = PlannedConfig(
+                    name=variant + label,
+                    baseline=baseline + label,
+                    layers=(*own, *entry, *swept),
+                    points=(),
+                    only=tuple(only for only in (spec.base.only, families[family].only) if only),
+                )
+                self._check_complete(planned, family)
+                expanded.append(Expanded(family, variant, planned))
+        if len({item.config.name for item in expanded}) < len(expanded):
+            raise self._document.error(["configs"], "two configs end up with one name. Rename one.")
+        return expanded
+
+    def _only_choices(self) -> Layer:
+        builds, models = list(self._spec.builds), list(self._spec.models)
+        return Layer(
+            build=builds[0] if len(builds) == 1 else None,
+            model=models[0] if len(models) == 1 else None,
+        )
+
+    def _axes(self, family: str, config: ConfigSpec) -> list[_Axis]:
+        # What a config sets itself, the base's sweep no longer varies.
+        fixed = {
+            *(setting_of(name)[0] for name in config.flags),
+            *(f"env.{name}" for name in config.env),
+            *(config.model_fields_set & set(NAMED_PARTS)),
+            *map(axis_of, config.sweep),
+        }
+        inherited = [
+            _Axis(key, values, ("base", "sweep", key))
+            for key, values in self._spec.base.sweep.items()
+            if values and axis_of(key) not in fixed
+        ]
+        return inherited + [
+            _Axis(key, values, ("configs", family, "sweep", key))
+            for key, values in config.sweep.items()
+            if values
+        ]
+
+    def _combinations(self, axes: list[_Axis]) -> Iterator[tuple[str, list[Layer]]]:
+        choices = [
+            [(f"/{axis.key}={label_of(v)}", self._swept_layer(axis, v)) for v in axis.values]
+            for axis in axes
+        ]
+        for combination in product(*choices):
+            yield "".join(label for label, _ in combination), [layer for _, layer in combination]
+
+    def _swept_layer(self, axis: _Axis, value: FlagValue | None) -> Layer:
+        text = value if isinstance(value, str) else None
+        if axis.key.startswith("env."):
+            return Layer(env={axis.key.removeprefix("env."): text})
+        if axis.key not in NAMED_PARTS:
+            return Layer(flags=self._flags({axis.key: value}, axis.location[:-1]))
+        self._check_name(axis.key, text, axis.location)
+        return Layer.model_validate({axis.key: text, "removes_draft": text is None})
+
+    def _matrix(self) -> list[tuple[str, list[Layer]]]:
+        entries = self._spec.matrix
+        labels = [
+            f"/{entry.name}"
+            if entry.name
+            else "".join(f"/{key}={v}" for key in ("build", "model") if (v := getattr(entry, key)))
+            for entry in entries
+        ]
+        if "" in labels or len(set(labels)) < len(labels):
+            labels = [f"/matrix={number}" for number in range(1, len(entries) + 1)]
+        layers = [self._layer(entry, ("matrix", at), None) for at, entry in enumerate(entries)]
+        return [
+            (label, [layer.model_copy(update={"only_replaces_draft": True})])
+            for label, layer in zip(labels, layers, strict=True)
+        ] or [("", [])]
+
+    def _baseline(self, variants: list[tuple[str, str]]) -> str:
+        wanted = self._spec.baseline
+        for family, variant in variants:
+            if wanted in (None, family, variant):
+                return variant
+        advice = suggestion(wanted or "", dict.fromkeys(n for pair in variants for n in pair))
+        raise self._document.error(["baseline"], f'there is no config "{wanted}". {advice}')
+
+    def _layers(self, config: ConfigSpec, location: Location) -> list[Layer]:
+        return [self._layer(config, location, None)] + [
+            self._layer(override, (*location, "for", selector), selector)
+            for selector, override in config.for_.items()
+        ]
+
+    def _layer(self, written: ConfigOverride, location: Location, selector: str | None) -> Layer:
+        for part in NAMED_PARTS:
+            self._check_name(part, getattr(written, part), (*location, part))
+        return Layer(
+            selector=selector,
+            build=written.build,
+            model=written.model,
+            draft=written.draft,
+            removes_draft="draft" in written.model_fields_set and written.draft is None,
+            flags=self._flags(written.flags, (*location, "flags")),
+            env=written.env,
+            cards=written.cards,
+            keep_history=written.keep_history,
+        )
+
+    def _flags(
+        self, flags: Mapping[str, FlagValue | None], location: Location
+    ) -> dict[str, FlagValue | None]:
+        kept: dict[str, FlagValue | None] = {}
+        for name, value in flags.items():
+            if why := why_left_out(name):
+                self.notes.append(f"{self._document.place((*location, name))}: left out: {why}.")
+            elif setting_of(name)[0] in FILE_FLAGS and values_of(value):
+                kept[name] = tuple(self._absolute(v, (*location, name)) for v in values_of(value))
+            else:
+                kept[name] = value
+        return kept
+
+    def _absolute(self, value: str, location: Location) -> str:
+        files = [(str(self._document.resolve(path)), scale) for path, scale in files_in(value)]
+        self.files |= {path: location for path, _ in files}
+        return ",".join(path + scale for path, scale in files)
+
+    def _check_name(self, part: str, name: str | None, location: Location) -> None:
+        section = "builds" if part == "build" else "models"
+        known = getattr(self._spec, section)
+        if name is not None and name not in known:
+            message = f'there is no "{name}" under {section}. {suggestion(name, known)}'
+            raise self._document.error(location, message)
+
+    def _check_complete(self, config: PlannedConfig, family: str) -> None:
+        settled = config.settle(None)
+        for part in ("build", "model"):
+            if getattr(settled, part) is None:
+                choices = ", ".join(getattr(self._spec, f"{part}s"))
+                raise self._document.error(
+                    ("configs", family) if self._spec.configs else ("base",),
+                    f"say which {part} to use ({choices}), here or under base.",
+                )
+
+
+def label_of(value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    return "+".join(value) if isinstance(value, tuple) else str(value)

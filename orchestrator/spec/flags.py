@@ -1,0 +1,176 @@
+"""A spec's `flags` and `env`: reading them, and what they may not set."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from agents.contract import FlagValue
+from agents.devices.variables import RESERVED_VARIABLES
+from agents.engine.flag_names import REPEATABLE_FLAGS, as_switch, bare, setting_of, values_of
+from orchestrator.spec.document import Unquoted
+from orchestrator.spec.validation import Below
+
+Flags = dict[str, FlagValue | None]
+"""None removes an inherited flag."""
+
+_FLAG = re.compile(r"--?[A-Za-z][\w.-]*(=.*)?", re.DOTALL)
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+_NAME_THE_MODEL = "name the file under models and choose it with"
+_REFUSED = {
+    **dict.fromkeys(
+        ("model", "model-url", "hf-repo", "hf-file", "docker-repo", "models-dir", "models-preset"),
+        f"{_NAME_THE_MODEL} `model:`, so that its hash is recorded. `paddock init --from` turns "
+        "a whole command line into a spec.",
+    ),
+    **dict.fromkeys(("spec-draft-model", "spec-draft-hf"), f"{_NAME_THE_MODEL} `draft:`."),
+    **dict.fromkeys(
+        ("device", "rpc"), "Paddock assigns the cards. Choose them with `devices:` and `cards:`."
+    ),
+    **dict.fromkeys(
+        ("api-key", "api-key-file", "hf-token", "connect", "connect-code"),
+        "a trial's server listens on loopback only, and a spec is stored with its results. "
+        "Remove it.",
+    ),
+    **dict.fromkeys(
+        ("help", "version", "list-devices", "cache-list", "completion-bash"),
+        "this makes llama-server print something and exit. Remove it.",
+    ),
+    "lookup-cache-dynamic": "it carries one trial's text into the next. Remove it.",
+    "mmproj-url": "the server downloads nothing. Give a local file with `mmproj`.",
+}
+# These come with a pasted command line and have no place in a trial; a note says so.
+_LEFT_OUT = {
+    **dict.fromkeys(
+        ("host", "port", "reuse-port", "api-prefix", "ssl-key-file", "ssl-cert-file"),
+        "each trial's server gets a free port on loopback",
+    ),
+    **dict.fromkeys(
+        ("log-file", "log-disable", "log-colors", "log-jsonl", "verbose", "verbosity"),
+        "Paddock keeps and reads the server's log",
+    ),
+    **dict.fromkeys(("metrics", "slots"), "Paddock reads that endpoint, so it is always on"),
+    "temp": "the workload's `temperature` decides",
+    "n-predict": "the workload's `tokens` decides",
+    "ignore-eos": "the workload's `ignore_eos` decides",
+    "seed": "each round has seeds of its own",
+    "cache-prompt": "measured requests never use the prompt cache",
+}
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    env: dict[str, str]
+    program: str | None
+    flags: dict[str, FlagValue]
+
+
+def read_command_line(text: str) -> CommandLine:
+    """Split a command as a shell would, without running or expanding anything."""
+    try:
+        # A backslash that continues a line, whether or not YAML has folded the line away.
+        words = shlex.split(re.sub(r"(?<=\s)\\(\s|$)|\\\r?\n", " ", text))
+    except ValueError as error:
+        raise ValueError(f"can't be read as a command line: {str(error).lower()}.") from None
+    env = {}
+    while words and "=" in words[0] and _VARIABLE.fullmatch(words[0].partition("=")[0]):
+        name, _, value = words.pop(0).partition("=")
+        env[name] = value
+    program = words.pop(0) if words and not _FLAG.fullmatch(words[0]) else None
+    given: list[tuple[str, list[str]]] = []
+    for word in words:
+        if re.fullmatch(r"[|&;]+|\d?[<>].*&\d|\d?[<>]+(/.*)?|&>.*", word):
+            raise ValueError(f'"{word}" is for a shell. Leave out pipes and redirections.')
+        if _FLAG.fullmatch(word):
+            name, equals, value = word.partition("=")
+            given.append((bare(name), [value] if equals else []))
+        elif given:
+            given[-1][1].append(word)
+        else:
+            raise ValueError(f'"{word}" follows no flag. Flags begin with - or --.')
+    return CommandLine(env, program, _collected(given))
+
+
+def read_flags(written: object) -> Flags:
+    flags: Flags
+    if isinstance(written, str):
+        line = read_command_line(written)
+        if line.env:
+            raise ValueError(f"{next(iter(line.env))} is a variable: put it under env.")
+        if line.program and "server" not in line.program:
+            raise ValueError(f'"{line.program}" follows no flag. Flags begin with - or --.')
+        flags = dict(line.flags)
+    elif isinstance(written, Mapping):
+        flags = {}
+        spelled: dict[str, str] = {}
+        for key, value in written.items():
+            name = flag_name(key)
+            if (earlier := spelled.setdefault(setting_of(name)[0], key)) != key:
+                raise Below(key, f'sets the same thing as "{earlier}". Keep one.')
+            flags[name] = flag_value(key, value)
+    elif written is None:
+        return {}
+    else:
+        raise ValueError("must be a mapping (threads: 4) or a command line (-t 4).")
+    for name, value in flags.items():
+        if why := why_refused(name, value):
+            raise Below(name, why)
+    return flags
+
+
+def flag_name(key: str) -> str:
+    if not re.fullmatch(r"-{0,2}[A-Za-z][\w.-]*", key):
+        raise Below(key, "is not a flag's name. Write the name, a colon, a space and the value.")
+    return bare(key)
+
+
+def flag_value(key: str, written: object) -> FlagValue | None:
+    if isinstance(written, Unquoted) and written.lower() in ("true", "false"):
+        return written.lower() == "true"
+    if isinstance(written, str):
+        return str(written)
+    if isinstance(written, list) and written and all(isinstance(item, str) for item in written):
+        if len(written) > 1 and setting_of(bare(key))[0] not in REPEATABLE_FLAGS:
+            raise Below(key, "takes one value. To try each of these, move it under sweep.")
+        return tuple(map(str, written))
+    if written is None:
+        return None
+    raise Below(key, "must be a value, true, false or null. Put JSON in quotes.")
+
+
+def why_refused(name: str, value: FlagValue | None) -> str | None:
+    setting, _ = setting_of(name)
+    if value is None:
+        return None
+    if setting == "fit" and as_switch(value) is not False:
+        return "auto-fit changes the run with free memory. Set ctx-size and n-gpu-layers instead."
+    return _REFUSED.get(setting)
+
+
+def why_left_out(name: str) -> str | None:
+    return _LEFT_OUT.get(setting_of(name)[0])
+
+
+def why_variable_refused(name: str) -> str | None:
+    if not _VARIABLE.fullmatch(name):
+        return "is not the name of an environment variable."
+    if name.startswith("LLAMA_ARG_"):
+        return "this variable acts as a flag. Put the flag under flags, where lanes can see it."
+    if name in RESERVED_VARIABLES:
+        return "it could move the server off its card, or hide a spill. Remove it."
+    if name in ("HF_TOKEN", "LLAMA_API_KEY"):
+        return "a trial needs no secret, and a spec is stored with its results. Remove it."
+    return None
+
+
+def _collected(given: list[tuple[str, list[str]]]) -> dict[str, FlagValue]:
+    """As llama.cpp reads them: some flags add up, and of the others the last one wins."""
+    by_setting: dict[str, tuple[str, FlagValue]] = {}
+    for name, words in given:
+        setting, _ = setting_of(name)
+        value: FlagValue = shlex.join(words) if len(words) > 1 else words[0] if words else True
+        if setting in REPEATABLE_FLAGS and setting in by_setting:
+            value = values_of(by_setting[setting][1]) + values_of(value)
+        by_setting[setting] = (name, value)
+    return dict(by_setting.values())

@@ -1,0 +1,139 @@
+"""A spec with its sweeps expanded and its paths absolute: what an experiment stores.
+
+What depends on the device (`for`, `only`) stays open until devices are known.
+"""
+
+from dataclasses import dataclass, field
+
+from pydantic import Field
+
+from agents.builds.request import BuildRequest, Patch, Source
+from agents.contract import Config, FlagValue, Point
+from agents.devices.device import Backend, Device
+from agents.engine.flag_names import setting_of
+from agents.frozen import Frozen
+from agents.models.request import ModelRequest
+from orchestrator.decide.evidence import Policy
+from orchestrator.spec.selectors import allowed, matches
+
+
+class BuildLayer(Frozen):
+    selector: str | None = None
+    source: Source | None = None
+    """None where it is inherited, and everywhere until the plan is pinned."""
+    patches: tuple[Patch, ...] | None = None
+    cmake: dict[str, str | None] = Field(default_factory=dict)
+    backend: Backend | None = None
+    image: str | None = None
+
+
+class PlannedBuild(Frozen):
+    layers: tuple[BuildLayer, ...]
+    only: tuple[str, ...] = ()
+
+    def request_for(self, device: Device) -> BuildRequest:
+        layers = [x for x in self.layers if x.selector is None or matches(x.selector, device)]
+        fields: dict[str, object] = {}
+        cmake: dict[str, str | None] = {}
+        for layer in layers:
+            cmake |= layer.cmake
+            given = ("source", "patches", "backend", "image")
+            fields |= {key: value for key in given if (value := getattr(layer, key)) is not None}
+        fields["cmake"] = {name: value for name, value in cmake.items() if value is not None}
+        return BuildRequest.model_validate(fields)
+
+
+class Layer(Frozen):
+    """One step from `base` to a config. None leaves a part as it is, and removes a flag."""
+
+    selector: str | None = None
+    build: str | None = None
+    model: str | None = None
+    draft: str | None = None
+    removes_draft: bool = False
+    only_replaces_draft: bool = False
+    """A matrix entry's drafter goes to the configs that have one."""
+    flags: dict[str, FlagValue | None] = Field(default_factory=dict)
+    env: dict[str, str | None] = Field(default_factory=dict)
+    cards: int | None = None
+    keep_history: bool | None = None
+
+
+@dataclass
+class Settled:
+    """A config's layers laid on each other, with its parts still by name."""
+
+    build: str | None = None
+    model: str | None = None
+    draft: str | None = None
+    flags: dict[str, FlagValue] = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)
+    cards: int = 1
+    keep_history: bool = False
+
+    def lay(self, layer: Layer) -> None:
+        self.build = layer.build or self.build
+        self.model = layer.model or self.model
+        if layer.removes_draft or (layer.draft and (self.draft or not layer.only_replaces_draft)):
+            self.draft = layer.draft
+        self.cards = layer.cards or self.cards
+        if layer.keep_history is not None:
+            self.keep_history = layer.keep_history
+        replaced = {setting_of(name)[0] for name in layer.flags}
+        kept = {n: value for n, value in self.flags.items() if setting_of(n)[0] not in replaced}
+        self.flags = kept | {n: value for n, value in layer.flags.items() if value is not None}
+        self.env = {n: value for n, value in (self.env | layer.env).items() if value is not None}
+
+
+class PlannedConfig(Frozen):
+    name: str
+    baseline: str
+    layers: tuple[Layer, ...]
+    points: tuple[str, ...]
+    only: tuple[tuple[str, ...], ...] = ()
+    """The device must match a selector of each of these lists."""
+
+    def settle(self, device: Device | None) -> Settled:
+        """With no device, as it is where no `for` applies."""
+        settled = Settled()
+        for layer in self.layers:
+            if layer.selector is None or (device and matches(layer.selector, device)):
+                settled.lay(layer)
+        return settled
+
+
+class Plan(Frozen):
+    name: str
+    devices: tuple[str, ...] = ()
+    builds: dict[str, PlannedBuild]
+    models: dict[str, ModelRequest]
+    configs: tuple[PlannedConfig, ...]
+    points: tuple[Point, ...]
+    policy: Policy
+    canary_repeats: int = 0
+    budget_s: float | None = None
+    is_calibration: bool = False
+
+    def configs_on(self, device: Device) -> list[PlannedConfig]:
+        return [
+            config
+            for config in self.configs
+            if all(allowed(only, device) for only in config.only)
+            and allowed(self.builds[config.settle(device).build or ""].only, device)
+        ]
+
+    def resolve(self, config: PlannedConfig, device: Device) -> Config:
+        """Needs the builds pinned."""
+        settled = config.settle(device)
+        return Config(
+            build=self.builds[settled.build or ""].request_for(device),
+            model=self.models[settled.model or ""],
+            draft=self.models[settled.draft] if settled.draft else None,
+            flags=settled.flags,
+            env=settled.env,
+            cards=settled.cards,
+            keep_history=settled.keep_history,
+        )
+
+    def point(self, name: str) -> Point:
+        return next(point for point in self.points if point.name == name)

@@ -1,0 +1,92 @@
+"""A whole spec, as written."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from orchestrator.spec.build_section import BuildSpec, ModelSpec
+from orchestrator.spec.config_section import ConfigSpec, MatrixEntry
+from orchestrator.spec.section import Section
+from orchestrator.spec.values import Fraction, Seconds, Text, Texts, empty_if_absent
+from orchestrator.spec.workload_section import WorkloadSpec
+
+OnOrOff = Literal["on", "off"] | bool
+
+
+class Promotion(Section):
+    margin: Fraction = 0.01
+    """The smallest gain that is worth a record."""
+
+
+class Canary(Section):
+    repeats: int = Field(default=1, ge=1, le=1000)
+
+
+def _off_is_none(written: object) -> object:
+    if isinstance(written, str):
+        if written.lower() in ("off", "false", "no"):
+            return None
+        if written.lower() not in ("on", "true", "yes"):
+            raise ValueError("must be on, off, or a mapping of its settings.")
+        return {}
+    return empty_if_absent(written)
+
+
+AnyConfig = Annotated[
+    ConfigSpec, BeforeValidator(empty_if_absent, json_schema_input_type=ConfigSpec | None)
+]
+
+
+class Spec(Section):
+    """An experiment for Paddock."""
+
+    reserved_keys = frozenset({"determinism", "priority"})
+
+    name: Text | None = None
+    """By default the file's name."""
+    devices: Texts = ()
+    """Selectors: arch, backend, model name, host or id. Default: every GPU model, else the CPU."""
+    builds: dict[str, BuildSpec] = Field(min_length=1)
+    models: dict[str, ModelSpec] = Field(min_length=1)
+    base: AnyConfig = ConfigSpec()
+    """Every config starts from this."""
+    configs: dict[str, AnyConfig] = {}
+    matrix: tuple[MatrixEntry, ...] = ()
+    """Repeat every config, the baseline too, for each entry."""
+    baseline: Text | None = None
+    """A config's name; by default the first."""
+    workloads: dict[str, WorkloadSpec] = Field(min_length=1)
+    rounds: int | None = Field(default=None, ge=1, le=1000)
+    """Measure every config this many times instead of racing."""
+    promotion: Annotated[
+        Promotion | None, BeforeValidator(_off_is_none, json_schema_input_type=Promotion | OnOrOff)
+    ] = Promotion()
+    """off leaves the leaderboard alone."""
+    canary: Annotated[
+        Canary | None, BeforeValidator(_off_is_none, json_schema_input_type=Canary | OnOrOff)
+    ] = Canary()
+    """Small checked tasks that a config must do as well as its baseline."""
+    budget: Seconds | None = None
+    """Time on the devices after which no new round begins."""
+
+    @field_validator("baseline")
+    @classmethod
+    def _served(cls, name: str | None) -> str | None:
+        if name == "fastest-plain":
+            raise ValueError("this release of Paddock does not serve it yet. Name a config.")
+        return name
+
+    @field_validator("configs", "workloads", mode="before")
+    @classmethod
+    def _plain_names(cls, written: object) -> object:
+        for name in written if isinstance(written, dict) else ():
+            if not name.strip() or not name.isprintable():
+                raise ValueError(f"{name!r} can't be a name: use one line of printable text.")
+        return written
+
+
+def json_schema() -> str:
+    schema: dict[str, Any] = Spec.model_json_schema()
+    header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(header | schema, indent=2)
