@@ -70,6 +70,8 @@ class BuildRequest(Frozen):
     backend: Backend | None = None
     """None: the device's own."""
     image: str | None = None
+    run_in_image: bool = True
+    """False: only the build runs in the image, and its trials run on the host."""
 
 
 class Build(Frozen):
@@ -84,3 +86,4 @@ class Build(Frozen):
     run_env: dict[str, str] = Field(default_factory=dict)
     """What the binaries need in order to start, such as oneAPI's library path."""
     image: str | None = None
+    """The id of the image that trials run in: a tag could move between two of them."""

@@ -1,0 +1,72 @@
+"""The identity of built binaries. Nearly all of llama.cpp is in the libraries, not the server."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents.errors import InputError
+from agents.frozen import content_hash
+from agents.hashing import file_sha256
+from agents.progress import Progress
+
+PROGRAMS = ("llama-server", "llama-bench")
+_LIBRARY = re.compile(r"(lib(?:ggml|llama|mtmd)[\w-]*)\.so[.\d]*")
+
+
+@dataclass(frozen=True)
+class Binaries:
+    sha256: str
+    library_path: str | None
+    """Set when the server does not find its own libraries unaided."""
+
+
+def folder_sha256(folder: Path, progress: Progress) -> str:
+    """For a folder that holds its own libraries, as Paddock's builds do."""
+    return _sha256(folder, _libraries_in(folder), progress)
+
+
+def inspect_binaries(folder: Path, progress: Progress) -> Binaries:
+    """For a user's folder, whose server may load libraries from anywhere."""
+    library_path = None
+    linked = _linked(folder / "llama-server", library_path)
+    if None in linked.values():
+        library_path = f"{folder}:{folder.parent / 'lib'}"
+        linked = _linked(folder / "llama-server", library_path)
+    if missing := [name for name, path in linked.items() if path is None]:
+        raise InputError(
+            f"{folder / 'llama-server'} needs {', '.join(missing)}. Copy the whole of the "
+            "build's bin folder, with its libraries."
+        )
+    loaded = {path for path in linked.values() if path}
+    # Backends may be loaded at run time, from beside the server or beside its libraries.
+    homes = {folder, *(path.parent for path in loaded)}
+    backends = {p for home in homes for p in _libraries_in(home) if p.name.startswith("libggml-")}
+    beside = set() if linked else _libraries_in(folder)
+    return Binaries(_sha256(folder, loaded | backends | beside, progress), library_path)
+
+
+def _sha256(folder: Path, libraries: set[Path], progress: Progress) -> str:
+    programs = [folder / name for name in PROGRAMS if (folder / name).is_file()]
+    # Without version suffixes, it makes no difference whether a copy kept the links.
+    named = {(path.name.partition(".so")[0], path.resolve()) for path in (*programs, *libraries)}
+    return content_hash(sorted({(name, file_sha256(path, progress)) for name, path in named}))
+
+
+def _libraries_in(folder: Path) -> set[Path]:
+    return {p for p in folder.glob("lib*") if _LIBRARY.fullmatch(p.name) and p.is_file()}
+
+
+def _linked(server: Path, library_path: str | None) -> dict[str, Path | None]:
+    """Where the loader finds each llama.cpp library. A script or a static server has none."""
+    if not (ldd := shutil.which("ldd")):
+        return {path.name: path for path in _libraries_in(server.parent.parent / "lib")}
+    env = {"PATH": os.defpath} | ({"LD_LIBRARY_PATH": library_path} if library_path else {})
+    listing = subprocess.run([ldd, server.resolve()], env=env, capture_output=True).stdout
+    return {
+        name: Path(path) if path else None
+        for name, path in re.findall(r"(\S+) => (?:not found|(.+) \(0x)", os.fsdecode(listing))
+        if _LIBRARY.fullmatch(name)
+    }

@@ -1,0 +1,124 @@
+"""Configures and compiles one source tree, carrying on from where an earlier try stopped."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from agents import folders
+from agents.builds.commands import follow
+from agents.builds.failures import first_error, unused_options
+from agents.builds.jobs import capacity
+from agents.builds.options import layered
+from agents.builds.recipes import RECIPES
+from agents.builds.settings import BuildSettings
+from agents.builds.target import Target
+from agents.builds.toolchains import Workshop, processor_identity
+from agents.builds.tools import cmake_program, ninja_program
+from agents.errors import InputError, PaddockError
+from agents.progress import Progress
+
+_NINJA_STEPS = re.compile(rb"^\[(\d+)/(\d+)\] ", re.M)
+# A -D option makes CMake ignore the variable, which a toolchain's script may have set.
+_FLAG_VARIABLES = {
+    "CMAKE_C_FLAGS": "CFLAGS",
+    "CMAKE_CXX_FLAGS": "CXXFLAGS",
+    "CMAKE_CUDA_FLAGS": "CUDAFLAGS",
+    "CMAKE_HIP_FLAGS": "HIPFLAGS",
+    "CMAKE_EXE_LINKER_FLAGS": "LDFLAGS",
+}
+
+
+@dataclass(frozen=True)
+class Compilation:
+    folder: Path
+    """Holds src/ and build/. The same layout for every build is what lets ccache hit."""
+    target: Target
+    workshop: Workshop
+    settings: BuildSettings
+    progress: Progress
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "build.log"
+
+    def configure(
+        self, options: Mapping[str, str], commit: str | None, must_use: Sequence[str] = ()
+    ) -> None:
+        """An option in `must_use` that the tree ignores is an error: two builds would be one."""
+        build = self.folder / "build"
+        argv = [str(cmake_program()), "-S", str(self.folder / "src"), "-B", str(build), "-GNinja"]
+        argv += [f"-D{name}={value}" for name, value in self._all(options, commit).items()]
+        stamp = self.folder / "configured"
+        if stamp.exists() and stamp.read_text() == shlex.join(argv):
+            return
+        # Told of another compiler, CMake would empty its cache and forget our options.
+        stamp.unlink(missing_ok=True)
+        (build / "CMakeCache.txt").unlink(missing_ok=True)
+        output = self._run(argv, f"Configuring llama.cpp for {self.target.arch}")
+        if ignored := sorted(unused_options(output).intersection(must_use)):
+            raise InputError(
+                f"This source does not use the CMake option {', '.join(ignored)} when built for "
+                f'{self.target.arch}. Check the spelling, or move it under "for".'
+            )
+        stamp.write_text(shlex.join(argv))
+
+    def compile(self, names: Sequence[str]) -> None:
+        jobs = capacity().jobs(RECIPES[self.target.backend].job_bytes, self.settings.jobs)
+        argv = [str(ninja_program()), "-C", str(self.folder / "build"), f"-j{jobs}", *names]
+        # Vulkan's shader generator is a build within the build.
+        nested = {"CMAKE_BUILD_PARALLEL_LEVEL": str(jobs)}
+        self._run(argv, f"Building llama.cpp for {self.target.arch}", nested)
+
+    def _all(self, options: Mapping[str, str], commit: str | None) -> dict[str, str]:
+        toolchain, env = self.workshop.toolchain, self.workshop.machine.env
+        # Keeps this folder's name out of the objects, so that ccache can share them.
+        anywhere = shlex.quote(f"-ffile-prefix-map={self.folder}=.")
+        ours = {
+            "CMAKE_MAKE_PROGRAM": str(ninja_program()),
+            "CMAKE_C_COMPILER": toolchain.cc,
+            "CMAKE_CXX_COMPILER": toolchain.cxx,
+            "CMAKE_C_FLAGS": anywhere,
+            "CMAKE_CXX_FLAGS": anywhere,
+            "GGML_CCACHE": "OFF",
+            "LLAMA_BUILD_COMMIT": commit[:9] if commit else "unknown",
+            # Until May 2025 the server was one of the examples.
+            "LLAMA_BUILD_EXAMPLES": "OFF" if (self.folder / "src/tools/server").is_dir() else "ON",
+        }
+        if self._ccache:
+            languages = ("C", "CXX", "CUDA", "HIP")
+            ours |= {f"CMAKE_{each}_COMPILER_LAUNCHER": self._ccache for each in languages}
+        scripted = {name: env[each] for name, each in _FLAG_VARIABLES.items() if each in env}
+        return layered(scripted, ours, toolchain.options, options)
+
+    @cached_property
+    def _ccache(self) -> str | None:
+        return self.workshop.machine.which("ccache") if self.settings.ccache else None
+
+    def _run(self, argv: Sequence[str], label: str, extra: Mapping[str, str] | None = None) -> str:
+        ccache = folders.cache() / "ccache"
+        ccache.mkdir(parents=True, exist_ok=True)
+        env = {
+            **self.workshop.toolchain.build_env,
+            **(extra or {}),
+            "NINJA_STATUS": "[%f/%t] ",
+            # Otherwise llama.cpp reports the commit of a repository that the cache lies in.
+            "GIT_CEILING_DIRECTORIES": str(self.folder),
+            "CCACHE_DIR": str(ccache),
+            "CCACHE_BASEDIR": str(self.folder),
+            "CCACHE_NOHASHDIR": "1",
+            # ccache takes -march=native to mean the same on every processor.
+            "CCACHE_NAMESPACE": processor_identity()[:16],
+        }
+        with self.log.open("a") as log:
+            log.write(f"$ {shlex.join(argv)}\n")
+        with self.workshop.machine.launch(argv, env, [self.folder, ccache]) as launch:
+            status, output = follow(
+                launch.argv, launch.env, self.log, label, self.progress, steps=_NINJA_STEPS
+            )
+        if status:
+            cause = first_error(output.replace(f"{self.folder}/src/", "").replace("../src/", ""))
+            raise PaddockError(f"{label} failed:\n{cause}\nThe full log is {self.log}")
+        return output

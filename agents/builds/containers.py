@@ -1,0 +1,67 @@
+"""Runs a build's programs for a trial: as they are, or in the build's image."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from agents.builds.container_engine import Engine, find_engine, mount
+from agents.builds.machine import Launch
+from agents.builds.request import Build
+from agents.builds.settings import BuildSettings
+from agents.devices.device import Device
+
+__all__ = ["Launch", "server_command"]
+
+
+def server_command(
+    build: Build,
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    devices: Sequence[Device],
+    mounts: Sequence[Path],
+    settings: BuildSettings,
+) -> AbstractContextManager[Launch]:
+    """`env` is the server's whole environment, and `mounts` are the files that it reads."""
+    if build.image is None:
+        return nullcontext(Launch(argv, env))
+    engine = find_engine(settings)
+    binaries = Path(build.bin_folder)
+    libraries = binaries.parent / "lib"
+    # A system's own libraries must not be laid over the image's.
+    private = libraries.is_dir() and binaries.parent not in (Path("/"), Path("/usr"))
+    paths = [binaries, *([libraries] if private else []), *(path.absolute() for path in mounts)]
+    # A model in a hub's cache is a link to a file in another folder.
+    targets = [link.resolve() for path in paths if path.is_dir() for link in path.glob("*.gguf")]
+    hidden = [each for each in targets if each.exists() and each.parent not in paths]
+    flags = ["--network=host", *map(mount, dict.fromkeys(paths + hidden))]
+    flags += _device_flags(engine, build, devices)
+    inside = {name: value for name, value in env.items() if name not in ("PATH", "TMPDIR")}
+    return engine.container(build.image, argv, inside, flags)
+
+
+def _device_flags(engine: Engine, build: Build, devices: Sequence[Device]) -> list[str]:
+    """All of a vendor's cards, so that pinning by the environment means what it does outside.
+
+    They are given even with no device assigned: without its driver a CUDA build can't start.
+    """
+    through_vulkan = {device.backend for device in devices if build.backend == "vulkan"}
+    vendors = {build.backend} | through_vulkan
+    flags = []
+    if "cuda" in vendors:
+        flags += ["--device=nvidia.com/gpu=all" if engine.is_podman else "--gpus=all"]
+        graphics = ",graphics" if build.backend == "vulkan" else ""
+        flags += [f"--env=NVIDIA_DRIVER_CAPABILITIES=compute,utility{graphics}"]
+    if build.backend == "hip":
+        # ROCm maps memory with calls that the default filter forbids.
+        flags += ["--device=/dev/kfd", "--security-opt=seccomp=unconfined"]
+    if vendors & {"hip", "sycl"}:
+        flags += ["--device=/dev/dri", *_group_flags(engine)]
+    return flags
+
+
+def _group_flags(engine: Engine) -> list[str]:
+    if engine.is_podman:
+        return ["--group-add=keep-groups"]
+    # By number: "render" is another group in the image, or none.
+    nodes = [*Path("/dev").glob("kfd"), *Path("/dev/dri").glob("renderD*")]
+    return [f"--group-add={group}" for group in sorted({node.stat().st_gid for node in nodes})]

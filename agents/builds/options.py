@@ -1,0 +1,67 @@
+"""The CMake options of a build: Paddock's, then the recipe's, the host's and the spec's."""
+
+import re
+from collections.abc import Mapping
+
+from agents.errors import InputError
+
+# Each of these would download something, which no key could then account for.
+_DOWNLOADING = (
+    "LLAMA_BUILD_UI",
+    "LLAMA_USE_PREBUILT_UI",
+    "LLAMA_BUILD_WEBUI",
+    "LLAMA_USE_PREBUILT_WEBUI",
+    "LLAMA_CONNECT",
+    "LLAMA_LLGUIDANCE",
+    "LLAMA_BUILD_BORINGSSL",
+    "LLAMA_BUILD_LIBRESSL",
+    "GGML_CPU_KLEIDIAI",
+    "GGML_OPENMP_FETCH",
+    "GGML_CUDA_CCCL_VERSION",
+)
+# Old and new names together: a tree only warns about those it does not know.
+COMMON_OPTIONS = {
+    "CMAKE_BUILD_TYPE": "Release",
+    # By default a moved build would load whatever is built next in its old folder.
+    "CMAKE_BUILD_RPATH_USE_ORIGIN": "ON",
+    "FETCHCONTENT_FULLY_DISCONNECTED": "ON",
+    "GGML_NATIVE": "ON",
+    "LLAMA_BUILD_SERVER": "ON",
+    "LLAMA_BUILD_TESTS": "OFF",
+    "LLAMA_BUILD_APP": "OFF",
+    "LLAMA_BUILD_UI": "OFF",
+    "LLAMA_USE_PREBUILT_UI": "OFF",
+    "LLAMA_BUILD_WEBUI": "OFF",
+    "LLAMA_USE_PREBUILT_WEBUI": "OFF",
+    "LLAMA_CURL": "OFF",
+    "LLAMA_OPENSSL": "OFF",
+}
+_FALSE = ("", "0", "OFF", "NO", "N", "FALSE")
+# CMake pastes flags into the shell commands that ninja runs.
+_SHELL_SYNTAX = re.compile(r"[;&|<>`$()]")
+
+
+def check_options(options: Mapping[str, str]) -> None:
+    """Refuse a spec's options that are malformed, would download, or would reach a shell."""
+    for name, value in options.items():
+        if not re.fullmatch(r"[A-Za-z_][\w.+-]*", name):
+            raise InputError(
+                f'"{name}" is not a CMake option. Write the bare name, as in "GGML_LTO: ON".'
+            )
+        if name in _DOWNLOADING and value.upper() not in _FALSE:
+            raise InputError(
+                f"{name} makes the build download code that the source does not pin. Remove it, "
+                'or build llama.cpp yourself and name it with "bin".'
+            )
+        if re.search(r"[\0\r\n]", value) or ("FLAGS" in name and _SHELL_SYNTAX.search(value)):
+            raise InputError(f"{name} holds a line break or shell syntax. Give plain values.")
+
+
+def layered(*layers: Mapping[str, str]) -> dict[str, str]:
+    """Later layers win, except that flags add up: a spec's -O2 must not drop a host's -I."""
+    options: dict[str, str] = {}
+    for layer in layers:
+        for name, value in layer.items():
+            adds = name.endswith("_FLAGS") and name in options
+            options[name] = f"{options[name]} {value}".strip() if adds else value
+    return options

@@ -1,0 +1,85 @@
+"""NVIDIA cards."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from agents.builds.machine import Machine
+from agents.builds.recipes.cpu import find_compilers
+from agents.builds.recipes.recipe import Recipe, Toolchain, first_program, named_root
+from agents.builds.settings import ToolchainSettings
+from agents.errors import PaddockError
+
+_LIBRARY_FOLDERS = ("targets/*/lib", "lib64", "lib", "lib/*-linux-gnu")
+
+
+def _options(arch: str) -> dict[str, str]:
+    return {
+        "GGML_CUDA": "ON",
+        # Without "-real", PTX for later cards is compiled as well.
+        "CMAKE_CUDA_ARCHITECTURES": f"{arch.removeprefix('sm_')}-real",
+        # Lets the programs link on a host that has no driver, and so no libcuda.so.1.
+        "CMAKE_EXE_LINKER_FLAGS": "-Wl,--allow-shlib-undefined",
+    }
+
+
+def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) -> Toolchain:
+    nvcc = _find_nvcc(machine, settings)
+    root = named_root(settings) or str(Path(nvcc).parent.parent)
+    release = re.search(r"release [\d.]+, V([\d.]+)", machine.output(nvcc, "--version") or "")
+    if not release:
+        raise PaddockError(f'"{nvcc} --version" fails. Reinstall the CUDA toolkit.')
+    _check_arch(machine, nvcc, release[1], arch)
+    options = {"CMAKE_CUDA_COMPILER": nvcc, "CUDAToolkit_ROOT": root}
+    compilers = find_compilers(machine, arch, settings)
+    if settings.cxx:
+        options["CMAKE_CUDA_HOST_COMPILER"] = compilers.cxx
+    cublas = Path(settings.cmake.get("CUDA_cublas_LIBRARY") or _find_cublas(machine, root))
+    return replace(
+        compilers,
+        versions=(f"nvcc {release[1]}", *compilers.versions),
+        options=options,
+        library_folders=() if cublas.is_relative_to("/usr/lib") else (str(cublas.parent),),
+    )
+
+
+def _find_nvcc(machine: Machine, settings: ToolchainSettings) -> str:
+    root = named_root(settings)
+    hinted = [machine.env.get("CUDA_HOME"), machine.env.get("CUDA_PATH")]
+    usual = [*(f"{each}/bin/nvcc" for each in hinted if each), "nvcc"]
+    usual += ["/usr/local/cuda/bin/nvcc", "/opt/cuda/bin/nvcc"]
+    if not (nvcc := first_program(machine, [f"{root}/bin/nvcc"] if root else usual)):
+        raise PaddockError(
+            f"nvcc was not found{f' in {root}/bin' if root else ''}. Install the CUDA toolkit "
+            '(the driver alone is not enough), or set "builds.cuda.root" in host.yaml.'
+        )
+    # /usr/local/cuda is a link that an upgrade moves, and the binaries must keep their libraries.
+    real = machine.output("readlink", "-f", nvcc)
+    return real if real and real.endswith("/bin/nvcc") and not root else nvcc
+
+
+def _check_arch(machine: Machine, nvcc: str, version: str, arch: str) -> None:
+    listed = re.findall(r"sm_(\d+)", machine.output(nvcc, "--list-gpu-code") or "")
+    known = sorted(map(int, listed))
+    wanted = int(arch.removeprefix("sm_").rstrip("af"))
+    if wanted in known:
+        return
+    remedy = "an older" if known and wanted < known[0] else "a newer"
+    span = f" (it knows sm_{known[0]} to sm_{known[-1]})" if known else ""
+    raise PaddockError(
+        f"nvcc {version} can't compile for {arch}{span}. Install {remedy} CUDA toolkit and set "
+        '"builds.cuda.root" in host.yaml.'
+    )
+
+
+def _find_cublas(machine: Machine, root: str) -> str:
+    for folder in _LIBRARY_FOLDERS:
+        if found := machine.find(root, f"{folder}/libcublas.so"):
+            return found[0]
+    raise PaddockError(
+        f"The CUDA toolkit in {root} has no cuBLAS. Install its development package "
+        '(libcublas-dev), or give CUDA_cublas_LIBRARY under "builds.cuda.cmake" in host.yaml.'
+    )
+
+
+RECIPE = Recipe(options=_options, find_toolchain=_find_toolchain)

@@ -1,0 +1,79 @@
+"""Copies of working trees, kept by their content, so that later edits reach no experiment."""
+
+import hashlib
+import io
+import os
+import tarfile
+import tempfile
+from pathlib import Path
+
+from agents import folders
+from agents.builds.archives import checked_sha256
+from agents.builds.request import TreeSource
+from agents.builds.working_trees import source_files
+from agents.errors import InputError, PaddockError
+from agents.frozen import content_hash
+from agents.progress import Activity, Progress
+
+# Ten times llama.cpp: past it, models or data were swept up with the source.
+_MAX_BYTES = 2 << 30
+
+
+def snapshot_path(sha256: str) -> Path:
+    return folders.cache() / "sources" / "trees" / f"{checked_sha256(sha256)}.tar"
+
+
+def take(tree: Path, progress: Progress) -> str:
+    """Snapshot the tree. The hash covers names, contents and executable bits, and no dates."""
+    names = source_files(tree)
+    sizes = {name: (tree / name).stat().st_size for name in names}
+    if sum(sizes.values()) > _MAX_BYTES:
+        raise InputError(
+            f"{tree} holds more than {_MAX_BYTES >> 30} GiB, the largest file being "
+            f"{max(names, key=sizes.__getitem__)}. List what is not source in its .gitignore."
+        )
+    trees = folders.cache() / "sources" / "trees"
+    trees.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=trees) as scratch:
+        partial = Path(scratch) / "snapshot.tar"
+        manifest = {}
+        with tarfile.open(partial, "w") as tar:
+            for done, name in enumerate(names, start=1):
+                manifest[name] = _add(tar, tree, name)
+                progress.report(Activity(label=f"Copying {tree.name}", done=done, total=len(names)))
+        sha256 = content_hash(manifest)
+        if not snapshot_path(sha256).exists():
+            with partial.open("rb") as written:
+                os.fsync(written.fileno())
+            partial.replace(snapshot_path(sha256))
+    return sha256
+
+
+def retake(source: TreeSource, progress: Progress) -> None:
+    """Make a missing snapshot again, if the tree is still as it was."""
+    tree = Path(source.path)
+    if not tree.is_dir() or take(tree, progress) != source.sha256:
+        raise PaddockError(
+            f"This host has no snapshot {source.sha256[:9]} of {tree}, and that folder is gone or "
+            "has changed since submission. Submit the spec again."
+        )
+
+
+def _add(tar: tarfile.TarFile, tree: Path, name: str) -> tuple[str, str]:
+    path, member = tree / name, tarfile.TarInfo(name)
+    if path.is_symlink() and path.resolve().is_relative_to(tree):
+        member.type = tarfile.SYMTYPE
+        member.linkname = os.path.relpath(path.resolve(), path.parent)
+        tar.addfile(member)
+        return "link", member.linkname
+    if path.is_dir():
+        raise InputError(
+            f"{path} links to a folder outside the tree, which a snapshot can't hold. Copy the "
+            "folder in, or list the link in .gitignore."
+        )
+    # One read serves both the copy and its hash, whatever an editor does meanwhile.
+    content = path.read_bytes()
+    executable = path.stat().st_mode & 0o100
+    member.size, member.mode = len(content), 0o755 if executable else 0o644
+    tar.addfile(member, io.BytesIO(content))
+    return "program" if executable else "file", hashlib.sha256(content).hexdigest()

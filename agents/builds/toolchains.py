@@ -1,0 +1,73 @@
+"""A target's toolchain as this host, or an image, provides it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents.builds.environment import clean_environment, for_trials, set_by_script
+from agents.builds.machine import Host, Machine
+from agents.builds.recipes import RECIPES
+from agents.builds.recipes.recipe import Toolchain
+from agents.builds.settings import BuildSettings, ToolchainSettings
+from agents.builds.target import Target
+from agents.frozen import content_hash
+
+_CPU_FIELDS = re.compile(r"^(?:model name|flags|Features|CPU part|cpu|isa)\s*:.*", re.M)
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """A toolchain together with the machine that it runs on."""
+
+    machine: Machine
+    toolchain: Toolchain
+    script_env: Mapping[str, str]
+
+    @property
+    def description(self) -> str:
+        return "; ".join(self.toolchain.versions)
+
+    @property
+    def run_env(self) -> dict[str, str]:
+        env = for_trials(self.script_env)
+        folders = [*self.toolchain.library_folders, self.machine.env.get("LD_LIBRARY_PATH")]
+        if path := ":".join(filter(None, folders)):
+            env["LD_LIBRARY_PATH"] = path
+        return env
+
+
+def check_toolchain(target: Target, settings: BuildSettings) -> str:
+    """Describe what would compile for `target`, or raise PaddockError saying what to install."""
+    workshop = host_workshop(target, settings)
+    if not settings.ccache:
+        return workshop.description
+    if workshop.machine.which("ccache"):
+        return f"{workshop.description}; ccache"
+    return f"{workshop.description}; no ccache (install it to make nearby commits cheap to build)"
+
+
+def host_workshop(target: Target, settings: BuildSettings) -> Workshop:
+    script_env = script_environment(target, settings)
+    host = Host(clean_environment() | script_env)
+    named = settings.toolchain(target.backend)
+    toolchain = RECIPES[target.backend].find_toolchain(host, target.arch, named)
+    return Workshop(host, toolchain, script_env)
+
+
+def image_workshop(target: Target, image: Machine) -> Workshop:
+    """The host's toolchain settings say nothing about what is in an image."""
+    toolchain = RECIPES[target.backend].find_toolchain(image, target.arch, ToolchainSettings())
+    return Workshop(image, toolchain, {})
+
+
+def script_environment(target: Target, settings: BuildSettings) -> dict[str, str]:
+    named = settings.toolchain(target.backend)
+    if named.script:
+        return set_by_script(Path(named.script).expanduser().absolute())
+    return set_by_script(RECIPES[target.backend].usual_script(named))
+
+
+def processor_identity() -> str:
+    """Every build uses -march=native, and a cache may be shared with other processors."""
+    return content_hash(sorted(set(_CPU_FIELDS.findall(Path("/proc/cpuinfo").read_text()))))
