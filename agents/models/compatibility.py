@@ -1,0 +1,204 @@
+"""Whether a drafter can serve a target, and a build can load either, judged before any load.
+
+The rules are llama.cpp's. Where the header leaves doubt, nothing is refused: the load decides.
+"""
+
+import mmap
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from agents.models.header import Header
+
+_Kind = Literal["simple", "mtp", "dflash", "eagle3"]
+_KIND_OF_SPEC_TYPE: dict[str, _Kind] = {
+    "draft-simple": "simple",
+    "draft-mtp": "mtp",
+    "draft-eagle3": "eagle3",
+    "draft-dflash": "dflash",
+    "draft-dflash2": "dflash",
+    "draft-dspark": "dflash",
+    "draft-lilicorr": "dflash",
+}
+_DESCRIPTIONS: dict[_Kind, str] = {
+    "simple": "an ordinary model",
+    "mtp": "a model with an MTP head",
+    "dflash": "a DFlash drafter",
+    "eagle3": "an EAGLE-3 drafter",
+}
+
+# llama.cpp's own limits for an ordinary drafter.
+_MAX_SIZE_DIFFERENCE = 128
+_FIRST_COMPARED_TOKEN = 5
+# Relatives rename a few hundred reserved tokens; another vocabulary differs nearly everywhere.
+_MAX_RENAMED_SHARE = 0.05
+_BPE_TOKENIZERS = {"gpt2", "gemma4", "hybriddna", "whitespace"}
+# In every llama.cpp's table of architectures, and in little else.
+_TABLE_MARKS = (b"gptneox\0", b"starcoder2\0", b"unknown model architecture")
+
+
+def drafter_problems(
+    target: Header, drafter: Header, spec_types: Collection[str] = ()
+) -> list[str]:
+    """Every reason why `drafter` can't serve `target`, each a sentence with its remedy.
+
+    With no `draft-*` among `spec_types`, the drafter is judged as the kind that its header shows.
+    """
+    kind = _kind_of(drafter)
+    drafting = sorted(name for name in spec_types if name.startswith("draft-"))
+    asked = {name: _KIND_OF_SPEC_TYPE[name] for name in drafting if name in _KIND_OF_SPEC_TYPE}
+    if kind == "mtp" and "draft-simple" in asked:
+        kind = "simple"
+    problems = []
+    # A type that is not known here is a fork's, with rules of its own.
+    known = len(asked) == len(drafting)
+    if asked and known and kind not in asked.values():
+        problems += [
+            f"spec-type {name} needs {_DESCRIPTIONS[needed]}, but the drafter is "
+            f"{_DESCRIPTIONS[kind]}. Use spec-type draft-{kind}, or another drafter."
+            for name, needed in asked.items()
+        ]
+    if kind == "simple" and (known or "draft-simple" in asked):
+        mismatches = [*_strict_mismatches(target, drafter)]
+    else:
+        mismatches = [*_renamed_tokens(target, drafter, _MAX_RENAMED_SHARE)]
+        mismatches += _hidden_state_mismatches(target, drafter, kind)
+    mismatches += _special_tokens_out_of_reach(target, drafter)
+    return problems + [f"{each}. Use a drafter made for this model." for each in mismatches]
+
+
+def mtp_problem(target: Header) -> str | None:
+    """Why `draft-mtp` can't run on `target` alone, with no drafter file."""
+    if target.has_mtp_head:
+        return None
+    return (
+        f"spec-type draft-mtp needs an MTP head, and {target.path.name} has none. Use a GGUF that "
+        "keeps its nextn tensors, or name a separate MTP file as `draft`."
+    )
+
+
+def build_knows_architecture(bin_folder: Path, architecture: str) -> bool | None:
+    """False is certain. True only says that the name is in the binary. None: can't tell."""
+    server = (bin_folder / "llama-server").resolve()
+    # A static server first: a library that happens to lie near it is not the one it runs.
+    candidates = [server]
+    if _holds(server, (b"\x7fELF", b"libllama")):
+        for folder in (server.parent, server.parent.parent / "lib", server.parent.parent / "lib64"):
+            candidates += sorted({path.resolve() for path in folder.glob("libllama.so*")})
+    tables = [path for path in candidates if _holds(path, _TABLE_MARKS)]
+    if not tables:
+        return None
+    # No NUL in front: the linker stores "qwen2" as the tail of "rwkv6qwen2".
+    name = (architecture.encode() + b"\0",)
+    return any(_holds(path, name) for path in tables if path.parent == tables[0].parent)
+
+
+def _kind_of(drafter: Header) -> _Kind:
+    architecture = drafter.architecture or ""
+    if "dflash" in architecture or "dspark" in architecture:
+        return "dflash"
+    if "eagle" in architecture:
+        return "eagle3"
+    if drafter.has_mtp_head or "mtp" in architecture or "assistant" in architecture:
+        return "mtp"
+    return "simple"
+
+
+def _strict_mismatches(target: Header, drafter: Header) -> Iterator[str]:
+    wanted, found = (each.text("tokenizer.ggml.model") for each in (target, drafter))
+    if wanted != found and not {wanted, found} <= _BPE_TOKENIZERS:
+        yield f"The drafter's tokenizer is {found}, and the target's is {wanted}"
+    for role in ("bos", "eos"):
+        adds = (_adds(target, role), _adds(drafter, role))
+        ids = tuple(_special_id(each, role) for each in (target, drafter))
+        if None not in adds and adds[0] != adds[1]:
+            one, other = ("target", "drafter") if adds[0] else ("drafter", "target")
+            yield f"The {one} adds a {role} token to each prompt, and the {other} does not"
+        elif all(adds) and None not in ids and ids[0] != ids[1]:
+            yield f"The drafter's {role} id is {ids[1]:,}, and the target's is {ids[0]:,}"
+    size, own_size = target.vocabulary_size, drafter.vocabulary_size
+    if size and own_size and abs(size - own_size) > _MAX_SIZE_DIFFERENCE:
+        yield (
+            f"The drafter's vocabulary has {own_size:,} tokens and the target's {size:,}; "
+            f"llama.cpp allows a difference of {_MAX_SIZE_DIFFERENCE}"
+        )
+    yield from _renamed_tokens(target, drafter, allowed_share=0)
+
+
+def _renamed_tokens(target: Header, drafter: Header, allowed_share: float) -> Iterator[str]:
+    if not target.tokens or not drafter.tokens or target.tokens == drafter.tokens:
+        return
+    pairs = enumerate(zip(target.tokens, drafter.tokens, strict=False))
+    differing = [
+        (id_, texts) for id_, texts in pairs if id_ >= _FIRST_COMPARED_TOKEN and len(set(texts)) > 1
+    ]
+    shared = min(target.tokens.count, drafter.tokens.count)
+    if len(differing) > allowed_share * shared:
+        first, texts = differing[0]
+        wanted, found = (text.decode(errors="replace") for text in texts)
+        yield (
+            f"The vocabularies differ at {len(differing):,} of {shared:,} ids: token {first:,} "
+            f"is {found!r} for the drafter and {wanted!r} for the target"
+        )
+
+
+def _special_tokens_out_of_reach(target: Header, drafter: Header) -> Iterator[str]:
+    size = target.vocabulary_size
+    for role in ("bos", "eos"):
+        id_ = _special_id(drafter, role)
+        if size and id_ and id_ >= size + _MAX_SIZE_DIFFERENCE:
+            yield f"The drafter's {role} id {id_:,} is outside the target's vocabulary of {size:,}"
+
+
+def _hidden_state_mismatches(target: Header, drafter: Header, kind: _Kind) -> Iterator[str]:
+    width = target.integer("{arch}.embedding_length")
+    layers = drafter.integers("{arch}.target_layers")
+    blocks = target.integer("{arch}.block_count")
+    if layers and blocks and max(layers) > blocks:
+        yield f"The drafter reads the target's layer {max(layers)}, and the target has {blocks}"
+
+    expected = None
+    fusion = next((each for each in drafter.tensors if each.name == "fc.weight"), None)
+    if kind == "mtp":
+        expected = drafter.integer("{arch}.embedding_length_out")
+        expected = expected or drafter.integer("{arch}.embedding_length")
+        if expected == target.integer("{arch}.embedding_length_out"):
+            return
+        if drafter.integer("{arch}.embedding_length") == width:
+            return
+    elif layers and fusion and fusion.shape:
+        expected = fusion.shape[0] // len(layers)
+    if width and expected and width != expected:
+        yield f"The drafter reads hidden states {expected:,} wide, and the target's are {width:,}"
+
+
+def _special_id(header: Header, role: str) -> int | None:
+    return header.integer(f"tokenizer.ggml.{role}_token_id")
+
+
+def _adds(header: Header, role: str) -> bool | None:
+    """None where llama.cpp decides by a table of pre-tokenizers, which changes between builds."""
+    tokenizer = header.text("tokenizer.ggml.model")
+    if role == "bos" and "gemma4" in (tokenizer, header.text("tokenizer.ggml.pre")):
+        return None
+    declared = header.flag(f"tokenizer.ggml.add_{role}_token")
+    if declared is None and tokenizer == "llama":
+        return role == "bos"
+    if declared is None and tokenizer == "gpt2" and role == "eos":
+        return False
+    return declared
+
+
+def _holds(path: Path, texts: tuple[bytes, ...]) -> bool:
+    try:
+        status = path.stat()
+        return _holds_once(path, (status.st_ino, status.st_size, status.st_ctime_ns), texts)
+    except (OSError, ValueError):
+        return False
+
+
+@lru_cache(maxsize=256)
+def _holds_once(path: Path, version: tuple[int, ...], texts: tuple[bytes, ...]) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return all(data.find(text) >= 0 for text in texts)

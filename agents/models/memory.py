@@ -1,0 +1,200 @@
+"""How much of a device's memory a config will take, from the headers alone."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from agents.models.gguf_file import Tensor
+from agents.models.header import Header
+from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood
+from agents.models.tensor_types import TENSOR_TYPES
+
+_MIB = 1 << 20
+# A guess at a driver's context and kernels, which no header shows; not measured.
+_GPU_RUNTIME_BYTES = 400 * _MIB
+# About what llama-server holds beside its buffers, with a small vocabulary.
+_CPU_RUNTIME_BYTES = 60 * _MIB
+# llama.cpp rounds each slot's cache up to this.
+_CELL_PADDING = 256
+_BYTES_PER_VALUE = {
+    kind.name.lower(): kind.block_bytes / kind.block_values for kind in TENSOR_TYPES.values()
+}
+_BLOCK_TENSOR = re.compile(r"blk\.(\d{1,9})\.(.+)", re.ASCII)
+# Tables that are looked up rather than multiplied. llama.cpp keeps them on the host.
+_LOOKUP_TABLE = re.compile(r"(token_embd|position_embd|token_types|value_embd)\.")
+
+
+@dataclass(frozen=True)
+class ServingShape:
+    context_tokens: int
+    """Over all slots, as `--ctx-size` gives it; 0 for the model's own length."""
+    slots: int = 1
+    gpu_layers: int | None = None
+    """None for all."""
+    draft_gpu_layers: int | None = None
+    cache_type_k: str = "f16"
+    cache_type_v: str = "f16"
+    ubatch: int = 512
+    kv_on_device: bool = True
+    partial_placement: bool = False
+    """Whether `override-tensor` or `cpu-moe` moves weights elsewhere."""
+    on_gpu: bool = True
+    """If not, the figures are the host's RAM."""
+    embedded_mtp: bool = False
+    """Whether `draft-mtp` runs the target's own head."""
+    swa_full: bool = False
+
+
+@dataclass(frozen=True)
+class MemoryEstimate:
+    weights_bytes: int
+    kv_bytes: int
+    drafter_bytes: int
+    """Its weights, cache and compute buffer."""
+    overhead_bytes: int
+    floor_bytes: int
+    """A lower bound: with less free than this, the config can't fit."""
+
+    @property
+    def total_bytes(self) -> int:
+        """The best guess."""
+        return self.weights_bytes + self.kv_bytes + self.drafter_bytes + self.overhead_bytes
+
+
+@dataclass(frozen=True)
+class _Block:
+    number: int
+    tensors: list[Tensor]
+    cache: BlockCache
+    is_mtp: bool
+
+
+def estimate_memory(target: Header, drafter: Header | None, shape: ServingShape) -> MemoryEstimate:
+    """For a config on several cards, the sum over them."""
+    context_tokens = shape.context_tokens or target.context_length or 0
+    shape = replace(shape, context_tokens=context_tokens, slots=max(shape.slots, 1))
+    if not shape.on_gpu:
+        shape = replace(shape, gpu_layers=None, draft_gpu_layers=None, kv_on_device=True)
+        shape = replace(shape, partial_placement=False)
+    model = _Placed(target, shape)
+    floor_bytes = model.floor_bytes()
+    drafter_bytes = 0
+    if drafter:
+        # The drafter's cache types have flags of their own, so its cache is not in the floor.
+        own = replace(shape, gpu_layers=shape.draft_gpu_layers, embedded_mtp=True)
+        draft = _Placed(drafter, replace(own, cache_type_k="f16", cache_type_v="f16"))
+        drafter_bytes = draft.weights_bytes() + draft.kv_bytes() + draft.compute_bytes()
+        # On the host, two mappings of one file share their pages.
+        if shape.on_gpu or drafter.path != target.path:
+            floor_bytes += draft.floor_bytes(with_cache=False)
+    runtime_bytes = _GPU_RUNTIME_BYTES if shape.on_gpu else _CPU_RUNTIME_BYTES
+    return MemoryEstimate(
+        weights_bytes=model.weights_bytes(),
+        kv_bytes=model.kv_bytes(),
+        drafter_bytes=drafter_bytes,
+        overhead_bytes=model.compute_bytes() + runtime_bytes,
+        floor_bytes=floor_bytes,
+    )
+
+
+class _Placed:
+    """The part of one model that lands on the device."""
+
+    def __init__(self, header: Header, shape: ServingShape) -> None:
+        self._header = header
+        self._shape = shape
+        self._outside_blocks: list[Tensor] = []
+        by_block = defaultdict[int, dict[str, Tensor]](dict)
+        for tensor in header.tensors:
+            if match := _BLOCK_TENSOR.fullmatch(tensor.name):
+                by_block[int(match[1])][match[2]] = tensor
+            else:
+                self._outside_blocks.append(tensor)
+        self._count = header.integer("{arch}.block_count") or len(by_block)
+        first_mtp = self._count - header.declared_mtp_layers
+        self._blocks = [
+            _Block(n, [*tensors.values()], block_cache(header, n, tensors), n >= first_mtp)
+            for n, tensors in by_block.items()
+            if n < self._count and (n < first_mtp or shape.embedded_mtp)
+        ]
+        # The output counts as a layer, and is the first to be offloaded.
+        everything = shape.gpu_layers is None or shape.gpu_layers < 0
+        self._layers = self._count + 1 if everything else shape.gpu_layers or 0
+        self._offloaded = [b for b in self._blocks if b.number > self._count - self._layers]
+
+    def weights_bytes(self) -> int:
+        tensors = [tensor for block in self._offloaded for tensor in block.tensors]
+        if not self._shape.on_gpu:
+            return _size(tensors + self._outside_blocks)
+        if self._shape.partial_placement:
+            # Moving the experts is what these flags are nearly always for.
+            tensors = _without_experts(tensors)
+        if self._layers:
+            tensors += {*_without_tables(self._outside_blocks), *self._output()}
+        return _size(tensors)
+
+    def kv_bytes(self) -> int:
+        shape = self._shape
+        per_slot = _padded(shape.context_tokens // shape.slots)
+        total = 0.0
+        for block in self._offloaded if shape.kv_on_device else ():
+            cells, window = per_slot, block.cache.window_tokens
+            if window and not shape.swa_full:
+                cells = min(cells, _padded(window + shape.ubatch))
+            total += cells * self._bytes_per_token(block, unknown_type=2) + block.cache.state_bytes
+        return int(total * shape.slots)
+
+    def compute_bytes(self) -> int:
+        """The logits of one micro-batch and its activations. Assumes flash attention."""
+        if not self._layers:
+            return 0
+        width = self._header.integer("{arch}.embedding_length") or 0
+        tokens = min(self._shape.ubatch, self._shape.context_tokens)
+        return 4 * tokens * ((self._header.vocabulary_size or 0) + 2 * width)
+
+    def floor_bytes(self, *, with_cache: bool = True) -> int:
+        """Only what every build puts on the device, whatever the flags that are not known here."""
+        shape = self._shape
+        blocks = [block for block in self._offloaded if not block.is_mtp]
+        tensors = _without_tables([tensor for block in blocks for tensor in block.tensors])
+        # Older builds offload the output last.
+        if self._layers > self._count:
+            tensors += self._output()
+        if not shape.on_gpu:
+            # A mapped file needs only the pages that each token reads.
+            tensors = _without_experts(tensors)
+        total = 0.0 if shape.partial_placement else _size(tensors)
+        if with_cache and shape.kv_on_device and cache_is_understood(self._header):
+            cells = shape.context_tokens // shape.slots * shape.slots
+            cells = min(cells, (self._header.context_length or cells) * shape.slots)
+            for block in blocks:
+                kept = min(cells, block.cache.window_tokens or cells)
+                total += kept * self._bytes_per_token(block, unknown_type=0)
+        return int(total)
+
+    def _output(self) -> list[Tensor]:
+        """A model with tied embeddings gets a copy of them as its output."""
+        named = {tensor.name: tensor for tensor in self._outside_blocks}
+        output = named.get("output.weight") or named.get("token_embd.weight")
+        return [output] if output else []
+
+    def _bytes_per_token(self, block: _Block, unknown_type: float) -> float:
+        key = _BYTES_PER_VALUE.get(self._shape.cache_type_k.lower(), unknown_type)
+        value = _BYTES_PER_VALUE.get(self._shape.cache_type_v.lower(), unknown_type)
+        return block.cache.key_values * key + block.cache.value_values * value
+
+
+def _without_tables(tensors: list[Tensor]) -> list[Tensor]:
+    return [tensor for tensor in tensors if not _LOOKUP_TABLE.search(tensor.name)]
+
+
+def _without_experts(tensors: list[Tensor]) -> list[Tensor]:
+    return [tensor for tensor in tensors if "_exps." not in tensor.name]
+
+
+def _size(tensors: list[Tensor]) -> int:
+    return sum(tensor.size_bytes for tensor in tensors)
+
+
+def _padded(cells: int) -> int:
+    return cells + -cells % _CELL_PADDING
