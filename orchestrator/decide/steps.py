@@ -34,6 +34,8 @@ class Supersession:
     lane: str
     by_attempt: str | None
     reason: str
+    dip: bool = False
+    """A transient, which counts against the card; otherwise a spare or an opponent's old half."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +66,14 @@ class Standing:
     gain: Estimate | None = None
     """A fraction; positive is better."""
     gain_attempts: tuple[str, ...] = ()
-    """Both sides of every pair that the gain rests on."""
+    """Every pair that the gain rests on: this config's attempt, then the opponent's, and so on."""
+    gain_deviation: float | None = None
+    """The deviation of a pair's log gain that the interval used: their own, or the pooled one."""
+    gain_df: int = 0
+    """Its degrees of freedom; more than the pairs less one where the noise was pooled."""
+    confirmed: bool = False
+    """The gain comes from confirmation rounds, not from the race."""
+    unstable: bool = False
 
 
 @dataclass(frozen=True, slots=True)

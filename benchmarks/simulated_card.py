@@ -1,0 +1,142 @@
+"""A simulated card, and a scheduler in miniature that performs the ladder's steps on any card."""
+
+import math
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from orchestrator.decide.evidence import (
+    Attempt,
+    Contender,
+    Evidence,
+    Lane,
+    Measurement,
+    Policy,
+    Round,
+)
+from orchestrator.decide.ladder import advance
+from orchestrator.decide.steps import Conclude, Rerun, RunRound, Supersede
+
+DRIFT_MEMORY, DRIFT_DEVIATION = 0.995, 0.01
+DIP_RATE, DIP_DEPTHS, SEEN_BY_TELEMETRY = 0.03, (0.15, 0.45), 0.5
+
+Execute = Callable[[str, int, Sequence[str]], Attempt]
+"""Runs a config on a round's prompts in some lanes. The id and `rerun_of` are filled in later."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """The truth about some configs. The first holds the record."""
+
+    speeds: Sequence[float]
+    noise: float
+    incumbent_noise: float | None = None
+    heavy_tails: bool = False
+    prompt_noise: float = 0.0
+    """What a round's prompts do to one config and not another; a rerun meets it again."""
+    acceptance: Mapping[int, float] = field(default_factory=dict)
+    lanes: int = 1
+
+    def evidence(self) -> Evidence:
+        names = tuple(str(index) for index in range(len(self.speeds)))
+        lanes = (Lane(f"L{n}", "decode_tps", names, "0", held=True) for n in range(self.lanes))
+        return Evidence(tuple(Contender(name, name) for name in names), tuple(lanes))
+
+
+class Card:
+    """Log speed = truth + slow drift + noise, with an occasional dip."""
+
+    def __init__(self, truth: Field, seed: str) -> None:
+        self.truth = truth
+        self.attempts = 0
+        self._random = random.Random(seed)
+        self._drift = self._random.gauss(0, DRIFT_DEVIATION)
+        self._prompts: dict[tuple[int, int, int], float] = {}
+
+    def run(
+        self, config: int, round_number: int, lanes: int = 1
+    ) -> list[tuple[float, float]] | None:
+        """Speed and step rate in each lane, or None if telemetry rejects the attempt."""
+        self.attempts += 1
+        step = DRIFT_DEVIATION * math.sqrt(1 - DRIFT_MEMORY**2)
+        self._drift = DRIFT_MEMORY * self._drift + self._random.gauss(0, step)
+        speed = self.truth.speeds[config] * math.exp(self._drift)
+        if self._random.random() < DIP_RATE:
+            if self._random.random() < SEEN_BY_TELEMETRY:
+                return None
+            speed *= 1 - self._random.uniform(*DIP_DEPTHS)
+        rates = [speed * math.exp(self._noise(config)) for _ in range(lanes)]
+        return [(rate * self._text(config, round_number, n), rate) for n, rate in enumerate(rates)]
+
+    def execute(self, config: str, round_number: int, lanes: Sequence[str]) -> Attempt:
+        results = self.run(int(config), round_number, len(lanes))
+        if results is None:
+            return Attempt("", config, "rejected", "the simulated card throttled")
+        rate = self.truth.acceptance.get(int(config))
+        drafted, accepted = (1000, round(1000 * rate)) if rate else (0, 0)
+        measurements = tuple(
+            Measurement(lane, speed, step_rate, drafted, accepted)
+            for lane, (speed, step_rate) in zip(lanes, results, strict=True)
+        )
+        return Attempt("", config, "ok", measurements=measurements)
+
+    def _noise(self, config: int) -> float:
+        own = self.truth.incumbent_noise if config == 0 else None
+        noise = self._random.gauss(0, own or self.truth.noise)
+        # Student's t with 3 degrees, scaled to the same deviation.
+        return (
+            noise / math.sqrt(self._random.gammavariate(1.5, 2))
+            if self.truth.heavy_tails
+            else noise
+        )
+
+    def _text(self, config: int, round_number: int, lane: int) -> float:
+        if not self.truth.prompt_noise:
+            return 1.0
+        luck = math.exp(self._random.gauss(0, self.truth.prompt_noise))
+        return self._prompts.setdefault((config, round_number, lane), luck)
+
+
+def perform(evidence: Evidence, step: RunRound | Rerun | Supersede, execute: Execute) -> Evidence:
+    """The evidence as the store would hold it after this step."""
+    rounds = list(evidence.rounds)
+    if isinstance(step, Supersede):
+        ruled: dict[str, set[str]] = {}
+        for ruling in step.rulings:
+            ruled.setdefault(ruling.attempt, set()).add(ruling.lane)
+        for number, round_ in enumerate(rounds):
+            if any(attempt.id in ruled for attempt in round_.attempts):
+                attempts = tuple(
+                    _ruled(a, ruled[a.id]) if a.id in ruled else a for a in round_.attempts
+                )
+                rounds[number] = replace(round_, attempts=attempts)
+        return replace(evidence, rounds=tuple(rounds))
+    trials: list[tuple[str, str | None]]
+    if isinstance(step, RunRound):
+        round_ = Round(step.number, step.phase, step.configs, step.lanes, step.duels)
+        rounds.append(round_)
+        trials = [(config, None) for config in step.configs]
+    else:
+        round_ = rounds[step.round]
+        configs = {attempt.id: attempt.config for attempt in round_.attempts}
+        trials = [(configs[attempt_id], attempt_id) for attempt_id in step.attempts]
+    entered = {lane.id: lane.contenders for lane in evidence.lanes}
+    done = list(round_.attempts)
+    for config, rerun_of in trials:
+        lanes = [lane for lane in round_.lanes if config in entered[lane]]
+        attempt = execute(config, round_.number, lanes)
+        done.append(replace(attempt, id=f"{round_.number}.{len(done)}", rerun_of=rerun_of))
+    rounds[round_.number] = replace(round_, attempts=tuple(done))
+    return replace(evidence, rounds=tuple(rounds))
+
+
+def _ruled(attempt: Attempt, lanes: set[str]) -> Attempt:
+    marked = (replace(m, superseded=True) if m.lane in lanes else m for m in attempt.measurements)
+    return replace(attempt, measurements=tuple(marked))
+
+
+def climb(evidence: Evidence, policy: Policy, execute: Execute) -> tuple[Evidence, Conclude]:
+    """Follow the product's own `advance` to its conclusion."""
+    while not isinstance(step := advance(evidence, policy), Conclude):
+        evidence = perform(evidence, step, execute)
+    return evidence, step

@@ -1,0 +1,135 @@
+"""One lane's state of play: who defends it, who may take it, and how they compare."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from orchestrator.decide import confirm, smoke
+from orchestrator.decide.evidence import Contender, Duel, Evidence, Lane, Policy, Round
+from orchestrator.decide.fit import Fit
+from orchestrator.decide.ledger import Reading, Sheet, raced, sheets_of
+from orchestrator.decide.pairs import Comparison, Pair, gain_of, paired, with_pooled_noise
+
+
+@dataclass(frozen=True)
+class Contest:
+    lane: Lane
+    policy: Policy
+    sheet: Sheet
+    contenders: Mapping[str, Contender]
+    out: Mapping[str, str]
+    """Why, by config, for those that are out of this lane."""
+    races: tuple[Round, ...]
+    duels: Mapping[Duel, list[int]]
+    """Each confirmation's round numbers, the earliest confirmation first."""
+    lanes: int
+    """How many lanes share the experiment's chance of a false claim."""
+
+    @property
+    def margin(self) -> float:
+        return math.log1p(self.policy.margin)
+
+    @property
+    def alpha(self) -> float:
+        return confirm.alpha_per_look(self.lanes)
+
+    @cached_property
+    def running(self) -> list[str]:
+        return [config for config in self.lane.contenders if config not in self.out]
+
+    @cached_property
+    def taken(self) -> Duel | None:
+        """Our last duel, if its challenger has since become the holder: the lane is settled."""
+        last = next(reversed(list(self.duels)), None)
+        return last if last and self.lane.held and last.challenger == self.lane.incumbent else None
+
+    @cached_property
+    def incumbent(self) -> str:
+        if self.taken and self.taken.incumbent in self.running and self.result(self.taken) == "won":
+            return self.taken.incumbent
+        if self.lane.held or self.lane.incumbent in self.running:
+            return self.lane.incumbent
+        # A lost baseline's stand-in is chosen by the spec's order, so that luck has no say.
+        fit_to_hold = (c for c in self.running if not self.contenders[c].history_dependent)
+        return next(fit_to_hold, next(iter(self.running), self.lane.incumbent))
+
+    @property
+    def defended(self) -> bool:
+        return self.incumbent in self.running
+
+    @cached_property
+    def challengers(self) -> list[str]:
+        return [config for config in self.running if config != self.incumbent]
+
+    def is_twin(self, config: str) -> bool:
+        return self.contenders[config].fingerprint == self.contenders[self.incumbent].fingerprint
+
+    def may_take(self, config: str) -> bool:
+        barred = self.contenders[config].history_dependent or self.is_twin(config)
+        return self.policy.promote and not barred
+
+    @cached_property
+    def duel(self) -> Duel | None:
+        """The confirmation that has begun and still stands. Its challenger is never swapped."""
+        for duel in self.duels:
+            stands = self.defended and duel.incumbent == self.incumbent
+            if stands and duel.challenger in self.challengers and self.may_take(duel.challenger):
+                return duel
+        return None
+
+    def duel_pairs(self, duel: Duel) -> list[Pair]:
+        def side(config: str) -> list[Reading]:
+            cells = (self.sheet.get(config, {}).get(number) for number in self.duels[duel])
+            return [cell.counted for cell in cells if cell and cell.counted]
+
+        return paired(side(duel.challenger), side(duel.incumbent))
+
+    def result(self, duel: Duel) -> confirm.Result | None:
+        pairs = self.duel_pairs(duel)
+        result = confirm.judge(gain_of(pairs), self.margin, self.alpha) if pairs else None
+        # A card that loses more rounds than it completes is in no state to prove anything.
+        lost = len(self.duels[duel]) - len(pairs)
+        return result or ("unprovable" if lost > max(len(pairs), confirm.LOOKS[0]) else None)
+
+    @cached_property
+    def raced(self) -> dict[str, list[Reading]]:
+        return {config: raced(self.sheet[config]) for config in self.running}
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit.of({c: [(r.block, r.score) for r in rows] for c, rows in self.raced.items()})
+
+    def compare(self, config: str, opponent: str) -> Comparison | None:
+        """From their confirmation once it has reached its first look, else from the race."""
+        duel = Duel(self.lane.id, config, opponent)
+        fresh = self.duel_pairs(duel) if duel in self.duels else []
+        pairs = paired(self.raced.get(config, ()), self.raced.get(opponent, ()))
+        if len(fresh) >= confirm.LOOKS[0] or (fresh and not pairs):
+            return Comparison(fresh, gain_of(fresh), fresh=True)
+        if not pairs:
+            return None
+        return Comparison(pairs, with_pooled_noise(gain_of(pairs), self.fit), fresh=False)
+
+
+def contests_of(evidence: Evidence, policy: Policy) -> list[Contest]:
+    sheets = sheets_of(evidence)
+    contenders = {contender.name: contender for contender in evidence.contenders}
+    out_everywhere = smoke.out_everywhere(evidence)
+    duels: dict[str, dict[Duel, list[int]]] = {lane.id: {} for lane in evidence.lanes}
+    for round_ in evidence.rounds:
+        for duel in round_.duels:
+            duels.get(duel.lane, {}).setdefault(duel, []).append(round_.number)
+    # A lane with no challenger can make no false claim, so it takes no share.
+    lanes = max(1, sum(len(lane.contenders) > 1 for lane in evidence.lanes) + evidence.other_lanes)
+    contests = []
+    for lane in evidence.lanes:
+        sheet = sheets[lane.id]
+        out = {
+            config: reason
+            for config in lane.contenders
+            if (reason := out_everywhere.get(config) or smoke.out_of_lane(sheet[config]))
+        }
+        races = tuple(r for r in evidence.rounds if r.phase == "race" and lane.id in r.lanes)
+        contests.append(Contest(lane, policy, sheet, contenders, out, races, duels[lane.id], lanes))
+    return contests

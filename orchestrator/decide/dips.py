@@ -1,0 +1,93 @@
+"""Dips: readings whose step rate lies far under their siblings' or their neighbours' in depth."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median, median_low
+
+from orchestrator.decide.contest import Contest
+from orchestrator.decide.ledger import Cell, Reading, counted
+
+# Without a floor, a quiet card has most of its healthy trials flagged.
+FLOOR = -math.log1p(-0.03)
+# Far enough out that healthy noise is almost never trimmed, which would bias the mean upwards.
+DEVIATIONS = 5
+# Fewer gaps than this say nothing about the noise, so only a gross fall is a dip.
+FEWEST_GAPS = 4
+# Transients in public results are 11% and deeper.
+GROSS = -math.log1p(-0.10)
+# A normal distribution's standard deviation over its median absolute deviation.
+MAD_TO_DEVIATION = 1.4826
+
+
+@dataclass(frozen=True, slots=True)
+class Dip:
+    beside: tuple[Reading, ...]
+    """What it fell short of: its siblings, or its two neighbours."""
+    on_curve: bool
+
+
+def gaps(paces: Sequence[float]) -> list[float]:
+    """Distances from the middle pace, less its own zero, which would shrink a small sample's."""
+    if len(paces) == 2:
+        return [abs(paces[0] - paces[1]) / math.sqrt(2)]
+    others = sorted(paces)
+    middle = others.pop(len(others) // 2) if others else 0.0
+    return [abs(pace - middle) for pace in others]
+
+
+def allowance(own: Sequence[float], pooled: float | None) -> float:
+    """How far a healthy reading may fall, given its config's gaps and the median of everyone's."""
+    # A single gap may be the dip itself.
+    gap = max(median_low(own) if len(own) > 1 else 0.0, pooled or 0.0)
+    return max(GROSS if pooled is None else FLOOR, DEVIATIONS * MAD_TO_DEVIATION * gap)
+
+
+class Dips:
+    """Judges any reading of an experiment against the readings that count now."""
+
+    def __init__(self, contests: Sequence[Contest]) -> None:
+        self._contests = {contest.lane.id: contest for contest in contests}
+        self._curves: dict[str, list[Contest]] = {}
+        self._allowances: dict[tuple[str, str], float] = {}
+        self._healthy_from: dict[tuple[str, str], float] = {}
+        for contest in sorted(contests, key=lambda contest: contest.lane.depth):
+            self._curves.setdefault(contest.lane.curve or contest.lane.id, []).append(contest)
+        # Pooled by curve: prefill and decode, or long and short requests, differ in noise.
+        for curve in self._curves.values():
+            paces = {
+                (contest.lane.id, config): [reading.pace for reading in counted(cells)]
+                for contest in curve
+                for config, cells in contest.sheet.items()
+            }
+            own = {series: gaps(values) for series, values in paces.items()}
+            everyones = [gap for values in own.values() for gap in values]
+            pooled = median(everyones) if len(everyones) >= FEWEST_GAPS else None
+            for series, values in paces.items():
+                self._allowances[series] = allowance(own[series], pooled)
+                if len(values) > 1:
+                    self._healthy_from[series] = max(values) - self._allowances[series]
+
+    def judge(self, cell: Cell, reading: Reading) -> Dip | None:
+        series = (cell.lane.id, cell.config)
+        if reading.pace >= self._healthy_from.get(series, math.inf):
+            return None
+        needed = reading.pace + self._allowances[series]
+        cells = self._contests[cell.lane.id].sheet[cell.config].values()
+        if siblings := tuple(c.counted for c in cells if c.counted and c is not cell):
+            # Siblings outrank neighbours: a cliff that they share is real, and is not rerun again.
+            is_dip = median(sibling.pace for sibling in siblings) > needed
+            return Dip(siblings, on_curve=False) if is_dip else None
+        neighbours = self._neighbours(cell)
+        is_dip = len(neighbours) == 2 and all(beside.pace > needed for beside in neighbours)
+        return Dip(neighbours, on_curve=True) if is_dip else None
+
+    def _neighbours(self, cell: Cell) -> tuple[Reading, ...]:
+        shallower: list[Reading] = []
+        deeper: list[Reading] = []
+        for contest in self._curves[cell.lane.curve or cell.lane.id]:
+            other = contest.sheet.get(cell.config, {}).get(cell.round.number)
+            if other and other.counted and contest.lane.depth != cell.lane.depth:
+                side = shallower if contest.lane.depth < cell.lane.depth else deeper
+                side.append(other.counted)
+        return (*shallower[-1:], *deeper[:1])

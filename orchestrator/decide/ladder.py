@@ -1,0 +1,67 @@
+"""The ladder: smoke, race, confirm, promote. Evidence goes in and the next step comes out."""
+
+from collections.abc import Mapping, Sequence
+
+from orchestrator.decide import order, race, reruns, standings
+from orchestrator.decide.contest import Contest, contests_of
+from orchestrator.decide.dips import Dips
+from orchestrator.decide.evidence import Duel, Evidence, Policy
+from orchestrator.decide.steps import Conclude, RunRound, Step, Supersede
+
+# Rounds that an empty lane's baseline may run alone to earn an interval, should some be lost.
+MOST_TOP_UPS = 3
+
+
+def advance(evidence: Evidence, policy: Policy) -> Step:
+    """What to do next, once every trial and rerun asked for so far has an attempt."""
+    contests = contests_of(evidence, policy)
+    dips = Dips(contests)
+    if rulings := reruns.rulings(contests, dips):
+        return Supersede(rulings)
+    if not evidence.out_of_budget:
+        step = (
+            reruns.wanted(contests, dips)
+            or _race_round(evidence, {c.lane.id: race.entrants(c) for c in contests})
+            or _confirmation(evidence, [duel for c in contests if (duel := open_duel(c))])
+            or _race_round(evidence, {c.lane.id: top_up(c) for c in contests})
+        )
+        if step:
+            return step
+    return Conclude(tuple(standings.outcome_of(contest, dips, final=True) for contest in contests))
+
+
+def open_duel(contest: Contest) -> Duel | None:
+    """The confirmation that needs another pair, the race being over."""
+    if contest.duel:
+        return None if contest.result(contest.duel) else contest.duel
+    leader = race.leader(contest)
+    return Duel(contest.lane.id, leader, contest.incumbent) if leader else None
+
+
+def top_up(contest: Contest) -> list[str]:
+    """An empty lane's baseline, if it lacks only the trials to give its record an interval."""
+    allowed = (contest.policy.rounds or race.FULL_ROUNDS) + MOST_TOP_UPS
+    short = standings.claims_empty_lane(contest) and not standings.has_interval(contest)
+    return [contest.incumbent] if short and len(contest.races) < allowed else []
+
+
+def _race_round(evidence: Evidence, entrants: Mapping[str, Sequence[str]]) -> RunRound | None:
+    """Lanes share trials, so a config runs as long as any lane wants it."""
+    wanted = {config for configs in entrants.values() for config in configs}
+    if not wanted:
+        return None
+    configs = [contender.name for contender in evidence.contenders if contender.name in wanted]
+    turn = sum(round_.phase == "race" for round_ in evidence.rounds)
+    lanes = tuple(lane for lane, names in entrants.items() if names)
+    return RunRound(len(evidence.rounds), "race", order.balanced(configs, turn), lanes)
+
+
+def _confirmation(evidence: Evidence, duels: Sequence[Duel]) -> RunRound | None:
+    if not duels:
+        return None
+    wanted = {config for duel in duels for config in (duel.challenger, duel.incumbent)}
+    configs = [contender.name for contender in evidence.contenders if contender.name in wanted]
+    turn = sum(round_.phase == "confirm" for round_ in evidence.rounds)
+    lanes = tuple(duel.lane for duel in duels)
+    ordered = order.mirrored(configs, turn)
+    return RunRound(len(evidence.rounds), "confirm", ordered, lanes, tuple(duels))

@@ -1,0 +1,139 @@
+"""Which trials to run again, and which of a trial's measurements counts afterwards."""
+
+from collections.abc import Iterator, Sequence
+
+from orchestrator.decide import wording
+from orchestrator.decide.contest import Contest, contests_of
+from orchestrator.decide.dips import Dips
+from orchestrator.decide.evidence import Evidence, Policy
+from orchestrator.decide.ledger import Cell, Reading
+from orchestrator.decide.steps import Rerun, Supersession
+
+# A transient that survives two cool-downs is not a transient.
+MOST_RERUNS = 2
+
+
+def rulings(contests: Sequence[Contest], dips: Dips) -> tuple[Supersession, ...]:
+    """Leave each trial that has been rerun with one measurement in each lane."""
+    return tuple(
+        ruling
+        for contest in contests
+        for cells in contest.sheet.values()
+        for cell in cells.values()
+        if len(cell.readings) > 1
+        for ruling in _rule_on(cell, _opponents(contest, cell), dips)
+    )
+
+
+def wanted(contests: Sequence[Contest], dips: Dips) -> Rerun | None:
+    """Every rerun that the earliest round in need of any calls for."""
+    needs = [
+        (contest, cell, reason)
+        for contest in contests
+        for config in contest.running
+        for cell in contest.sheet[config].values()
+        if (reason := _need(contest, cell, dips))
+    ]
+    if not needs:
+        return None
+    number = min(cell.round.number for _, cell, _ in needs)
+    needs = [need for need in needs if need[1].round.number == number]
+    cells = [c for contest, cell, _ in needs for c in (cell, *_opponents(contest, cell))]
+    reasons = {cell.config: reason for _, cell, reason in reversed(needs)}
+    return Rerun(number, _in_order(cells), " ".join(reversed(reasons.values())))
+
+
+def with_opponents(evidence: Evidence, attempt_id: str) -> Rerun:
+    """A rerun by hand. It passes through the same rules, so it can't improve a healthy trial."""
+    for round_ in evidence.rounds:
+        for attempt in round_.attempts:
+            if attempt.id == attempt_id:
+                opponents = [
+                    opponent
+                    for contest in contests_of(evidence, Policy())
+                    if (cell := contest.sheet.get(attempt.config, {}).get(round_.number))
+                    for opponent in _opponents(contest, cell)
+                ]
+                return Rerun(round_.number, (attempt_id, *_in_order(opponents)), wording.BY_HAND)
+    raise LookupError(f"no attempt {attempt_id} in this experiment")
+
+
+def _opponents(contest: Contest, cell: Cell) -> list[Cell]:
+    """Who is rerun beside this trial, so that the cool-down favours neither side of a pair.
+
+    Nobody, in a race of three or more: all share the incumbent's trial, and to replace it would
+    put the cool-down into every other pair. Such rounds never prove a record.
+    """
+    number = cell.round.number
+    if cell.round.phase == "confirm":
+        names = cell.duel_opponents()
+    else:
+        names = [c for c in contest.running if c != cell.config and number in contest.sheet[c]]
+        names = names if len(names) == 1 else []
+    cells = (contest.sheet[name].get(number) for name in names if name in contest.running)
+    return [other for other in cells if other and other.attempts]
+
+
+def _need(contest: Contest, cell: Cell, dips: Dips) -> str | None:
+    if not 0 < len(cell.attempts) <= MOST_RERUNS:
+        return None
+    reading, last = cell.counted, cell.attempts[-1]
+    if reading is None:
+        rejected = last.outcome == "rejected" and cell.invalid is None and cell.used
+        return wording.rerun_rejected(cell.config, last.reason) if rejected else None
+    if (dip := dips.judge(cell, reading)) and cell.used:
+        return wording.rerun_dip(cell, reading, dip.beside, dip.on_curve)
+    if last.outcome == "rejected":
+        for other in _opponents(contest, cell):
+            if other.counted and other.counted.batch > reading.batch:
+                return wording.rerun_rejected(cell.config, last.reason)
+    return None
+
+
+def _in_order(cells: Sequence[Cell]) -> tuple[str, ...]:
+    """One attempt of each trial, in the order that the round first ran them."""
+    ids: dict[str, str] = {}
+    for cell in sorted(cells, key=lambda cell: cell.round.configs.index(cell.config)):
+        ids.setdefault(
+            cell.config, (cell.counted.attempt if cell.counted else cell.attempts[-1]).id
+        )
+    return tuple(ids.values())
+
+
+def _live(cell: Cell) -> list[Reading]:
+    return [reading for reading in cell.readings if not reading.measurement.superseded]
+
+
+def _on_its_merits(cell: Cell, dips: Dips) -> Reading | None:
+    """The first reading, unless it is a dip and a rerun within the cap is not. Never the best."""
+    if cell.counted and dips.judge(cell, cell.counted):
+        for reading in _live(cell):
+            if reading.retry <= MOST_RERUNS and not dips.judge(cell, reading):
+                return reading
+    return cell.counted
+
+
+def _rule_on(cell: Cell, opponents: Sequence[Cell], dips: Dips) -> Iterator[Supersession]:
+    live = _live(cell)
+    if len(live) < 2:
+        return
+    kept = _on_its_merits(cell, dips) or live[0]
+    moved_to = {r.batch for other in opponents if (r := _on_its_merits(other, dips))}
+    for reading in live:
+        # A pair moves together, faster or slower; but not onto a dip with no rerun left to test it.
+        untestable = reading.retry >= MOST_RERUNS and dips.judge(cell, reading)
+        if reading.batch > kept.batch and reading.batch in moved_to and not untestable:
+            kept = reading
+    kept_dips = dips.judge(cell, kept) is not None
+    for reading in live:
+        if reading is kept:
+            continue
+        dip = dips.judge(cell, reading)
+        if reading.retry > kept.retry:
+            reason = wording.spare(cell, reading, kept, came_back=bool(dip) and kept_dips)
+        elif dip and not kept_dips:
+            reason = wording.dip_superseded(cell, reading, dip.beside, dip.on_curve, kept)
+        else:
+            reason = wording.moved_with_opponent(cell, reading, kept)
+        transient = dip is not None and not kept_dips
+        yield Supersession(reading.attempt.id, cell.lane.id, kept.attempt.id, reason, transient)

@@ -1,0 +1,50 @@
+"""What a comparison proves, allowing for how many were made and how often they were looked at."""
+
+from bisect import bisect_left
+from dataclasses import replace
+
+from orchestrator.decide.contest import Contest
+from orchestrator.decide.intervals import TAIL, Mean
+from orchestrator.decide.pairs import Comparison
+from orchestrator.decide.steps import Verdict
+
+# Past this nobody would run them, and the projection is a guess anyway.
+MOST_ROUNDS_QUOTED = 500
+
+
+def tails(contest: Contest, comparison: Comparison) -> tuple[float, float]:
+    """The one-sided levels at which a loss, and a gain, count as proven."""
+    if comparison.fresh:
+        return TAIL, contest.alpha
+    looks = 1 if contest.policy.rounds else max(1, comparison.gain.count - 1)
+    loss = TAIL / (max(1, len(contest.challengers)) * looks)
+    # People pick the best gain from all lanes and act on it; nobody picks the best loss.
+    return loss, loss / contest.lanes
+
+
+def verdict_of(contest: Contest, comparison: Comparison | None) -> Verdict:
+    if comparison is None:
+        return "undecided"
+    gain = comparison.gain
+    loss_tail, gain_tail = tails(contest, comparison)
+    if gain.high() < 0:
+        return "slower" if gain.high(loss_tail) < 0 else "undecided"
+    if gain.high() < contest.margin:
+        return "tie"
+    return "faster" if gain.low(gain_tail) > 0 else "undecided"
+
+
+def rounds_to_settle(contest: Contest, comparison: Comparison) -> int | None:
+    """More rounds until a verdict, were the gain and noise to stay as they are; None if endless."""
+    gain = comparison.gain
+    loss_tail, gain_tail = tails(contest, comparison)
+
+    def settles(more: int) -> bool:
+        count = gain.count + more
+        later: Mean = replace(gain, count=count, df=max(gain.df, count - 1))
+        if gain.high() < 0:
+            return later.high(loss_tail) < 0
+        return later.high() < contest.margin or later.low(gain_tail) > 0
+
+    more = 1 + bisect_left(range(1, MOST_ROUNDS_QUOTED + 1), True, key=settles)
+    return more if more <= MOST_ROUNDS_QUOTED else None

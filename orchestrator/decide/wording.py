@@ -1,0 +1,219 @@
+"""Every sentence that a decision is explained in."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from orchestrator.decide.intervals import Mean
+from orchestrator.decide.ledger import Cell, Reading
+from orchestrator.decide.steps import Verdict
+
+BY_HAND = "Rerun by hand."
+NO_INTERVAL = "One pair gives no interval: it takes at least 1 more round."
+HISTORY_DEPENDENT = "Its speed depends on earlier requests, so it can't hold a record."
+
+_CLAIMS: dict[Verdict, str] = {
+    "record": "takes the record from",
+    "faster": "is faster than",
+    "tie": "ties with",
+    "slower": "is slower than",
+    "undecided": "is undecided against",
+}
+
+
+def percent(fraction: float, margin: float = 0.0) -> str:
+    # A second decimal, where one would round a bound onto the line that the verdict turns on.
+    close = min(abs(fraction), abs(fraction - margin)) < 0.0005
+    return f"{fraction:+.{2 if close else 1}%}".replace("-", "−")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _clause(text: str | None) -> str:
+    return f": {text.strip().rstrip('.')}" if text else ""
+
+
+def gain(mean: Mean, margin: float, *, fixed_prompts: bool = False) -> str:
+    estimate, detail = mean.as_gain(), _count(mean.count, "pair")
+    if estimate.low is not None and estimate.high is not None:
+        detail = f"{percent(estimate.low, margin)} to {percent(estimate.high, margin)}, {detail}"
+    scope = " on these prompts" if fixed_prompts else ""
+    return f"{percent(estimate.value, margin)} ({detail}){scope}"
+
+
+# Why a config is out. Each follows its name.
+
+
+def refused(reason: str) -> str:
+    return f"could not run{_clause(reason)}"
+
+
+def failed(round_number: int, reason: str | None) -> str:
+    when = f" in round {round_number}, so its earlier trials don't count" if round_number else ""
+    return f"failed{when}{_clause(reason)}"
+
+
+def failed_canary(own: tuple[int, int], reference: str, needed: tuple[int, int]) -> str:
+    return (
+        f"failed the canary: it passed {own[0]} of {own[1]} tasks, "
+        f"and {reference} passed {needed[0]} of {needed[1]}"
+    )
+
+
+def invalid_samples(reason: str) -> str:
+    return f"gave no valid measurement{_clause(reason)}"
+
+
+def nothing_counted(reason: str | None) -> str:
+    return f"had no attempt that counts{_clause(reason)}"
+
+
+def out(config: str, why: str, *, holds: bool) -> str:
+    keeps = " It keeps the record until `paddock retract` withdraws it." if holds else ""
+    return f"{config} {why}.{keeps}"
+
+
+# Verdicts.
+
+
+def verdict(config: str, word: Verdict, opponent: str, evidence: str) -> str:
+    return f"{config} {_CLAIMS[word]} {opponent}: {evidence}."
+
+
+def holds(config: str, *, kept: bool, alone: bool) -> str:
+    why = "it has no challenger" if alone else "no challenger is confirmed to beat it"
+    return f"{config} {'holds the record' if kept else 'takes the empty lane'}: {why}."
+
+
+def reference(config: str, *, beaten_by: str | None, history_dependent: bool) -> str:
+    if beaten_by:
+        return f"{config} was the config to beat, and {beaten_by} beat it."
+    barred = f" {HISTORY_DEPENDENT}" if history_dependent else ""
+    return f"{config} is the config that the others are compared with.{barred}"
+
+
+def undefended(config: str, holder: str, why: str | None) -> str:
+    return (
+        f"{config} is undecided, because the record holder {holder} {why or 'was not run'}. "
+        "If it can never be rerun, withdraw its record with `paddock retract`."
+    )
+
+
+def unpaired(config: str, opponent: str) -> str:
+    return f"{config} is undecided: it has not run beside {opponent}. It takes at least 2 rounds."
+
+
+def unmeasured(config: str, *, final: bool) -> str:
+    if final:
+        return f"{config} had no trial that counts when the experiment ended."
+    return f"{config} has no trial that counts yet."
+
+
+def margin_ruled_out(margin: float) -> str:
+    return f"A gain of {margin * 100:g}% is ruled out."
+
+
+def could_be_luck(*, ahead: bool, fresh: bool) -> str:
+    why = "a record needs stronger proof" if fresh else "among so many comparisons it could be luck"
+    return f"It looks {'faster' if ahead else 'slower'}, but {why}."
+
+
+def to_settle(rounds: int | None) -> str:
+    if rounds is None:
+        return "At this noise, hundreds more rounds would not settle it."
+    return f"About {_count(rounds, 'more round')} would settle it."
+
+
+def twin(opponent: str) -> str:
+    return f"It has the same settings as {opponent}, so any difference is noise."
+
+
+def not_promoted(promote: bool, chosen: str | None, holder: str | None, under: float | None) -> str:
+    if not promote:
+        return "Promotion is off."
+    if chosen:
+        return f"{chosen} won the race{' and the record' if chosen == holder else ''}."
+    if under is not None:
+        return f"That is under the margin of {under * 100:g}%."
+    return "A record takes a finished confirmation."
+
+
+def tie_broken(fastest: str, ours: float, theirs: float) -> str:
+    return f"It raced level with {fastest} and accepts more: {ours:.1%} against {theirs:.1%}."
+
+
+# Remarks.
+
+
+def side_gain(name: str, mean: Mean, margin: float) -> str:
+    return f"It does gain in {name}: {gain(mean, margin)}."
+
+
+def unstable(dips: int, trials: int, other_dips: int, other_trials: int) -> str:
+    return (
+        f"It is unstable: {dips} of its {trials} trials dipped, "
+        f"against {other_dips} of the others' {other_trials}."
+    )
+
+
+def drift(slide: float, *, within_rounds: bool) -> str:
+    span = "a round's first trial to its last" if within_rounds else "the first round to the last"
+    return (
+        f"The device drifted: the same settings changed by {percent(slide)} from {span}. "
+        "Trust the paired gains, not the figures."
+    )
+
+
+def stand_in(baseline: str, config: str) -> str:
+    return f"The baseline {baseline} is out, so {config}, the first valid config, stands in for it."
+
+
+# Reruns.
+
+
+def _where(cell: Cell) -> str:
+    depth = f" at depth {cell.lane.depth}" if cell.lane.depth else ""
+    return f"{cell.config}{depth}"
+
+
+def _value(cell: Cell, reading: Reading) -> str:
+    return f"{reading.measurement.value:.1f} {'ms' if cell.lane.metric == 'ttft_ms' else 't/s'}"
+
+
+def _fall(cell: Cell, reading: Reading, beside: Sequence[Reading], on_curve: bool) -> str:
+    values = [other.measurement.value for other in beside]
+    if on_curve:
+        return f"{_value(cell, reading)} against {values[0]:.1f} and {values[1]:.1f} beside it"
+    rounds = "round" if len(values) == 1 else "rounds"
+    return f"{_value(cell, reading)} against {median(values):.1f} in its other {rounds}"
+
+
+def rerun_rejected(config: str, reason: str | None) -> str:
+    return f"A guard rejected {config}{_clause(reason)}."
+
+
+def rerun_dip(cell: Cell, reading: Reading, beside: Sequence[Reading], on_curve: bool) -> str:
+    return f"{_where(cell)} dipped: {_fall(cell, reading, beside, on_curve)}."
+
+
+def dip_superseded(
+    cell: Cell, reading: Reading, beside: Sequence[Reading], on_curve: bool, kept: Reading
+) -> str:
+    fall = _fall(cell, reading, beside, on_curve)
+    return f"Reran {_where(cell)}: {fall}. The rerun gave {kept.measurement.value:.1f}."
+
+
+def moved_with_opponent(cell: Cell, reading: Reading, kept: Reading) -> str:
+    return (
+        f"Reran {_where(cell)} beside its opponent, and the new pair counts: "
+        f"{_value(cell, kept)} in place of {reading.measurement.value:.1f}."
+    )
+
+
+def spare(cell: Cell, reading: Reading, kept: Reading, *, came_back: bool) -> str:
+    why = "The dip came back, so" if came_back else "A trial counts once, so"
+    return (
+        f"The rerun of {_where(cell)} gave {_value(cell, reading)}. "
+        f"{why} the earlier {kept.measurement.value:.1f} stands."
+    )
