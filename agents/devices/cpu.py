@@ -21,7 +21,7 @@ _MOST_CLOCKS = 8
 
 
 class CpuReader:
-    traits = Traits(vendor="cpu", shares_ram=True)
+    traits = Traits(vendor="cpu", shares_ram=True, energy_scope="the packages")
 
     def __init__(
         self, host_name: str, root: Path = Path("/"), cores: Collection[int] | None = None

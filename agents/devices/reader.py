@@ -26,6 +26,7 @@ class Traits:
     """It has no memory of its own to speak of."""
     can_spill: bool = True
     """False where an allocation that does not fit fails outright."""
+    energy_scope: str = "the whole card"
 
 
 class DeviceReader(Protocol):

@@ -81,7 +81,14 @@ class Reading(Frozen):
     raw_throttle_word: int | None = None
     processes: tuple[ProcessUse, ...] | None = None
     """On a card, all that can be seen using it. On the CPU, those that were asked about."""
+    processes_complete: bool = False
+    """No process can be missing from them, whatever memory they leave unexplained."""
     load: CpuLoad | None = None
+
+    @property
+    def reports_throttling(self) -> bool:
+        counted = any(each.kind == "thermal" for each in self.slowdown_counters)
+        return counted or self.slowdowns is not None
 
     @property
     def temperature_c(self) -> float | None:

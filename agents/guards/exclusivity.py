@@ -26,12 +26,12 @@ def holders(uses: Iterable[ProcessUse], settings: GuardSettings) -> list[str]:
 def unseen_holder(reading: Reading, settings: GuardSettings) -> str | None:
     """Memory that no listed process accounts for: another user's, or another container's."""
     sizes = [use.memory_bytes for use in reading.processes or ()]
-    if reading.memory_used_bytes is None or None in sizes:
+    if reading.memory_used_bytes is None or reading.processes_complete or None in sizes:
         return None
     unexplained = reading.memory_used_bytes - sum(size or 0 for size in sizes)
     if unexplained < settings.foreign_vram_mib << 20:
         return None
-    return f"a process that this user can't see, with {mib(unexplained)}"
+    return f"a process that this user can't see, with {mib(unexplained)} (guards.foreign_vram_mib)"
 
 
 def judge_exclusivity(history: History, settings: GuardSettings) -> Judgement:

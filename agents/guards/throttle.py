@@ -23,7 +23,7 @@ def judge_throttle(history: History) -> Judgement:
         if (texts := [text for each, text in evidence if each == kind])
     )
     readings = [sample.reading for sample in history.measured]
-    if not readings or any(map(reports_throttling, readings)):
+    if not readings or any(reading.reports_throttling for reading in readings):
         return Judgement(findings=findings)
     if any(each.slowdown_c for reading in readings for each in reading.temperatures):
         why = "judged by temperature alone, as the device gives no throttle reasons"
@@ -32,13 +32,9 @@ def judge_throttle(history: History) -> Judgement:
     return Judgement(findings=findings, unchecked=(f"throttle: {why}",))
 
 
-def reports_throttling(reading: Reading) -> bool:
-    return reading.slowdowns is not None or bool(reading.slowdown_counters)
-
-
 def faults(reading: Reading) -> list[Slowdown]:
     """The slowdowns that spoil a measurement and can be believed."""
-    if not reports_throttling(reading):
+    if not reading.reports_throttling:
         return [
             Slowdown(kind="thermal", reason=f"{each.sensor} at its limit of {each.slowdown_c:g} °C")
             for each in reading.temperatures

@@ -1,0 +1,61 @@
+"""The cards under /sys/class/drm, whatever their driver."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents.devices.sysfs import list_folder, read_bytes, read_pairs, read_text
+
+
+@dataclass(frozen=True)
+class DrmCard:
+    folder: Path
+    """The PCI device's."""
+    driver: str
+    vendor_id: int
+    device_id: int
+    pci_address: str
+    render_node: Path | None
+
+    @property
+    def hwmon(self) -> Path:
+        return next((self.folder / "hwmon").glob("hwmon*"), self.folder / "hwmon")
+
+    @property
+    def accessible(self) -> bool:
+        """A container's sysfs shows the cards that were not passed to it too."""
+        return self.render_node is None or os.access(self.render_node, os.R_OK | os.W_OK)
+
+    def lost(self) -> str | None:
+        """Asked only when the sensors are silent: it wakes a sleeping card."""
+        if not (self.folder / "uevent").exists():
+            return f"{self.pci_address} is gone from the PCI bus"
+        if read_bytes(self.folder / "config", 2) == b"\xff\xff":
+            return f"{self.pci_address} no longer answers on the PCI bus"
+        return None
+
+
+def drm_cards(root: Path) -> list[DrmCard]:
+    """In the order of their PCI addresses."""
+    drm, cards = root / "sys/class/drm", []
+    for name in list_folder(drm):
+        if not re.fullmatch(r"card\d+", name):
+            continue
+        # Resolved, since a card's number may go to another after a reset.
+        folder = (drm / name / "device").resolve()
+        event = read_pairs(folder / "uevent", "=")
+        if not {"DRIVER", "PCI_ID", "PCI_SLOT_NAME"} <= event.keys():
+            continue
+        vendor_id, device_id = (int(part, 16) for part in event["PCI_ID"].split(":"))
+        render = next((n for n in list_folder(folder / "drm") if n.startswith("renderD")), None)
+        node = root / "dev/dri" / render if render else None
+        address = event["PCI_SLOT_NAME"].lower()
+        cards.append(DrmCard(folder, event["DRIVER"], vendor_id, device_id, address, node))
+    return sorted(cards, key=lambda card: card.pci_address)
+
+
+def driver_version(root: Path, driver: str) -> str:
+    """A driver in the kernel's tree has no version but the kernel's."""
+    version = read_text(root / "sys/module" / driver / "version")
+    return f"{driver} {version or read_text(root / 'proc/sys/kernel/osrelease') or ''}".strip()

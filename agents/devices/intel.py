@@ -1,0 +1,102 @@
+"""Intel cards on the xe driver. Nothing of oneAPI is needed."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from agents.devices.device import Device
+from agents.devices.drm import DrmCard, driver_version
+from agents.devices.fdinfo import CardUsers
+from agents.devices.hwmon import read_temperatures, thermometers
+from agents.devices.intel_memory import query_vram
+from agents.devices.ram import Ram
+from agents.devices.reader import Traits
+from agents.devices.reading import ProcessUse, Reading, Slowdown
+from agents.devices.sysfs import list_folder, read_int, read_scaled
+
+# These go into lanes. Changing a name, or giving one to a card that had none, would part that
+# card from its records: so the table is closed.
+_NAMES = {0xE20B: "Arc B580", 0xE20C: "Arc B570", 0xE211: "Arc Pro B60", 0xE223: "Arc Pro B70"}
+_ARCHES = ((range(0xE202, 0xE217), "bmg-g21"), (range(0xE220, 0xE224), "bmg-g31"))
+_THERMAL_WORDS = ("thermal", "prochot", "ratl")
+
+
+def intel_readers(host_name: str, cards: Sequence[DrmCard], root: Path) -> list["IntelReader"]:
+    """`cards` are all accessible Intel GPUs: Level Zero counts those on other drivers too."""
+    return [
+        IntelReader(host_name, card, rank, root)
+        for rank, card in enumerate(cards)
+        if card.driver == "xe"
+    ]
+
+
+class IntelReader:
+    def __init__(self, host_name: str, card: DrmCard, rank: int, root: Path) -> None:
+        self._card = card
+        hwmon, frequency = card.hwmon, card.folder / "tile0/gt0/freq0"
+        self._clock_file = str(frequency / "act_freq")
+        self._reasons = [
+            (f"{frequency}/throttle/{name}", _slowdown(name.removeprefix("reason_")))
+            for name in sorted(list_folder(frequency / "throttle"))
+            if name.startswith("reason_")
+        ]
+        self._thermometers = thermometers(hwmon)
+        # On some cards the whole card's counter stays at 0, and only the package's runs.
+        whole_card = bool(read_int(hwmon / "energy1_input"))
+        self._energy_file = str(hwmon / ("energy1_input" if whole_card else "energy2_input"))
+        vram = query_vram(card.render_node)
+        shares_ram = vram is not None and vram.total_bytes == 0
+        self._ram = Ram(root) if shares_ram else None
+        self._users = CardUsers(root, card.pci_address, shares_ram=shares_ram)
+        self.traits = Traits(
+            "intel",
+            str(rank),
+            shares_ram=shares_ram,
+            energy_scope="the whole card" if whole_card else "the package only",
+        )
+        number = card.device_id
+        limit_uw = read_int(hwmon / "power1_cap") or read_int(hwmon / "power1_max")
+        self.device = Device(
+            # The card has no serial number that can be read, so its id follows the slot.
+            id=f"intel-{host_name}-{card.pci_address}",
+            host=host_name,
+            model=f"Intel {_NAMES.get(number, f'GPU [{number:04x}]')}",
+            backend="sycl",
+            arch=next((arch for ids, arch in _ARCHES if number in ids), f"xe-{number:04x}"),
+            vram_bytes=vram.total_bytes or None if vram else None,
+            driver=driver_version(root, card.driver),
+            pci_address=card.pci_address,
+            power_limit_w=limit_uw / 1e6 if limit_uw else None,
+            max_clock_mhz=read_int(frequency / "rp0_freq") or None,
+        )
+
+    def read(self, server_pids: Collection[int] = ()) -> Reading:
+        temperatures = read_temperatures(self._thermometers)
+        if not temperatures and (lost := self._card.lost()):
+            return Reading(lost=lost)
+        flags = [(read_int(path), slowdown) for path, slowdown in self._reasons]
+        thermal_flags = [flag for flag, slowdown in flags if slowdown.kind == "thermal"]
+        known = any(thermal_flags) or (bool(thermal_flags) and None not in thermal_flags)
+        processes = self._users.read(server_pids)
+        used, free = self._memory_bytes(processes)
+        return Reading(
+            temperatures=temperatures,
+            clock_mhz=read_int(self._clock_file),
+            energy_j=read_scaled(self._energy_file, 1e6) or None,
+            memory_used_bytes=used,
+            memory_free_bytes=free,
+            slowdowns=tuple(slowdown for flag, slowdown in flags if flag) if known else None,
+            processes=processes,
+        )
+
+    def _memory_bytes(self, processes: tuple[ProcessUse, ...]) -> tuple[int | None, int | None]:
+        """Used and free. Where the kernel won't tell, used is what the visible processes have."""
+        if self._ram:
+            return None, self._ram.available_bytes()
+        vram = query_vram(self._card.render_node)
+        used = (vram and vram.used_bytes) or sum(u.memory_bytes or 0 for u in processes) or None
+        return used, max(0, vram.total_bytes - (used or 0)) if vram else None
+
+
+def _slowdown(reason: str) -> Slowdown:
+    thermal = any(word in reason for word in _THERMAL_WORDS)
+    return Slowdown(kind="thermal" if thermal else "power", reason=f"throttle reason {reason}")

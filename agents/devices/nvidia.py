@@ -1,0 +1,202 @@
+"""NVIDIA cards, through NVML."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pynvml
+
+from agents.devices.device import Device
+from agents.devices.hwmon import plausible
+from agents.devices.processes import peak_and_swapped_bytes, process_name
+from agents.devices.ram import Ram
+from agents.devices.reader import Traits
+from agents.devices.reading import ProcessUse, Reading, Slowdown, SlowdownCounter, Temperature
+
+_REASONS = {
+    0x04: Slowdown(kind="power", reason="power cap"),
+    0x08: Slowdown(kind="hardware", reason="hardware slowdown", flickers=True),
+    # No sensor can overrule these: most cards hide the memory temperature that causes them.
+    0x20: Slowdown(kind="thermal", reason="software thermal slowdown"),
+    0x40: Slowdown(kind="thermal", reason="hardware thermal slowdown"),
+    0x80: Slowdown(kind="hardware", reason="external power brake"),
+}
+# Field ids, as numbers since older bindings lack their names.
+_COUNTERS = {269: _REASONS[0x20], 270: _REASONS[0x40], 271: _REASONS[0x80], 74: _REASONS[0x04]}
+_MEMORY_TEMPERATURE, _SHUTDOWN_MARGIN, _SLOWDOWN_MARGIN = 82, 193, 194
+# By `valueType`.
+_VALUE_MEMBERS = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
+_LOST = {15: "it has fallen off the bus", 16: "it needs a reset"}
+_NO_LIBRARY, _NO_DRIVER, _MISMATCH = 12, 9, 18
+
+
+def nvidia_readers(host_name: str, root: Path) -> tuple[list["NvidiaReader"], list[str]]:
+    """The readers, and what kept any card from having one."""
+    try:
+        pynvml.nvmlInit()
+        count = pynvml.nvmlDeviceGetCount()
+    except pynvml.NVMLError as error:
+        if error.value in (_NO_LIBRARY, _NO_DRIVER):
+            return [], []
+        if error.value == _MISMATCH:
+            return [], [
+                "NVIDIA's library and kernel module have different versions, as they do after a "
+                "driver update. Reboot this host."
+            ]
+        return [], [f"NVML did not start: {error}. See whether nvidia-smi works for this user."]
+    readers, problems = [], []
+    for index in range(count):
+        try:
+            readers.append(NvidiaReader(host_name, pynvml.nvmlDeviceGetHandleByIndex(index), root))
+        except pynvml.NVMLError as error:
+            problems.append(
+                f"NVIDIA card {index} can't be used: {error}. See nvidia-smi and dmesg."
+            )
+    return readers, problems
+
+
+class NvidiaReader:
+    def __init__(self, host_name: str, handle: object, root: Path) -> None:
+        self._handle = handle
+        self._proc = str(root / "proc")
+        self._lost: str | None = None
+        uuid = pynvml.nvmlDeviceGetUUID(handle)
+        major, minor = pynvml.nvmlDeviceGetCudaComputeCapability(handle)
+        memory, pci = self._memory(), self._get("PciInfo")
+        shares_ram = memory is None and self._memory_unsupported()
+        self._ram = Ram(root) if shares_ram else None
+        self._slowdown_c, self._shutdown_c = self._limits_c()
+        # CUDA spills only as managed memory, and the variable for that is reserved.
+        self.traits = Traits("nvidia", uuid, shares_ram=shares_ram, can_spill=shares_ram)
+        self.device = Device(
+            id=uuid,
+            host=host_name,
+            model=pynvml.nvmlDeviceGetName(handle),
+            backend="cuda",
+            arch=f"sm_{major}{minor}",
+            vram_bytes=memory.total if memory else None,
+            driver=pynvml.nvmlSystemGetDriverVersion(),
+            # NVML's domain has eight digits, and everyone else's four.
+            pci_address=pci.busId.lower()[-12:] if pci else None,
+            power_limit_w=_from_milli(self._get("EnforcedPowerLimit")),
+            max_clock_mhz=self._get("MaxClockInfo", pynvml.NVML_CLOCK_SM),
+            max_memory_clock_mhz=self._get("MaxClockInfo", pynvml.NVML_CLOCK_MEM),
+        )
+
+    def read(self, server_pids: Collection[int] = ()) -> Reading:
+        self._lost = None
+        reasons = self._get("CurrentClocksEventReasons")
+        if reasons is None:
+            reasons = self._get("CurrentClocksThrottleReasons")
+        fields = self._fields(*_COUNTERS, _MEMORY_TEMPERATURE)
+        memory, load = self._memory(), self._get("UtilizationRates")
+        free = self._ram.available_bytes() if self._ram else memory and memory.free
+        processes, desktop = self._processes()
+        return Reading(
+            temperatures=self._temperatures(fields.get(_MEMORY_TEMPERATURE)),
+            clock_mhz=self._get("ClockInfo", pynvml.NVML_CLOCK_SM),
+            memory_clock_mhz=self._get("ClockInfo", pynvml.NVML_CLOCK_MEM),
+            busy_percent=load.gpu if load else None,
+            power_w=_from_milli(self._get("PowerUsage")),
+            energy_j=_from_milli(self._get("TotalEnergyConsumption")),
+            memory_used_bytes=memory.used if memory else None,
+            memory_free_bytes=free,
+            slowdowns=None
+            if reasons is None
+            else tuple(each for bit, each in _REASONS.items() if reasons & bit),
+            slowdown_counters=tuple(
+                SlowdownCounter(kind=each.kind, reason=each.reason, total=fields[field], unit="ns")
+                for field, each in _COUNTERS.items()
+                if field in fields
+            ),
+            raw_throttle_word=reasons,
+            processes=processes,
+            # Whoever sees the desktop is not in a container, and NVML hides no user's processes.
+            processes_complete=desktop,
+            lost=self._lost,
+        )
+
+    def _get(self, what: str, *arguments: object) -> Any:
+        """None if this card, driver or user can't have it."""
+        try:
+            return getattr(pynvml, f"nvmlDeviceGet{what}")(self._handle, *arguments)
+        except pynvml.NVMLError as error:
+            self._lost = _LOST.get(error.value, self._lost)
+            return None
+
+    def _fields(self, *ids: int) -> dict[int, int]:
+        return {
+            entry.fieldId: int(getattr(entry.value, _VALUE_MEMBERS[entry.valueType]))
+            for entry in self._get("FieldValues", list(ids)) or ()
+            if entry.nvmlReturn == 0 and entry.valueType < len(_VALUE_MEMBERS)
+        }
+
+    def _memory(self) -> Any:
+        # The first version counts what the driver reserves as used.
+        return self._get("MemoryInfo", pynvml.nvmlMemory_v2) or self._get("MemoryInfo")
+
+    def _memory_unsupported(self) -> bool:
+        """So says a card that has no memory of its own, such as GB10."""
+        try:
+            pynvml.nvmlDeviceGetMemoryInfo(self._handle)
+        except pynvml.NVMLError as error:
+            return bool(error.value == pynvml.NVML_ERROR_NOT_SUPPORTED)
+        return False
+
+    def _celsius(self) -> float | None:
+        sensor = pynvml.NVML_TEMPERATURE_GPU
+        return plausible(self._get("TemperatureV", sensor) or self._get("Temperature", sensor))
+
+    def _temperatures(self, memory_c: int | None) -> tuple[Temperature, ...]:
+        found = []
+        if celsius := self._celsius():
+            found.append(
+                Temperature(
+                    sensor="gpu",
+                    celsius=celsius,
+                    slowdown_c=self._slowdown_c,
+                    shutdown_c=self._shutdown_c,
+                )
+            )
+        if celsius := plausible(memory_c):
+            found.append(Temperature(sensor="memory", celsius=celsius))
+        return tuple(found)
+
+    def _limits_c(self) -> tuple[float | None, float | None]:
+        """Newer cards give margins instead: degrees left, and the margin at which they act."""
+        celsius, margin = self._celsius(), self._get("MarginTemperature")
+        if celsius is None or margin is None:
+            slowdown = self._get("TemperatureThreshold", pynvml.NVML_TEMPERATURE_THRESHOLD_SLOWDOWN)
+            shutdown = self._get("TemperatureThreshold", pynvml.NVML_TEMPERATURE_THRESHOLD_SHUTDOWN)
+            return plausible(slowdown), plausible(shutdown)
+        at = self._fields(_SLOWDOWN_MARGIN, _SHUTDOWN_MARGIN)
+        zero_c = celsius + margin
+        return (
+            plausible(zero_c - at.get(_SLOWDOWN_MARGIN, 0)),
+            plausible(zero_c - at[_SHUTDOWN_MARGIN]) if _SHUTDOWN_MARGIN in at else None,
+        )
+
+    def _processes(self) -> tuple[tuple[ProcessUse, ...] | None, bool]:
+        """With whether any of them only draws."""
+        computing = self._get("ComputeRunningProcesses")
+        drawing = self._get("GraphicsRunningProcesses") or []
+        if computing is None:
+            return None, False
+        draws = {each.pid for each in drawing}
+        uses = {
+            each.pid: ProcessUse(
+                pid=each.pid,
+                name=process_name(each.pid, self._proc),
+                memory_bytes=each.usedGpuMemory,
+                evicted_bytes=peak_and_swapped_bytes(each.pid, self._proc)[1]
+                if self._ram
+                else None,
+                computes=each.pid not in draws,
+            )
+            for each in (*drawing, *computing)
+        }
+        return tuple(uses.values()), bool(draws - {each.pid for each in computing})
+
+
+def _from_milli(value: int | None) -> float | None:
+    return value / 1000 if value else None
