@@ -5,11 +5,14 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from agents.builds.machine import PROBE_TIMEOUT_S, Launch
 from agents.builds.settings import BuildSettings
@@ -94,8 +97,20 @@ class _Contained(Launch):
     name: str
 
     def server_pid(self, child_pid: int) -> int | None:
-        pid = self.engine.output("container", "inspect", "--format={{.State.Pid}}", self.name)
-        return (int(pid) or None) if pid and pid.isdigit() else None
+        deadline = time.monotonic() + PROBE_TIMEOUT_S
+        while _is_running(child_pid) and time.monotonic() < deadline:
+            pid = self.engine.output("container", "inspect", "--format={{.State.Pid}}", self.name)
+            if pid and pid.isdigit() and int(pid):
+                return int(pid)
+            time.sleep(0.05)
+        return None
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def find_engine(settings: BuildSettings) -> Engine:

@@ -21,7 +21,7 @@ class Launch:
     env: Mapping[str, str]
 
     def server_pid(self, child_pid: int) -> int | None:
-        """The host's pid of the program itself; None while it is not running."""
+        """The host's pid of the program itself, once it has started; None if it never does."""
         return child_pid
 
 
