@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from agents import folders
 from agents.builds.container_engine import Engine, find_engine, mount
 from agents.builds.machine import Launch
 from agents.builds.request import Build
@@ -34,6 +35,10 @@ def server_command(
     targets = [link.resolve() for path in paths if path.is_dir() for link in path.glob("*.gguf")]
     hidden = [each for each in targets if each.exists() and each.parent not in paths]
     flags = ["--network=host", *map(mount, dict.fromkeys(paths + hidden))]
+    # The drivers keep their compiled kernels in the server's home, as they do outside.
+    home = Path(env.get("HOME", "/"))
+    if home.is_relative_to(folders.cache()) and ".." not in home.parts:
+        flags.append(mount(home, writable=True))
     flags += _device_flags(engine, build, devices)
     inside = {name: value for name, value in env.items() if name not in ("PATH", "TMPDIR")}
     return engine.container(build.image, argv, inside, flags)

@@ -148,7 +148,15 @@ def _pin_picks(request: PickRequest, own: Remote) -> list[CherryPick]:
         commits = pull_requests.commits_of(remote, request.pr, request.ref)
     elif request.ref:
         commits = [remote.resolve(request.ref)]
-        if len(query("rev-parse", f"{commits[0]}^@")) > 1:
+        if not query("rev-parse", f"{commits[0]}^@"):
+            remote.deepen(commits[0])
+        parents = query("rev-parse", f"{commits[0]}^@")
+        if not parents:
+            raise InputError(
+                f"{request.ref} has no parent in {remote.url}, so what it changed is unknown. If "
+                'that is a shallow clone, run "git fetch --unshallow" in it.'
+            )
+        if len(parents) > 1:
             raise InputError(
                 f"{request.ref} is a merge, which can't be cherry-picked. Pick its pull request, "
                 "or the commits that it merged."

@@ -17,6 +17,7 @@ def head_of(remote: Remote, number: int) -> str:
 def base_of(remote: Remote, number: int, head: str, branch: str | None) -> str:
     """The merge base with `branch`; by default, with the branch the request was opened against."""
     tip = remote.resolve(branch) if branch else _target_tip(remote, number, head)
+    remote.deepen(tip)
     base = query("merge-base", head, tip)
     if base == [head]:
         base = query("merge-base", head, _before_merge(head, tip))

@@ -94,6 +94,14 @@ class Remote:
             return found
         raise InputError(f"{self.url} has no commit {commit}. Check it, and that it was pushed.")
 
+    def deepen(self, commit: str) -> None:
+        """Fetch the history that a shallow clone, used as a source earlier, left out."""
+        with self._writing():
+            if (repository_folder() / "shallow").exists():
+                self._contact(
+                    "fetch", "--progress", "--no-tags", "--unshallow", "--", self.url, commit
+                )
+
     def _search(self, digits: str) -> str | None:
         ours = f"refs/remotes/{content_hash(self.url)[:16]}"
         with self._writing():

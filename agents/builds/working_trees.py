@@ -26,7 +26,9 @@ def source_files(tree: Path) -> list[str]:
     for name in names:
         path = tree / name
         if path.is_dir() and not path.is_symlink():
-            files.update(f"{name.rstrip('/')}/{inner}" for inner in source_files(path))
+            # A submodule or a nested clone, unless it was never checked out.
+            nested = source_files(path) if (path / ".git").exists() else _walk(path)
+            files.update(f"{name.rstrip('/')}/{inner}" for inner in nested)
         elif path.is_file() or path.is_dir():
             files.add(name)
     return sorted(files)

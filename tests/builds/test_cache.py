@@ -1,9 +1,13 @@
+import multiprocessing
+import os
 import shutil
+import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 
 from agents import folders
@@ -95,19 +99,25 @@ def test_two_builders_compile_once(tree, tmp_path):
     assert sorted(calls.read_text().split()) == ["main.c", "word.c"]
 
 
-def test_a_build_that_was_cut_off_resumes_where_it_stopped(tree, tmp_path):
-    calls, hang, hung = tmp_path / "compiled", tmp_path / "hang", tmp_path / "hung"
-    second_hangs = f"[ -e {calls} -a -e {hang} ] && touch {hung} && exec sleep 60"
-    settings = BuildSettings(cpu=counting_compiler(tmp_path, second_hangs)[0], ccache=False, jobs=1)
-    source, progress = pinned(tree), Progress()
-    hang.touch()
-    with ThreadPoolExecutor(1) as pool:
-        cut_off = pool.submit(build, source, settings, progress)
-        while not hung.exists() and not cut_off.done():
-            time.sleep(0.02)
-        progress.stop()
-        assert isinstance(cut_off.exception(), Interrupted)
-    hang.unlink()
+@pytest.mark.parametrize("cut", [signal.SIGINT, signal.SIGKILL])
+def test_a_build_that_was_cut_off_leaves_no_compiler_and_resumes(tree, tmp_path, cut):
+    calls, hung = tmp_path / "compiled", tmp_path / "hung"
+    hang_once = f"[ -e {calls} -a ! -e {hung} ] && echo $$ > {hung} && exec sleep 60"
+    settings = BuildSettings(cpu=counting_compiler(tmp_path, hang_once)[0], ccache=False, jobs=1)
+    source = pinned(tree)
+
+    def build_until_cut():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        build(source, settings)
+
+    builder = multiprocessing.get_context("fork").Process(target=build_until_cut)
+    builder.start()
+    while builder.is_alive() and not (hung.exists() and hung.read_text()):
+        time.sleep(0.02)
+    compiler = psutil.Process(int(hung.read_text()))
+    os.kill(builder.pid, cut)
+    builder.join()
+    compiler.wait(10)
 
     assert run(build(source, settings)) == ["one"]
     assert sorted(calls.read_text().split()) == ["main.c", "word.c"]

@@ -141,3 +141,20 @@ def test_a_patch_applies_even_when_the_cache_lies_in_a_repository(origin, tmp_pa
 def test_a_file_that_is_no_diff_is_no_patch(tmp_path):
     with pytest.raises(InputError, match="holds no diff"):
         read_patch(write(tmp_path, FILES) / "word.c")
+
+
+def test_a_shallow_clone_built_earlier_does_not_hide_a_merge_base(origin, pull_request, tmp_path):
+    git(tmp_path, "clone", "-q", "--depth=1", f"file://{origin}", "shallow")
+    pin(tmp_path / "shallow")
+
+    assert pin(origin, pr=7, side="base").commit == pull_request[0]
+
+
+def test_the_oldest_commit_of_a_shallow_clone_is_not_picked_as_a_whole_tree(origin, tmp_path):
+    first = git(origin, "rev-parse", "HEAD")
+    commit(origin, {"unwanted.txt": "unwanted"})
+    commit(origin, {"wanted.txt": "wanted"})
+    git(tmp_path, "clone", "-q", "--depth=1", f"file://{origin}", "shallow")
+
+    with pytest.raises(InputError, match="no parent"):
+        pin(origin, first, cherry_pick=[PickRequest(url=str(tmp_path / "shallow"), ref="master")])

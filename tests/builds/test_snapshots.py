@@ -60,3 +60,11 @@ def test_a_lost_snapshot_is_never_replaced_by_an_edited_tree(tmp_path):
 
     with pytest.raises(PaddockError, match="changed since submission"):
         fetch_source(source, Progress())
+
+
+def test_a_submodule_that_was_never_checked_out_is_left_out(tmp_path):
+    tree = repository(tmp_path / "tree")
+    (tree / "kompute").mkdir()
+    git(tree, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},kompute")
+
+    assert content(pin_tree(tree, Progress()), tmp_path / "out") == FILES
