@@ -37,6 +37,7 @@ def download(
 ) -> None:
     """Make `target` exist with the expected content. If it exists, nothing is contacted."""
     label = label or target.name
+    checksum = Checksum(checksum.hexdigest.lower(), checksum.kind)
     if target.exists():
         return
     with hold(target.with_name(f"{target.name}.lock"), f"another download of {label}", progress):
@@ -75,8 +76,10 @@ def _fetch(
     failure = f"Could not download {label} from {without_credentials(url)}"
     fruitless = 0
     partial.touch()
+    furthest = 0
     while True:
-        before = partial.stat().st_size
+        # Not the size before this try: a server that ignores ranges starts over each time.
+        furthest = max(furthest, partial.stat().st_size)
         try:
             _append_rest(url, partial, headers, label, progress)
             return
@@ -88,7 +91,12 @@ def _fetch(
             raise PaddockError(f"{failure}: {error}") from None
         except httpx.HTTPError as error:
             cause = str(error) or type(error).__name__
-        fruitless = 0 if partial.stat().st_size > before else fruitless + 1
+        except OSError as error:
+            raise PaddockError(
+                f"{failure}: {error}. Make room in {partial.parent} and run it again; the "
+                "download resumes where it stopped."
+            ) from None
+        fruitless = 0 if partial.stat().st_size > furthest else fruitless + 1
         if fruitless == _FRUITLESS_TRIES:
             raise PaddockError(
                 f"{failure}: {cause}. Check the connection and run it again; the download "

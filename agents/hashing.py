@@ -2,14 +2,18 @@
 
 import hashlib
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from agents import folders
+from agents.errors import PaddockError
 from agents.frozen import content_hash
 from agents.progress import Activity, Progress
 
 _CHUNK_BYTES = 8 << 20
+# File times advance in ticks of up to 10 ms, and a second write within one leaves them unchanged.
+_SETTLED_NS = 20_000_000
 
 
 def file_sha256(path: Path, progress: Progress) -> str:
@@ -18,10 +22,12 @@ def file_sha256(path: Path, progress: Progress) -> str:
     with suppress(OSError, ValueError):
         if len(remembered := memo.read_text()) == 64:
             return remembered
+    settled = abs(time.time_ns() - path.stat().st_ctime_ns) > _SETTLED_NS
     digest = hashlib.sha256()
     feed(digest, path, progress)
-    # A file that changed while it was read must not leave a hash behind.
-    if memo == _memo_for(path):
+    if memo != _memo_for(path):
+        raise PaddockError(f"{path} changed while it was read. Wait until it is fully written.")
+    if settled:
         remember_sha256(path, digest.hexdigest())
     return digest.hexdigest()
 
