@@ -114,7 +114,7 @@ def _strict_mismatches(target: Header, drafter: Header) -> Iterator[str]:
         ids = tuple(_special_id(each, role) for each in (target, drafter))
         if None not in adds and adds[0] != adds[1]:
             one, other = ("target", "drafter") if adds[0] else ("drafter", "target")
-            yield f"The {one} adds a {role} token to each prompt, and the {other} does not"
+            yield f"The {one} adds its {role} token to each prompt, and the {other} does not"
         elif all(adds) and None not in ids and ids[0] != ids[1]:
             yield f"The drafter's {role} id is {ids[1]:,}, and the target's is {ids[0]:,}"
     size, own_size = target.vocabulary_size, drafter.vocabulary_size

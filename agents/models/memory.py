@@ -13,7 +13,7 @@ _MIB = 1 << 20
 # A guess at a driver's context and kernels, which no header shows; not measured.
 _GPU_RUNTIME_BYTES = 400 * _MIB
 # About what llama-server holds beside its buffers, with a small vocabulary.
-_CPU_RUNTIME_BYTES = 60 * _MIB
+_CPU_RUNTIME_BYTES = 30 * _MIB
 # llama.cpp rounds each slot's cache up to this.
 _CELL_PADDING = 256
 _BYTES_PER_VALUE = {
@@ -145,7 +145,7 @@ class _Placed:
         return int(total * shape.slots)
 
     def compute_bytes(self) -> int:
-        """The logits of one micro-batch and its activations. Assumes flash attention."""
+        """The logits of a whole micro-batch, of which newer builds keep less, and activations."""
         if not self._layers:
             return 0
         width = self._header.integer("{arch}.embedding_length") or 0

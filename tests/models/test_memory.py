@@ -1,0 +1,168 @@
+from dataclasses import replace
+
+import gguf
+import numpy as np
+import pytest
+
+from agents.models.header import read_header
+from agents.models.memory import ServingShape, estimate_memory
+from tests.models.bare_server import bare_server, buffer_mib
+from tests.models.synthetic_headers import write_sparse
+from tests.support.tiny_models import write_tiny_model
+
+MIB = 1 << 20
+SHAPE = ServingShape(context_tokens=8192)
+# Four blocks of 2 MiB and 32 MiB of experts each; each table is 8 MiB. 4 KiB a token and block.
+KEYS = {
+    "block_count": 4,
+    "context_length": 8192,
+    "embedding_length": 1024,
+    "attention.head_count": 8,
+    "attention.head_count_kv": 8,
+}
+TENSORS = {"token_embd.weight": (4096, 1024), "output.weight": (4096, 1024)}
+TENSORS |= {f"blk.{n}.attn_output.weight": (1024, 1024) for n in range(4)}
+TENSORS |= {f"blk.{n}.ffn_up_exps.weight": (16, 1024, 1024) for n in range(4)}
+
+
+@pytest.fixture
+def header(tmp_path):
+    def write(architecture="llama", keys=None, tensors=None):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.gguf"
+        kept = {name: shape for name, shape in (TENSORS | (tensors or {})).items() if shape}
+        return write_sparse(path, architecture, KEYS | (keys or {}), kept)
+
+    return write
+
+
+def mib(header, drafter=None, **changes):
+    estimate = estimate_memory(header, drafter, replace(SHAPE, **changes))
+    return estimate.weights_bytes / MIB, estimate.kv_bytes / MIB, estimate.floor_bytes / MIB
+
+
+def with_tensors(source, path, extra):
+    """A copy of a tiny model with further tensors of ones."""
+    reader, header = gguf.GGUFReader(source), read_header(source)
+    writer = gguf.GGUFWriter(path, header.architecture)
+    for key, field in reader.fields.items():
+        if not key.startswith(("GGUF.", "general.")):
+            writer.add_key_value(key, field.contents(), *field.types)
+    for tensor in reader.tensors:
+        writer.add_tensor(tensor.name, tensor.data)
+    for name, size in extra.items():
+        writer.add_tensor(name, np.ones(size, np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return path
+
+
+def assert_matches_llama_server(llama_bin, model, shape):
+    flags = ["-m", model, "-c", shape.context_tokens, "-np", shape.slots, "-ub", shape.ubatch]
+    flags += ["-ctk", shape.cache_type_k, "-ctv", shape.cache_type_v, "-fa", "on"]
+    flags += ["--swa-full"] if shape.swa_full else []
+    with bare_server(llama_bin, model.parent, *flags) as (_, log):
+        weights, cache = sum(buffer_mib(log, "model")), sum(buffer_mib(log, "KV"))
+    estimate = estimate_memory(read_header(model), None, replace(shape, on_gpu=False))
+    # The log has two decimals.
+    assert estimate.weights_bytes / MIB == pytest.approx(weights, abs=0.011)
+    assert estimate.kv_bytes / MIB == pytest.approx(cache, abs=0.011)
+    assert estimate.floor_bytes / MIB <= weights + cache
+
+
+@pytest.mark.provided
+@pytest.mark.parametrize(
+    "shape",
+    [SHAPE, ServingShape(3100, slots=3), ServingShape(32768, 1, None, None, "q8_0", "q4_0")],
+)
+def test_weights_and_cache_are_what_llama_server_allocates(llama_bin, tmp_path, shape):
+    model = write_tiny_model(tmp_path / "a.gguf", embedding=128, kv_heads=2, blocks=3)
+    assert_matches_llama_server(llama_bin, model, shape)
+
+
+@pytest.mark.provided
+@pytest.mark.parametrize("shape", [replace(SHAPE, slots=2), replace(SHAPE, swa_full=True)])
+def test_a_sliding_window_is_what_llama_server_allocates(llama_bin, tmp_path, shape):
+    window = {"gemma3.attention.sliding_window": 300}
+    base = write_tiny_model(tmp_path / "a.gguf", architecture="gemma3", blocks=7, metadata=window)
+    norms = {"attn_q_norm": 32, "attn_k_norm": 32, "post_attention_norm": 64, "post_ffw_norm": 64}
+    extra = {f"blk.{n}.{name}.weight": size for n in range(7) for name, size in norms.items()}
+    assert_matches_llama_server(llama_bin, with_tensors(base, tmp_path / "b.gguf", extra), shape)
+
+
+def test_token_embeddings_stay_on_the_host(header):
+    assert mib(header()) == (4 * 34 + 8, 4 * 32, 4 * 34 + 8 + 4 * 32)
+
+
+def test_tied_embeddings_are_copied_to_the_card_but_held_once_on_the_host(header):
+    tied = header(tensors={"output.weight": None})
+    assert mib(tied)[0] == mib(tied, on_gpu=False)[0] == 4 * 34 + 8
+
+
+def test_only_offloaded_layers_count(header):
+    assert mib(header(), gpu_layers=3) == (2 * 34 + 8, 2 * 32, 2 * 34 + 2 * 32)
+    assert mib(header(), gpu_layers=0) == (0, 0, 0)
+    assert mib(header(), gpu_layers=999) == mib(header(), gpu_layers=-1) == mib(header())
+
+
+def test_weights_that_may_have_moved_are_not_in_the_floor(header):
+    assert mib(header(), partial_placement=True) == (4 * 2 + 8, 4 * 32, 4 * 32)
+
+
+def test_a_cache_on_the_host_takes_nothing_of_the_card(header):
+    assert mib(header(), kv_on_device=False) == (144, 0, 144)
+
+
+def test_experts_need_not_fit_in_ram(header):
+    assert mib(header(), on_gpu=False)[2] == 4 * 2 + 8 + 4 * 32
+
+
+def test_no_context_means_the_models_own(header):
+    assert mib(header(), context_tokens=0) == mib(header())
+
+
+def test_each_block_has_its_own_kv_heads(header):
+    assert mib(header(keys={"attention.head_count_kv": [8, 0, 2, 0]}))[1] == 32 + 8
+
+
+def test_latent_attention_keeps_no_values(header):
+    latent = {"head_count_kv": 1, "key_length": 576, "value_length": 512, "key_length_mla": 192}
+    keys = {f"attention.{key}": value for key, value in latent.items()}
+    assert mib(header("deepseek2", keys))[1] == 4 * 8192 * 576 * 2 / MIB
+
+
+def test_recurrent_blocks_keep_a_state_that_does_not_grow(header):
+    tensors = {f"blk.{n}.attn_output.weight": None for n in range(3)}
+    tensors |= {f"blk.{n}.ssm_out.weight": (1024, 1024) for n in range(3)}
+    hybrid = header("qwen35", {"ssm.inner_size": 4096, "ssm.state_size": 128}, tensors)
+    assert mib(hybrid)[1] == 32 + 3 * 2
+    assert mib(hybrid, context_tokens=4096)[1] == 16 + 3 * 2
+
+
+def test_blocks_that_borrow_a_cache_or_slide_keep_less(header):
+    keys = {
+        "attention.shared_kv_layers": 2,
+        "attention.sliding_window": 512,
+        "attention.sliding_window_pattern": [True, False, True, False],
+        "attention.key_length_swa": 64,
+        "attention.value_length_swa": 64,
+    }
+    assert mib(header("gemma4", keys))[1:] == (2 + 32, 144 + 1 + 32)
+
+
+def test_an_unfamiliar_architectures_cache_is_guessed_but_never_refused_on(header):
+    assert mib(header("next-year")) == (144, 128, 144)
+
+
+def test_an_mtp_head_counts_only_when_it_is_used(header):
+    model = header(keys={"nextn_predict_layers": 1})
+    assert mib(model)[:2] == (3 * 34 + 8, 3 * 32)
+    assert mib(model, embedded_mtp=True)[:2] == (4 * 34 + 8, 4 * 32)
+
+
+def test_a_drafter_adds_its_weights_and_its_cache(header):
+    alone, both = (estimate_memory(header(), each, SHAPE) for each in (None, header()))
+    assert both.floor_bytes - alone.floor_bytes == 144 * MIB
+    assert both.total_bytes - alone.total_bytes == both.drafter_bytes >= (144 + 128) * MIB
+    assert estimate_memory(header(), header(), replace(SHAPE, draft_gpu_layers=0)) == alone
