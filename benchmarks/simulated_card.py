@@ -43,6 +43,15 @@ class Field:
         return Evidence(tuple(Contender(name, name) for name in names), tuple(lanes))
 
 
+@dataclass(frozen=True)
+class Result:
+    """One attempt's figures, lane by lane, and whether telemetry saw it dip."""
+
+    speeds: Sequence[float]
+    step_rates: Sequence[float]
+    rejected: bool
+
+
 class Card:
     """Log speed = truth + slow drift + noise, with an occasional dip."""
 
@@ -53,30 +62,27 @@ class Card:
         self._drift = self._random.gauss(0, DRIFT_DEVIATION)
         self._prompts: dict[tuple[int, int, int], float] = {}
 
-    def run(
-        self, config: int, round_number: int, lanes: int = 1
-    ) -> list[tuple[float, float]] | None:
-        """Speed and step rate in each lane, or None if telemetry rejects the attempt."""
+    def run(self, config: int, round_number: int, lanes: int = 1) -> Result:
         self.attempts += 1
         step = DRIFT_DEVIATION * math.sqrt(1 - DRIFT_MEMORY**2)
         self._drift = DRIFT_MEMORY * self._drift + self._random.gauss(0, step)
         speed = self.truth.speeds[config] * math.exp(self._drift)
-        if self._random.random() < DIP_RATE:
-            if self._random.random() < SEEN_BY_TELEMETRY:
-                return None
+        dipped = self._random.random() < DIP_RATE
+        if dipped:
             speed *= 1 - self._random.uniform(*DIP_DEPTHS)
         rates = [speed * math.exp(self._noise(config)) for _ in range(lanes)]
-        return [(rate * self._text(config, round_number, n), rate) for n, rate in enumerate(rates)]
+        speeds = [rate * self._text(config, round_number, n) for n, rate in enumerate(rates)]
+        return Result(speeds, rates, dipped and self._random.random() < SEEN_BY_TELEMETRY)
 
     def execute(self, config: str, round_number: int, lanes: Sequence[str]) -> Attempt:
-        results = self.run(int(config), round_number, len(lanes))
-        if results is None:
+        result = self.run(int(config), round_number, len(lanes))
+        if result.rejected:
             return Attempt("", config, "rejected", "the simulated card throttled")
         rate = self.truth.acceptance.get(int(config))
         drafted, accepted = (1000, round(1000 * rate)) if rate else (0, 0)
         measurements = tuple(
             Measurement(lane, speed, step_rate, drafted, accepted)
-            for lane, (speed, step_rate) in zip(lanes, results, strict=True)
+            for lane, speed, step_rate in zip(lanes, result.speeds, result.step_rates, strict=True)
         )
         return Attempt("", config, "ok", measurements=measurements)
 

@@ -5,12 +5,12 @@ from typing import Literal
 
 from orchestrator.decide.intervals import Mean, t_quantile
 
-# Spaced by half as much again, so that each look has enough new pairs to be worth its share of α.
-LOOKS = (3, 5, 8, 12, 18, 27, 40)
-# The looks overlap, so seven at this level give a false record less than once in a hundred.
-ALPHA_PER_LOOK = 0.0015
+# Dense where clear gains are proven, sparse later to save α; even, so that ABBA is complete.
+LOOKS = (3, 4, 6, 8, 10, 12, 16, 20, 26, 34, 48)
+# The looks overlap, so all of them at this level give a false record under once in a hundred.
+ALPHA_PER_LOOK = 0.0013
 # The chance, at any one pair, of abandoning a gain just large enough for the last look to prove.
-HOPELESS_TAIL = 0.05
+HOPELESS_TAIL = 0.075
 
 Result = Literal["won", "ruled out", "unprovable"]
 

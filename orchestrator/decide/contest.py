@@ -9,7 +9,14 @@ from orchestrator.decide import confirm, smoke
 from orchestrator.decide.evidence import Contender, Duel, Evidence, Lane, Policy, Round
 from orchestrator.decide.fit import Fit
 from orchestrator.decide.ledger import Reading, Sheet, raced, sheets_of
-from orchestrator.decide.pairs import Comparison, Pair, gain_of, paired, with_pooled_noise
+from orchestrator.decide.pairs import (
+    OWN_NOISE_FROM,
+    Comparison,
+    Pair,
+    gain_of,
+    paired,
+    with_pooled_noise,
+)
 
 
 @dataclass(frozen=True)
@@ -88,6 +95,11 @@ class Contest:
     def result(self, duel: Duel) -> confirm.Result | None:
         pairs = self.duel_pairs(duel)
         result = confirm.judge(gain_of(pairs), self.margin, self.alpha) if pairs else None
+        if pairs and result != "won":
+            # The race's pairs flatter its leader, so they may speak against it, never for it.
+            overall = self._with_race(duel.challenger, duel.incumbent, pairs)
+            if overall and overall.gain.high() < self.margin:
+                return "ruled out"
         # A card that loses more rounds than it completes is in no state to prove anything.
         lost = len(self.duels[duel]) - len(pairs)
         return result or ("unprovable" if lost > max(len(pairs), confirm.LOOKS[0]) else None)
@@ -101,15 +113,29 @@ class Contest:
         return Fit.of({c: [(r.block, r.score) for r in rows] for c, rows in self.raced.items()})
 
     def compare(self, config: str, opponent: str) -> Comparison | None:
-        """From their confirmation once it has reached its first look, else from the race."""
+        """From the pairs that decided their confirmation, or from the race if there was none."""
         duel = Duel(self.lane.id, config, opponent)
         fresh = self.duel_pairs(duel) if duel in self.duels else []
+        if not fresh:
+            return self._with_race(config, opponent, [])
+        alone = Comparison(fresh, gain_of(fresh), fresh=True)
+        overall = self._with_race(config, opponent, fresh)
+        if overall is None:
+            return alone
+        if confirm.judge(alone.gain, self.margin, self.alpha) in ("won", "ruled out"):
+            return alone
+        if overall.gain.high() < self.margin:
+            return overall
+        return alone if len(fresh) >= confirm.LOOKS[0] else self._with_race(config, opponent, [])
+
+    def _with_race(self, config: str, opponent: str, fresh: list[Pair]) -> Comparison | None:
         pairs = paired(self.raced.get(config, ()), self.raced.get(opponent, ()))
-        if len(fresh) >= confirm.LOOKS[0] or (fresh and not pairs):
-            return Comparison(fresh, gain_of(fresh), fresh=True)
         if not pairs:
             return None
-        return Comparison(pairs, with_pooled_noise(gain_of(pairs), self.fit), fresh=False)
+        gain = gain_of(pairs + fresh)
+        if gain.count < OWN_NOISE_FROM:  # Asked here too, to spare the fit.
+            gain = with_pooled_noise(gain, self.fit)
+        return Comparison(pairs + fresh, gain, fresh=False)
 
 
 def contests_of(evidence: Evidence, policy: Policy) -> list[Contest]:

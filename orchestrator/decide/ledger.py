@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from orchestrator.decide.evidence import Attempt, Evidence, Lane, Measurement, Round
 
+# A transient that survives two cool-downs is not a transient.
+MOST_RERUNS = 2
+
 Block = tuple[int, int]
 """A round and a sitting: readings are compared only within one."""
 
@@ -45,6 +48,13 @@ class Cell:
     def used(self) -> bool:
         """A confirmation runs each config in every lane, but only its duels are looked at."""
         return self.round.phase == "race" or bool(self.duel_opponents())
+
+    @property
+    def lost(self) -> bool:
+        """Nothing counts, and no rerun is coming."""
+        if self.counted or not self.attempts:
+            return False
+        return self.attempts[-1].outcome != "rejected" or len(self.attempts) > MOST_RERUNS
 
     def duel_opponents(self) -> list[str]:
         return [

@@ -12,6 +12,9 @@ Pair = tuple[Reading, Reading]
 
 # With fewer pairs than this, t is over 2.8 and up to 12.7: not even −20% could be called slower.
 OWN_NOISE_FROM = 5
+# Two pairs show twice their true deviation once in twenty. Past that, the config is probably
+# noisier than the rest, and the rest can vouch for it less and less.
+ALIKE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,6 @@ def with_pooled_noise(own: Mean, fit: Fit) -> Mean:
     pooled = fit.deviation * math.sqrt(2)
     if own.deviation <= pooled:
         return Mean(own.value, own.count, pooled, fit.df)
-    # The noisier a config looks than the rest, the less the rest can vouch for it.
-    df = max(own.df, round(fit.df * (pooled / own.deviation) ** 2))
+    trust = min(1.0, (ALIKE * pooled / own.deviation) ** 2)
+    df = max(own.df, round(fit.df * trust))
     return Mean(own.value, own.count, own.deviation, df)

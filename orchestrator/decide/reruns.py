@@ -6,11 +6,8 @@ from orchestrator.decide import wording
 from orchestrator.decide.contest import Contest, contests_of
 from orchestrator.decide.dips import Dips
 from orchestrator.decide.evidence import Evidence, Policy
-from orchestrator.decide.ledger import Cell, Reading
+from orchestrator.decide.ledger import MOST_RERUNS, Cell, Reading
 from orchestrator.decide.steps import Rerun, Supersession
-
-# A transient that survives two cool-downs is not a transient.
-MOST_RERUNS = 2
 
 
 def rulings(contests: Sequence[Contest], dips: Dips) -> tuple[Supersession, ...]:
@@ -113,17 +110,27 @@ def _on_its_merits(cell: Cell, dips: Dips) -> Reading | None:
     return cell.counted
 
 
+def _beside(cell: Cell, kept: Reading, other: Cell, dips: Dips) -> Reading:
+    """A parted pair moves to the next batch that holds both, be that faster or slower."""
+    theirs = _on_its_merits(other, dips)
+    if theirs is None or theirs.batch == kept.batch:
+        return kept
+    batches = {reading.batch for reading in _live(other)}
+    for reading in _live(cell):
+        if reading.batch >= max(kept.batch, theirs.batch) and reading.batch in batches:
+            # But not onto a dip with no rerun left to test it.
+            untestable = reading.retry >= MOST_RERUNS and dips.judge(cell, reading)
+            return kept if untestable else reading
+    return kept
+
+
 def _rule_on(cell: Cell, opponents: Sequence[Cell], dips: Dips) -> Iterator[Supersession]:
     live = _live(cell)
     if len(live) < 2:
         return
     kept = _on_its_merits(cell, dips) or live[0]
-    moved_to = {r.batch for other in opponents if (r := _on_its_merits(other, dips))}
-    for reading in live:
-        # A pair moves together, faster or slower; but not onto a dip with no rerun left to test it.
-        untestable = reading.retry >= MOST_RERUNS and dips.judge(cell, reading)
-        if reading.batch > kept.batch and reading.batch in moved_to and not untestable:
-            kept = reading
+    for other in opponents:
+        kept = _beside(cell, kept, other, dips)
     kept_dips = dips.judge(cell, kept) is not None
     for reading in live:
         if reading is kept:

@@ -35,5 +35,5 @@ def out_of_lane(cells: dict[int, Cell]) -> str | None:
     for cell in cells.values():
         if cell.invalid is not None:
             return wording.invalid_samples(cell.invalid)
-    lost = [cell.attempts[-1] for cell in cells.values() if cell.attempts]
+    lost = [cell.attempts[-1] for cell in cells.values() if cell.lost]
     return wording.nothing_counted(lost[-1].reason) if len(lost) >= LOST_TRIALS else None
