@@ -87,7 +87,10 @@ def _probe(list_devices: ListDevices, env: Mapping[str, str]) -> list[_Listed]:
 
 
 def _candidates(reader: DeviceReader, listed: list[_Listed]) -> list[_Listed]:
-    device, words = reader.device, _VENDOR_WORDS[reader.traits.vendor]
+    device, words = (
+        reader.device,
+        (*_VENDOR_WORDS[reader.traits.vendor], reader.device.model.lower()),
+    )
     matches = [each for each in listed if any(word in each.description.lower() for word in words)]
     if reader.traits.vendor == "cpu":
         return matches[:1]

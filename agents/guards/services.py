@@ -16,6 +16,7 @@ from pydantic import ValidationError
 
 from agents import folders
 from agents.devices.device import Device
+from agents.devices.selectors import matches
 from agents.devices.variables import RESERVED_VARIABLES
 from agents.errors import PaddockError
 from agents.guards.rescuer import dismiss_rescuer, start_rescuer
@@ -35,7 +36,7 @@ def take_devices(
 ) -> None:
     """Stop the owners of these devices. One that is not running is left alone, now and later."""
     for service in services:
-        if not any(owns(service, device) for device in devices):
+        if not any(matches(each, device) for each in service.devices for device in devices):
             continue
         _claim(progress)
         if _healthy(service):
@@ -61,15 +62,6 @@ def restore_services(progress: Progress) -> None:
         fcntl.flock(lock, fcntl.LOCK_UN)
         if _try_lock(lock, fcntl.LOCK_EX):
             _restore(journal, progress)
-
-
-def owns(service: Service, device: Device) -> bool:
-    names = {device.id, device.arch, device.backend, device.host, device.pci_address or ""}
-    words = f" {device.model.lower()} ".translate(str.maketrans("/()[]", "     "))
-    return any(
-        selector in names or selector == device.model or f" {selector.lower()} " in words
-        for selector in service.devices
-    )
 
 
 def _restore(journal: Path, progress: Progress) -> None:

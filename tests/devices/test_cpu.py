@@ -1,0 +1,80 @@
+import os
+
+import pytest
+
+from agents.devices.cpu import CpuReader
+from agents.devices.processes import Process, busiest, family, read_process
+from agents.devices.ram import Ram
+from tests.devices.synthetic_host import write
+
+GIB = 1 << 30
+
+
+def test_the_capture_reads_to_its_values_with_the_package_counted_once(captures):
+    reading = CpuReader("lab", captures / "cpu", cores=range(8)).read()
+    assert (reading.load.cores, reading.load.steal_s) == (8, 0)
+    assert reading.memory_free_bytes is reading.temperature_c is None
+    counters = CpuReader("lab", captures / "cpu", cores=[0, 1]).read().slowdown_counters
+    assert [each.total for each in counters] == [10084 + 523, 34818]
+
+
+def test_only_the_usable_cores_count(tmp_path):
+    stat = "cpu  700 0 0 9 0 0 0 70\ncpu0 600 0 0 9 0 0 0 50\ncpu1 100 0 0 0 0 0 0 20\nintr 5"
+    write(tmp_path, {"proc/stat": stat, "proc/cpuinfo": "model name\t: Synthetic   CPU"})
+    reader = CpuReader("lab", tmp_path, cores=[1])
+    assert (reader.device.id, reader.device.model) == ("cpu-lab", "Synthetic CPU (1 core)")
+    assert (reader.read().load.busy_s, reader.read().load.steal_s) == pytest.approx((1, 0.2))
+
+
+def test_a_cpu_quota_is_part_of_the_model(tmp_path):
+    write(tmp_path, {"sys/fs/cgroup/cpu.max": "200000 100000"})
+    assert CpuReader("lab", tmp_path, cores=range(16)).device.model.endswith("(2 cores)")
+
+
+def test_a_sandboxs_zeros_are_unknown_load(tmp_path):
+    write(tmp_path, {"proc/stat": "cpu  0 0 0 0 0 0 0 0\ncpu0 0 0 0 0 0 0 0 0"})
+    assert CpuReader("lab", tmp_path, cores=[0]).read().load is None
+
+
+def test_free_ram_is_bounded_by_a_parent_cgroup_whose_cache_gives_way(tmp_path):
+    files = {
+        "proc/meminfo": f"MemTotal: {64 << 20} kB\nMemAvailable: {60 << 20} kB",
+        "proc/self/cgroup": "0::/pod/agent",
+        "sys/fs/cgroup/pod/agent/memory.max": "max",
+        "sys/fs/cgroup/pod/memory.max": 8 * GIB,
+        "sys/fs/cgroup/pod/memory.current": 7 * GIB,
+        "sys/fs/cgroup/pod/memory.stat": f"active_file {GIB}\ninactive_file {2 * GIB}",
+    }
+    write(tmp_path, files)
+    assert Ram(tmp_path).available_bytes() == 4 * GIB
+
+
+def test_a_process_is_read_from_the_real_proc():
+    assert read_process(os.getpid()).parent == os.getppid()
+
+
+def census(*rows):
+    return {row[0]: Process(*row) for row in rows}
+
+
+def test_a_server_behind_a_wrapper_or_in_a_container_is_found():
+    hosts = census(
+        (9, "llama-server", 1, 0, 10),
+        (10, "docker", 1, 0, 50),
+        (11, "helper", 10, 0, 51),
+        (12, "llama-server", 2, 0, 60),
+        (20, "sh", 1, 0, 55),
+        (21, "nice", 20, 0, 56),
+        (22, "llama-server", 21, 0, 70),
+    )
+    assert family(10, hosts) == {10, 11, 12}
+    assert family(20, hosts) == {20, 21, 22}
+
+
+def test_the_busiest_are_judged_by_what_they_used_lately():
+    before = census((2, "old", 1, 900, 0), (3, "server", 1, 0, 0))
+    after = census((2, "old", 1, 901, 0), (3, "server", 1, 50, 0), (4, "cc1plus", 1, 3, 0))
+    assert [(each.name, used) for each, used in busiest(before, after, {3})] == [
+        ("cc1plus", 3),
+        ("old", 1),
+    ]
