@@ -112,7 +112,7 @@ class CpuReader:
             name=process.name,
             memory_bytes=peak,
             evicted_bytes=swapped,
-            busy_s=process.cpu_s,
+            busy_s=process.cpu_s + process.reaped_s,
         )
 
 

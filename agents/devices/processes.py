@@ -17,8 +17,9 @@ class Process:
     name: str
     parent: int
     cpu_s: float
-    """With that of its children that have ended."""
     started_ticks: int
+    reaped_s: float = 0
+    """Used by its children that have ended, and credited all at once as each ends."""
 
 
 Census = Mapping[int, Process]
@@ -30,8 +31,9 @@ def read_process(pid: int, proc: str = "/proc") -> Process | None:
     if len(fields) < 20:
         return None
     name = head.partition(b"(")[2].decode(errors="replace")
+    user, system, reaped_user, reaped_system = (int(ticks) * TICK_S for ticks in fields[11:15])
     return Process(
-        pid, name, int(fields[1]), sum(map(int, fields[11:15])) * TICK_S, int(fields[19])
+        pid, name, int(fields[1]), user + system, int(fields[19]), reaped_user + reaped_system
     )
 
 

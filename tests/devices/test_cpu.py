@@ -3,7 +3,7 @@ import os
 import pytest
 
 from agents.devices.cpu import CpuReader
-from agents.devices.processes import Process, busiest, family, read_process
+from agents.devices.processes import Process, busiest, family, read_process, take_census
 from agents.devices.ram import Ram
 from tests.devices.synthetic_host import write
 
@@ -78,3 +78,14 @@ def test_the_busiest_are_judged_by_what_they_used_lately():
         ("cc1plus", 3),
         ("old", 1),
     ]
+
+
+def test_a_parent_is_not_blamed_for_the_whole_life_of_a_child_that_ends(tmp_path):
+    def after_reaping(ticks):
+        stat = f"1 (odd) name) S 0 0 0 0 0 0 0 0 0 0 5 5 {ticks} 0 20 0 1 0 7 0 0"
+        write(tmp_path, {"1/stat": stat})
+        return take_census(str(tmp_path))
+
+    before, after = after_reaping(0), after_reaping(90_000)
+    assert (after[1].name, after[1].reaped_s) == ("odd) name", 900)
+    assert busiest(before, after, ()) == []
