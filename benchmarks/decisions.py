@@ -58,6 +58,7 @@ ROWS = (
     Row("two tie, one accepts more", "0.5%", TIED, only_right=2),
     Row("20 equal", "0.33%; prompts 2%", Field(EQUAL, QUIET, prompt_noise=0.02), (0.99, None)),
     Row("one at +5%", "0.33%; prompts 2%", Field(one_ahead(0.05), QUIET, prompt_noise=0.02)),
+    Row("one equal", "8.8%; incumbent 0.33%", Field(EQUAL[:2], 0.088, QUIET), (0.99, None)),
     Row("66 lanes, 3 equal configs", "2.3%", Field(EQUAL[:3], NOISY, lanes=66), (0.99, None)),
 )
 # One run of 66 lanes takes as long as eighty runs of another row.

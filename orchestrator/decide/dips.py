@@ -16,6 +16,9 @@ DEVIATIONS = 5
 FEWEST_GAPS = 4
 # Transients in public results are 11% and deeper.
 GROSS = -math.log1p(-0.10)
+# A config noisier than the rest has only its own few gaps to go by. Unwidened, they trim its
+# healthy lows, which in simulation doubles the false records of a very noisy challenger.
+DOUBT = 6
 # A normal distribution's standard deviation over its median absolute deviation.
 MAD_TO_DEVIATION = 1.4826
 
@@ -38,8 +41,9 @@ def gaps(paces: Sequence[float]) -> list[float]:
 
 def allowance(own: Sequence[float], pooled: float | None) -> float:
     """How far a healthy reading may fall, given its config's gaps and the median of everyone's."""
-    # A single gap may be the dip itself.
-    gap = max(median_low(own) if len(own) > 1 else 0.0, pooled or 0.0)
+    gap = median_low(own) if len(own) > 1 else 0.0  # A single gap may be the dip itself.
+    if pooled is not None:
+        gap = gap * (1 + DOUBT / len(own)) if gap > pooled else pooled
     return max(GROSS if pooled is None else FLOOR, DEVIATIONS * MAD_TO_DEVIATION * gap)
 
 

@@ -8,7 +8,7 @@ from orchestrator.decide import confirm, ladder, race
 from orchestrator.decide.contest import Contest, contests_of
 from orchestrator.decide.evidence import Evidence, Policy
 
-# Simulated confirmations end within 5 pairs on a quiet card and within about 18 on a noisy one.
+# In simulation a clear gain takes 3 to 10 pairs to confirm, and no gain about as many to give up.
 LIKELY_PAIRS = 8
 # Simulated races with a clear best end after two rounds; flat and noisy ones halve a few times.
 LIKELY_HALVINGS = 1
@@ -58,8 +58,10 @@ def _race(contests: Sequence[Contest], policy: Policy, *, worst: bool) -> int:
 
 
 def _may_race_on(contest: Contest) -> bool:
+    if not contest.defended:
+        return False
     rivals = [config for config in contest.challengers if not contest.is_twin(config)]
-    return contest.defended and (len(rivals) > 1 or not all(map(contest.may_take, rivals)))
+    return len(rivals) > 1 or not all(map(contest.may_take, rivals))
 
 
 def _confirmation(contests: Sequence[Contest], *, worst: bool) -> int:

@@ -10,7 +10,7 @@ from orchestrator.decide.ledger import Reading
 
 Pair = tuple[Reading, Reading]
 
-# With fewer pairs than this, t is over 2.8 and up to 12.7: not even −20% could be called slower.
+# With fewer pairs than this, t is between 3.2 and 12.7: not even −20% could be called slower.
 OWN_NOISE_FROM = 5
 # Two pairs show twice their true deviation once in twenty. Past that, the config is probably
 # noisier than the rest, and the rest can vouch for it less and less.

@@ -109,7 +109,7 @@ def _incumbent(contest: Contest, holder: str | None) -> Standing:
 
 def _challenger(contest: Contest, config: str, holder: str | None, *, final: bool) -> Standing:
     opponent = contest.incumbent
-    comparison = contest.compare(config, opponent)
+    comparison = contest.compare(config, opponent) if contest.defended else None
     if comparison is None:
         readings = _used(contest, config)
         verdict: Verdict = "invalid" if final and not readings else "undecided"

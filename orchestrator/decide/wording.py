@@ -82,7 +82,7 @@ def verdict(config: str, word: Verdict, opponent: str, evidence: str) -> str:
 
 
 def holds(config: str, *, kept: bool, alone: bool) -> str:
-    why = "it has no challenger" if alone else "no challenger is confirmed to beat it"
+    why = "it has no valid challenger" if alone else "no challenger is confirmed to beat it"
     return f"{config} {'holds the record' if kept else 'takes the empty lane'}: {why}."
 
 

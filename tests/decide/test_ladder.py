@@ -207,6 +207,12 @@ def test_a_record_holder_that_cannot_be_rerun_leaves_the_verdict_undecided():
     assert "paddock retract" in run["new"].reason
 
 
+def test_a_record_holder_that_crashes_in_the_confirmation_is_not_beaten_by_its_earlier_trials():
+    run = Run(field("old", "new"), Bench({"old": 100, "new": 110}, script={("old", 4): ["failed"]}))
+    assert (run.promoted, run.verdicts["new"], run["new"].gain) == (None, "undecided", None)
+    assert "paddock retract" in run["new"].reason
+
+
 def test_the_first_valid_config_stands_in_for_an_empty_lanes_broken_baseline():
     bench = Bench({"b": 100, "c": 90}, script={("a", 0): ["failed"]})
     run = Run(field("a", "b", "c", held=False), bench)
