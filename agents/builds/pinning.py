@@ -95,7 +95,7 @@ def pin_tree(path: Path, progress: Progress) -> TreeSource:
 def pin_archive(location: str, sha256: str | None) -> ArchiveSource:
     """A local archive is copied into the cache now, and needs no checksum; a URL is left alone."""
     location = archive_address(location)
-    if sha256 is None:
+    if not sha256:
         if is_remote(location):
             raise InputError(f'{location} could change. Add its "sha256".')
         if not Path(location).is_file():
