@@ -15,5 +15,5 @@ _RESTARTS = 10
 def start_agent(host: HostSettings, spool_folder: Path) -> Any:
     """A handle with the methods of `Agent`."""
     # No Ray CPUs or GPUs: Ray would rewrite the device variables, and cards are leased by id.
-    actor: Any = ray.remote(num_cpus=0, max_concurrency=2, max_restarts=_RESTARTS)(Agent)
+    actor = ray.remote(Agent).options(num_cpus=0, max_concurrency=2, max_restarts=_RESTARTS)
     return actor.remote(host, spool_folder)

@@ -31,6 +31,9 @@ from agents.rig import Rig
 from agents.spool import Spool
 from agents.trial import run_trial
 
+# So that a host that limits its cool-downs limits its rests too.
+_COOL_DOWNS_IN_A_REST = 10
+
 
 class Agent:
     """Every method but `shut_down` returns promptly; jobs run on a thread of their own."""
@@ -151,10 +154,10 @@ class Agent:
                 self._deliver(_unprepared(trial, rig, str(error)))
         with host_to_ourselves(progress):
             take_devices(self._host.services, rig.devices, progress)
-            if job.rest_s:
-                label = f"Resting {rig.devices[0].model} for {job.rest_s:.0f} s: it keeps slowing"
+            if rest_s := min(job.rest_s, _COOL_DOWNS_IN_A_REST * self._host.guards.cool_down_s):
+                label = f"Resting {rig.devices[0].model} for {rest_s:.0f} s: it keeps slowing down"
                 progress.report(Activity(label=label))
-                progress.sleep(job.rest_s)
+                progress.sleep(rest_s)
             for position, (trial, ready) in enumerate(runnable):
                 readers = rig.readers[: trial.config.cards]
                 self._readiness.wait(readers, progress, thorough=job.is_rerun and position == 0)

@@ -30,7 +30,8 @@ Cause = Literal[
     "hang",
     "bad_reply",
     "unprepared",  # the build or a model was there at first and is not now
-    "disturbed",  # a guard saw something that a rerun may not meet
+    "throttled",  # a guard saw the card slow down, overheat or vanish
+    "shared",  # a guard saw other work on the device
     "misplaced",  # a guard saw the config spill, or run somewhere other than its card
     "stopped",  # the user interrupted or cancelled
     "agent_died",

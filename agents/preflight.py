@@ -14,7 +14,7 @@ from agents.devices.pinning import Pin, pin
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
 from agents.engine.environment import server_environment
-from agents.engine.flag_names import files_named
+from agents.engine.flag_names import files_named, settings_of
 from agents.engine.server import ask_binary
 from agents.engine.speculation import speculation_types
 from agents.errors import PaddockError
@@ -80,6 +80,11 @@ def check(config: Config, ready: Ready) -> None:
     target = header_of(prepared.model)
     if prepared.draft:
         problems += drafter_problems(target, header_of(prepared.draft), types)
+        if "spec-type" in settings_of(config.flags) and not any("draft-" in t for t in types):
+            problems.append(
+                "It names a drafter that its spec-type would never use. Add draft-simple to "
+                "spec-type, or set draft: null."
+            )
     elif "draft-mtp" in types and (problem := mtp_problem(target)):
         problems.append(problem)
     try:

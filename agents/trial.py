@@ -38,6 +38,13 @@ def run_trial(trial: Trial, ready: Ready, rig: Rig, progress: Progress) -> Attem
     return _Run(trial, ready, rig, progress).attempt()
 
 
+def _cause_of(findings: Sequence[Finding]) -> Cause:
+    passing = {finding.kind for finding in findings if finding.transient}
+    if not passing:
+        return "misplaced"
+    return "shared" if passing == {"foreign_process"} else "throttled"
+
+
 class _Run:
     def __init__(self, trial: Trial, ready: Ready, rig: Rig, progress: Progress) -> None:
         self._trial = trial
@@ -77,8 +84,8 @@ class _Run:
         telemetry = self._watch.telemetry()
         # A disturbance comes first: a failure beside a foreign process may not be the config's.
         if findings and (failure is None or any(finding.transient for finding in findings)):
-            cause: Cause = "disturbed" if any(f.transient for f in findings) else "misplaced"
-            return self._result("rejected", cause, " ".join(f.message for f in findings), telemetry)
+            reason = " ".join(finding.message for finding in findings)
+            return self._result("rejected", _cause_of(findings), reason, telemetry)
         if failure:
             return self._result("failed", failure.cause, str(failure), telemetry)
         return self._result("ok", None, None, telemetry)

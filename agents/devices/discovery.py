@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agents.devices.amd import amd_readers
 from agents.devices.cpu import CpuReader
+from agents.devices.device import Device
 from agents.devices.drm import DrmCard, drm_cards
 from agents.devices.intel import intel_readers
 from agents.devices.nvidia import nvidia_readers
@@ -19,6 +20,10 @@ class Discovery:
     """Every GPU, then always the CPU."""
     problems: tuple[str, ...]
     """Each names its fix."""
+
+    @property
+    def devices(self) -> tuple[Device, ...]:
+        return tuple(reader.device for reader in self.readers)
 
 
 def discover(host_name: str, root: Path = Path("/")) -> Discovery:

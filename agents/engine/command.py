@@ -42,7 +42,10 @@ def context_tokens_for(config: Config, points: Sequence[Point]) -> int:
         return asked
     # A token is at least one byte of the prompt.
     longest = max(
-        (point.tokens + max((len(p.encode()) for p in point.prompts), default=0) for point in points),
+        (
+            point.tokens + max((len(p.encode()) for p in point.prompts), default=0)
+            for point in points
+        ),
         default=0,
     )
     per_slot = max(_SMALLEST_CONTEXT_TOKENS, -(-(longest + _TEMPLATE_TOKENS) // 1024) * 1024)

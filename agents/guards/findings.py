@@ -39,7 +39,8 @@ _WORDING: dict[FindingKind, tuple[str, str]] = {
     "device_lost": ("stopped answering", "See dmesg; the host probably needs a reboot"),
 }
 
-_TRANSIENT = ("thermal", "hardware_slowdown", "foreign_process", "critical_temperature")
+# These come of the config itself. The others may be gone when it runs again.
+_LASTING = ("spill", "not_offloaded", "wrong_card")
 
 
 class Finding(Frozen):
@@ -56,7 +57,7 @@ class Finding(Frozen):
     @property
     def transient(self) -> bool:
         """Whether the same trial may go well on the same device later."""
-        return self.kind in _TRANSIENT
+        return self.kind not in _LASTING
 
 
 class Judgement(Frozen):

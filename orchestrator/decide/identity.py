@@ -1,5 +1,7 @@
 """Lanes and fingerprints. Stored records are found by these hashes, so they never change."""
 
+from typing import Any
+
 from pydantic import JsonValue
 
 from agents.contract import Config, FlagValue, Metric, Point, Prepared
@@ -73,6 +75,10 @@ class LaneFields(Frozen):
         fields = self.model_dump(mode="json", exclude_defaults=True)
         return content_hash(fields | {"version": self.version})[:16]
 
+    def asks_the_same_as(self, point: Point) -> bool:
+        same_prompts = self.prompts.partition("@")[0] == (point.suite or _hash_of_prompts(point))
+        return same_prompts and all(getattr(self, k) == v for k, v in _shape_of(point).items())
+
 
 def lane_of(
     config: Config, prepared: Prepared, point: Point, device: Device, suite_version: int | None
@@ -84,21 +90,24 @@ def lane_of(
             or (setting in _CHANGE_SAMPLED_TEXT and point.temperature > 0)
         )
 
-    prompts = f"sha256:{content_hash(point.prompts)}"
     return LaneFields(
         card=device.model,
-        # Drivers reserve different slivers of the same card.
-        vram_gib=round(device.vram_bytes / 2**30) if device.vram_bytes else None,
+        vram_gib=vram_gib(device),
         cards=config.cards,
         weights_sha256=prepared.model.sha256,
-        prompts=f"{point.suite}@{suite_version}" if point.suite else prompts,
+        prompts=f"{point.suite}@{suite_version}" if point.suite else _hash_of_prompts(point),
         settings={
             setting: value
             for setting, value in _settings_by_content(config, prepared).items()
             if counts(setting) and _SAME_AS_ABSENT.get(setting) != value
         },
-        **point.model_dump(exclude={"name", "suite", "prompts"}),
+        **_shape_of(point),
     )
+
+
+def vram_gib(device: Device) -> int | None:
+    """Rounded, since drivers reserve different slivers of the same card."""
+    return round(device.vram_bytes / 2**30) if device.vram_bytes else None
 
 
 def fingerprint_of(config: Config, prepared: Prepared, source: object) -> str:
@@ -129,3 +138,11 @@ def _settings_by_content(config: Config, prepared: Prepared) -> dict[str, FlagVa
             for path, scale in files_in(text)
         )
     return settings
+
+
+def _hash_of_prompts(point: Point) -> str:
+    return f"sha256:{content_hash(point.prompts)}"
+
+
+def _shape_of(point: Point) -> dict[str, Any]:
+    return point.model_dump(exclude={"name", "suite", "prompts"})

@@ -110,7 +110,7 @@ class Document:
         if isinstance(node, SequenceNode):
             return [self._convert(item, (*location, at)) for at, item in enumerate(node.value)]
         text = self._text(node, location)
-        if node.style is not None:
+        if isinstance(node, ScalarNode) and node.style is not None:
             return text
         return None if text in ("", "~", "null", "Null", "NULL") else Unquoted(text)
 

@@ -42,7 +42,9 @@ def _points(name: str, workload: WorkloadSpec, document: Document) -> Iterator[P
         settled = _with_values(name, swept, document) if swept else workload
         prompts = (settled.prompts or ())[: settled.limit]
         # A limit that cuts nothing must not make a lane of its own.
-        cuts = settled.suite and len(load_suite(settled.suite).prompts_for(0)) > (settled.limit or 0)
+        cuts = settled.suite and len(load_suite(settled.suite).prompts_for(0)) > (
+            settled.limit or 0
+        )
         yield Point(
             name=name + "".join(f"/{key}={label_of(value)}" for key, value in swept.items()),
             suite=settled.suite,

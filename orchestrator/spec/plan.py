@@ -10,11 +10,12 @@ from pydantic import Field
 from agents.builds.request import BuildRequest, Patch, Source
 from agents.contract import Config, FlagValue, Point
 from agents.devices.device import Backend, Device
+from agents.devices.selectors import matches
 from agents.engine.flag_names import setting_of
 from agents.frozen import Frozen
 from agents.models.request import ModelRequest
 from orchestrator.decide.evidence import Policy
-from orchestrator.spec.selectors import allowed, matches
+from orchestrator.spec.selectors import allowed
 
 
 class BuildLayer(Frozen):
@@ -31,11 +32,13 @@ class PlannedBuild(Frozen):
     layers: tuple[BuildLayer, ...]
     only: tuple[str, ...] = ()
 
+    def layers_on(self, device: Device) -> list[BuildLayer]:
+        return [x for x in self.layers if x.selector is None or matches(x.selector, device)]
+
     def request_for(self, device: Device) -> BuildRequest:
-        layers = [x for x in self.layers if x.selector is None or matches(x.selector, device)]
         fields: dict[str, object] = {}
         cmake: dict[str, str | None] = {}
-        for layer in layers:
+        for layer in self.layers_on(device):
             cmake |= layer.cmake
             given = ("source", "patches", "backend", "image")
             fields |= {key: value for key in given if (value := getattr(layer, key)) is not None}

@@ -47,7 +47,7 @@ class WorkloadSpec(Section):
     request: Annotated[dict[str, JsonValue], BeforeValidator(as_json)] = {}
     """Further fields of each /completion request, such as top_k."""
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
-    """Every combination of these values: tokens, temperature, ignore_eos, thinking, request.NAME."""
+    """Every combination of: tokens, temperature, ignore_eos, thinking, request.NAME."""
     configs: Texts = ()
     """Run it under these configs only."""
     metric: Metric = "decode_tps"

@@ -1,0 +1,61 @@
+"""From a config's flags to the memory that it will need, and whether the cards have that."""
+
+from collections.abc import Sequence
+
+from agents.contract import Trial
+from agents.devices.reader import DeviceReader
+from agents.engine.command import whole_number
+from agents.engine.flag_names import settings_of
+from agents.engine.speculation import speculation_types
+from agents.guards.admission import admit
+from agents.guards.findings import mib
+from agents.host import HostSettings
+from agents.models.memory import MemoryEstimate, ServingShape, estimate_memory
+from agents.preflight import Ready, header_of
+
+_MOVE_WEIGHTS = frozenset(
+    f"{prefix}{name}"
+    for prefix in ("", "spec-draft-")
+    for name in ("override-tensor", "cpu-moe", "n-cpu-moe", "n-cpu-ffn", "moe-cache-mib")
+)
+
+
+def memory_needed(trial: Trial, ready: Ready, context_tokens: int) -> MemoryEstimate:
+    config, prepared = trial.config, ready.prepared
+    settings = settings_of(config.flags)
+    shape = ServingShape(
+        context_tokens=context_tokens,
+        slots=whole_number(config, "parallel") or 1,
+        gpu_layers=whole_number(config, "n-gpu-layers"),
+        draft_gpu_layers=whole_number(config, "spec-draft-ngl"),
+        cache_type_k=str(settings.get("cache-type-k", "f16")),
+        cache_type_v=str(settings.get("cache-type-v", "f16")),
+        ubatch=whole_number(config, "ubatch-size") or 512,
+        kv_on_device=settings.get("kv-offload") is not False,
+        partial_placement=not _MOVE_WEIGHTS.isdisjoint(settings),
+        on_gpu=bool(ready.pin.names),
+        embedded_mtp="draft-mtp" in speculation_types(config) and prepared.draft is None,
+        swa_full=settings.get("swa-full") is True,
+    )
+    drafter = header_of(prepared.draft) if prepared.draft else None
+    return estimate_memory(header_of(prepared.model), drafter, shape)
+
+
+def check_fit(
+    trial: Trial,
+    ready: Ready,
+    context_tokens: int,
+    readers: Sequence[DeviceReader],
+    host: HostSettings,
+) -> None:
+    """Raises PaddockError, with the numbers, for a config that clearly can't fit."""
+    # A CPU build beside a card puts nothing on it.
+    if not ready.pin.names and readers[0].device.backend != "cpu":
+        return
+    need = memory_needed(trial, ready, context_tokens)
+    parts = [f"weights {mib(need.weights_bytes)}", f"KV cache {mib(need.kv_bytes)}"]
+    if need.drafter_bytes:
+        parts.append(f"drafter {mib(need.drafter_bytes)}")
+    parts.append(f"buffers {mib(need.overhead_bytes)}")
+    used_before = trial.used_before_bytes
+    admit(need.floor_bytes, need.total_bytes, ", ".join(parts), used_before, readers, host.guards)

@@ -1,0 +1,13 @@
+"""Run by Alembic, on the connection and inside the transaction that the store hands it."""
+
+from alembic import context
+
+from orchestrator.store.tables import Row
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=Row.metadata,
+    transactional_ddl=True,
+)
+with context.begin_transaction():
+    context.run_migrations()

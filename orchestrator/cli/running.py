@@ -1,0 +1,95 @@
+"""Commands that start, continue or stop experiments."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from agents.errors import InputError
+from orchestrator.cli.options import Experiment, Json, SpecFile, print_json
+
+
+def run(spec: SpecFile, as_json: Json = False) -> None:
+    """Run a spec to the end and print its results."""
+    from orchestrator.cli import following
+
+    following.follow(*following.submit(spec), as_json=as_json)
+
+
+def submit(spec: SpecFile, as_json: Json = False) -> None:
+    """Pin a spec's sources and queue it. Prints its id."""
+    from orchestrator.cli import following
+
+    _, experiment_id = following.submit(spec)
+    if as_json:
+        print_json({"id": experiment_id, "state": "queued"})
+    else:
+        print(experiment_id)
+    advice = f"Queued. No scheduler is up for it: `paddock resume {experiment_id}` runs it."
+    print(advice, file=sys.stderr)
+
+
+def resume(experiment: Experiment = None, as_json: Json = False) -> None:
+    """Continue an experiment, repeating no finished trial.
+
+    By default the latest unfinished one.
+    """
+    from orchestrator.cli import following
+    from orchestrator.scheduler import requests
+    from orchestrator.store import experiments
+    from orchestrator.store.database import Store
+
+    store = Store.open()
+    with store.write() as tx:
+        unfinished = [] if experiment else experiments.unfinished_and_recent(tx, 0)
+        row = unfinished[0] if unfinished else experiments.find(tx, experiment)
+        if not experiment and row.state == "cancelled":
+            raise InputError(f"Nothing is unfinished. `paddock resume {row.id}` undoes its cancel.")
+        requests.reopen(tx, row)
+    following.follow(store, row.id, as_json=as_json)
+
+
+def cancel(
+    experiment: Annotated[str, typer.Argument(metavar="ID", help="An experiment's name or id.")],
+    as_json: Json = False,
+) -> None:
+    """Stop an experiment. What it measured is kept."""
+    from orchestrator.scheduler import requests
+    from orchestrator.store import experiments
+    from orchestrator.store.database import Store
+
+    with Store.open().write() as tx:
+        row = experiments.find(tx, experiment)
+        requests.cancel(tx, row)
+    if as_json:
+        print_json({"id": row.id, "state": "cancelled"})
+    else:
+        print(f"Cancelled {row.id}.")
+
+
+def calibrate(
+    spec: SpecFile,
+    rounds: Annotated[int, typer.Option(min=2, max=1000, help="Pairs of trials to run.")] = 8,
+    as_json: Json = False,
+) -> None:
+    """Run a spec's baseline against itself, to find the noise."""
+    from orchestrator.cli import following
+    from orchestrator.scheduler.requests import calibration_of
+
+    submitted = following.submit(spec, lambda plan: calibration_of(plan, rounds))
+    following.follow(*submitted, as_json=as_json)
+
+
+def rerun(
+    attempt: Annotated[str, typer.Argument(help="The start of an attempt's id.")],
+    as_json: Json = False,
+) -> None:
+    """Run an attempt again beside its opponent, then decide afresh."""
+    from orchestrator.cli import following
+    from orchestrator.scheduler import requests
+    from orchestrator.store.database import Store
+
+    store = Store.open()
+    with store.write() as tx:
+        experiment_id = requests.rerun(tx, attempt)
+    following.follow(store, experiment_id, as_json=as_json)

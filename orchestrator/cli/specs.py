@@ -1,0 +1,97 @@
+"""Commands about a spec that has not been submitted."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agents.errors import InputError
+from orchestrator.cli.options import Json, SpecFile, print_json
+
+
+def init(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            help="Where to write. Default: quickstart.yaml, or with --from, experiment.yaml.",
+            show_default=False,
+        ),
+    ] = None,
+    command_line: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="COMMAND", help="A llama-server command line to start from."
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write a first spec: the quickstart, or one made from your command."""
+    from orchestrator.spec.starter import quickstart, spec_from_command
+
+    name = "quickstart.yaml" if command_line is None else "experiment.yaml"
+    path = file / name if file and file.is_dir() else file or Path(name)
+    if path.exists() and not force:
+        raise InputError(f"{path} exists. Give another name, or --force to replace it.")
+    text = quickstart() if command_line is None else spec_from_command(command_line, path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    if as_json:
+        print_json({"path": str(path)})
+    else:
+        print(f"Wrote {path}. Check it with `paddock plan {path}`, then `paddock run {path}`.")
+
+
+def plan(spec: SpecFile, as_json: Json = False) -> None:
+    """Check a spec and list what it would do. Works offline."""
+    from agents.devices.discovery import discover
+    from orchestrator.reports.precedents import Precedents
+    from orchestrator.reports.preview import preview
+    from orchestrator.reports.terminal.page import Page
+    from orchestrator.reports.terminal.plans import print_preview
+    from orchestrator.scheduler.placement import device_groups
+    from orchestrator.spec.load import load_host_settings, load_spec
+    from orchestrator.store.database import Store
+
+    loaded = load_spec(spec)
+    for note in loaded.notes:
+        print(note, file=sys.stderr)
+    groups = device_groups(loaded.plan, discover(load_host_settings().name).devices)
+    store = Store.open_existing()
+    with store.read() if store else nullcontext() as tx:
+        report = preview(loaded, groups, Precedents(tx))
+    print_json(report) if as_json else print_preview(Page(), report)
+
+
+def build(
+    spec: SpecFile,
+    arch: Annotated[
+        list[str] | None,
+        typer.Option(help="Such as sm_89, gfx906, bmg-g31 or cpu. Default: this host's devices."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Compile a spec's builds ahead of time, even without the card."""
+    from agents.progress import Progress
+    from orchestrator.reports.terminal.live import LiveProgress
+    from orchestrator.reports.terminal.page import Page
+    from orchestrator.scheduler.prebuild import prebuild
+    from orchestrator.spec.load import load_host_settings, load_spec
+
+    display = LiveProgress()
+    with display.shown():
+        built = prebuild(load_spec(spec), arch, load_host_settings(), Progress(display.activity))
+    if as_json:
+        print_json([{"name": name, **dict(result)} for name, result in built])
+        return
+    for name, result in built:
+        Page().verbatim(f"{name} for {result.arch} ({result.backend}): {result.bin_folder}")
+
+
+def schema() -> None:
+    """Print the spec's JSON Schema, for editors."""
+    from orchestrator.spec.spec import json_schema
+
+    print(json_schema())

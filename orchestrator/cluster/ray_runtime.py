@@ -1,0 +1,135 @@
+"""All of Ray's start-up. Nothing else may import Ray before this has.
+
+Stock Ray probes cloud metadata addresses, reports usage, and opens a socket toward public DNS to
+learn its own address. No option prevents all of that, so private parts are patched, and Ray is
+pinned to the exact version that they were checked against.
+"""
+
+import logging
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from agents.errors import PaddockError
+
+_ENVIRONMENT = {
+    # Loopback only, and no probing for an outside address.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    "RAY_AUTH_MODE": "token",
+    # gRPC would send even loopback connections to a proxy.
+    "no_grpc_proxy": "127.0.0.1,localhost",
+    # Under `uv run`, Ray would upload the working directory and build a new environment.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    # llama-server would inherit nice 15, and be the first that the kernel kills for memory.
+    "RAY_worker_niceness": "0",
+    "RAY_worker_oom_score_adjustment": "0",
+    "RAY_NUM_THREADS_ENV_VARS": "",
+    # Ray's monitor counts the whole host's memory, and would kill the agent for a large model.
+    "RAY_memory_monitor_refresh_ms": "0",
+    # The rest only spend CPU beside a measurement.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_enable_gpu_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_event_stats": "0",
+    "RAY_enable_worker_prestart": "0",
+    "RAY_prestart_worker_first_driver": "0",
+}
+# The API server is the process that contacts the outside; the others only poll.
+_PROCESSES_NOT_STARTED = ("start_api_server", "start_monitor", "start_log_monitor")
+# Ray adds about 66 bytes to its folder's path for sockets, whose limit is 107.
+_LONGEST_TEMP_PARENT = 16
+_TEMP_PREFIX = "paddock-"
+# On a loaded host, Ray can miss a 15 s deadline of its own at the first start.
+_STARTS = 3
+
+
+@contextmanager
+def embedded_ray() -> Iterator[None]:
+    """A private Ray on loopback. Enter it on the main thread: its processes die with the thread."""
+    if "ray" in sys.modules and os.environ.get("RAY_USAGE_STATS_REPORT_URL") != "disabled":
+        raise PaddockError("Ray was imported before Paddock could configure it.")
+    with _temp_folder() as folder:
+        _set_environment(folder)
+        import ray
+
+        _patch()
+        try:
+            _start(folder)
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _set_environment(folder: Path) -> None:
+    # The user's own Ray settings could name another cluster. Ray refuses to import when only one
+    # of AMD's device variables is set, and trials are pinned by id without them.
+    for name in [n for n in os.environ if n.startswith("RAY_") or n == "ROCR_VISIBLE_DEVICES"]:
+        del os.environ[name]
+    token = folder / "token"
+    token.touch(mode=0o600)
+    token.write_text(secrets.token_hex(32))
+    os.environ.update(_ENVIRONMENT, RAY_AUTH_TOKEN_PATH=str(token))
+
+
+def _patch() -> None:
+    from ray._private.node import Node
+    from ray._private.resource_and_label_spec import ResourceAndLabelSpec
+
+    # Finding a TPU would send a query to the metadata address. Paddock finds its own cards.
+    ResourceAndLabelSpec._get_current_node_accelerator = staticmethod(lambda *args: (None, 0))  # type: ignore[method-assign,assignment]
+    for name in _PROCESSES_NOT_STARTED:
+        if not hasattr(Node, name):
+            raise PaddockError("This is not the Ray that Paddock needs. Reinstall Paddock.")
+        setattr(Node, name, lambda *args, **kwargs: None)
+
+
+def _start(folder: Path) -> None:
+    import ray
+
+    for tries_left in reversed(range(_STARTS)):
+        try:
+            ray.init(
+                address="local",
+                include_dashboard=False,
+                num_cpus=0,
+                num_gpus=0,
+                object_store_memory=80 << 20,
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+                _temp_dir=str(folder),
+            )
+            return
+        except Exception as error:
+            ray.shutdown()
+            if not tries_left or "timed out" not in str(error):
+                raise PaddockError(f"Ray did not start: {error}") from error
+
+
+@contextmanager
+def _temp_folder() -> Iterator[Path]:
+    parent = Path(tempfile.gettempdir())
+    if len(os.fsencode(parent)) > _LONGEST_TEMP_PARENT:
+        parent = Path("/tmp")
+    _remove_abandoned(parent)
+    folder = Path(tempfile.mkdtemp(prefix=f"{_TEMP_PREFIX}{os.getpid()}-", dir=parent))
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_abandoned(parent: Path) -> None:
+    """Folders that a killed Paddock of this user left."""
+    for token in parent.glob(f"{_TEMP_PREFIX}[0-9]*-*/token"):
+        pid = token.parent.name.split("-")[1]
+        if pid.isdecimal() and not psutil.pid_exists(int(pid)):
+            shutil.rmtree(token.parent, ignore_errors=True)

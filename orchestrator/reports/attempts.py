@@ -1,0 +1,108 @@
+"""Attempts as `show` and `logs` give them. These models are JSON that programs rely on."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from agents.contract import CanaryAnswer, Cause, Measurement, Prepared
+from agents.devices.device import Device
+from agents.devices.telemetry import Telemetry
+from agents.errors import InputError
+from agents.frozen import Frozen
+from orchestrator.decide.evidence import Phase
+from orchestrator.store import attempts, contests, experiments, history
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History, Run
+from orchestrator.store.tables import AttemptRow
+
+
+class AttemptReport(Frozen):
+    id: str
+    config: str
+    device: str
+    state: Literal["ok", "rejected", "failed", "superseded", "lost"]
+    reason: str | None
+    rerun_of: str | None
+    cause: Cause | None
+    round: int
+    phase: Phase
+    started_at: datetime
+    duration_s: float
+
+
+class AttemptLog(AttemptReport):
+    command: tuple[str, ...]
+    env: dict[str, str]
+    nice: int | None
+    context_tokens: int | None
+    devices: tuple[Device, ...]
+    prepared: Prepared | None
+    telemetry: Telemetry
+    canary: tuple[CanaryAnswer, ...]
+    measurements: tuple[Measurement, ...]
+    log: str
+
+
+def attempt_report(run: Run, attempt: AttemptRow) -> AttemptReport:
+    overruled = run.ruling("lost") or run.ruling("superseded")
+    ruling = overruled or run.ruling("invalid")
+    return AttemptReport.model_validate(
+        {
+            "id": run.id,
+            "config": run.config.name,
+            "device": attempt.device_id,
+            "state": overruled.kind if overruled else attempt.outcome,
+            "reason": ruling.reason if ruling else attempt.reason,
+            "rerun_of": run.assignment.rerun_of,
+            "cause": attempt.cause,
+            "round": run.round.number,
+            "phase": run.round.phase,
+            "started_at": attempt.started_at,
+            "duration_s": attempt.duration_s,
+        }
+    )
+
+
+def attempt_logs(tx: Transaction, wanted: str | None, config: str | None) -> list[AttemptLog]:
+    """`wanted` names an experiment, or else one attempt."""
+    try:
+        own = contests.of_experiment(tx, experiments.find(tx, wanted).id)
+        runs = [run for contest in own for run in history.load(tx, contest.id).runs]
+    except InputError:
+        assignment = attempts.find(tx, wanted or "")
+        if assignment is None:
+            raise
+        runs = [history.load(tx, attempts.config_of(tx, assignment).contest_id).run(assignment.id)]
+    names = dict.fromkeys(run.config.name for run in runs)
+    if config and names and config not in names:
+        raise InputError(f'No attempt ran a config "{config}". Those that ran: {", ".join(names)}.')
+    return [
+        _attempt_log(tx, run, run.attempt)
+        for run in runs
+        if run.attempt and config in (None, run.config.name)
+    ]
+
+
+def _attempt_log(tx: Transaction, run: Run, attempt: AttemptRow) -> AttemptLog:
+    return AttemptLog(
+        **dict(attempt_report(run, attempt)),
+        **dict(attempt.setting),
+        telemetry=attempt.telemetry,
+        canary=attempt.canary,
+        measurements=tuple(attempts.measurements_in_full(tx, run.id)),
+        log=attempt.log,
+    )
+
+
+def rerun_sentences(past: History) -> list[str]:
+    return list(dict.fromkeys(_rerun_sentences(past)))
+
+
+def _rerun_sentences(past: History) -> Iterator[str]:
+    for run in past.runs:
+        where = f"Round {run.round.number + 1}"
+        if run.assignment.rerun_reason and run.attempt:
+            yield f"{where}: {run.assignment.rerun_reason}"
+        for ruling in run.rulings:
+            if ruling.is_dip:
+                yield f"{where}: {ruling.reason}"

@@ -1,0 +1,69 @@
+"""This host: the JSON of `paddock devices` and `paddock doctor`."""
+
+from pathlib import Path
+
+from agents import folders
+from agents.builds.target import Target
+from agents.builds.toolchains import check_toolchain
+from agents.devices.device import Device
+from agents.devices.diagnosis import GuardStatus, diagnose
+from agents.devices.discovery import discover
+from agents.devices.reader import DeviceReader, read_in_time
+from agents.devices.reading import Reading
+from agents.errors import PaddockError
+from agents.frozen import Frozen
+from agents.host import HostSettings
+
+# llama-server reads it whatever its environment says.
+_SYSTEM_CONFIG = Path("/etc/llama.cpp/config.ini")
+
+
+class Toolchain(Frozen):
+    works: bool
+    detail: str
+
+
+class DeviceReport(Device):
+    reading: Reading
+    guards: tuple[GuardStatus, ...]
+    toolchain: Toolchain | None = None
+
+
+class HostReport(Frozen):
+    host: str
+    home: str
+    cache: str
+    host_file: str
+    devices: tuple[DeviceReport, ...]
+    problems: tuple[str, ...]
+
+
+def host_report(host: HostSettings, *, with_toolchains: bool) -> HostReport:
+    found = discover(host.name)
+    problems = list(found.problems)
+    if _SYSTEM_CONFIG.exists():
+        problems.append(f"{_SYSTEM_CONFIG} would change every trial, so trials fail. Move it away.")
+    return HostReport(
+        host=host.name,
+        home=str(folders.home()),
+        cache=str(folders.cache()),
+        host_file=str(folders.host_file()),
+        devices=tuple(
+            DeviceReport(
+                **dict(reader.device),
+                reading=read_in_time(reader),
+                guards=diagnose(reader),
+                toolchain=_toolchain(reader, host) if with_toolchains else None,
+            )
+            for reader in found.readers
+        ),
+        problems=tuple(problems),
+    )
+
+
+def _toolchain(reader: DeviceReader, host: HostSettings) -> Toolchain:
+    target = Target(reader.device.backend, reader.device.arch)
+    try:
+        return Toolchain(works=True, detail=check_toolchain(target, host.builds))
+    except PaddockError as error:
+        return Toolchain(works=False, detail=str(error))

@@ -1,0 +1,151 @@
+"""Progress on stderr: bars on a terminal, plain lines elsewhere."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from agents.contract import Attempt, RoundJob, Trial
+from agents.progress import Activity
+from orchestrator.decide.metrics import figure
+from orchestrator.decide.outlook import expected_trials
+from orchestrator.reports.terminal import figures
+from orchestrator.reports.terminal.page import Page, inert
+from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.scheduler.jobs import Work
+from orchestrator.scheduler.loop import Observer
+
+# Often enough to show life in a log, seldom enough to leave it readable.
+_PLAIN_LINE_EVERY_S = 20
+_REDRAW_EVERY_S = 0.2
+
+
+@dataclass
+class _Pace:
+    """One piece of work, and how fast it has gone since it was first seen."""
+
+    first: Activity
+    began: float = field(default_factory=time.monotonic)
+
+    def words(self, now: Activity) -> str:
+        if not now.total:
+            return ""
+        words = f"{now.done}/{now.total}"
+        if now.unit == "bytes":
+            words = f"{figures.size(now.done)} of {figures.size(now.total)}"
+        elapsed_s, done = time.monotonic() - self.began, now.done - self.first.done
+        if done > 0 and elapsed_s > 2:
+            words += f", about {figures.duration((now.total - now.done) * elapsed_s / done)} left"
+        return words
+
+
+class LiveProgress(Observer):
+    def __init__(self) -> None:
+        self._page = Page(stderr=True)
+        self._live: Live | None = None
+        self._activity: Activity | None = None
+        self._pace: _Pace | None = None
+        self._shown_at = 0.0
+        self._trials: dict[str, Trial] = {}
+        self._durations_s: list[float] = []
+        self._trials_left: dict[int, int] = {}
+        self._contest_id = 0
+
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        if not self._page.console.is_terminal:
+            yield
+            return
+        # No refresh thread: nothing should wake up beside a measurement on the CPU.
+        live = Live(
+            console=self._page.console, auto_refresh=False, transient=True, redirect_stdout=False
+        )
+        try:
+            with live as self._live:
+                yield
+        finally:
+            self._live = None
+
+    def note(self, text: str, style: str = "") -> None:
+        self._page.line(text, style)
+
+    def activity(self, activity: Activity | None) -> None:
+        self._activity = activity
+        is_new = bool(activity and (not self._pace or self._pace.first.label != activity.label))
+        if activity and is_new:
+            self._pace = _Pace(activity)
+        waited_s = time.monotonic() - self._shown_at
+        if self._live:
+            if is_new or activity is None or waited_s > _REDRAW_EVERY_S:
+                self._live.update(self._bars(), refresh=True)
+                self._shown_at = time.monotonic()
+        elif activity and self._pace:
+            is_due = is_new or (activity.total and waited_s > _PLAIN_LINE_EVERY_S)
+            if is_due and not self._is_trial(activity):
+                self.note(": ".join(filter(None, (activity.label, self._pace.words(activity)))))
+                self._shown_at = time.monotonic()
+
+    def assigned(self, work: Work) -> None:
+        if not isinstance(work.job, RoundJob):
+            return
+        past = work.history
+        self._trials = {trial.attempt_id: trial for trial in work.job.trials}
+        if not self._durations_s:
+            self._durations_s = [r.attempt.duration_s for r in past.runs if r.samples and r.attempt]
+        likely, _ = expected_trials(evidence_of(past), past.experiment.plan.policy)
+        self._contest_id = past.contest.id
+        self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
+        if work.job.is_rerun:
+            self.note(past.run(work.job.trials[0].attempt_id).assignment.rerun_reason or "")
+
+    def refused(self, config: str, reason: str) -> None:
+        self.note(f"{config} can't run. {reason}", "red")
+
+    def attempted(self, attempt: Attempt) -> None:
+        trial = self._trials.get(attempt.id)
+        if trial is None or attempt.cause == "stopped":
+            return
+        self._trials_left[self._contest_id] -= 1
+        if attempt.outcome != "ok":
+            self.note(f"{trial.label}: {attempt.outcome}. {attempt.reason}", "yellow")
+            return
+        self._durations_s.append(attempt.duration_s)
+        metric = trial.points[0].metric
+        value = figure(metric, attempt.measurements[0].samples)
+        outlook = "" if self._live else f" [{self._outlook()}]"
+        self.note(f"{trial.label}: {figures.number(value)} {figures.unit_of(metric)}{outlook}")
+
+    def _is_trial(self, activity: Activity) -> bool:
+        return any(trial.label == activity.label for trial in self._trials.values())
+
+    def _outlook(self) -> str:
+        done, left = len(self._durations_s), sum(self._trials_left.values())
+        words = f"{done} of about {done + left} trials"
+        if done and left:
+            words += f", about {figures.duration(left * sum(self._durations_s) / done)} left"
+        return words
+
+    def _bars(self) -> RenderableType:
+        bars = []
+        if self._activity and self._pace:
+            activity = self._activity
+            words = self._pace.words(activity)
+            if self._is_trial(activity):
+                words = words.partition(",")[0]
+            bars.append(_bar(activity.label, activity.done, activity.total, words))
+        if self._trials_left:
+            done, left = len(self._durations_s), sum(self._trials_left.values())
+            bars.append(_bar("Experiment", done, done + left, self._outlook()))
+        return Group(*bars)
+
+
+def _bar(label: str, done: int, total: int | None, words: str) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    bar = ProgressBar(total=total, completed=done, width=16) if total else ""
+    grid.add_row(inert(label, "bold"), bar, inert(words))
+    return grid

@@ -1,0 +1,90 @@
+"""`paddock plan`."""
+
+import shlex
+from collections.abc import Iterator
+from itertools import groupby
+
+from agents.contract import Point
+from agents.engine.flag_names import values_of
+from orchestrator.reports.preview import ConfigPreview, DevicePreview, Part, Preview
+from orchestrator.reports.terminal import figures
+from orchestrator.reports.terminal.page import Page
+
+
+def print_preview(page: Page, preview: Preview) -> None:
+    page.line(f"{preview.name}: the spec is valid.", "bold")
+    for title, parts in (
+        ("Builds", preview.builds),
+        ("Models", preview.models),
+        ("Record holders that would be run again", preview.record_holders),
+    ):
+        if parts:
+            page.heading(title)
+            page.sentences(map(_part, parts))
+    page.heading("Workloads")
+    page.sentences(map(_workload, preview.workloads))
+    for device, configs in groupby(preview.configs, key=lambda config: config.device):
+        page.heading(f"Configs on {device}" if device else "Configs, before `for` and `only`")
+        page.table(["config", "build", "model", "settings"], map(_config, configs), foldable=(0, 3))
+    page.heading("Trials")
+    for planned in preview.devices:
+        page.sentences(_cost(planned, preview.budget_s))
+    page.sentences(
+        f'Unresolved: no device of this host matches "{selector}".'
+        for selector in preview.unresolved_devices
+    )
+
+
+def _part(part: Part) -> str:
+    remarks = ["to be downloaded"] * part.download
+    remarks += [f"unresolved: {part.unresolved}"] * bool(part.unresolved)
+    return f"{part.name}: {part.source}" + (f" [{'; '.join(remarks)}]" if remarks else "")
+
+
+def _workload(point: Point) -> str:
+    prompts = (
+        f"suite {point.suite}" if point.suite else figures.counted(len(point.prompts), "prompt")
+    )
+    return (
+        f"{point.name}: {prompts}, {point.tokens} tokens each, temperature "
+        f"{point.temperature:g}, decided by {point.metric}"
+    )
+
+
+def _config(config: ConfigPreview) -> list[str]:
+    settings = [f"{name}={shlex.quote(value)}" for name, value in config.env.items()]
+    for name, value in config.flags.items():
+        settings += [f"{name}={shlex.quote(v)}" for v in values_of(value)] or [
+            name if value else f"{name}=false"
+        ]
+    if config.cards > 1:
+        settings.append(f"({config.cards} cards)")
+    return [
+        config.name + (" (baseline)" if config.is_baseline else ""),
+        config.build or "",
+        " + ".join(filter(None, (config.model, config.draft))),
+        " ".join(settings),
+    ]
+
+
+def _cost(device: DevicePreview, budget_s: float | None) -> Iterator[str]:
+    most = f", at most {device.most_trials}" if device.most_trials > device.trials else ""
+    basis = (
+        "a guess: this model has not run here" if device.estimate_is_a_guess else "by earlier runs"
+    )
+    yield (
+        f"{device.model or 'On each card'}: about {device.trials} trials{most}; about "
+        f"{figures.duration(device.estimated_s)} ({basis}), builds and downloads aside."
+    )
+    if budget_s is not None and device.estimated_s > budget_s:
+        yield f"That is over the budget of {figures.duration(budget_s)}: expect `undecided`."
+    noise, provable = device.precedent.noise_cv, device.precedent.provable
+    if noise is None:
+        yield "`paddock calibrate` measures the noise, and so the smallest gain that can be proved."
+    elif provable:
+        yield (
+            f"At the calibrated noise of {noise:.2%}, {provable.pairs} pairs "
+            f"({figures.duration(provable.seconds)}) prove a gain of {figures.gain(provable.gain)}."
+        )
+    else:
+        yield f"The calibrated noise is {noise:.2%}, and the budget is too short to prove any gain."

@@ -1,0 +1,64 @@
+"""What users ask of experiments that exist: resume, cancel, rerun, calibrate."""
+
+from dataclasses import replace
+
+from agents.errors import InputError
+from orchestrator.decide.reruns import with_opponents
+from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.scheduler.steps import order_rerun
+from orchestrator.spec.plan import Plan
+from orchestrator.store import attempts, contests, experiments, history
+from orchestrator.store.database import Transaction
+from orchestrator.store.tables import ExperimentRow, ExperimentState
+
+
+def reopen(tx: Transaction, experiment: ExperimentRow) -> None:
+    """Let a cancelled experiment go on, and a failed one try its builds and downloads again."""
+    own = contests.of_experiment(tx, experiment.id)
+    if experiment.state == "failed":
+        for contest in own:
+            contests.reopen(tx, contest, prepare_again=True)
+    state: ExperimentState = "running" if own else "queued"
+    experiments.change_state(tx, experiment.id, ["cancelled", "failed"], state)
+
+
+def cancel(tx: Transaction, experiment: ExperimentRow) -> None:
+    if not experiments.change_state(tx, experiment.id, experiments.UNFINISHED, "cancelled"):
+        raise InputError(f"{experiment.id} is already {experiment.state}; nothing to cancel.")
+
+
+def rerun(tx: Transaction, start_of_id: str) -> str:
+    """Ask for an attempt again, beside its opponent. The answer is the experiment's id."""
+    assignment = attempts.find(tx, start_of_id)
+    if assignment is None:
+        raise InputError(f'There is no attempt "{start_of_id}". `paddock logs` lists them.')
+    past = history.load(tx, attempts.config_of(tx, assignment).contest_id)
+    if past.run(assignment.id).ruling("lost"):
+        raise InputError(f"{assignment.id} was cut off; another attempt already took its place.")
+    if past.experiment.state in experiments.UNFINISHED:
+        raise InputError(
+            f"{past.experiment.id} has not finished. Wait for it, or `paddock resume` it first."
+        )
+    order_rerun(tx, past, with_opponents(evidence_of(past), assignment.id))
+    contests.reopen(tx, past.contest, prepare_again=False)
+    experiments.change_state(tx, past.experiment.id, ["done", "failed", "cancelled"], "running")
+    return past.experiment.id
+
+
+def calibration_of(plan: Plan, rounds: int) -> Plan:
+    """Each baseline against itself, with no record at stake."""
+    baselines = [config for config in plan.configs if config.name == config.baseline]
+    twins = [
+        config.model_copy(update={"name": config.name + suffix})
+        for config in baselines
+        for suffix in ("", "#again")
+    ]
+    return plan.model_copy(
+        update={
+            "name": f"{plan.name}-calibration",
+            "configs": tuple(twins),
+            "policy": replace(plan.policy, rounds=rounds, promote=False),
+            "canary_repeats": 0,
+            "is_calibration": True,
+        }
+    )

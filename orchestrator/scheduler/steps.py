@@ -1,0 +1,72 @@
+"""Carrying out what `decide` answers, by writing it to the store."""
+
+from collections.abc import Sequence
+
+from orchestrator.decide.evidence import Evidence
+from orchestrator.decide.steps import Conclude, Rerun, RunRound, Step, Supersede
+from orchestrator.store import attempts, decisions, records, rounds
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
+from orchestrator.store.tables import now
+
+
+def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequence[str]) -> None:
+    match step:
+        case RunRound():
+            configs = [history.config(name) for name in step.configs]
+            cards = max(config.config.cards for config in configs)
+            rounds.add(tx, history.contest.id, step, [c.id for c in configs], device_ids[:cards])
+        case Rerun():
+            order_rerun(tx, history, step)
+        case Supersede():
+            _supersede(tx, history, step)
+        case Conclude():
+            _conclude(tx, history, step)
+
+
+def order_rerun(tx: Transaction, history: History, step: Rerun) -> None:
+    last = max(run.assignment.position for run in history.runs if run.round.number == step.round)
+    for position, attempt_id in enumerate(step.attempts, start=last + 1):
+        trial_id = history.run(attempt_id).assignment.trial_id
+        rounds.assign(tx, trial_id, position, attempt_id, step.reason)
+
+
+def rule_on_validity(tx: Transaction, history: History, evidence: Evidence) -> None:
+    """For the record and for SQL users. Decisions derive validity afresh and never read these."""
+    for attempt in (attempt for round_ in evidence.rounds for attempt in round_.attempts):
+        for measurement in attempt.measurements:
+            if not measurement.invalid:
+                continue
+            run = history.run(attempt.id)
+            point = history.point_in(run.config, measurement.lane) or ""
+            if not run.ruling("invalid", point):
+                subject = run.measurement_ids[point]
+                attempts.rule(tx, run.id, "invalid", measurement.invalid, measurement_id=subject)
+
+
+def _supersede(tx: Transaction, history: History, step: Supersede) -> None:
+    for ruling in step.rulings:
+        run = history.run(ruling.attempt)
+        attempts.rule(
+            tx,
+            run.id,
+            "superseded",
+            ruling.reason,
+            measurement_id=run.measurement_ids[history.point_in(run.config, ruling.lane) or ""],
+            by_attempt_id=ruling.by_attempt,
+            is_dip=ruling.dip,
+        )
+
+
+def _conclude(tx: Transaction, history: History, step: Conclude) -> None:
+    contest, policy = history.contest, history.experiment.plan.policy
+    config_ids = {config.name: config.id for config in history.configs}
+    contest.concluded_at = decided_at = now()
+    for outcome in step.lanes:
+        decided = decisions.add(tx, contest.id, outcome, config_ids, policy, decided_at)
+        if outcome.promoted:
+            decision = decided[outcome.promoted]
+            last = history.run(decision.figure_attempts[-1]).attempt
+            device = last.setting.devices[0] if last else contest.device
+            beaten = history.holders.get(outcome.lane)
+            records.promote(tx, decision, device, beaten.record.id if beaten else None)

@@ -1,0 +1,86 @@
+"""Contests, their configs, and the lanes that these compete in."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import exists, func, select, update
+
+from agents.contract import Config
+from agents.devices.device import Device
+from orchestrator.decide.identity import LaneFields
+from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.tables import ConfigRow, ContestRow, EntryRow, LaneRow, RoundRow
+
+
+def add(tx: Transaction, experiment_id: str, devices: Sequence[Device]) -> ContestRow:
+    ids = tuple(device.id for device in devices)
+    row = ContestRow(experiment_id=experiment_id, device=devices[0], device_ids=ids)
+    tx.add(row)
+    tx.flush()
+    return row
+
+
+def get(tx: Transaction, contest_id: int) -> ContestRow:
+    return tx.get_one(ContestRow, contest_id)
+
+
+def of_experiment(tx: Transaction, experiment_id: str) -> Sequence[ContestRow]:
+    query = select(ContestRow).where(ContestRow.experiment_id == experiment_id)
+    return tx.scalars(query.order_by(ContestRow.id)).all()
+
+
+def latest(tx: Transaction, count: int) -> Sequence[ContestRow]:
+    return tx.scalars(select(ContestRow).order_by(ContestRow.id.desc()).limit(count)).all()
+
+
+def add_config(
+    tx: Transaction,
+    contest_id: int,
+    name: str,
+    config: Config,
+    *,
+    baseline: str | None = None,
+    fingerprint: str | None = None,
+) -> ConfigRow:
+    row = ConfigRow(
+        contest_id=contest_id, name=name, config=config, baseline=baseline, fingerprint=fingerprint
+    )
+    tx.add(row)
+    tx.flush()
+    return row
+
+
+def get_config(tx: Transaction, config_id: int) -> ConfigRow:
+    return tx.get_one(ConfigRow, config_id)
+
+
+def enter(tx: Transaction, config_id: int, point: str, lane: LaneFields) -> None:
+    tx.execute(insert_once(tx, LaneRow).values(id=lane.id, fields=lane))
+    tx.execute(insert_once(tx, EntryRow).values(config_id=config_id, point=point, lane_id=lane.id))
+
+
+def lanes_elsewhere(tx: Transaction, contest: ContestRow) -> int:
+    """How many lanes the experiment has on other models of card."""
+    return tx.scalars(
+        select(func.count(EntryRow.lane_id.distinct()))
+        .join(ConfigRow)
+        .join(ContestRow)
+        .where(ContestRow.experiment_id == contest.experiment_id, ContestRow.id != contest.id)
+    ).one()
+
+
+def reopen(tx: Transaction, contest: ContestRow, *, prepare_again: bool) -> None:
+    contest.concluded_at = None
+    if prepare_again:
+        refused = ConfigRow.contest_id == contest.id, ConfigRow.refusal.is_not(None)
+        tx.execute(update(ConfigRow).where(*refused).values(refusal=None, prepared=None))
+
+
+def progress_of(tx: Transaction, contest_id: int) -> tuple[bool, int]:
+    """Whether its configs are all prepared, and how many rounds it has begun."""
+    waiting = exists().where(
+        ConfigRow.contest_id == contest_id,
+        ConfigRow.prepared.is_(None),
+        ConfigRow.refusal.is_(None),
+    )
+    begun = select(func.count()).where(RoundRow.contest_id == contest_id)
+    return not tx.scalar(select(waiting)), tx.scalars(begun).one()

@@ -1,0 +1,86 @@
+"""Verdicts, each with the attempts and the policy that it rested on."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlalchemy import select
+
+from orchestrator.decide.evidence import Policy
+from orchestrator.decide.steps import Estimate, LaneOutcome, Standing
+from orchestrator.store.database import Transaction
+from orchestrator.store.tables import ConfigRow, ContestRow, DecisionRow
+
+
+def add(
+    tx: Transaction,
+    contest_id: int,
+    outcome: LaneOutcome,
+    config_ids: Mapping[str, int],
+    policy: Policy,
+    decided_at: datetime,
+) -> dict[str, DecisionRow]:
+    """By config name."""
+    rows = {}
+    for standing in outcome.standings:
+        figure, gain = standing.figure, standing.gain
+        rows[standing.config] = DecisionRow(
+            contest_id=contest_id,
+            lane_id=outcome.lane,
+            config_id=config_ids[standing.config],
+            verdict=standing.verdict,
+            reason=standing.reason,
+            value=figure and figure.value,
+            low=figure and figure.low,
+            high=figure and figure.high,
+            figure_attempts=standing.figure_attempts,
+            opponent=standing.opponent,
+            gain=gain and gain.value,
+            gain_low=gain and gain.low,
+            gain_high=gain and gain.high,
+            gain_attempts=standing.gain_attempts,
+            gain_deviation=standing.gain_deviation,
+            gain_df=standing.gain_df,
+            confirmed=standing.confirmed,
+            unstable=standing.unstable,
+            lane_notes=outcome.notes,
+            policy=policy,
+            decided_at=decided_at,
+        )
+    tx.add_all(rows.values())
+    tx.flush()
+    return rows
+
+
+def in_force(tx: Transaction, contest: ContestRow) -> tuple[LaneOutcome, ...]:
+    """What a concluded contest decided, as it was decided then."""
+    rows = tx.execute(
+        select(DecisionRow, ConfigRow.name)
+        .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
+        .where(DecisionRow.contest_id == contest.id, DecisionRow.decided_at == contest.concluded_at)
+        .order_by(DecisionRow.id)
+    )
+    standings: dict[str, list[Standing]] = {}
+    notes = {}
+    for row, name in rows:
+        notes[row.lane_id] = row.lane_notes
+        standings.setdefault(row.lane_id, []).append(
+            Standing(
+                config=name,
+                verdict=row.verdict,
+                reason=row.reason,
+                figure=_estimate(row.value, row.low, row.high),
+                figure_attempts=row.figure_attempts,
+                opponent=row.opponent,
+                gain=_estimate(row.gain, row.gain_low, row.gain_high),
+                gain_attempts=row.gain_attempts,
+                gain_deviation=row.gain_deviation,
+                gain_df=row.gain_df,
+                confirmed=row.confirmed,
+                unstable=row.unstable,
+            )
+        )
+    return tuple(LaneOutcome(lane, tuple(s), notes=notes[lane]) for lane, s in standings.items())
+
+
+def _estimate(value: float | None, low: float | None, high: float | None) -> Estimate | None:
+    return None if value is None else Estimate(value, low, high)

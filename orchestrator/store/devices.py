@@ -1,0 +1,42 @@
+"""Devices, their leases, and how their latest attempts went."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import exists, or_, select, update
+
+from agents.devices.device import Device
+from orchestrator.store.database import Transaction
+from orchestrator.store.tables import AttemptRow, DeviceRow, LeaseRow, RulingRow, now
+
+
+def note_seen(tx: Transaction, devices: Sequence[Device]) -> None:
+    for device in devices:
+        tx.merge(DeviceRow(id=device.id, host=device.host, description=device, seen_at=now()))
+    tx.flush()
+
+
+def last_seen(tx: Transaction) -> dict[str, Device]:
+    return {row.id: row.description for row in tx.scalars(select(DeviceRow).order_by(DeviceRow.id))}
+
+
+def lease(tx: Transaction, device_ids: Sequence[str], round_id: int) -> None:
+    """An index refuses a second live lease on a card."""
+    tx.add_all(LeaseRow(device_id=device_id, round_id=round_id) for device_id in device_ids)
+    tx.flush()
+
+
+def release(tx: Transaction, device_ids: Sequence[str]) -> None:
+    live = LeaseRow.device_id.in_(device_ids), LeaseRow.released_at.is_(None)
+    tx.execute(update(LeaseRow).where(*live).values(released_at=now()))
+
+
+def recently_disturbed(tx: Transaction, device_id: str, count: int) -> list[bool]:
+    """For each of the device's latest attempts, oldest first: was it throttled, or a dip?"""
+    dipped = exists().where(RulingRow.attempt_id == AttemptRow.id, RulingRow.is_dip)
+    latest = tx.scalars(
+        select(or_(AttemptRow.cause.is_not_distinct_from("throttled"), dipped))
+        .where(AttemptRow.device_id == device_id, AttemptRow.outcome != "failed")
+        .order_by(AttemptRow.started_at.desc())
+        .limit(count)
+    )
+    return [bool(disturbed) for disturbed in latest][::-1]

@@ -1,0 +1,96 @@
+"""Experiments and their states."""
+
+from collections.abc import Collection, Sequence
+from importlib.metadata import version
+
+from sqlalchemy import Select, func, or_, select, update
+
+from agents.errors import InputError
+from orchestrator.spec.plan import Plan
+from orchestrator.store.database import Transaction
+from orchestrator.store.ids import complete, new_id
+from orchestrator.store.tables import (
+    AssignmentRow,
+    AttemptRow,
+    ContestRow,
+    ExperimentRow,
+    ExperimentState,
+    RoundRow,
+    TrialRow,
+    now,
+)
+
+UNFINISHED: tuple[ExperimentState, ...] = ("queued", "running")
+_NEWEST_FIRST = select(ExperimentRow).order_by(ExperimentRow.submitted_at.desc())
+
+
+def add(tx: Transaction, plan: Plan, spec_path: str, spec_text: str) -> ExperimentRow:
+    row = ExperimentRow(
+        id=new_id("x"),
+        name=plan.name,
+        plan=plan,
+        spec_path=spec_path,
+        spec_text=spec_text,
+        paddock_version=version("llama-paddock"),
+    )
+    tx.add(row)
+    tx.flush()
+    return row
+
+
+def get(tx: Transaction, experiment_id: str) -> ExperimentRow:
+    return tx.get_one(ExperimentRow, experiment_id)
+
+
+def find(tx: Transaction, wanted: str | None) -> ExperimentRow:
+    """By name (the latest of that name) or by the start of an id; by default the latest."""
+    query = _NEWEST_FIRST if wanted is None else _NEWEST_FIRST.where(ExperimentRow.name == wanted)
+    if row := tx.scalars(query.limit(1)).first():
+        return row
+    if wanted is None:
+        raise InputError("There is no experiment yet. Start one with `paddock run SPEC`.")
+    if found := complete(tx, ExperimentRow.id, wanted):
+        return get(tx, found)
+    raise InputError(f'There is no experiment "{wanted}". `paddock status` lists them.')
+
+
+def unfinished_and_recent(tx: Transaction, recent: int) -> Sequence[ExperimentRow]:
+    """Newest first."""
+    newest = select(ExperimentRow.id).order_by(ExperimentRow.submitted_at.desc()).limit(recent)
+    wanted = or_(ExperimentRow.state.in_(UNFINISHED), ExperimentRow.id.in_(newest))
+    return tx.scalars(_NEWEST_FIRST.where(wanted)).all()
+
+
+def state_of(tx: Transaction, experiment_id: str) -> ExperimentState:
+    return tx.scalars(select(ExperimentRow.state).where(ExperimentRow.id == experiment_id)).one()
+
+
+def change_state(
+    tx: Transaction,
+    experiment_id: str,
+    old: Collection[ExperimentState],
+    new: ExperimentState,
+    error: str | None = None,
+) -> bool:
+    """False, and nothing changed, if it was in none of the old states."""
+    changed = tx.scalars(
+        update(ExperimentRow)
+        .where(ExperimentRow.id == experiment_id, ExperimentRow.state.in_(old))
+        .values(state=new, error=error, finished_at=None if new in UNFINISHED else now())
+        .returning(ExperimentRow.id)
+    )
+    return changed.first() is not None
+
+
+def effort(tx: Transaction, experiment_id: str) -> tuple[int, float]:
+    """How many attempts it has made, and the seconds that they took."""
+    totals: Select[int, float] = select(func.count(), func.sum(AttemptRow.duration_s))
+    count, seconds = tx.execute(
+        totals.select_from(AttemptRow)
+        .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
+        .join(TrialRow)
+        .join(RoundRow)
+        .join(ContestRow)
+        .where(ContestRow.experiment_id == experiment_id)
+    ).one()
+    return count, seconds or 0.0

@@ -1,0 +1,114 @@
+"""Records. An index allows one current record in a lane, and every change is conditional."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, select, update
+
+from agents.devices.device import Device
+from agents.errors import InputError
+from orchestrator.store.database import Conflict, Transaction
+from orchestrator.store.ids import complete, new_id
+from orchestrator.store.tables import (
+    ConfigRow,
+    ContestRow,
+    DecisionRow,
+    EntryRow,
+    ExperimentRow,
+    LaneRow,
+    RecordRow,
+    RecordState,
+    now,
+)
+
+
+@dataclass(frozen=True)
+class Holding:
+    record: RecordRow
+    lane: LaneRow
+    decision: DecisionRow
+    config: ConfigRow
+    point: str
+    experiment_id: str
+    experiment_name: str
+
+
+def current(tx: Transaction, lane_ids: Collection[str] | None = None) -> list[Holding]:
+    conditions = [RecordRow.state == "current"]
+    if lane_ids is not None:
+        conditions.append(RecordRow.lane_id.in_(lane_ids))
+    return _holdings(tx, *conditions)
+
+
+def find(tx: Transaction, start_of_id: str) -> Holding:
+    found = complete(tx, RecordRow.id, start_of_id)
+    if found is None:
+        raise InputError(f'There is no record "{start_of_id}". `paddock leaderboard` lists them.')
+    return _holdings(tx, RecordRow.id == found)[0]
+
+
+def promote(tx: Transaction, decision: DecisionRow, device: Device, beaten_id: str | None) -> None:
+    """Raises Conflict unless the lane is still held by `beaten_id`, or still empty."""
+    if beaten_id:
+        _change_state(tx, beaten_id, "current", "superseded")
+    tx.add(
+        RecordRow(
+            id=new_id("r"),
+            lane_id=decision.lane_id,
+            decision_id=decision.id,
+            state="current",
+            supersedes=beaten_id,
+            device=device,
+        )
+    )
+    tx.flush()
+
+
+def retract(tx: Transaction, record: RecordRow, reason: str) -> None:
+    """If it held its lane, the latest record before it that still stands holds it again."""
+    old_state = record.state
+    if old_state == "retracted":
+        raise InputError(f"Record {record.id} was already retracted: {record.retraction}")
+    _change_state(tx, record.id, old_state, "retracted")
+    record.retracted_at, record.retraction = now(), reason
+    earlier = record
+    while old_state == "current" and earlier.supersedes:
+        earlier = tx.get_one(RecordRow, earlier.supersedes)
+        if earlier.state == "superseded":
+            _change_state(tx, earlier.id, "superseded", "current")
+            return
+
+
+def _change_state(tx: Transaction, record_id: str, old: RecordState, new: RecordState) -> None:
+    changed = tx.scalars(
+        update(RecordRow)
+        .where(RecordRow.id == record_id, RecordRow.state == old)
+        .values(state=new)
+        .returning(RecordRow.id)
+    )
+    if changed.first() is None:
+        raise Conflict(f"Record {record_id} is no longer {old}. Look again, then repeat.")
+
+
+def _holdings(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Holding]:
+    its_entry = (EntryRow.config_id == ConfigRow.id) & (EntryRow.lane_id == LaneRow.id)
+    rows = tx.execute(
+        select(
+            RecordRow,
+            LaneRow,
+            DecisionRow,
+            ConfigRow,
+            EntryRow.point,
+            ExperimentRow.id,
+            ExperimentRow.name,
+        )
+        .join(LaneRow, LaneRow.id == RecordRow.lane_id)
+        .join(DecisionRow, DecisionRow.id == RecordRow.decision_id)
+        .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
+        .join(EntryRow, its_entry)
+        .join(ContestRow, ContestRow.id == ConfigRow.contest_id)
+        .join(ExperimentRow, ExperimentRow.id == ContestRow.experiment_id)
+        .where(*conditions)
+        .order_by(RecordRow.set_at)
+    )
+    return [Holding(*row) for row in rows]

@@ -1,0 +1,18 @@
+"""The quickstart's llama.cpp, from the cache that the quickstart itself uses."""
+
+import os
+from pathlib import Path
+from unittest import mock
+
+from agents.host import HostSettings
+from agents.progress import Progress
+from orchestrator.scheduler.prebuild import prebuild
+from orchestrator.shipped import shipped_folder
+from orchestrator.spec.load import load_spec
+
+
+def quickstart_build(cache):
+    spec = load_spec(shipped_folder("experiments") / "quickstart.yaml")
+    with mock.patch.dict(os.environ, PADDOCK_CACHE=str(cache)):
+        [(_, build)] = prebuild(spec, ["cpu"], HostSettings(), Progress())
+    return Path(build.bin_folder)
