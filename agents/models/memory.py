@@ -166,7 +166,6 @@ class _Placed:
         total = 0.0 if shape.partial_placement else _size(tensors)
         if with_cache and shape.kv_on_device and cache_is_understood(self._header):
             cells = shape.context_tokens // shape.slots * shape.slots
-            cells = min(cells, (self._header.context_length or cells) * shape.slots)
             for block in blocks:
                 kept = min(cells, block.cache.window_tokens or cells)
                 total += kept * self._bytes_per_token(block, unknown_type=0)

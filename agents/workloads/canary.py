@@ -1,7 +1,7 @@
 """Small checked tasks, model-written, that show whether a config still produces sense.
 
-A config fails when it passes fewer than the baseline, so each task is far too easy for a rounding
-difference to flip it. No prompt holds its own answer, so an echo passes nothing.
+A config fails when it passes fewer than the baseline, so a rounding difference must not flip a
+task. No prompt holds its own answer, so an echo passes nothing.
 """
 
 import re
@@ -25,12 +25,15 @@ class CanaryTask:
         return re.search(rf"\b(?:{self.answer})\b", " ".join(words)) is not None
 
 
+# Chosen so that SmolLM2-360M still passes when any near-tied token is flipped. Easy is not enough:
+# asked for a capital or a sum, it is a hair's breadth from declining to answer.
 TASKS = (
-    CanaryTask("capital", "What is the capital of France?", "paris"),
-    CanaryTask("sum", "What is 10 + 10?", "20|twenty"),
     CanaryTask("opposite", "What is the opposite of hot?", "cold"),
+    CanaryTask("plural", "What is the plural of child?", "children"),
+    CanaryTask("spelling", "Correct the spelling of this word: elefant", "elephant"),
+    CanaryTask("translation", 'Translate "thank you" into Spanish.', "gracias"),
+    CanaryTask("acronym", "What does CPU stand for?", "central processing unit"),
     CanaryTask("planet", "Which is the largest planet in the solar system?", "jupiter"),
-    CanaryTask("formula", "What is the chemical formula of water?", "h ?[2₂] ?o"),
-    CanaryTask("counting", "Count from 1 to 5, separated by commas.", "2 3 4|two three four"),
-    CanaryTask("weekdays", "Which day comes after Monday?", "tuesday"),
+    CanaryTask("formula", "What is the chemical formula of water?", "h ?(text )?[2₂] ?(text )?o"),
+    CanaryTask("element", "What is the chemical symbol for gold?", "au"),
 )
