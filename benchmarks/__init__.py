@@ -1,0 +1,1 @@
+"""Measurements of Paddock itself. Each runs as `python -m benchmarks.NAME`."""
