@@ -95,11 +95,12 @@ class Contest:
     def result(self, duel: Duel) -> confirm.Result | None:
         pairs = self.duel_pairs(duel)
         result = confirm.judge(gain_of(pairs), self.margin, self.alpha) if pairs else None
-        if pairs and result != "won":
-            # The race's pairs flatter its leader, so they may speak against it, never for it.
-            overall = self._with_race(duel.challenger, duel.incumbent, pairs)
-            if overall and overall.gain.high() < self.margin:
-                return "ruled out"
+        # The race's pairs flatter its leader, so they may speak against it, never for it.
+        overall = self._with_race(duel.challenger, duel.incumbent, pairs) if pairs else None
+        if overall and overall.gain.high() < self.margin:
+            return "ruled out"
+        if overall and overall.gain.value < self.margin and result == "won":
+            return "unprovable" if len(pairs) >= confirm.LOOKS[-1] else None
         # A card that loses more rounds than it completes is in no state to prove anything.
         lost = len(self.duels[duel]) - len(pairs)
         return result or ("unprovable" if lost > max(len(pairs), confirm.LOOKS[0]) else None)
@@ -120,9 +121,7 @@ class Contest:
             return self._with_race(config, opponent, [])
         alone = Comparison(fresh, gain_of(fresh), fresh=True)
         overall = self._with_race(config, opponent, fresh)
-        if overall is None:
-            return alone
-        if confirm.judge(alone.gain, self.margin, self.alpha) in ("won", "ruled out"):
+        if overall is None or confirm.judge(alone.gain, self.margin, self.alpha) == "ruled out":
             return alone
         if overall.gain.high() < self.margin:
             return overall

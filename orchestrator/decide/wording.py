@@ -136,7 +136,7 @@ def not_promoted(promote: bool, chosen: str | None, holder: str | None, under: f
         return f"{chosen} won the race{' and the record' if chosen == holder else ''}."
     if under is not None:
         return f"That is under the margin of {under * 100:g}%."
-    return "A record takes a finished confirmation."
+    return "It has not passed a confirmation, which a record needs."
 
 
 def tie_broken(fastest: str, ours: float, theirs: float) -> str:

@@ -105,6 +105,14 @@ def test_luck_on_the_prompts_of_the_race_is_no_record():
     assert run.promoted is None
 
 
+def test_a_lucky_confirmation_is_no_record_while_all_pairs_together_are_under_the_margin():
+    gains = [0.2, 0.4, 1.10, 1.11, 1.12]
+    script = {("new", n): [100 + gain] for n, gain in enumerate(gains)}
+    run = Run(field("old", "new"), Bench({"old": 100, "new": 100.4}, 0, script))
+    assert len(run.confirmations) > 3
+    assert (run.promoted, run.verdicts["new"]) == (None, "tie")
+
+
 def test_the_published_figure_and_gain_come_from_the_confirmation_alone():
     script = {("new", 0): [112.5], ("new", 1): [112.4]}
     run = Run(field("old", "new"), Bench({"old": 100, "new": 110}, 0.0005, script))
