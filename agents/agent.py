@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 
+from agents.activity import Activity
 from agents.contract import (
     Attempt,
     Inventory,
@@ -26,7 +27,7 @@ from agents.guards.services import restore_services, take_devices
 from agents.host import HostSettings
 from agents.locks import hold, host_to_ourselves
 from agents.preflight import Ready, check, make_ready
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 from agents.rig import Rig
 from agents.spool import Spool
 from agents.trial import run_trial

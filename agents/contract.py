@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from agents.activity import Activity
 from agents.builds.request import Build, BuildRequest
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
 from agents.frozen import Frozen
 from agents.models.request import ModelFile, ModelRequest
-from agents.progress import Activity
 
 FlagValue = bool | str | tuple[str, ...]
 """A switch, a value, or the values of a flag that is given several times."""

@@ -8,10 +8,11 @@ from typing import Literal
 
 import httpx
 
+from agents.activity import Activity
 from agents.errors import PaddockError
 from agents.hashing import feed, remember_sha256
 from agents.locks import hold
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 # Tries in a row that bring no new byte.
 _FRUITLESS_TRIES = 3

@@ -10,8 +10,9 @@ from agents.engine.speculation import speculation_types
 from agents.guards.admission import admit
 from agents.guards.findings import mib
 from agents.host import HostSettings
+from agents.models.header import header_of
 from agents.models.memory import MemoryEstimate, ServingShape, estimate_memory
-from agents.preflight import Ready, header_of
+from agents.preflight import Ready
 
 _MOVE_WEIGHTS = frozenset(
     f"{prefix}{name}"

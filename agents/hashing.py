@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from agents import folders
+from agents.activity import Activity
 from agents.errors import PaddockError
 from agents.frozen import content_hash
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 _CHUNK_BYTES = 8 << 20
 # File times advance in ticks of up to 10 ms, and a second write within one leaves them unchanged.

@@ -7,7 +7,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agents import folders
-from agents.progress import Activity, Progress
+from agents.activity import Activity
+from agents.progress import Progress
 
 
 @contextmanager

@@ -21,14 +21,12 @@ from agents.errors import PaddockError
 from agents.hashing import file_sha256
 from agents.models.compatibility import build_knows_architecture, drafter_problems, mtp_problem
 from agents.models.fetch import ensure_model
-from agents.models.header import Header, read_header
-from agents.models.request import ModelFile
+from agents.models.header import header_of
 from agents.progress import Progress
 from agents.rig import Rig
 
 # By content hash, so never stale: a round asks the same questions before every trial.
 _dialects: dict[str, Dialect] = {}
-_headers: dict[str, Header] = {}
 
 
 @dataclass(frozen=True)
@@ -94,12 +92,6 @@ def check(config: Config, ready: Ready) -> None:
         problems.append(str(error))
     if problems:
         raise PaddockError(" ".join(problems))
-
-
-def header_of(file: ModelFile) -> Header:
-    if file.sha256 not in _headers:
-        _headers[file.sha256] = read_header(Path(file.path))
-    return _headers[file.sha256]
 
 
 def _hash_files(config: Config, progress: Progress) -> dict[str, str]:

@@ -3,18 +3,9 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Literal
 
+from agents.activity import Activity
 from agents.errors import Interrupted
-from agents.frozen import Frozen
-
-
-class Activity(Frozen):
-    label: str
-    """Constant for one piece of work, such as "Downloading model.gguf"."""
-    done: int = 0
-    total: int | None = None
-    unit: Literal["bytes", "steps"] = "steps"
 
 
 class Progress:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from agents.activity import Activity
 from agents.builds.containers import server_command
 from agents.contract import Attempt, CanaryAnswer, Cause, Measurement, Sample, Setting, Trial
 from agents.devices.telemetry import Telemetry
@@ -23,7 +24,7 @@ from agents.guards.findings import Finding
 from agents.guards.offload import check_offload
 from agents.guards.watch import Watch
 from agents.preflight import Ready
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 from agents.rig import Rig
 from agents.workloads.requests import Request, requests_for, share_among_servers
 

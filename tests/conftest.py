@@ -7,6 +7,9 @@ import pytest
 from hypothesis import settings
 
 from agents import folders
+from tests.support.lab import Lab
+from tests.support.postgres import throwaway_server
+from tests.support.real_build import quickstart_build
 
 # Read before any test redirects it: the real build is shared with the quickstart.
 USERS_CACHE = folders.cache()
@@ -46,6 +49,42 @@ def llama_bin():
     """The folder of a real llama-server: the quickstart's, built now if it is not cached."""
     if ready_made := os.environ.get("PADDOCK_TEST_LLAMA_BIN"):
         return Path(ready_made)
-    from tests.support.real_build import quickstart_build
-
     return quickstart_build(USERS_CACHE)
+
+
+@pytest.fixture
+def older_bin():
+    """Gives the folder of one of conda-forge's older releases, such as b6191."""
+
+    def find(release):
+        folder = Path(os.environ.get("PADDOCK_TEST_OLDER_BUILDS", "absent")) / release / "bin"
+        if not (folder / "llama-server").exists():
+            pytest.skip(f"llama.cpp {release} is not under PADDOCK_TEST_OLDER_BUILDS")
+        return folder
+
+    return find
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """With the stand-in server."""
+    return Lab(tmp_path)
+
+
+@pytest.fixture
+def real_lab(lab, llama_bin):
+    """With real llama-server."""
+    lab.bin = llama_bin
+    return lab
+
+
+@pytest.fixture(scope="session")
+def new_postgres_database():
+    with throwaway_server() as new_database:
+        yield new_database
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.provided)])
+def any_database(request, monkeypatch):
+    if request.param == "postgresql":
+        monkeypatch.setenv("PADDOCK_DB", request.getfixturevalue("new_postgres_database")())

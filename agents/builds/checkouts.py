@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+from agents.activity import Activity
 from agents.builds import archives, pypi, snapshots
 from agents.builds.addresses import git_address
 from agents.builds.git import GitFailed, git
@@ -20,7 +21,7 @@ from agents.builds.request import (
 )
 from agents.builds.unpacking import unpack
 from agents.errors import InputError
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 
 def source_is_cached(source: Source) -> bool:

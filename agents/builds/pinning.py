@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from agents.activity import Activity
 from agents.builds import pull_requests, pypi, snapshots
 from agents.builds.addresses import archive_address, git_address, is_remote
 from agents.builds.archives import checked_sha256, fetch_archive
@@ -26,7 +27,7 @@ from agents.builds.request import (
 from agents.builds.working_trees import commit_and_diff
 from agents.errors import InputError, PaddockError
 from agents.hashing import file_sha256
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 # A patch is stored with every config that uses it; the largest pull requests stay under this.
 _MAX_PATCH_BYTES = 16 << 20

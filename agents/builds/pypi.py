@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents import folders
+from agents.activity import Activity
 from agents.builds.archives import archive_path
 from agents.builds.request import PypiSource
 from agents.downloads import Checksum, download, without_credentials
 from agents.errors import InputError, PaddockError
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 _INDEX_TIMEOUT_S = 60
 

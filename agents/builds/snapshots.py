@@ -8,12 +8,13 @@ import tempfile
 from pathlib import Path
 
 from agents import folders
+from agents.activity import Activity
 from agents.builds.archives import checked_sha256
 from agents.builds.request import TreeSource
 from agents.builds.working_trees import source_files
 from agents.errors import InputError, PaddockError
 from agents.frozen import content_hash
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 # Ten times llama.cpp: past it, models or data were swept up with the source.
 _MAX_BYTES = 2 << 30

@@ -27,13 +27,13 @@ def target_for(device: Device, request: BuildRequest) -> Target:
     return _target(device.backend, device.arch, request)
 
 
-def target_for_arch(arch: str, request: BuildRequest) -> Target:
-    """The target that a device of this architecture will get, without the device."""
+def native_target(arch: str) -> Target:
+    """The backend and architecture that a device would report, without the device."""
     if arch in ("cpu", platform.machine()):
-        return _target("cpu", platform.machine(), request)
+        return Target("cpu", platform.machine())
     for backend, pattern in _ARCHS.items():
         if re.fullmatch(pattern, arch):
-            return _target(backend, arch, request)
+            return Target(backend, arch)
     raise InputError(
         f'This host can\'t build for "{arch}". Name an NVIDIA architecture (sm_89), an AMD one '
         f"(gfx906), an Intel one (bmg-g31, or sycl), vulkan, or cpu ({platform.machine()})."

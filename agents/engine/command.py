@@ -7,12 +7,12 @@ from agents.contract import Config, FlagValue, Point, Prepared
 from agents.engine.dialect import Dialect, FlagError
 from agents.engine.flag_names import settings_of
 from agents.engine.speculation import speculation_types
+from agents.models.compatibility import drafter_kind
+from agents.models.header import header_of
 
 _SMALLEST_CONTEXT_TOKENS = 2048
 # Room for a chat template and a built-in prompt, generously.
 _TEMPLATE_TOKENS = 1024
-# Drafter architectures whose speculation type newer builds work out for themselves.
-_SELF_DESCRIBING_DRAFTERS = ("dflash", "eagle", "dspark", "mtp", "assistant")
 
 
 def server_arguments(
@@ -79,10 +79,10 @@ def _pins(
     if prepared.draft:
         pins |= {"spec-draft-device": devices, "spec-draft-ngl": layers}
         # Newer builds load an ordinary drafter and never use it unless they are told its type.
-        architecture = prepared.draft.architecture or ""
-        ordinary = not any(word in architecture for word in _SELF_DESCRIBING_DRAFTERS)
-        if ordinary and "draft-simple" in dialect.speculation_types():
-            pins["spec-type"] = "draft-simple"
+        # They tell the types of MTP and DFlash files for themselves.
+        kind = drafter_kind(header_of(prepared.draft))
+        if kind in ("simple", "eagle3") and f"draft-{kind}" in dialect.speculation_types():
+            pins["spec-type"] = f"draft-{kind}"
     # Level 4 adds the buffer sizes and the offload count. Builds without numbered levels print
     # those anyway, and would take 4 to mean a line for every token.
     verbosity = dialect.find("verbosity")

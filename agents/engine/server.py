@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import IO
 
 import httpx
@@ -25,6 +26,8 @@ _LOG_HALF_BYTES = 512 << 10
 _DYING_S = 3.0
 # Listing flags or devices initialises the GPU runtime, which can take this long when cold.
 _QUESTION_S = 120
+# llama.cpp looks for libraries and backends in its working folder, so it must not be the user's.
+_NOWHERE = Path("/")
 
 
 class Server:
@@ -47,7 +50,7 @@ class Server:
         with tempfile.TemporaryFile() as self._output:
             try:
                 with (
-                    supervised(argv, env=env, output=self._output) as self._process,
+                    supervised(argv, env=env, output=self._output, cwd=_NOWHERE) as self._process,
                     self._progress.on_stop(self.kill),
                 ):
                     yield self._process.pid
@@ -111,7 +114,10 @@ class Server:
 def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) -> str:
     """The output of a run that only prints and exits, such as --help."""
     with tempfile.TemporaryFile() as output:
-        with supervised(argv, env=env, output=output) as process, progress.on_stop(process.kill):
+        with (
+            supervised(argv, env=env, output=output, cwd=_NOWHERE) as process,
+            progress.on_stop(process.kill),
+        ):
             try:
                 exit_code = process.wait(_QUESTION_S)
             except subprocess.TimeoutExpired:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from agents.activity import Activity
 from agents.devices.processes import busiest, others_running, take_census
 from agents.devices.reader import DeviceReader, read_in_time
 from agents.devices.reading import CpuLoad, Reading
@@ -12,7 +13,7 @@ from agents.guards.exclusivity import holders, unseen_holder
 from agents.guards.findings import Finding
 from agents.guards.settings import GuardSettings
 from agents.guards.throttle import faults
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 # The first look is soon, as the last server's memory may be only just being freed.
 _FIRST_PAUSE_S = 0.02

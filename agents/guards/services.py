@@ -15,13 +15,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from agents import folders
+from agents.activity import Activity
 from agents.devices.device import Device
 from agents.devices.selectors import matches
 from agents.devices.variables import RESERVED_VARIABLES
 from agents.errors import PaddockError
 from agents.guards.rescuer import dismiss_rescuer, start_rescuer
 from agents.guards.settings import Service
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 _POLL_S = 0.2
 # A health check that takes longer than this has failed.

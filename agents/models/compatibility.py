@@ -45,7 +45,7 @@ def drafter_problems(
 
     With no `draft-*` among `spec_types`, the drafter is judged as the kind that its header shows.
     """
-    kind = _kind_of(drafter)
+    kind = drafter_kind(drafter)
     drafting = sorted(name for name in spec_types if name.startswith("draft-"))
     asked = {name: _KIND_OF_SPEC_TYPE[name] for name in drafting if name in _KIND_OF_SPEC_TYPE}
     if kind == "mtp" and "draft-simple" in asked:
@@ -94,7 +94,7 @@ def build_knows_architecture(bin_folder: Path, architecture: str) -> bool | None
     return any(_holds(path, name) for path in tables if path.parent == tables[0].parent)
 
 
-def _kind_of(drafter: Header) -> _Kind:
+def drafter_kind(drafter: Header) -> _Kind:
     architecture = drafter.architecture or ""
     if "dflash" in architecture or "dspark" in architecture:
         return "dflash"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import gguf
 
+from agents.activity import Activity
 from agents.errors import InputError
 from agents.models.checkpoint import (
     LlamaConfig,
@@ -20,7 +21,7 @@ from agents.models.checkpoint import (
 )
 from agents.models.converted_weights import plan_weights, quantised_chunks
 from agents.models.hub import HubFile, Repository
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 
 def fetch_and_convert(repository: Repository, folder: Path, name: str, progress: Progress) -> Path:

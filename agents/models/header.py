@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agents.errors import InputError
 from agents.models.gguf_file import GgufFile, Strings, Tensor, Value, parse_gguf
+from agents.models.request import ModelFile
 from agents.models.shards import shard_names
 from agents.models.tensor_types import FILE_TYPES, tensor_type_name
 
@@ -133,3 +134,9 @@ def _parsed(path: Path) -> GgufFile:
 @lru_cache(maxsize=32)
 def _parsed_once(path: Path, version: tuple[int, ...]) -> GgufFile:
     return parse_gguf(path)
+
+
+@lru_cache(maxsize=8)
+def header_of(file: ModelFile) -> Header:
+    """Remembered, since every trial asks. The file's hash is in the key, so it is never stale."""
+    return read_header(Path(file.path))

@@ -14,9 +14,10 @@ import httpx
 from huggingface_hub import constants, get_token, hf_hub_url
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from agents.activity import Activity
 from agents.downloads import Checksum, download, without_credentials
 from agents.errors import InputError, PaddockError
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 
 _TRIES = 3
 # A renamed repository takes one redirect, and a small file another.

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import typer
 
+from agents.activity import Activity
 from agents.devices.discovery import discover
 from agents.errors import PaddockError
-from agents.progress import Activity, Progress
+from agents.progress import Progress
 from orchestrator.cli.options import print_json
 from orchestrator.cluster.embedded import embedded_agent
 from orchestrator.reports.experiment import experiment_report

@@ -118,7 +118,7 @@ def fingerprint_of(config: Config, prepared: Prepared, source: object) -> str:
             "source": source,
             "cmake": config.build.cmake,
             "backend": prepared.build.backend,
-            "image": config.build.image,
+            "image": config.build.image and [config.build.image, config.build.run_in_image],
             "model": prepared.model.sha256,
             "draft": prepared.draft and prepared.draft.sha256,
             "flags": _settings_by_content(config, prepared),

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from agents.activity import Activity
 from agents.contract import Attempt, Inventory, News, PrepareJob, RoundJob
 from agents.errors import InputError, PaddockError
-from agents.progress import Activity
 from orchestrator.scheduler.jobs import Work, next_work
 from orchestrator.scheduler.placement import place
 from orchestrator.scheduler.recorder import record_attempt, record_preparation

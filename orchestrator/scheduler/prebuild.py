@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from agents.builds.cache import ensure_build
-from agents.builds.request import Build, BuildRequest
-from agents.builds.target import target_for, target_for_arch
+from agents.builds.request import Build
+from agents.builds.target import native_target, target_for
 from agents.devices.device import Device
 from agents.devices.discovery import discover
 from agents.errors import InputError
@@ -39,6 +39,6 @@ def prebuild(
 
 def _device_of(arch: str, here: Sequence[Device], host: HostSettings) -> Device:
     """The card itself if it is here; else enough of one for `for` and `only` to match."""
-    target = target_for_arch(arch, BuildRequest.model_construct())
+    target = native_target(arch)
     absent = Device(id=arch, host=host.name, model=arch, backend=target.backend, arch=target.arch)
     return next((device for device in here if device.arch == target.arch), absent)

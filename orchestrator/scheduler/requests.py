@@ -7,7 +7,7 @@ from orchestrator.decide.reruns import with_opponents
 from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.scheduler.steps import order_rerun
 from orchestrator.spec.plan import Plan
-from orchestrator.store import attempts, contests, experiments, history
+from orchestrator.store import attempts, contests, experiments, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentRow, ExperimentState
 
@@ -38,6 +38,11 @@ def rerun(tx: Transaction, start_of_id: str) -> str:
     if past.experiment.state in experiments.UNFINISHED:
         raise InputError(
             f"{past.experiment.id} has not finished. Wait for it, or `paddock resume` it first."
+        )
+    if records.any_retracted(tx, past.contest.id):
+        raise InputError(
+            f"A record of {past.experiment.id} was retracted, and deciding again from the same "
+            "trials could bring it back. Run its spec afresh."
         )
     order_rerun(tx, past, with_opponents(evidence_of(past), assignment.id))
     contests.reopen(tx, past.contest, prepare_again=False)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from agents.devices.device import Backend
 from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below
-from orchestrator.spec.values import SCALAR_SCHEMA, MaybeEmptyText, Sha256, Text, Texts
+from orchestrator.spec.values import SCALAR_SCHEMA, MaybeEmptyText, Sha256, Switch, Text, Texts
 
 SOURCE_KINDS = ("git", "path", "archive", "pypi", "bin")
 _GOES_WITH = {
@@ -77,6 +77,8 @@ class BuildOverride(Section):
     """By default the device's own."""
     image: Text | None = None
     """A container image to build and run in."""
+    run_in_image: Switch | None = None
+    """off builds in the image and runs the trials on the host."""
 
     def pypi_release(self) -> tuple[str, str]:
         found = _PYPI.fullmatch(self.pypi or "")

@@ -15,6 +15,8 @@ from orchestrator.spec.plan import BuildLayer, Plan, PlannedBuild
 from orchestrator.spec.spec import Promotion, Spec
 from orchestrator.spec.validation import suggestion, validate
 
+_BUILD_OPTIONS = {"cmake", "backend", "image", "run_in_image"}
+
 
 @dataclass(frozen=True)
 class LoadedSpec:
@@ -95,7 +97,7 @@ def _check_workload_configs(spec: Spec, expanded: list[Expanded], document: Docu
 def _unpinned(build: BuildSpec) -> PlannedBuild:
     written: dict[str | None, BuildOverride] = {None: build}
     layers = [
-        BuildLayer(selector=selector, cmake=part.cmake, backend=part.backend, image=part.image)
+        BuildLayer(selector=selector, **part.model_dump(include=_BUILD_OPTIONS))
         for selector, part in (written | build.for_).items()
     ]
     return PlannedBuild(layers=tuple(layers), only=build.only)

@@ -26,6 +26,7 @@ class BuildLayer(Frozen):
     cmake: dict[str, str | None] = Field(default_factory=dict)
     backend: Backend | None = None
     image: str | None = None
+    run_in_image: bool | None = None
 
 
 class PlannedBuild(Frozen):
@@ -40,7 +41,7 @@ class PlannedBuild(Frozen):
         cmake: dict[str, str | None] = {}
         for layer in self.layers_on(device):
             cmake |= layer.cmake
-            given = ("source", "patches", "backend", "image")
+            given = ("source", "patches", "backend", "image", "run_in_image")
             fields |= {key: value for key in given if (value := getattr(layer, key)) is not None}
         fields["cmake"] = {name: value for name, value in cmake.items() if value is not None}
         return BuildRequest.model_validate(fields)

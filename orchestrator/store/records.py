@@ -47,6 +47,10 @@ def find(tx: Transaction, start_of_id: str) -> Holding:
     return _holdings(tx, RecordRow.id == found)[0]
 
 
+def any_retracted(tx: Transaction, contest_id: int) -> bool:
+    return bool(_holdings(tx, RecordRow.state == "retracted", ContestRow.id == contest_id))
+
+
 def promote(tx: Transaction, decision: DecisionRow, device: Device, beaten_id: str | None) -> None:
     """Raises Conflict unless the lane is still held by `beaten_id`, or still empty."""
     if beaten_id:

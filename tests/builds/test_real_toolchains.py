@@ -14,7 +14,7 @@ from agents.builds.checkouts import check_out, fetch_source
 from agents.builds.compiling import Compilation
 from agents.builds.request import BuildRequest, PypiSource
 from agents.builds.settings import BuildSettings
-from agents.builds.target import target_for_arch
+from agents.builds.target import native_target
 from agents.builds.toolchains import host_workshop
 from agents.progress import Progress
 from tests.conftest import USERS_CACHE
@@ -38,7 +38,7 @@ pytestmark = [
 def configured(tmp_path, monkeypatch):
     def configure(arch):
         settings = BuildSettings.model_validate_json(Path(SETTINGS_FILE).read_text())
-        target = target_for_arch(arch, REQUEST)
+        target = native_target(arch)
         workshop = host_workshop(target, settings)
         with monkeypatch.context() as shared:
             shared.setenv("PADDOCK_CACHE", str(USERS_CACHE))

@@ -8,7 +8,7 @@ from agents.builds.cache import build_options, ensure_build
 from agents.builds.pinning import pin_tree
 from agents.builds.request import BuildRequest, GitSource
 from agents.builds.settings import BuildSettings, ToolchainSettings
-from agents.builds.target import Target, target_for, target_for_arch
+from agents.builds.target import Target, native_target, target_for
 from agents.builds.toolchains import check_toolchain, host_workshop
 from agents.devices.device import Device
 from agents.errors import InputError, PaddockError
@@ -60,7 +60,7 @@ def absent(backend):
 def test_a_card_gets_its_own_architecture_also_ahead_of_time(backend, arch, expected):
     target = target_for(card(backend, arch), REQUEST)
 
-    assert target == target_for_arch(arch, REQUEST) == Target(backend, arch)
+    assert target == native_target(arch) == Target(backend, arch)
     assert expected.items() <= build_options(REQUEST, target, BuildSettings()).items()
 
 
@@ -73,13 +73,13 @@ def test_a_backend_must_suit_the_card():
     with pytest.raises(InputError, match="can't run on gfx906"):
         on_amd("cuda")
     with pytest.raises(InputError, match="sm_89"):
-        target_for_arch("sm89", REQUEST)
+        native_target("sm89")
 
 
 def test_a_sycl_build_made_ahead_serves_the_card_with_oneapis_environment(tmp_path):
     request = BuildRequest(source=pin_tree(write(tmp_path / "tree", FILES), Progress()))
     settings = oneapi(tmp_path / "oneapi")
-    ahead = ensure_build(request, target_for_arch("sycl", request), settings, Progress())
+    ahead = ensure_build(request, native_target("sycl"), settings, Progress())
     real = ensure_build(request, target_for(card("sycl", "bmg-g31"), request), settings, Progress())
 
     assert (real.key, real.arch, run(real)) == (ahead.key, "bmg-g31", ["one"])
@@ -118,11 +118,11 @@ def test_a_fit_toolchain_is_described_and_its_libraries_reach_the_trials(tmp_pat
 )
 def test_an_unfit_toolchain_says_what_to_install(tmp_path, arch, install, advice):
     with pytest.raises(PaddockError, match=advice):
-        check_toolchain(target_for_arch(arch, REQUEST), install(tmp_path))
+        check_toolchain(native_target(arch), install(tmp_path))
 
 
 def test_a_host_without_a_compiler_is_told_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
 
     with pytest.raises(PaddockError, match="build-essential"):
-        check_toolchain(target_for_arch("cpu", REQUEST), BuildSettings())
+        check_toolchain(native_target("cpu"), BuildSettings())

@@ -6,7 +6,7 @@ import subprocess
 from agents.builds.cache import ensure_build
 from agents.builds.request import BuildRequest
 from agents.builds.settings import BuildSettings
-from agents.builds.target import target_for_arch
+from agents.builds.target import native_target
 from agents.progress import Progress
 
 FILES = {
@@ -72,7 +72,7 @@ def repository(folder):
 
 def build(source, settings=None, progress=None, **fields):
     request = BuildRequest(source=source, **fields)
-    target = target_for_arch("cpu", request)
+    target = native_target("cpu")
     return ensure_build(request, target, settings or BuildSettings(), progress or Progress())
 
 

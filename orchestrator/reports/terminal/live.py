@@ -10,8 +10,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from agents.activity import Activity
 from agents.contract import Attempt, RoundJob, Trial
-from agents.progress import Activity
 from orchestrator.decide.metrics import figure
 from orchestrator.decide.outlook import expected_trials
 from orchestrator.reports.terminal import figures

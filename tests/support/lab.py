@@ -1,0 +1,123 @@
+"""A folder with specs, models and a store, driven in this process or by the command line."""
+
+import json
+import subprocess
+import sys
+import textwrap
+import time
+
+import psutil
+
+from agents import folders
+from agents.agent import Agent
+from agents.progress import Progress
+from orchestrator.reports.experiment import experiment_report
+from orchestrator.reports.leaderboard import leaderboard
+from orchestrator.scheduler.loop import Observer, Scheduler
+from orchestrator.scheduler.seat import spool_folder
+from orchestrator.spec.load import load_host_settings, load_spec
+from orchestrator.spec.pin import pin_builds
+from orchestrator.store import experiments
+from orchestrator.store.database import Store
+from tests.support import stand_in_server
+from tests.support.tiny_models import write_tiny_model
+
+PADDOCK = [sys.executable, "-m", "orchestrator"]
+# Tests must pass on a busy machine, so other load is tolerated and nothing waits to cool.
+TOLERANT_HOST = "guards: {foreign_cpu_cores: 1000, cool_down_s: 0}\n"
+
+
+class Lab:
+    def __init__(self, folder):
+        self.folder = folder
+        self.readers = None
+        write_tiny_model(folder / "target.gguf")
+        write_tiny_model(folder / "drafter.gguf", noise=0.1)
+        self.bin = stand_in_server.install(folder / "stand-in")
+        self.host()
+
+    def host(self, more=""):
+        folders.host_file().write_text(TOLERANT_HOST + textwrap.dedent(more))
+
+    def spec(self, body, name="spec"):
+        """`body`, with whichever of the required sections it lacks."""
+        text = textwrap.dedent(body)
+        defaults = {
+            "builds": f"{{main: {{bin: {self.bin}}}}}",
+            "models": "{target: {path: target.gguf}, drafter: {path: drafter.gguf}}",
+            "base": "{model: target}",
+            "workloads": "{mixed: {suite: mixed, tokens: 8, limit: 2}}",
+            "canary": "off",
+        }
+        text += "".join(f"\n{k}: {v}" for k, v in defaults.items() if f"\n{k}:" not in f"\n{text}")
+        path = self.folder / f"{name}.yaml"
+        path.write_text(text + "\n")
+        return path
+
+    def submit(self, body, name="spec"):
+        loaded = load_spec(self.spec(body, name))
+        plan = pin_builds(loaded, Progress())
+        with Store.open().write() as tx:
+            return experiments.add(tx, plan, str(loaded.document.path), loaded.document.text).id
+
+    def drive(self, experiment_id, observer=None):
+        """With the real agent and scheduler, and no Ray between them."""
+        store = Store.open()
+        agent = Agent(load_host_settings(), spool_folder(store), self.readers)
+        Scheduler(store, agent, observer or Observer()).run(experiment_id)
+        return self.report(experiment_id)
+
+    def run(self, body, observer=None):
+        return self.drive(self.submit(body), observer)
+
+    def report(self, experiment_id=None):
+        with Store.open().read() as tx:
+            return experiment_report(tx, experiments.find(tx, experiment_id))
+
+    def records(self):
+        with Store.open().read() as tx:
+            return leaderboard(tx)
+
+    def paddock(self, *arguments, status=0, before=()):
+        done = subprocess.run(
+            [*before, *PADDOCK, *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert "Traceback" not in done.stderr and "A fault in" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.paddock(*arguments, "--json", **options).stdout)
+
+    def servers(self):
+        """Live processes that serve this lab's model."""
+        model = str(self.folder / "target.gguf")
+        return [
+            process
+            for process in psutil.process_iter(["cmdline", "status"])
+            if model in (process.info["cmdline"] or ())
+            and "paddock-watchdog" not in process.info["cmdline"]
+            and process.info["status"] != psutil.STATUS_ZOMBIE
+        ]
+
+
+def verdicts(report):
+    return {result.config: result.verdict for result in report.results}
+
+
+def result_of(report, config):
+    [result] = [result for result in report.results if result.config == config]
+    return result
+
+
+def eventually(condition, seconds=120):
+    """The limit is patience for a loaded machine, not a speed target."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,37 @@
+"""One trial by a plain function call: no Ray, no store."""
+
+from agents.builds.pinning import pin_bin
+from agents.builds.request import BuildRequest
+from agents.contract import Config, Point, Trial
+from agents.devices.discovery import discover
+from agents.guards.readiness import Readiness
+from agents.models.request import ModelRequest
+from agents.preflight import check, make_ready
+from agents.progress import Progress
+from agents.rig import Rig
+from agents.trial import run_trial
+from orchestrator.spec.load import load_host_settings
+
+SHORT = Point(name="mixed", suite="mixed", tokens=16, limit=2)
+
+
+def config_of(lab, *, draft=None, backend=None, **fields):
+    return Config(
+        build=BuildRequest(source=pin_bin(lab.bin, Progress()), backend=backend),
+        model=ModelRequest(path=str(lab.folder / "target.gguf")),
+        draft=draft and ModelRequest(path=str(lab.folder / draft)),
+        **fields,
+    )
+
+
+def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, canary_repeats=0, **fields):
+    host, config = load_host_settings(), config_of(lab, **fields)
+    readers = lab.readers or discover(host.name).readers[-1:]
+    rig = Rig(host, tuple(readers), Readiness(host.guards))
+    ready = make_ready(config, rig, Progress())
+    if preflight:
+        check(config, ready)
+    trial = Trial(
+        attempt_id="a1", label="test", config=config, points=points, canary_repeats=canary_repeats
+    )
+    return run_trial(trial, ready, rig, progress or Progress())
