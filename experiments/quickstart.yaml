@@ -1,6 +1,9 @@
 # Does a drafter, or a second thread, make a small model faster on this machine?
-# It runs on your GPU if you have one, else on the CPU. `paddock plan` shows what it would do.
+# `paddock plan` shows what this would do; `paddock run` does it.
 name: quickstart
+
+# The CPU needs no vendor's toolchain. Remove this line to use your GPUs.
+devices: cpu
 
 builds:
   # This source distribution carries a whole llama.cpp tree (commit f5e6915c2).
@@ -33,7 +36,9 @@ configs:
 
 baseline: plain
 
+# These keep a first run short. For a real question, `mixed: {suite: mixed}` is enough.
 workloads:
-  mixed: {suite: mixed, tokens: 24}
-
-rounds: 2
+  mixed: {suite: mixed, tokens: 16, limit: 4}
+rounds: 3
+canary: off
+budget: 5m

@@ -135,6 +135,7 @@ def _create_tables() -> None:
         sa.Column("unstable", sa.Boolean(), nullable=False),
         sa.Column("lane_notes", sa.JSON(), nullable=False),
         sa.Column("policy", sa.JSON(), nullable=False),
+        sa.Column("alpha", sa.Double(), nullable=True),
         sa.Column("decided_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["config_id"], ["configs.id"], name=op.f("fk_decisions_config_id")),
         sa.ForeignKeyConstraint(

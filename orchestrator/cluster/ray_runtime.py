@@ -9,6 +9,7 @@ import logging
 import os
 import secrets
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -62,8 +63,11 @@ def embedded_ray() -> Iterator[None]:
         import ray
 
         _patch()
+        on_terminate = signal.getsignal(signal.SIGTERM)
         try:
             _start(folder)
+            # Ray replaces the handler with one that exits at once.
+            signal.signal(signal.SIGTERM, on_terminate)
             yield
         finally:
             ray.shutdown()

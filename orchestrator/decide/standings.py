@@ -68,7 +68,8 @@ def outcome_of(contest: Contest, dips: Dips, *, final: bool) -> LaneOutcome:
     if drift := remarks.drift(contest):
         notes.append(drift)
     is_new = not contest.lane.held or holder != contest.lane.incumbent
-    return LaneOutcome(contest.lane.id, tuple(rows), holder if is_new else None, tuple(notes))
+    promoted = holder if is_new else None
+    return LaneOutcome(contest.lane.id, tuple(rows), promoted, tuple(notes), contest.alpha)
 
 
 def _holder(contest: Contest, *, final: bool) -> str | None:

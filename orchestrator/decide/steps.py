@@ -84,6 +84,8 @@ class LaneOutcome:
     """Who gets a new record: a confirmed challenger, or the baseline of an empty lane."""
     notes: tuple[str, ...] = ()
     """Sentences about the lane as a whole, such as a drift."""
+    alpha: float | None = None
+    """The one-sided level that a promotion had to reach at a look."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,7 @@ class Basis(Frozen):
     stage: Literal["race", "confirm"] = "race"
     deviation: float | None = None
     degrees_of_freedom: int = 0
+    alpha: float | None = None
 
 
 class Result(Frozen):
@@ -125,6 +126,7 @@ def _results(
     past: History, evidence: Evidence, outcomes: Sequence[LaneOutcome]
 ) -> Iterator[Result]:
     decided = {(o.lane, standing.config): standing for o in outcomes for standing in o.standings}
+    alphas = {outcome.lane: outcome.alpha for outcome in outcomes}
     plan = past.experiment.plan
     planned = {config.name: config.points for config in plan.configs}
     for point in plan.points:
@@ -146,13 +148,15 @@ def _results(
                 reason=config.refusal or "It has not been prepared yet.",
             )
             if lane and (standing := decided.get((lane, config.name))):
-                result = _with_standing(result, standing, past)
+                result = _with_standing(result, standing, alphas[lane], past)
                 result = _with_samples(result, standing, past, config, evidence)
                 result = _with_baseline(result, past, evidence)
             yield result
 
 
-def _with_standing(result: Result, standing: Standing, past: History) -> Result:
+def _with_standing(
+    result: Result, standing: Standing, alpha: float | None, past: History
+) -> Result:
     runs = [past.run(attempt_id) for attempt_id in standing.gain_attempts]
     pairs = [
         Pair(
@@ -175,6 +179,7 @@ def _with_standing(result: Result, standing: Standing, past: History) -> Result:
             stage="confirm" if standing.confirmed else "race",
             deviation=standing.gain_deviation,
             degrees_of_freedom=standing.gain_df,
+            alpha=alpha,
         ),
     }
     if shown := standing.figure:
@@ -261,4 +266,5 @@ def _unchecked(past: History) -> list[str]:
         if run.attempt and run.attempt.outcome == "ok"
         for guard in run.attempt.telemetry.unchecked
     )
-    return [f"Not checked on {past.contest.device.model}: {guard.rstrip('.')}." for guard in blind]
+    listed = "; ".join("{} ({})".format(*guard.partition(": ")[::2]) for guard in blind)
+    return [f"Not checked on {past.contest.device.model}: {listed}."] if blind else []

@@ -9,7 +9,7 @@ from orchestrator.decide.ladder import advance
 from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.scheduler.opponents import bring_in_holders
 from orchestrator.scheduler.steps import carry_out, rule_on_validity
-from orchestrator.store import devices, history
+from orchestrator.store import attempts, devices, history
 from orchestrator.store.database import Conflict, Store, Transaction
 from orchestrator.store.history import History, Run
 
@@ -61,19 +61,18 @@ def _lease(tx: Transaction, past: History, runs: Sequence[Run]) -> RoundJob:
     disturbed = devices.recently_disturbed(tx, round_.device_ids[0], cards.WINDOW)
     return RoundJob(
         device_ids=round_.device_ids,
-        trials=tuple(_trial(past, run) for run in runs),
+        trials=tuple(_trial(tx, past, run) for run in runs),
         is_rerun=runs[0].assignment.rerun_of is not None,
         rest_s=cards.rest_s(disturbed),
     )
 
 
-def _trial(past: History, run: Run) -> Trial:
+def _trial(tx: Transaction, past: History, run: Run) -> Trial:
     plan, config = past.experiment.plan, run.config
     earlier = [other.attempt for other in past.runs if other.config is config and other.attempt]
     needs_canary = config.baseline is not None and not any(
         attempt.canary and attempt.outcome == "ok" for attempt in earlier
     )
-    used = [attempt.peak_memory_bytes for attempt in earlier if attempt.outcome == "ok"]
     lanes = past.entries[config.id]
     stage = "rerun" if run.assignment.rerun_of else run.round.phase
     return Trial(
@@ -83,5 +82,7 @@ def _trial(past: History, run: Run) -> Trial:
         points=tuple(point for point in plan.points if lanes.get(point.name) in run.round.lanes),
         round_number=run.round.number,
         canary_repeats=plan.canary_repeats if needs_canary else 0,
-        used_before_bytes=max(filter(None, used), default=None),
+        used_before_bytes=attempts.memory_last_used(
+            tx, config.fingerprint, run.round.device_ids[0]
+        ),
     )

@@ -74,6 +74,20 @@ def measurements_in_full(tx: Transaction, attempt_id: str) -> list[Measurement]:
     return [Measurement(point=point, samples=tuple(own)) for point, own in samples.items()]
 
 
+def memory_last_used(tx: Transaction, fingerprint: str | None, device_id: str) -> int | None:
+    """By the latest good attempt of this config on this card, in any experiment."""
+    return tx.scalar(
+        select(AttemptRow.peak_memory_bytes)
+        .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
+        .join(TrialRow)
+        .join(ConfigRow)
+        .where(ConfigRow.fingerprint == fingerprint, AttemptRow.device_id == device_id)
+        .where(AttemptRow.outcome == "ok")
+        .order_by(AttemptRow.started_at.desc())
+        .limit(1)
+    )
+
+
 def agent_deaths(tx: Transaction, trial_id: int) -> int:
     return tx.scalars(
         select(func.count())

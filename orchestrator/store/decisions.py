@@ -44,6 +44,7 @@ def add(
             unstable=standing.unstable,
             lane_notes=outcome.notes,
             policy=policy,
+            alpha=outcome.alpha,
             decided_at=decided_at,
         )
     tx.add_all(rows.values())
@@ -60,9 +61,9 @@ def in_force(tx: Transaction, contest: ContestRow) -> tuple[LaneOutcome, ...]:
         .order_by(DecisionRow.id)
     )
     standings: dict[str, list[Standing]] = {}
-    notes = {}
+    lanes = {}
     for row, name in rows:
-        notes[row.lane_id] = row.lane_notes
+        lanes[row.lane_id] = row
         standings.setdefault(row.lane_id, []).append(
             Standing(
                 config=name,
@@ -79,7 +80,10 @@ def in_force(tx: Transaction, contest: ContestRow) -> tuple[LaneOutcome, ...]:
                 unstable=row.unstable,
             )
         )
-    return tuple(LaneOutcome(lane, tuple(s), notes=notes[lane]) for lane, s in standings.items())
+    return tuple(
+        LaneOutcome(lane, tuple(standings[lane]), notes=row.lane_notes, alpha=row.alpha)
+        for lane, row in lanes.items()
+    )
 
 
 def _estimate(value: float | None, low: float | None, high: float | None) -> Estimate | None:

@@ -304,6 +304,7 @@ class DecisionRow(Row):
     unstable: Mapped[bool]
     lane_notes: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
     policy: Mapped[Policy] = mapped_column(Document(Policy))
+    alpha: Mapped[float | None]
     decided_at: Mapped[datetime]
 
 

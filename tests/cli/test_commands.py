@@ -7,6 +7,7 @@ import pytest
 
 from agents import folders
 from orchestrator.spec.load import load_spec
+from tests.builds import tiny_project
 from tests.support.lab import PADDOCK
 from tests.support.tiny_models import write_tiny_model
 
@@ -136,3 +137,11 @@ def test_devices_and_doctor_describe_this_host(lab):
     assert (cpu["backend"], cpu["vram_bytes"]) == ("cpu", None)
     assert cpu["model"] in lab.paddock("devices").stdout
     assert re.search(r"toolchain +yes", lab.paddock("doctor").stdout)
+
+
+def test_build_compiles_ahead_of_time_with_that_architectures_overrides(lab):
+    tiny_project.write(lab.folder / "tree", tiny_project.FILES)
+    spec = lab.spec("builds: {main: {path: tree, for: {cpu: {cmake: {TINY_LOUD: on}}}}}")
+    [built] = lab.json("build", spec, "--arch", "cpu")
+    assert subprocess.check_output([f"{built['bin_folder']}/llama-server"]) == b"LOUD\none\n"
+    assert "sm_89" in lab.paddock("build", spec, "--arch", "sm89", status=2).stderr

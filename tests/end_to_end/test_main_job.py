@@ -123,14 +123,15 @@ def first_attempts(report):
     return [a for a in report["attempts"] if a["state"] != "lost" and not a["rerun_of"]]
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_resume_repeats_no_finished_trial_and_no_server_survives(real_lab, blow):
     run = start(real_lab, real_lab.spec(TWINS))
     server = freeze_a_later_trial(real_lab)
     started = psutil.Process(run.pid).children(recursive=True)
 
-    if blow == signal.SIGINT:
-        os.killpg(run.pid, blow)
+    if blow != signal.SIGKILL:
+        # Ctrl-C reaches the whole process group; `kill` only the command.
+        (os.killpg if blow == signal.SIGINT else os.kill)(run.pid, blow)
         assert run.wait(120) == 130
         assert "paddock resume" in (real_lab.folder / "stderr").read_text()
     else:

@@ -12,6 +12,7 @@ from orchestrator.scheduler.loop import Observer
 from orchestrator.scheduler.seat import spool_folder
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
+from tests.builds import tiny_project
 from tests.support.lab import result_of, verdicts
 from tests.support.synthetic_cards import THERMAL, SyntheticCard, at
 from tests.support.tiny_models import write_tiny_model
@@ -216,3 +217,26 @@ def test_a_calibration_gives_the_noise_and_plan_uses_it(lab):
         False,
     )
     assert "prove a gain of" in lab.paddock("plan", spec).stdout
+
+
+def test_a_build_that_fails_shows_its_first_error_and_the_other_build_goes_on(lab):
+    tiny_project.write(lab.folder / "fork", tiny_project.FILES | {"word.c": "int x = y;\n"})
+    report = lab.run(
+        """
+        rounds: 2
+        builds: {main: {bin: stand-in}, fork: {path: fork}}
+        configs: {main: {build: main}, fork: {build: fork, sweep: {threads: [1, 2]}}}
+        """
+    )
+    assert list(verdicts(report).values()) == ["record", "invalid", "invalid"]
+    reason = result_of(report, "fork/threads=2").reason
+    assert "word.c:1" in reason
+    assert "build.log" in reason
+
+
+def test_what_a_config_really_used_corrects_the_estimate_in_a_later_experiment(lab):
+    lab.readers = [card := SyntheticCard("sm_89")]
+    assert lab.run("rounds: 2").state == "done"
+    # Ample by the tiny model's header, and less than the 4 GiB that this card showed it using.
+    card.set(memory_free_bytes=2 << 30)
+    assert "used 4,096 MiB in an earlier trial" in lab.run("rounds: 2").error

@@ -48,6 +48,8 @@ class Lab:
             "base": "{model: target}",
             "workloads": "{mixed: {suite: mixed, tokens: 8, limit: 2}}",
             "canary": "off",
+            # Never a real card of the machine that runs the tests.
+            "devices": "[]" if self.readers else "cpu",
         }
         text += "".join(f"\n{k}: {v}" for k, v in defaults.items() if f"\n{k}:" not in f"\n{text}")
         path = self.folder / f"{name}.yaml"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from agents.contract import Metric
 from orchestrator.reports.attempts import AttemptLog
 from orchestrator.reports.experiment import ExperimentReport, Result
 from orchestrator.reports.noise import NoiseReport
@@ -16,6 +17,14 @@ _VERDICT_STYLES = {
     "faster": "green",
     "slower": "yellow",
     "invalid": "red",
+}
+_HEADERS: dict[Metric, str] = {
+    "decode_tps": "decode\nt/s",
+    "first_request_tps": "first\nrequest t/s",
+    "after_ttft_tps": "after\nTTFT t/s",
+    "wall_tps": "wall\nt/s",
+    "prefill_tps": "prefill\nt/s",
+    "ttft_ms": "TTFT\nms",
 }
 _LOG_TAIL_LINES = 8
 
@@ -43,15 +52,15 @@ def _print_point(page: Page, results: Sequence[Result]) -> None:
     first = results[0]
     models = dict.fromkeys(result.model for result in results if result.model)
     page.heading(" · ".join([first.workload, *models, first.device]))
-    name = first.metric.rpartition("_")[0].replace("_", " ")
+    name = _HEADERS[first.metric].replace("\n", " ")
     page.table(
         [
             "config",
-            f"{name} {figures.unit_of(first.metric)}\n(95% interval)",
-            "accepted\nper step",
+            f"{name}\n(95% interval)",
+            "accept\n/step",
             "accept\nrate",
             "memory",
-            "vs\nbaseline",
+            "vs\nbase",
             "verdict",
         ],
         [
@@ -74,16 +83,20 @@ def _print_point(page: Page, results: Sequence[Result]) -> None:
         page.line("† Depends on what the server had been asked before.")
     page.line()
     page.sentences(_reasons(results))
-    for result in results:
-        first_tps = result.metrics.get("first_request_tps")
-        mean_tps = result.metrics.get("after_ttft_tps")
-        if result.verdict == "record" and first_tps and mean_tps:
-            page.sentences(
-                [
-                    f"After the first token, {result.config} gave {figures.number(first_tps)} t/s "
-                    f"on a server's first request and {figures.number(mean_tps)} over all of them."
-                ]
-            )
+    if measured := [result for result in results if result.value is not None]:
+        page.line()
+        _print_other_figures(page, measured)
+
+
+def _print_other_figures(page: Page, results: Sequence[Result]) -> None:
+    metrics = [metric for metric in _HEADERS if metric != results[0].metric]
+    headers = ["other figures", *(_HEADERS[metric] for metric in metrics)]
+    rows = [[r.config, *(figures.number(r.metrics.get(m)) for m in metrics)] for r in results]
+    if any(result.tokens_per_joule for result in results):
+        headers.append("tokens\nper J")
+        for row, result in zip(rows, results, strict=True):
+            row.append(figures.number(result.tokens_per_joule))
+    page.table(headers, rows, figures=range(1, len(headers)))
 
 
 def _reasons(results: Sequence[Result]) -> list[str]:
@@ -103,7 +116,7 @@ def _crosses_lanes(result: Result) -> bool:
 
 def _against_baseline(result: Result) -> str:
     if result.config == result.baseline:
-        return "baseline"
+        return "base"
     return figures.gain(result.vs_baseline) + ("*" if _crosses_lanes(result) else "")
 
 

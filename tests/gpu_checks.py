@@ -1,0 +1,218 @@
+"""Checks of Paddock on a real card. It prints a report to attach to a bug.
+
+    .venv/bin/python -m tests.gpu_checks --source ~/llama.cpp [--model M --draft D] [--device ID]
+
+It needs no network and no Ray, and leaves your store alone. Without models it writes random ones.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from agents.agent import Agent
+from agents.contract import Point, Trial
+from agents.devices.discovery import discover
+from agents.devices.reader import read_in_time
+from agents.devices.selectors import matches
+from agents.engine.command import context_tokens_for
+from agents.engine.server import Server
+from agents.errors import PaddockError
+from agents.fitting import memory_needed
+from agents.guards.readiness import Readiness
+from agents.preflight import check, make_ready
+from agents.progress import Progress
+from agents.rig import Rig
+from agents.trial import run_trial
+from orchestrator.reports.experiment import experiment_report
+from orchestrator.reports.terminal.live import LiveProgress
+from orchestrator.scheduler.loop import Scheduler
+from orchestrator.scheduler.seat import spool_folder
+from orchestrator.spec.document import Document
+from orchestrator.spec.load import expand, load_host_settings
+from orchestrator.spec.pin import pin_builds
+from orchestrator.store import experiments, records
+from orchestrator.store.database import Store
+from tests.support.tiny_models import write_tiny_model
+from tests.support.vendor_tools import Unavailable, vendor_view
+
+MIB = 1 << 20
+
+
+class Checks:
+    """Each check gives whether it passed, and its evidence."""
+
+    def __init__(self, options, scratch):
+        self.host, self.scratch, self.display = load_host_settings(), scratch, LiveProgress()
+        self.progress = Progress(self.display.activity)
+        readers = discover(self.host.name).readers
+        wanted = [r for r in readers if not options.device or matches(options.device, r.device)]
+        if not wanted:
+            raise PaddockError(f"No device matches {options.device}. See `paddock devices`.")
+        self.reader, self.device = wanted[0], wanted[0].device
+        self.rig = Rig(self.host, (self.reader,), Readiness(self.host.guards))
+        self.point = Point(name="mixed", suite="mixed", tokens=options.tokens, limit=3)
+        self.plan = self._plan(options)
+        self.plain = self.plan.resolve(self.plan.configs[0], self.device)
+        self.drafting = self.plain.model_copy(update={"draft": self.plan.models["drafter"]})
+        self.attempts = []
+
+    def reader_agrees_with_the_vendors_tool(self):
+        reading, theirs = read_in_time(self.reader), vendor_view(self.device)
+        ours = {
+            "total_mib": self.device.vram_bytes and self.device.vram_bytes / MIB,
+            "used_mib": reading.memory_used_bytes and reading.memory_used_bytes / MIB,
+            "temperature_c": reading.temperature_c,
+        }
+        tolerance = {"total_mib": 64, "used_mib": 64, "temperature_c": 5}
+        agrees = all(abs((ours[k] or 0) - value) <= tolerance[k] for k, value in theirs.items())
+        return agrees, f"ours {ours}, theirs {theirs}"
+
+    def build_holds_this_architecture_only(self):
+        build = make_ready(self.plain, self.rig, self.progress).prepared.build
+        library = Path(build.bin_folder) / f"libggml-{build.backend}.so"
+        if build.backend == "hip":
+            found = set(re.findall(rb"amdhsa--(gfx[0-9a-f]+)", library.read_bytes()))
+            archs = {arch.decode() for arch in found}
+        elif build.backend == "cuda" and shutil.which("cuobjdump"):
+            listing = subprocess.check_output(["cuobjdump", "-lelf", "-lptx", library], text=True)
+            archs = set(re.findall(r"sm_\d+|\.ptx", listing))
+        else:
+            raise Unavailable(f"built with {build.toolchain}; no way to list its architectures")
+        return archs == {self.device.arch}, f"{build.toolchain}: {sorted(archs)}"
+
+    def plain_and_speculative_trials_run(self):
+        idle = read_in_time(self.reader).memory_used_bytes or 0
+        plain, drafting = self._attempt(self.plain), self._attempt(self.drafting)
+        if failed := [a.reason for a in (plain, drafting) if a.outcome != "ok"]:
+            return False, " ".join(failed)
+        drafted = sum(s.drafted_tokens or 0 for s in drafting.measurements[0].samples)
+        peak = max(point.vram_used_bytes or 0 for point in plain.telemetry.trace)
+        offloaded = re.findall(r"offloaded (\d+)/(\d+) layers", plain.log + drafting.log)
+        on_card = peak > idle and offloaded and all(a == b for a, b in offloaded)
+        evidence = f"{drafted} drafted; layers {offloaded}; VRAM {idle // MIB} → {peak // MIB} MiB"
+        return drafted and (on_card or self.device.backend == "cpu"), evidence
+
+    def memory_estimate_is_within_a_tenth(self):
+        used = self._attempt(self.plain).telemetry.peak_memory_bytes
+        ready = make_ready(self.plain, self.rig, self.progress)
+        context_tokens = context_tokens_for(self.plain, [self.point])
+        expected = memory_needed(self._trial(self.plain), ready, context_tokens).total_bytes
+        evidence = f"estimated {expected // MIB} MiB, used {(used or 0) // MIB} MiB"
+        return used and abs(expected / used - 1) <= 0.1, evidence
+
+    def huge_context_is_refused_and_the_next_trial_runs(self):
+        flags = self.plain.flags | {"ctx-size": str(2**30), "parallel": str(2**18)}
+        huge = self._attempt(self.plain.model_copy(update={"flags": flags}))
+        after = self._attempt(self.plain)
+        passed = huge.cause in ("does_not_fit", "out_of_memory") and after.outcome == "ok"
+        return passed, f"{huge.cause}: {huge.reason} Then: {after.outcome}"
+
+    def second_process_gets_the_attempt_rejected(self):
+        setting = self._attempt(self.plain).setting
+        intruder = Server(self.host.timeouts, Progress())
+        with ExitStack() as stack:
+            argv = setting.command
+            if self.device.backend == "cpu":
+                argv = [sys.executable, "-c", "while True: pass"]
+            stack.enter_context(intruder.running(argv, setting.env))
+            if self.device.backend != "cpu":
+                stack.enter_context(intruder.connected())
+            shared = self._attempt(self.plain, wait=False)
+        return shared.cause == "shared", f"{shared.outcome}: {shared.reason}"
+
+    def baseline_against_itself_sets_no_record(self):
+        store = Store.open()
+        with store.write() as tx:
+            row = experiments.add(tx, self.plan.model_copy(update={"is_calibration": True}), "", "")
+        agent = Agent(self.host, spool_folder(store), [self.reader])
+        Scheduler(store, agent, self.display).run(row.id)
+        with store.read() as tx:
+            report = experiment_report(tx, experiments.get(tx, row.id))
+            holders = [holding.config.name for holding in records.current(tx)]
+        noise = [f"{each.cv:.2%} over {each.trials} trials" for each in report.noise]
+        return noise and holders == ["first"], f"noise {noise}; the lane is held by {holders}"
+
+    def _plan(self, options):
+        size = {"blocks": 8, "embedding": 1024, "feed_forward": 4096}
+        target = options.model or write_tiny_model(self.scratch / "t.gguf", **size)
+        drafter = options.draft or write_tiny_model(self.scratch / "d.gguf", noise=0.1, **size)
+        source = {"bin": options.bin} if options.bin else {"path": options.source}
+        spec = {
+            "builds": {"main": source},
+            "models": {"target": {"path": str(target)}, "drafter": {"path": str(drafter)}},
+            "base": {"model": "target", "draft": "drafter"},
+            # They differ in a variable that nothing reads, so only statistics keep them apart.
+            "configs": {
+                "first": {"draft": None},
+                "again": {"draft": None, "env": {"PADDOCK_UNUSED": 1}},
+            },
+            "workloads": {"mixed": {"suite": "mixed", "tokens": options.tokens, "limit": 3}},
+            "rounds": 5,
+            "canary": "off",
+        }
+        loaded = expand(Document.parse(Path("gpu-checks.yaml"), json.dumps(spec)))
+        return pin_builds(loaded, self.progress)
+
+    def _trial(self, config):
+        label = f"Trial {len(self.attempts) + 1}"
+        return Trial(attempt_id=label, label=label, config=config, points=(self.point,))
+
+    def _attempt(self, config, wait=True):
+        ready = make_ready(config, self.rig, self.progress)
+        check(config, ready)
+        if wait:
+            self.rig.readiness.wait(self.rig.readers, self.progress, thorough=False)
+        self.attempts.append(run_trial(self._trial(config), ready, self.rig, self.progress))
+        return self.attempts[-1]
+
+
+def run_checks(checks):
+    print(checks.device.model_dump_json(), flush=True)
+    failures = 0
+    for name in (name for name in vars(Checks) if not name.startswith("_")):
+        try:
+            passed, evidence = getattr(checks, name)()
+        except Unavailable as reason:
+            print(f"SKIP {name}: {reason}", flush=True)
+            continue
+        except PaddockError as error:
+            passed, evidence = False, error
+        failures += not passed
+        print(f"{'PASS' if passed else 'FAIL'} {name}: {evidence}", flush=True)
+    return failures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    llama = parser.add_mutually_exclusive_group(required=True)
+    llama.add_argument("--source", help="a llama.cpp tree to build")
+    llama.add_argument("--bin", help="a folder that holds a ready llama-server")
+    parser.add_argument("--model", help="a GGUF file; give --draft with it")
+    parser.add_argument("--draft")
+    parser.add_argument("--device", help="a selector; by default the first card")
+    parser.add_argument("--tokens", type=int, default=256)
+    parser.add_argument("--capture", type=Path, help="write every attempt's telemetry here")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["PADDOCK_DB"] = f"sqlite:///{scratch}/checks.db"
+        try:
+            checks = Checks(options, Path(scratch))
+        except PaddockError as error:
+            sys.exit(str(error))
+        failures = run_checks(checks)
+    if options.capture:
+        kept = {"outcome", "reason", "telemetry", "log"}
+        captured = [attempt.model_dump(mode="json", include=kept) for attempt in checks.attempts]
+        options.capture.write_text(json.dumps(captured, indent=1))
+    sys.exit(1 if failures else 0)
+
+
+if __name__ == "__main__":
+    main()
