@@ -4,7 +4,6 @@ import threading
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from datetime import UTC, datetime
 from pathlib import Path
 
 from agents.activity import Activity
@@ -16,7 +15,6 @@ from agents.contract import (
     PrepareJob,
     RoundJob,
     Setting,
-    Trial,
 )
 from agents.devices.discovery import discover
 from agents.devices.reader import DeviceReader
@@ -26,7 +24,7 @@ from agents.guards.readiness import Readiness
 from agents.guards.services import restore_services, take_devices
 from agents.host import HostSettings
 from agents.locks import hold, host_to_ourselves
-from agents.preflight import Ready, check, make_ready
+from agents.preflight import check, make_ready
 from agents.progress import Progress
 from agents.rig import Rig
 from agents.spool import Spool
@@ -147,12 +145,7 @@ class Agent:
 
     def _run_round(self, job: RoundJob, rig: Rig, progress: Progress) -> None:
         # All compiling is over before the first server starts.
-        runnable: list[tuple[Trial, Ready]] = []
-        for trial in job.trials:
-            try:
-                runnable.append((trial, make_ready(trial.config, rig, progress)))
-            except PaddockError as error:
-                self._deliver(_unprepared(trial, rig, str(error)))
+        runnable = [(trial, make_ready(trial.config, rig, progress)) for trial in job.trials]
         with host_to_ourselves(progress):
             take_devices(self._host.services, rig.devices, progress)
             if rest_s := min(job.rest_s, _COOL_DOWNS_IN_A_REST * self._host.guards.cool_down_s):
@@ -164,20 +157,11 @@ class Agent:
                 self._readiness.wait(readers, progress, thorough=job.is_rerun and position == 0)
                 progress.report(Activity(label=trial.label))
                 self._spool.begin(trial.attempt_id, Setting(devices=rig.devices))
-                self._deliver(run_trial(trial, ready, rig, progress))
+                self._deliver(attempt := run_trial(trial, ready, rig, progress))
+                if attempt.cause == "hidden_config":
+                    raise PaddockError(attempt.reason)
 
     def _deliver(self, attempt: Attempt) -> None:
         self._spool.put(attempt)
         with self._changed:
             self._changed.notify_all()
-
-
-def _unprepared(trial: Trial, rig: Rig, reason: str) -> Attempt:
-    return Attempt(
-        id=trial.attempt_id,
-        outcome="failed",
-        cause="unprepared",
-        reason=reason,
-        started_at=datetime.now(UTC),
-        setting=Setting(devices=rig.devices),
-    )

@@ -29,7 +29,6 @@ Cause = Literal[
     "crash",
     "hang",
     "bad_reply",
-    "unprepared",  # the build or a model was there at first and is not now
     "throttled",  # a guard saw the card slow down, overheat or vanish
     "shared",  # a guard saw other work on the device
     "misplaced",  # a guard saw the config spill, or run somewhere other than its card
@@ -84,6 +83,10 @@ class Trial(Frozen):
     label: str
     config: Config
     points: tuple[Point, ...]
+    fresh_at: tuple[str, ...] = ()
+    """Points that begin on a new server, after a cool-down."""
+    context_tokens: int
+    """Over all slots."""
     round_number: int = 0
     canary_repeats: int = 0
     used_before_bytes: int | None = None
@@ -157,6 +160,7 @@ class Setting(Frozen):
     nice: int | None = None
     context_tokens: int | None = None
     """Per slot, as the server reported it."""
+    asked_context_tokens: int | None = None
 
 
 class Attempt(Frozen):

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from agents.contract import Trial
-from agents.devices.reader import DeviceReader
+from agents.devices.reader import DeviceReader, read_in_time
 from agents.engine.command import whole_number
 from agents.engine.flag_names import settings_of
 from agents.engine.speculation import speculation_types
 from agents.guards.admission import admit
-from agents.guards.findings import mib
+from agents.guards.exclusivity import who_holds
+from agents.guards.findings import Finding, mib
 from agents.host import HostSettings
 from agents.models.header import header_of
 from agents.models.memory import MemoryEstimate, ServingShape, estimate_memory
@@ -21,11 +22,11 @@ _MOVE_WEIGHTS = frozenset(
 )
 
 
-def memory_needed(trial: Trial, ready: Ready, context_tokens: int) -> MemoryEstimate:
+def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
     config, prepared = trial.config, ready.prepared
     settings = settings_of(config.flags)
     shape = ServingShape(
-        context_tokens=context_tokens,
+        context_tokens=trial.context_tokens,
         slots=whole_number(config, "parallel") or 1,
         gpu_layers=whole_number(config, "n-gpu-layers"),
         draft_gpu_layers=whole_number(config, "spec-draft-ngl"),
@@ -45,7 +46,6 @@ def memory_needed(trial: Trial, ready: Ready, context_tokens: int) -> MemoryEsti
 def check_fit(
     trial: Trial,
     ready: Ready,
-    context_tokens: int,
     readers: Sequence[DeviceReader],
     host: HostSettings,
 ) -> None:
@@ -53,10 +53,18 @@ def check_fit(
     # A CPU build beside a card puts nothing on it.
     if not ready.pin.names and readers[0].device.backend != "cpu":
         return
-    need = memory_needed(trial, ready, context_tokens)
+    need = memory_needed(trial, ready)
     parts = [f"weights {mib(need.weights_bytes)}", f"KV cache {mib(need.kv_bytes)}"]
     if need.drafter_bytes:
         parts.append(f"drafter {mib(need.drafter_bytes)}")
     parts.append(f"buffers {mib(need.overhead_bytes)}")
     used_before = trial.used_before_bytes
     admit(need.floor_bytes, need.total_bytes, ", ".join(parts), used_before, readers, host.guards)
+
+
+def held_by_others(readers: Sequence[DeviceReader], host: HostSettings) -> Finding | None:
+    """Then a lack of memory says nothing about the config."""
+    for reader in readers:
+        if reader.device.backend != "cpu" and (who := who_holds(read_in_time(reader), host.guards)):
+            return Finding.of("foreign_process", reader.device, f"too little is left beside {who}")
+    return None

@@ -20,6 +20,11 @@ def host_file() -> Path:
     return _chosen("PADDOCK_HOST_FILE") or platformdirs.user_config_path("paddock") / "host.yaml"
 
 
+def expand_home(path: str | Path) -> Path:
+    """Unlike `Path.expanduser`, leaves an unknown ~user as it is, to be reported as missing."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _chosen(variable: str) -> Path | None:
     value = os.environ.get(variable)
-    return Path(value).expanduser().absolute() if value else None
+    return expand_home(value).absolute() if value else None

@@ -25,6 +25,7 @@ from agents.models.header import header_of
 from agents.progress import Progress
 from agents.rig import Rig
 
+_NEED_A_DRAFTER = ("draft-simple", "draft-eagle3", "draft-dflash", "draft-dflash2")
 # By content hash, so never stale: a round asks the same questions before every trial.
 _dialects: dict[str, Dialect] = {}
 
@@ -85,6 +86,8 @@ def check(config: Config, ready: Ready) -> None:
             )
     elif "draft-mtp" in types and (problem := mtp_problem(target)):
         problems.append(problem)
+    elif needy := [name for name in types if name in _NEED_A_DRAFTER]:
+        problems.append(f"spec-type {needy[0]} needs a drafter. Name one with `draft:`.")
     try:
         context_tokens = context_tokens_for(config, ())
         server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)

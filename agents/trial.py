@@ -12,21 +12,22 @@ from agents.activity import Activity
 from agents.builds.containers import server_command
 from agents.contract import Attempt, CanaryAnswer, Cause, Measurement, Sample, Setting, Trial
 from agents.devices.telemetry import Telemetry
-from agents.engine.command import context_tokens_for, server_arguments, whole_number
+from agents.engine.command import server_arguments, whole_number
 from agents.engine.conversation import Conversation
 from agents.engine.environment import server_environment
 from agents.engine.failures import ServerFailure, check_no_config_file, explain_no_speculation
 from agents.engine.server import Server
 from agents.engine.speculation import remembers_requests, speculates
 from agents.errors import Interrupted, PaddockError
-from agents.fitting import check_fit
+from agents.fitting import check_fit, held_by_others
 from agents.guards.findings import Finding
 from agents.guards.offload import check_offload
 from agents.guards.watch import Watch
+from agents.models.header import header_of
 from agents.preflight import Ready
 from agents.progress import Progress
 from agents.rig import Rig
-from agents.workloads.requests import Request, requests_for, share_among_servers
+from agents.workloads.requests import Request, share_among_servers
 
 
 class _Misplaced(Exception):
@@ -57,16 +58,21 @@ class _Run:
         self._began = time.monotonic()
         self._server = Server(rig.host.timeouts, progress)
         self._watch = Watch(self._readers, rig.host.guards, self._began, self._server.kill)
-        self._context_tokens = context_tokens_for(trial.config, trial.points)
-        self._setting = Setting(devices=rig.devices[: trial.config.cards], prepared=ready.prepared)
+        self._setting = Setting(
+            devices=rig.devices[: trial.config.cards],
+            prepared=ready.prepared,
+            asked_context_tokens=trial.context_tokens,
+        )
         self._logs: list[str] = []
         self._canary: list[CanaryAnswer] = []
         self._samples: dict[str, list[Sample]] = {point.name: [] for point in trial.points}
 
     def attempt(self) -> Attempt:
         try:
-            check_fit(self._trial, self._ready, self._context_tokens, self._readers, self._rig.host)
+            check_fit(self._trial, self._ready, self._readers, self._rig.host)
         except PaddockError as refusal:
+            if intrusion := held_by_others(self._readers, self._rig.host):
+                return self._result("rejected", "shared", intrusion.message, Telemetry())
             return self._result("failed", "does_not_fit", str(refusal), Telemetry())
         findings: list[Finding] = []
         failure = None
@@ -93,15 +99,17 @@ class _Run:
 
     def _measure(self) -> None:
         trial = self._trial
-        requests = [r for point in trial.points for r in requests_for(point, trial.round_number)]
-        shares = share_among_servers(requests, trial.config)
+        shares = share_among_servers(trial)
+        total = sum(map(len, shares))
         if trial.canary_repeats and remembers_requests(trial.config):
             shares.insert(0, [])
         for server_start, share in enumerate(shares):
+            if share and share[0].point.name in trial.fresh_at:
+                self._rig.readiness.wait(self._readers, self._progress, thorough=False)
             with self._serving(server_start) as conversation:
                 if trial.canary_repeats and server_start == 0:
                     self._canary += conversation.run_canary(trial.canary_repeats)
-                samples = self._ask_all(conversation, share, len(requests))
+                samples = self._ask_all(conversation, share, total)
             for request, sample in zip(share, samples, strict=True):
                 self._samples[request.point.name].append(
                     conversation.with_logged_steps(sample, self._logs[-1])
@@ -123,17 +131,18 @@ class _Run:
         config, ready = self._trial.config, self._ready
         prepared = ready.prepared
         argv = server_arguments(
-            config, prepared, ready.dialect, ready.pin.names, self._context_tokens
+            config, prepared, ready.dialect, ready.pin.names, self._trial.context_tokens
         )
         env = server_environment(prepared.build, config.env, ready.pin.env)
         self._note(command=tuple(argv), env=env, nice=os.getpriority(os.PRIO_PROCESS, 0))
-        files = [file.path for file in (prepared.model, prepared.draft) if file]
-        mounts = [Path(path) for path in (*files, *prepared.file_sha256)]
+        models = [header_of(file) for file in (prepared.model, prepared.draft) if file]
+        mounts = [shard for model in models for shard in model.shards]
+        mounts += map(Path, prepared.file_sha256)
         devices, builds = self._setting.devices, self._rig.host.builds
         try:
             with (
                 server_command(prepared.build, argv, env, devices, mounts, builds) as launch,
-                self._server.running(launch.argv, launch.env) as child_pid,
+                self._server.running(launch) as child_pid,
             ):
                 try:
                     self._watch.server_started(launch.server_pid(child_pid) or child_pid)

@@ -17,6 +17,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from agents.agent import Agent
+from agents.builds.machine import Launch
 from agents.contract import Point, Trial
 from agents.devices.discovery import discover
 from agents.devices.reader import read_in_time
@@ -93,7 +94,7 @@ class Checks:
         if failed := [a.reason for a in (plain, drafting) if a.outcome != "ok"]:
             return False, " ".join(failed)
         drafted = sum(s.drafted_tokens or 0 for s in drafting.measurements[0].samples)
-        peak = max(point.vram_used_bytes or 0 for point in plain.telemetry.trace)
+        peak = max((point.vram_used_bytes or 0 for point in plain.telemetry.trace), default=0)
         offloaded = re.findall(r"offloaded (\d+)/(\d+) layers", plain.log + drafting.log)
         on_card = peak > idle and offloaded and all(a == b for a, b in offloaded)
         evidence = f"{drafted} drafted; layers {offloaded}; VRAM {idle // MIB} → {peak // MIB} MiB"
@@ -102,8 +103,7 @@ class Checks:
     def memory_estimate_is_within_a_tenth(self):
         used = self._attempt(self.plain).telemetry.peak_memory_bytes
         ready = make_ready(self.plain, self.rig, self.progress)
-        context_tokens = context_tokens_for(self.plain, [self.point])
-        expected = memory_needed(self._trial(self.plain), ready, context_tokens).total_bytes
+        expected = memory_needed(self._trial(self.plain), ready).total_bytes
         evidence = f"estimated {expected // MIB} MiB, used {(used or 0) // MIB} MiB"
         return used and abs(expected / used - 1) <= 0.1, evidence
 
@@ -121,7 +121,7 @@ class Checks:
             argv = setting.command
             if self.device.backend == "cpu":
                 argv = [sys.executable, "-c", "while True: pass"]
-            stack.enter_context(intruder.running(argv, setting.env))
+            stack.enter_context(intruder.running(Launch(argv, setting.env)))
             if self.device.backend != "cpu":
                 stack.enter_context(intruder.connected())
             shared = self._attempt(self.plain, wait=False)
@@ -158,11 +158,17 @@ class Checks:
             "canary": "off",
         }
         loaded = expand(Document.parse(Path("gpu-checks.yaml"), json.dumps(spec)))
-        return pin_builds(loaded, self.progress)
+        return pin_builds(loaded, [self.device], self.progress)
 
     def _trial(self, config):
         label = f"Trial {len(self.attempts) + 1}"
-        return Trial(attempt_id=label, label=label, config=config, points=(self.point,))
+        return Trial(
+            attempt_id=label,
+            label=label,
+            config=config,
+            points=(self.point,),
+            context_tokens=context_tokens_for(config, [self.point]),
+        )
 
     def _attempt(self, config, wait=True):
         ready = make_ready(config, self.rig, self.progress)

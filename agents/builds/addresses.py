@@ -1,9 +1,9 @@
 """Addresses from a spec, checked before they are stored or handed to another program."""
 
 import re
-from pathlib import Path
 
 from agents.errors import InputError
+from agents.folders import expand_home
 
 _SECRET_PARAMETER = re.compile(r"[?&][^=&]*(token|sig|key|secret|password|auth)[^=&]*=", re.I)
 # git's short form for ssh: a colon before any slash.
@@ -17,7 +17,7 @@ def git_address(url: str) -> str:
         return url
     if "://" not in url and _SCP_STYLE.fullmatch(url):
         return url
-    if url and "\0" not in url and (path := Path(url).expanduser()).exists():
+    if url and "\0" not in url and (path := expand_home(url)).exists():
         return str(path.resolve())
     raise InputError(
         f'"{url}" is neither a git URL (https, ssh, git or file) nor a folder on this host.'
@@ -31,7 +31,7 @@ def archive_address(location: str) -> str:
         return location
     if "://" in location.removeprefix("file://"):
         raise InputError(f'"{location}" is neither an http(s) URL nor a file on this host.')
-    return str(Path(location.removeprefix("file://")).expanduser().absolute())
+    return str(expand_home(location.removeprefix("file://")).absolute())
 
 
 def is_remote(location: str) -> bool:

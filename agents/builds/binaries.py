@@ -21,6 +21,7 @@ class Binaries:
     sha256: str
     library_path: str | None
     """Set when the server does not find its own libraries unaided."""
+    library_folders: tuple[str, ...]
 
 
 def folder_sha256(folder: Path, progress: Progress) -> str:
@@ -45,7 +46,8 @@ def inspect_binaries(folder: Path, progress: Progress) -> Binaries:
     homes = {folder, *(path.parent for path in loaded)}
     backends = {p for home in homes for p in _libraries_in(home) if p.name.startswith("libggml-")}
     beside = set() if linked else _libraries_in(folder)
-    return Binaries(_sha256(folder, loaded | backends | beside, progress), library_path)
+    sha256 = _sha256(folder, loaded | backends | beside, progress)
+    return Binaries(sha256, library_path, tuple(sorted({str(path.parent) for path in loaded})))
 
 
 def _sha256(folder: Path, libraries: set[Path], progress: Progress) -> str:

@@ -14,7 +14,7 @@ from agents.builds.compiling import Compilation
 from agents.builds.environment import for_trials, shaping_the_build
 from agents.builds.identity import source_identity
 from agents.builds.images import Image, find_image
-from agents.builds.options import COMMON_OPTIONS, check_options, layered
+from agents.builds.options import COMMON_OPTIONS, check_backend, check_options, layered
 from agents.builds.recipes import RECIPES
 from agents.builds.request import BinSource, Build, BuildRequest, GitSource, TreeSource
 from agents.builds.settings import BuildSettings
@@ -56,6 +56,7 @@ def ensure_build(
 ) -> Build:
     """Compile unless it is cached. Don't hold the host's lock: compiling takes it."""
     check_options(request.cmake)
+    check_backend(request.cmake, target.backend)
     image = find_image(request.image, settings, progress) if request.image else None
     trial_image = image if request.run_in_image else None
     if isinstance(request.source, BinSource):
@@ -87,6 +88,7 @@ def ensure_build(
         commit=source.commit if isinstance(source, GitSource | TreeSource) else receipt.commit,
         binary_sha256=receipt.binary_sha256,
         run_env=run_env,
+        library_folders=(str(folder / "bin"),),
         image=trial_image.id if trial_image else None,
     )
 
@@ -224,5 +226,6 @@ def _prebuilt(
         commit=None,
         binary_sha256=source.sha256,
         run_env=run_env,
+        library_folders=binaries.library_folders,
         image=image.id if image else None,
     )

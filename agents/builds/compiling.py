@@ -75,7 +75,7 @@ class Compilation:
     def _all(self, options: Mapping[str, str], commit: str | None) -> dict[str, str]:
         toolchain, env = self.workshop.toolchain, self.workshop.machine.env
         # Keeps this folder's name out of the objects, so that ccache can share them.
-        anywhere = shlex.quote(f"-ffile-prefix-map={self.folder}=.")
+        anywhere = f"-ffile-prefix-map={shlex.quote(str(self.folder))}=."
         ours = {
             "CMAKE_MAKE_PROGRAM": str(ninja_program()),
             "CMAKE_C_COMPILER": toolchain.cc,

@@ -17,6 +17,7 @@ import psutil
 from agents.builds.machine import PROBE_TIMEOUT_S, Launch
 from agents.builds.settings import BuildSettings
 from agents.errors import InputError, PaddockError
+from agents.folders import expand_home
 
 # What the engine's client needs in order to find its daemon, storage and registry logins.
 _CLIENT_VARIABLES = re.compile(
@@ -71,6 +72,9 @@ class Engine:
             run += [f"--env-file={variables.name}", *flags, f"--entrypoint={argv[0]}"]
             yield _Contained([*run, image, *argv[1:]], self.env, self, name)
 
+    def removal_of(self, name: str) -> list[str]:
+        return ["rm", "--force", *(["--time=0"] if self.is_podman else []), name]
+
     def _user(self) -> list[str]:
         # Files must end up ours. In rootless podman, the container's root is already us.
         if self.is_podman:
@@ -79,7 +83,7 @@ class Engine:
 
     @contextmanager
     def _removing(self, name: str) -> Iterator[None]:
-        remove = ["rm", "--force", *(["--time=0"] if self.is_podman else []), name]
+        remove = self.removal_of(name)
         watched, held = os.pipe()
         with os.fdopen(watched, "rb") as reading, os.fdopen(held, "wb", buffering=0) as writing:
             reaper = ["/bin/sh", "-c", _REAPER, "paddock-reaper", self.program, *remove]
@@ -105,6 +109,9 @@ class _Contained(Launch):
             time.sleep(0.05)
         return None
 
+    def kill(self) -> None:
+        self.engine.output(*self.engine.removal_of(self.name))
+
 
 def _is_running(pid: int) -> bool:
     try:
@@ -116,7 +123,7 @@ def _is_running(pid: int) -> bool:
 def find_engine(settings: BuildSettings) -> Engine:
     names = [settings.container_engine] if settings.container_engine else ["podman", "docker"]
     for name in names:
-        if program := shutil.which(Path(name).expanduser()):
+        if program := shutil.which(expand_home(name)):
             return Engine(str(program))
     raise PaddockError(
         f'"image" needs a container engine, and {" or ".join(names)} was not found. Install one, '

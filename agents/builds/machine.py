@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from agents.folders import expand_home
+
 # A compiler on a cold network disk may take this long to print its version.
 PROBE_TIMEOUT_S = 60
 
@@ -23,6 +25,9 @@ class Launch:
     def server_pid(self, child_pid: int) -> int | None:
         """The host's pid of the program itself, once it has started; None if it never does."""
         return child_pid
+
+    def kill(self) -> None:
+        """End whatever would outlive the child. Here the child is the program itself."""
 
 
 class Machine(Protocol):
@@ -48,7 +53,7 @@ class Host:
     env: Mapping[str, str]
 
     def which(self, program: str) -> str | None:
-        return shutil.which(str(Path(program).expanduser()), path=self.env["PATH"])
+        return shutil.which(str(expand_home(program)), path=self.env["PATH"])
 
     def find(self, folder: str, pattern: str) -> list[str]:
         return sorted(glob.glob(f"{glob.escape(folder)}/{pattern}"))  # noqa: PTH207

@@ -57,6 +57,17 @@ def check_options(options: Mapping[str, str]) -> None:
             raise InputError(f"{name} holds a line break or shell syntax. Give plain values.")
 
 
+def check_backend(options: Mapping[str, str], backend: str) -> None:
+    """The trial is pinned to the build's backend, whatever else was compiled in."""
+    for other in ("cuda", "hip", "sycl", "vulkan"):
+        value = options.get(name := f"GGML_{other.upper()}")
+        if value is not None and (value.upper() not in _FALSE) != (other == backend):
+            raise InputError(
+                f"{name}={value} contradicts this build's backend, {backend}. Choose the backend "
+                'with "backend:" or put the option under "for:".'
+            )
+
+
 def layered(*layers: Mapping[str, str]) -> dict[str, str]:
     """Later layers win, except that flags add up: a spec's -O2 must not drop a host's -I."""
     options: dict[str, str] = {}

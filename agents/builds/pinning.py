@@ -26,6 +26,7 @@ from agents.builds.request import (
 )
 from agents.builds.working_trees import commit_and_diff
 from agents.errors import InputError, PaddockError
+from agents.folders import expand_home
 from agents.hashing import file_sha256
 from agents.progress import Progress
 
@@ -79,7 +80,7 @@ def pin_git(
 
 
 def pin_tree(path: Path, progress: Progress) -> TreeSource:
-    tree = path.expanduser().resolve()
+    tree = expand_home(path).resolve()
     if not (tree / "CMakeLists.txt").is_file():
         raise InputError(
             f'{tree} has no CMakeLists.txt. "path" is the top folder of llama.cpp\'s source; a '
@@ -115,7 +116,7 @@ def pin_pypi(project: str, version: str, sha256: str | None, progress: Progress)
 
 
 def pin_bin(path: Path, progress: Progress) -> BinSource:
-    folder = path.expanduser().resolve()
+    folder = expand_home(path).resolve()
     server = folder / "llama-server"
     if not server.is_file():
         nearby = [folder.parent, folder / "bin", folder / "build" / "bin"]
@@ -128,7 +129,7 @@ def pin_bin(path: Path, progress: Progress) -> BinSource:
 
 
 def read_patch(path: Path) -> Patch:
-    path = path.expanduser()
+    path = expand_home(path)
     try:
         if path.stat().st_size > _MAX_PATCH_BYTES:
             raise InputError(f'{path} is over {_MAX_PATCH_BYTES >> 20} MiB. Use "path" or "git".')

@@ -85,5 +85,7 @@ class Build(Frozen):
     binary_sha256: str
     run_env: dict[str, str] = Field(default_factory=dict)
     """What the binaries need in order to start, such as oneAPI's library path."""
+    library_folders: tuple[str, ...] = ()
+    """Where the llama.cpp libraries that were hashed lie."""
     image: str | None = None
     """The id of the image that trials run in: a tag could move between two of them."""

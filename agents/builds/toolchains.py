@@ -11,6 +11,7 @@ from agents.builds.recipes import RECIPES
 from agents.builds.recipes.recipe import Toolchain
 from agents.builds.settings import BuildSettings, ToolchainSettings
 from agents.builds.target import Target
+from agents.folders import expand_home
 from agents.frozen import content_hash
 
 _CPU_FIELDS = re.compile(r"^(?:model name|flags|Features|CPU part|cpu|isa)\s*:.*", re.M)
@@ -64,7 +65,7 @@ def image_workshop(target: Target, image: Machine) -> Workshop:
 def script_environment(target: Target, settings: BuildSettings) -> dict[str, str]:
     named = settings.toolchain(target.backend)
     if named.script:
-        return set_by_script(Path(named.script).expanduser().absolute())
+        return set_by_script(expand_home(named.script).absolute())
     return set_by_script(RECIPES[target.backend].usual_script(named))
 
 

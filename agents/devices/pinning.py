@@ -56,4 +56,6 @@ def _native_variables(readers: Sequence[DeviceReader], build: Build) -> dict[str
         "ONEAPI_DEVICE_SELECTOR": "level_zero:" + ",".join(map(str, range(len(readers)))),
         # Without it, llama.cpp takes all of the memory to be free.
         "ZES_ENABLE_SYSMAN": "1",
+        # Without it, one buffer may not pass 4 GiB.
+        "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS": "1",
     }

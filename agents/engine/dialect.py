@@ -13,6 +13,8 @@ from agents.errors import PaddockError
 # Names, then after one space a value hint, then after several the description.
 _OPTION = re.compile(r"(--?[A-Za-z][^\s,]*(?:,\s+--?[A-Za-z][^\s,]*)*)(?: (\S+(?: \S+)*))?(.*)")
 _TWO_VALUES = re.compile(r"[A-Z]+ [A-Z]+")
+_NUMERIC_HINTS = ("N", "P", "F", "INDEX", "SECONDS", "<0...100>")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE]-\d+)?")
 _REPLACEMENTS = {
     "mmap": 'use "load-mode: none"',
     "mlock": 'use "load-mode"',
@@ -81,6 +83,7 @@ class Dialect:
         if option and option.value_hint:
             if isinstance(value, bool):
                 return [option.flag, _word_for(value, name, option)]
+            _check_numbers(name, values_of(value), option)
             two = _TWO_VALUES.fullmatch(option.value_hint)
             return [
                 word
@@ -119,6 +122,16 @@ def _word_for(value: bool, name: str, option: Option) -> str:
     if "0|1" in hint:
         return "1" if value else "0"
     raise FlagError(f'In this build "{name}" needs a value: {option.flag} {hint}.')
+
+
+def _check_numbers(name: str, texts: tuple[str, ...], option: Option) -> None:
+    """llama.cpp reads a number up to the first odd character, so 1k would run as 1."""
+    for text in texts if option.value_hint in _NUMERIC_HINTS else ():
+        if not _NUMBER.fullmatch(text) and f"'{text}'" not in option.description:
+            raise FlagError(
+                f'"{name}" takes one plain number, not "{text}". To try several, list them under '
+                "sweep, with commas between them."
+            )
 
 
 def _two_words(text: str, name: str) -> list[str]:

@@ -20,6 +20,11 @@ _OUT_OF_MEMORY = (
 )
 _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     (
+        "load_failed",
+        r"invalid device: ",
+        "The build has no such device (if it is a `bin` for another backend, set `backend:`)",
+    ),
+    (
         "bad_flag",
         r"error: invalid argument|error while handling argument",
         "The build refused the command line",

@@ -12,6 +12,7 @@ from typing import IO
 
 import httpx
 
+from agents.builds.machine import Launch
 from agents.children import supervised
 from agents.engine.client import Client
 from agents.engine.failures import ServerFailure, explain_exit, find_sign
@@ -37,6 +38,7 @@ class Server:
         self._timeouts = timeouts
         self._progress = progress
         self._process: subprocess.Popen[bytes] | None = None
+        self._launch: Launch | None = None
         self._output: IO[bytes] | None = None
         self._final_log = ""
 
@@ -45,8 +47,9 @@ class Server:
         return _read_log(self._output) if self._output else self._final_log
 
     @contextmanager
-    def running(self, argv: Sequence[str], env: Mapping[str, str]) -> Iterator[int]:
+    def running(self, launch: Launch) -> Iterator[int]:
         """Start the process and give its pid; it is gone when the block is left."""
+        self._launch, argv, env = launch, launch.argv, launch.env
         with tempfile.TemporaryFile() as self._output:
             try:
                 with (
@@ -79,8 +82,9 @@ class Server:
 
     def kill(self) -> None:
         """Safe from any thread."""
-        if self._process:
+        if self._process and self._launch:
             self._process.kill()
+            self._launch.kill()
 
     def _wait_until_loaded(self, stack: ExitStack) -> Client:
         assert self._process

@@ -34,6 +34,11 @@ def unseen_holder(reading: Reading, settings: GuardSettings) -> str | None:
     return f"a process that this user can't see, with {mib(unexplained)} (guards.foreign_vram_mib)"
 
 
+def who_holds(reading: Reading, settings: GuardSettings) -> str | None:
+    """Of a card on which no server of ours runs."""
+    return ", ".join(holders(reading.processes or (), settings)) or unseen_holder(reading, settings)
+
+
 def judge_exclusivity(history: History, settings: GuardSettings) -> Judgement:
     if not history.measured:
         return Judgement()

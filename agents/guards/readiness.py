@@ -9,7 +9,7 @@ from agents.devices.reader import DeviceReader, read_in_time
 from agents.devices.reading import CpuLoad, Reading
 from agents.errors import PaddockError
 from agents.guards.cpu_load import name_busiest, not_ours_s, tolerated_cores
-from agents.guards.exclusivity import holders, unseen_holder
+from agents.guards.exclusivity import who_holds
 from agents.guards.findings import Finding
 from agents.guards.settings import GuardSettings
 from agents.guards.throttle import faults
@@ -48,8 +48,7 @@ class Readiness:
         deadline, pause_s = time.monotonic() + self._settings.holder_wait_s, _FIRST_PAUSE_S
         label = ""
         while time.monotonic() < deadline:
-            who = ", ".join(holders(reading.processes or (), self._settings))
-            if not (who := who or unseen_holder(reading, self._settings) or ""):
+            if not (who := who_holds(reading, self._settings)):
                 break
             # Its memory changes all the time, and a label must not.
             if who.partition(" with ")[0] not in label:

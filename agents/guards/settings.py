@@ -33,7 +33,12 @@ class GuardSettings(Frozen):
 
 
 def _as_argv(command: object) -> object:
-    return shlex.split(command) if isinstance(command, str) else command
+    if not isinstance(command, str):
+        return command
+    words = shlex.split(command)
+    if found := next((word for word in words if word in ("&&", "||", "|", ";", "&", ">")), None):
+        raise ValueError(f'no shell runs this, so "{found}" would be an argument. Use a script.')
+    return words
 
 
 Command = Annotated[tuple[str, ...], BeforeValidator(_as_argv), Field(min_length=1)]

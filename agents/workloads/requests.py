@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from agents.contract import Config, Point
+from agents.contract import Config, Point, Trial
 from agents.engine.flag_names import settings_of
 from agents.engine.speculation import remembers_requests
 from agents.workloads.suites import Prompt, load_suite
@@ -50,8 +50,19 @@ def requests_for(point: Point, round_number: int) -> list[Request]:
     ]
 
 
-def share_among_servers(requests: Sequence[Request], config: Config) -> list[list[Request]]:
+def share_among_servers(trial: Trial) -> list[list[Request]]:
     """As few server starts as keep every request fresh."""
+    shares = []
+    group: list[Request] = []
+    for point in trial.points:
+        if point.name in trial.fresh_at:
+            shares += _without_repeats(group, trial.config)
+            group = []
+        group += requests_for(point, trial.round_number)
+    return shares + _without_repeats(group, trial.config)
+
+
+def _without_repeats(requests: Sequence[Request], config: Config) -> list[list[Request]]:
     if remembers_requests(config) and not config.keep_history:
         return [[request] for request in requests]
     servers: list[list[Request]] = []

@@ -32,18 +32,18 @@ _INTERRUPTED = 130
 def submit(path: Path, change: Callable[[Plan], Plan] = lambda plan: plan) -> tuple[Store, str]:
     """The store, and the new experiment's id. Whatever is wrong is found before it is stored."""
     display = LiveProgress()
-    loaded = load_spec(path)
-    check_local_files(loaded)
-    devices = discover(load_host_settings().name).devices
-    require_device_groups(loaded.plan, devices)
-    for note in loaded.notes:
+    loaded, host = load_spec(path), load_host_settings()
+    groups = require_device_groups(loaded.plan, discover(host.name).devices)
+    devices = [device for group in groups for device in group]
+    check_local_files(loaded, devices)
+    for note in (*loaded.notes, *loaded.plan.idle_parts(devices)):
         display.note(note)
     for selector in loaded.plan.devices:
         if not select([selector], devices):
             display.note(f'No device here matches "{selector}"; running on the others.')
     store = Store.open()
     with display.shown():
-        plan = change(pin_builds(loaded, Progress(display.activity)))
+        plan = change(pin_builds(loaded, devices, Progress(display.activity)))
     with store.write() as tx:
         return store, experiments.add(tx, plan, str(path.absolute()), loaded.document.text).id
 

@@ -1,6 +1,5 @@
 """Commands about a spec that has not been submitted."""
 
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -56,8 +55,6 @@ def plan(spec: SpecFile, as_json: Json = False) -> None:
     from orchestrator.store.database import Store
 
     loaded = load_spec(spec)
-    for note in loaded.notes:
-        print(note, file=sys.stderr)
     groups = device_groups(loaded.plan, discover(load_host_settings().name).devices)
     store = Store.open_existing()
     with store.read() if store else nullcontext() as tx:

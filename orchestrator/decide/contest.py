@@ -58,7 +58,7 @@ class Contest:
         if self.lane.held or self.lane.incumbent in self.running:
             return self.lane.incumbent
         # A lost baseline's stand-in is chosen by the spec's order, so that luck has no say.
-        fit_to_hold = (c for c in self.running if not self.contenders[c].history_dependent)
+        fit_to_hold = (c for c in self.running if self.contenders[c].may_hold)
         return next(fit_to_hold, next(iter(self.running), self.lane.incumbent))
 
     @property
@@ -73,8 +73,7 @@ class Contest:
         return self.contenders[config].fingerprint == self.contenders[self.incumbent].fingerprint
 
     def may_take(self, config: str) -> bool:
-        barred = self.contenders[config].history_dependent or self.is_twin(config)
-        return self.policy.promote and not barred
+        return self.policy.promote and self.contenders[config].may_hold and not self.is_twin(config)
 
     @cached_property
     def duel(self) -> Duel | None:
@@ -100,7 +99,7 @@ class Contest:
         if overall and overall.gain.high() < self.margin:
             return "ruled out"
         if overall and overall.gain.value < self.margin and result == "won":
-            return "unprovable" if len(pairs) >= confirm.LOOKS[-1] else None
+            result = "unprovable" if len(pairs) >= confirm.LOOKS[-1] else None
         # A card that loses more rounds than it completes is in no state to prove anything.
         lost = len(self.duels[duel]) - len(pairs)
         return result or ("unprovable" if lost > max(len(pairs), confirm.LOOKS[0]) else None)

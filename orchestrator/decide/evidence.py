@@ -25,6 +25,12 @@ class Contender:
     """The config whose canary score it must reach."""
     history_dependent: bool = False
     """Its speed depends on earlier requests, so it may not hold a record."""
+    only_defends: bool = False
+    """A holder from another experiment. Once it has lost its lane, it can't take it back."""
+
+    @property
+    def may_hold(self) -> bool:
+        return not (self.history_dependent or self.only_defends)
 
 
 @dataclass(frozen=True, slots=True)

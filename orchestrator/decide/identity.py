@@ -32,6 +32,7 @@ _CHANGE_THE_TEXT = frozenset(
         "frequency-penalty",
         "grammar",
         "grammar-file",
+        "jinja",
         "json-schema",
         "json-schema-file",
         "logit-bias",
@@ -44,10 +45,27 @@ _CHANGE_THE_TEXT = frozenset(
         "reverse-prompt",
     }
 )
-_CHANGE_THE_TEXT_PREFIXES = ("dry-", "xtc-", "dynatemp-", "mirostat", "adaptive-", "sampler")
+_CHANGE_THE_TEXT_PREFIXES = (
+    *("adaptive-", "dry-", "dynatemp-", "mirostat", "sampler", "xtc-"),
+    *("rope-", "yarn-"),
+)
 # At temperature 0 these cut only tokens that would not have been chosen.
 _CHANGE_SAMPLED_TEXT = frozenset({"min-p", "top-k", "top-n-sigma", "top-p", "typical"})
-_SAME_AS_ABSENT = {"cache-type-k": "f16", "cache-type-v": "f16", "lora-init-without-apply": False}
+# Pasted command lines often spell out a default, which must not earn them a lane of their own.
+_SAME_AS_ABSENT: dict[str, FlagValue] = {
+    **dict.fromkeys(("cache-type-k", "cache-type-v"), "f16"),
+    **dict.fromkeys(("frequency-penalty", "presence-penalty", "dry-multiplier"), "0"),
+    **dict.fromkeys(("dynatemp-range", "mirostat", "xtc-probability"), "0"),
+    **dict.fromkeys(("repeat-penalty", "typical"), "1"),
+    **dict.fromkeys(("reasoning-budget", "top-n-sigma"), "-1"),
+    "jinja": True,
+    "lora-init-without-apply": False,
+    "min-p": "0.05",
+    "reasoning": "auto",
+    "repeat-last-n": "64",
+    "top-k": "40",
+    "top-p": "0.95",
+}
 
 
 class LaneFields(Frozen):
@@ -84,7 +102,8 @@ def lane_of(
     config: Config, prepared: Prepared, point: Point, device: Device, suite_version: int | None
 ) -> LaneFields:
     def counts(setting: str) -> bool:
-        return (
+        overridden = setting.replace("-", "_") in point.request
+        return not overridden and (
             setting in _TRADE_QUALITY | _CHANGE_THE_TEXT
             or setting.startswith(_CHANGE_THE_TEXT_PREFIXES)
             or (setting in _CHANGE_SAMPLED_TEXT and point.temperature > 0)

@@ -18,10 +18,12 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
     dips = Dips(contests)
     if rulings := reruns.rulings(contests, dips):
         return Supersede(rulings)
+    # Reruns are capped, and go past the budget: a known dip must not reach a figure.
+    if rerun := reruns.wanted(contests, dips):
+        return rerun
     if not evidence.out_of_budget:
         step = (
-            reruns.wanted(contests, dips)
-            or _race_round(evidence, {c.lane.id: race.entrants(c) for c in contests})
+            _race_round(evidence, {c.lane.id: race.entrants(c) for c in contests})
             or _confirmation(evidence, [duel for c in contests if (duel := open_duel(c))])
             or _race_round(evidence, {c.lane.id: top_up(c) for c in contests})
         )

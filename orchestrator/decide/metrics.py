@@ -38,7 +38,7 @@ def figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
 
 def step_rate(metric: Metric, samples: Sequence[Sample]) -> float | None:
     """The card's pace with the drafter's luck taken out: passes of the target per second."""
-    if metric in ("prefill_tps", "ttft_ms"):
+    if metric in ("prefill_tps", "ttft_ms") or not _later_tokens(samples):
         return figure("prefill_tps", samples)
     if metric == "first_request_tps":
         samples = samples[:1]

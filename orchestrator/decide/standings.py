@@ -39,7 +39,7 @@ def paired_gain(
 
 
 def claims_empty_lane(contest: Contest) -> bool:
-    barred = not contest.defended or contest.contenders[contest.incumbent].history_dependent
+    barred = not contest.defended or not contest.contenders[contest.incumbent].may_hold
     return contest.policy.promote and not contest.lane.held and not barred
 
 
@@ -113,11 +113,14 @@ def _challenger(contest: Contest, config: str, holder: str | None, *, final: boo
     comparison = contest.compare(config, opponent) if contest.defended else None
     if comparison is None:
         readings = _used(contest, config)
-        verdict: Verdict = "invalid" if final and not readings else "undecided"
+        tried = any(cell.attempts for cell in contest.sheet[config].values())
+        verdict: Verdict = "invalid" if final and tried and not readings else "undecided"
         if not contest.defended and verdict == "undecided":
             reason = wording.undefended(config, opponent, contest.out.get(opponent))
         elif readings:
             reason = wording.unpaired(config, opponent)
+        elif final and not tried:
+            reason = wording.never_ran(config)
         else:
             reason = wording.unmeasured(config, final=final)
         return _with_figure(Standing(config, verdict, reason, opponent=opponent), readings)

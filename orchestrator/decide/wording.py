@@ -50,7 +50,9 @@ def refused(reason: str) -> str:
 
 
 def failed(round_number: int, reason: str | None) -> str:
-    when = f" in round {round_number}, so its earlier trials don't count" if round_number else ""
+    when = (
+        f" in round {round_number + 1}, so its earlier trials don't count" if round_number else ""
+    )
     return f"failed{when}{_clause(reason)}"
 
 
@@ -102,6 +104,10 @@ def undefended(config: str, holder: str, why: str | None) -> str:
 
 def unpaired(config: str, opponent: str) -> str:
     return f"{config} is undecided: it has not run beside {opponent}. It takes at least 2 rounds."
+
+
+def never_ran(config: str) -> str:
+    return f"{config} is undecided: the budget ran out before it ran. It takes at least 2 rounds."
 
 
 def unmeasured(config: str, *, final: bool) -> str:

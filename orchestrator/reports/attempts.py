@@ -35,6 +35,7 @@ class AttemptLog(AttemptReport):
     env: dict[str, str]
     nice: int | None
     context_tokens: int | None
+    asked_context_tokens: int | None
     devices: tuple[Device, ...]
     prepared: Prepared | None
     telemetry: Telemetry
@@ -44,7 +45,11 @@ class AttemptLog(AttemptReport):
 
 
 def attempt_report(run: Run, attempt: AttemptRow) -> AttemptReport:
-    overruled = run.ruling("lost") or run.ruling("superseded")
+    # A rerun for one point is a spare at the others, and still counts where it was needed.
+    superseded = [ruling for ruling in run.rulings if ruling.kind == "superseded"]
+    everywhere = superseded if len(superseded) == len(run.samples) else []
+    dips = [ruling for ruling in superseded if ruling.is_dip]
+    overruled = run.ruling("lost") or next(iter(dips + everywhere), None)
     ruling = overruled or run.ruling("invalid")
     return AttemptReport.model_validate(
         {
@@ -105,4 +110,7 @@ def _rerun_sentences(past: History) -> Iterator[str]:
             yield f"{where}: {run.assignment.rerun_reason}"
         for ruling in run.rulings:
             if ruling.is_dip:
-                yield f"{where}: {ruling.reason}"
+                point = next(
+                    p for p, i in run.measurement_ids.items() if i == ruling.measurement_id
+                )
+                yield f"{where}, {point}: {ruling.reason}"

@@ -53,6 +53,8 @@ class Result(Frozen):
     low: float | None = None
     high: float | None = None
     trials: int = 0
+    figure_trials: int = 0
+    """Those of them that `value` rests on: after a confirmation, its trials alone."""
     acceptance: float | None = None
     accepted_per_step: float | None = None
     memory_bytes: int | None = None
@@ -104,7 +106,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         attempts += [attempt_report(run, run.attempt) for run in past.runs if run.attempt]
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
-        notes += _unchecked(past)
+        notes += _absent_baselines(past) + _unchecked(past)
         if experiment.plan.is_calibration:
             noise += noise_reports(past, evidence)
     return ExperimentReport(
@@ -204,6 +206,7 @@ def _with_samples(
     contender = next(c for c in evidence.contenders if c.name == config.name)
     update = {
         "trials": len(counted) if runs else 0,
+        "figure_trials": len(runs),
         "acceptance": drafting and drafting.acceptance,
         "accepted_per_step": drafting and drafting.accepted_per_step,
         "memory_bytes": max(
@@ -218,8 +221,9 @@ def _with_samples(
 
 
 def _with_baseline(result: Result, past: History, evidence: Evidence) -> Result:
-    # A record holder from elsewhere is set against this spec's first baseline.
-    name = result.baseline or past.configs[0].baseline
+    # A record holder from elsewhere is set against its challengers' baseline.
+    in_lane = (c.baseline for c in past.configs if past.point_in(c, result.lane or ""))
+    name = result.baseline or next(filter(None, in_lane), None)
     baseline = next((config for config in past.configs if config.name == name), None)
     lane = past.entries[baseline.id].get(result.workload) if baseline else None
     if name is None or lane is None or result.lane is None or result.value is None:
@@ -256,6 +260,16 @@ def _tokens_per_joule(runs: Sequence[Run]) -> float | None:
             tokens += sum(s.output_tokens for samples in run.samples.values() for s in samples)
             joules += energy_j
     return tokens / joules if joules else None
+
+
+def _absent_baselines(past: History) -> list[str]:
+    present = {c.name for c in past.configs if past.entries[c.id] or not c.refusal}
+    return [
+        f"The baseline {config.baseline} does not run on {past.contest.device.model}, so the first "
+        "config of each empty lane stands in for it."
+        for config in past.configs
+        if config.baseline and config.baseline not in present
+    ]
 
 
 def _unchecked(past: History) -> list[str]:

@@ -1,5 +1,7 @@
 """This host: the JSON of `paddock devices` and `paddock doctor`."""
 
+import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agents import folders
@@ -10,6 +12,7 @@ from agents.devices.diagnosis import GuardStatus, diagnose
 from agents.devices.discovery import discover
 from agents.devices.reader import DeviceReader, read_in_time
 from agents.devices.reading import Reading
+from agents.devices.selectors import matches
 from agents.errors import PaddockError
 from agents.frozen import Frozen
 from agents.host import HostSettings
@@ -43,6 +46,7 @@ def host_report(host: HostSettings, *, with_toolchains: bool) -> HostReport:
     problems = list(found.problems)
     if _SYSTEM_CONFIG.exists():
         problems.append(f"{_SYSTEM_CONFIG} would change every trial, so trials fail. Move it away.")
+    problems += _service_problems(host, found.devices)
     return HostReport(
         host=host.name,
         home=str(folders.home()),
@@ -59,6 +63,15 @@ def host_report(host: HostSettings, *, with_toolchains: bool) -> HostReport:
         ),
         problems=tuple(problems),
     )
+
+
+def _service_problems(host: HostSettings, devices: Sequence[Device]) -> Iterator[str]:
+    for service in host.services:
+        if not any(matches(selector, device) for selector in service.devices for device in devices):
+            yield f"Service {service.name} owns no device here. Check its `devices` in host.yaml."
+        for program in dict.fromkeys(c[0] for c in (service.stop, service.start, service.health)):
+            if not shutil.which(program):
+                yield f"Service {service.name} runs {program}, which was not found."
 
 
 def _toolchain(reader: DeviceReader, host: HostSettings) -> Toolchain:

@@ -58,7 +58,7 @@ class Precedents:
 
     def likely_holders(self, plan: Plan, devices: Sequence[Device]) -> Iterator[tuple[str, Config]]:
         """Records on these cards, for these points and a model of the same name or hash."""
-        if self._tx is None or not plan.policy.promote:
+        if self._tx is None:
             return
         seen = set()
         for holding in records.current(self._tx):

@@ -34,6 +34,8 @@ class Part(Frozen):
     source: str
     download: bool
     unresolved: str | None = None
+    options: tuple[str, ...] = ()
+    """What else sets a build apart: cherry-picks, patches, CMake options, backend, image."""
 
 
 class ConfigPreview(Frozen):
@@ -64,6 +66,7 @@ class Preview(Frozen):
     name: str
     devices: tuple[DevicePreview, ...]
     unresolved_devices: tuple[str, ...]
+    notes: tuple[str, ...]
     builds: tuple[Part, ...]
     models: tuple[Part, ...]
     record_holders: tuple[Part, ...]
@@ -85,6 +88,7 @@ def preview(
         name=plan.name,
         devices=tuple(devices),
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
+        notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ())),
         builds=tuple(_builds(loaded)),
         models=tuple(_model(name, request) for name, request in plan.models.items()),
         record_holders=tuple(_holder_parts(plan, placed, precedents)),
@@ -128,8 +132,8 @@ def _device(plan: Plan, group: Sequence[Device], precedents: Precedents) -> Devi
     )
     tokens = {point.name: point.tokens * len(requests_for(point, 0)) for point in plan.points}
     trial_tokens = fmean(sum(tokens[point] for point in config.points) for config in configs)
-    model = plan.models[configs[0].settle(device).model or ""]
-    precedent = precedents.of(device, model, plan, len(lanes)) if device else Precedent()
+    model = plan.models.get(configs[0].settle(device).model or "")
+    precedent = precedents.of(device, model, plan, len(lanes)) if device and model else Precedent()
     trial_s = _GUESSED_LOAD_S + trial_tokens / _GUESSED_TPS
     if precedent.seconds_per_token:
         trial_s = trial_tokens * precedent.seconds_per_token
@@ -147,12 +151,29 @@ def _device(plan: Plan, group: Sequence[Device], precedents: Precedents) -> Devi
 def _builds(loaded: LoadedSpec) -> Iterator[Part]:
     for name in loaded.plan.builds:
         build = loaded.spec.builds[name]
-        own = _build(name, build, loaded)
-        yield own
+        yield _with_options(_build(name, build, loaded), build, loaded)
         for selector, override in build.for_.items():
             other = _build(f"{name} for {selector}", build.with_source_of(override), loaded)
-            if other.source != own.source:
-                yield other
+            yield _with_options(other, override, loaded)
+
+
+def _with_options(part: Part, build: BuildOverride, loaded: LoadedSpec) -> Part:
+    options = [
+        f"cherry-pick {f'pull request {pick.pr}' if pick.pr else pick.ref}"
+        + (f" from {without_credentials(pick.git)}" if pick.git else "")
+        for pick in build.cherry_pick
+    ]
+    options += [f"patch {patch}" for patch in build.patches]
+    options += [f"{name}={value}" for name, value in build.cmake.items() if value is not None]
+    options += [f"{key} {value}" for key in ("backend", "image") if (value := getattr(build, key))]
+    missing = [patch for patch in build.patches if not loaded.document.resolve(patch).is_file()]
+    return part.model_copy(
+        update={
+            "options": tuple(options),
+            "download": part.download or any("://" in (p.git or "") for p in build.cherry_pick),
+            "unresolved": f"there is no patch {missing[0]}" if missing else part.unresolved,
+        }
+    )
 
 
 def _build(name: str, build: BuildOverride, loaded: LoadedSpec) -> Part:

@@ -52,7 +52,7 @@ def status(tx: Transaction, rows: Sequence[ExperimentRow], driven_id: str | None
 
 
 def _experiment(tx: Transaction, row: ExperimentRow, driven_id: str | None) -> ExperimentStatus:
-    attempts, seconds = experiments.effort(tx, row.id)
+    timeline = experiments.timeline(tx, row.id)
     waiting = None
     if row.state in experiments.UNFINISHED and row.id != driven_id:
         cause = f"the scheduler is busy with {driven_id}" if driven_id else "no scheduler is up"
@@ -61,8 +61,8 @@ def _experiment(tx: Transaction, row: ExperimentRow, driven_id: str | None) -> E
         id=row.id,
         name=row.name,
         state=row.state,
-        attempts=attempts,
-        device_time_s=seconds,
+        attempts=len(timeline),
+        device_time_s=sum(seconds for _, seconds in timeline),
         submitted_at=row.submitted_at,
         finished_at=row.finished_at,
         error=row.error,

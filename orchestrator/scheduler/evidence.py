@@ -1,8 +1,11 @@
 """A contest's history as `decide` takes it. Figures and validity come from raw samples."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import pairwise
+from statistics import fmean
 
 from agents.engine.speculation import remembers_requests
 from agents.frozen import content_hash
@@ -25,19 +28,24 @@ def evidence_of(history: History) -> Evidence:
             remembering.add(run.config.name)
     entered = [config for config in history.configs if history.entries[config.id]]
     budget_s = history.experiment.plan.budget_s
+    used_s = sum(seconds for _, seconds in history.timeline)
+    lanes = tuple(_lane(history, lane_id) for lane_id in history.lanes)
+    scores = _canary_scores(history)
+    sittings = _starts_of_sittings(history)
     return Evidence(
         contenders=tuple(
             Contender(
                 name=config.name,
                 fingerprint=config.fingerprint or "",
                 refused=config.refusal,
-                canary_reference=_canary_reference(config, entered),
+                canary_reference=_canary_reference(config, entered, lanes, scores),
+                only_defends=config.baseline is None,
                 history_dependent=config.name in remembering
                 or (config.config.keep_history and remembers_requests(config.config)),
             )
             for config in entered
         ),
-        lanes=tuple(_lane(history, lane_id) for lane_id in history.lanes),
+        lanes=lanes,
         rounds=tuple(
             Round(
                 number=round_.number,
@@ -45,11 +53,11 @@ def evidence_of(history: History) -> Evidence:
                 configs=tuple(dict.fromkeys(run.config.name for run in runs_by_round[round_.id])),
                 lanes=round_.lanes,
                 duels=round_.duels,
-                attempts=tuple(_attempts(history, runs_by_round[round_.id])),
+                attempts=tuple(_attempts(history, runs_by_round[round_.id], sittings)),
             )
             for round_ in history.rounds
         ),
-        out_of_budget=budget_s is not None and history.experiment_used_s >= budget_s,
+        out_of_budget=budget_s is not None and used_s >= budget_s,
         other_lanes=history.lanes_elsewhere,
     )
 
@@ -62,7 +70,7 @@ def _lane(history: History, lane_id: str) -> Lane:
     incumbent = next((c.baseline for c in configs if c.baseline in names), None) or names[0]
     holding = history.holders.get(lane_id)
     holders = [c.name for c in configs if holding and c.fingerprint == holding.config.fingerprint]
-    if holders and incumbent not in holders and history.experiment.plan.policy.promote:
+    if holders and incumbent not in holders and not history.experiment.plan.is_calibration:
         incumbent = holders[0]
     return Lane(
         id=lane_id,
@@ -76,30 +84,57 @@ def _lane(history: History, lane_id: str) -> Lane:
     )
 
 
-def _canary_reference(config: ConfigRow, entered: Sequence[ConfigRow]) -> str | None:
-    """Its baseline; but other weights are another model, which may fairly know less."""
+def _canary_scores(history: History) -> dict[str, float]:
+    """Each config's first score, as a share of the tasks."""
+    scores: dict[str, float] = {}
+    for run in history.runs:
+        row = run.attempt
+        if row and row.canary and row.outcome != "failed" and not run.ruling("lost"):
+            scores.setdefault(run.config.name, fmean(answer.passed for answer in row.canary))
+    return scores
+
+
+def _canary_reference(
+    config: ConfigRow,
+    entered: Sequence[ConfigRow],
+    lanes: Sequence[Lane],
+    scores: Mapping[str, float],
+) -> str | None:
+    """The better of its baseline and the holders that it challenges.
+
+    Other weights are another model, which may fairly know less; and a baseline that gave no
+    answers has the first config that did in its place.
+    """
     if config.baseline is None or config.prepared is None:
         return None
     weights = config.prepared.model.sha256
     alike = [
         other.name
         for other in entered
-        if other.baseline and other.prepared and other.prepared.model.sha256 == weights
+        if other.name in scores and other.prepared and other.prepared.model.sha256 == weights
     ]
-    reference = config.baseline if config.baseline in alike else alike[0]
-    return None if reference == config.name else reference
+    rivals = [config.baseline] if config.baseline in alike else alike[:1]
+    rivals += [lane.incumbent for lane in lanes if lane.held and config.name in lane.contenders]
+    scored = [name for name in rivals if name in scores and name != config.name]
+    return max(scored, key=scores.__getitem__, default=None)
 
 
-def _attempts(history: History, runs: Sequence[Run]) -> Iterator[Attempt]:
-    sitting, last_end = 0, None
+def _starts_of_sittings(history: History) -> list[datetime]:
+    return [
+        later
+        for (earlier, seconds), (later, _) in pairwise(history.timeline)
+        if later - earlier > timedelta(seconds=seconds) + _BREAK
+    ]
+
+
+def _attempts(
+    history: History, runs: Sequence[Run], sittings: Sequence[datetime]
+) -> Iterator[Attempt]:
     for run in runs:
         row = run.attempt
         if row is None or run.ruling("lost"):
             continue
-        if last_end and row.started_at - last_end > _BREAK:
-            sitting += 1
-        last_end = row.started_at + timedelta(seconds=row.duration_s)
-        attempt = _attempt(history, run, row, sitting)
+        attempt = _attempt(history, run, row, bisect_right(sittings, row.started_at))
         if row.canary:
             passed = sum(answer.passed for answer in row.canary)
             attempt = replace(attempt, canary_passed=passed, canary_total=len(row.canary))

@@ -10,7 +10,7 @@ from orchestrator.store.tables import ConfigRow
 
 def bring_in_holders(tx: Transaction, history: History) -> bool:
     """Enter each holder that is not in its lane yet. True if there was one."""
-    if not history.experiment.plan.policy.promote:
+    if history.experiment.plan.is_calibration:
         return False
     configs = list(history.configs)
     changed = False

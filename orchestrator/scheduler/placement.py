@@ -35,8 +35,12 @@ def require_device_groups(plan: Plan, devices: Sequence[Device]) -> list[list[De
 
 
 def place(tx: Transaction, experiment_id: str, plan: Plan, devices: Sequence[Device]) -> None:
-    for group in require_device_groups(plan, devices):
+    # Everything that can fail comes before the first row.
+    placed = [
+        (group, [(config, plan.resolve(config, group[0])) for config in plan.configs_on(group[0])])
+        for group in require_device_groups(plan, devices)
+    ]
+    for group, configs in placed:
         contest = contests.add(tx, experiment_id, group)
-        for config in plan.configs_on(group[0]):
-            resolved = plan.resolve(config, group[0])
+        for config, resolved in configs:
             contests.add_config(tx, contest.id, config.name, resolved, baseline=config.baseline)

@@ -24,7 +24,7 @@ def prebuild(
         devices = [_device_of(arch, here, host) for arch in archs]
     else:
         devices = [group[0] for group in require_device_groups(loaded.plan, here)]
-    plan = pin_builds(loaded, progress)
+    plan = pin_builds(loaded, (), progress)
     built = []
     for device in devices:
         for name, planned in plan.builds.items():

@@ -17,7 +17,7 @@ def record_attempt(tx: Transaction, attempt: Attempt, assignment: AssignmentRow)
     """False if the store had it already."""
     if not attempts.add(tx, attempt):
         return False
-    cut_off = attempt.cause == "stopped" or (
+    cut_off = attempt.cause in ("stopped", "hidden_config") or (
         attempt.cause == "agent_died"
         and attempts.agent_deaths(tx, assignment.trial_id) < _MOST_AGENT_DEATHS
     )

@@ -16,6 +16,11 @@ def reopen(tx: Transaction, experiment: ExperimentRow) -> None:
     """Let a cancelled experiment go on, and a failed one try its builds and downloads again."""
     own = contests.of_experiment(tx, experiment.id)
     if experiment.state == "failed":
+        if experiments.timeline(tx, experiment.id):
+            raise InputError(
+                f"{experiment.id} ran, and none of its trials counts, so there is nothing to go on "
+                "from. `paddock show` says why; put that right and run its spec again."
+            )
         for contest in own:
             contests.reopen(tx, contest, prepare_again=True)
     state: ExperimentState = "running" if own else "queued"
@@ -39,10 +44,11 @@ def rerun(tx: Transaction, start_of_id: str) -> str:
         raise InputError(
             f"{past.experiment.id} has not finished. Wait for it, or `paddock resume` it first."
         )
-    if records.any_retracted(tx, past.contest.id):
+    concluded_at = past.contest.concluded_at
+    if concluded_at and records.changed_since(tx, past.lanes, concluded_at):
         raise InputError(
-            f"A record of {past.experiment.id} was retracted, and deciding again from the same "
-            "trials could bring it back. Run its spec afresh."
+            f"A record in a lane of {past.experiment.id} has been set or retracted since it ended, "
+            "so its trials no longer say who should hold it. Run its spec again."
         )
     order_rerun(tx, past, with_opponents(evidence_of(past), assignment.id))
     contests.reopen(tx, past.contest, prepare_again=False)

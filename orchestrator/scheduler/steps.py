@@ -64,6 +64,12 @@ def _conclude(tx: Transaction, history: History, step: Conclude) -> None:
     contest.concluded_at = decided_at = now()
     for outcome in step.lanes:
         decided = decisions.add(tx, contest.id, outcome, config_ids, policy, decided_at)
+        # After a rerun by hand, a record of ours follows the new decision.
+        if own := history.own_records.get(outcome.lane):
+            if own.config.name == outcome.promoted:
+                own.record.decision_id = decided[outcome.promoted].id
+                continue
+            records.retract(tx, own.record, "A rerun undid its evidence.", decided_at)
         if outcome.promoted:
             decision = decided[outcome.promoted]
             last = history.run(decision.figure_attempts[-1]).attempt

@@ -5,7 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
+from agents.builds.options import check_options
 from agents.devices.device import Backend
+from agents.errors import InputError
 from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below
 from orchestrator.spec.values import SCALAR_SCHEMA, MaybeEmptyText, Sha256, Switch, Text, Texts
@@ -29,11 +31,12 @@ class CherryPickSpec(Section):
     """The repository that has it; by default the build's own."""
     ref: Text | None = None
     pr: PullRequestNumber | None = None
-    """Every commit of this pull request."""
+    """Every commit of this pull request. With it, ref names the branch that it targets."""
 
     @model_validator(mode="after")
     def _names_one_thing(self) -> Self:
-        self.one_of("ref", "pr")
+        if not (self.ref or self.pr):
+            raise ValueError("needs ref or pr.")
         return self
 
 
@@ -91,8 +94,8 @@ class BuildOverride(Section):
         for key, kinds in _GOES_WITH.items():
             if getattr(self, key) and kind not in kinds:
                 raise Below(key, f"goes with {' or '.join(kinds)}, not with {kind}.")
-        if self.ref and self.pr:
-            raise Below("pr", "give ref or pr, not both.")
+        if self.ref and self.pr and self.side != "base":
+            raise Below("pr", "give ref or pr, not both. To combine them, use cherry_pick.")
         if self.side and not self.pr:
             raise Below("side", "goes with pr.")
         if kind == "archive" and not self.sha256:
@@ -104,10 +107,11 @@ class BuildOverride(Section):
                 raise Below(key, "has no effect on bin, which is already built.")
 
     @model_validator(mode="after")
-    def _cmake_names(self) -> Self:
-        for name in self.cmake:
-            if not re.fullmatch(r"[A-Za-z_][\w.-]*(:[A-Z]+)?", name):
-                raise Below("cmake", f'"{name}" is not an option\'s name. Write it without -D.')
+    def _cmake_is_usable(self) -> Self:
+        try:
+            check_options({name: value or "" for name, value in self.cmake.items()})
+        except InputError as error:
+            raise Below("cmake", str(error)) from None
         return self
 
 
@@ -130,6 +134,9 @@ class BuildSpec(BuildOverride):
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         self.check_source()
+        layers: list[BuildOverride] = [self, *self.for_.values()]
+        if self.run_in_image is not None and not any(layer.image for layer in layers):
+            raise Below("run_in_image", "goes with image.")
         for selector, override in self.for_.items():
             try:
                 self.with_source_of(override).check_source()

@@ -57,6 +57,8 @@ def _read_sweep(written: object) -> Sweep:
     sweep: Sweep = {}
     for key, values in written.items():
         is_flag = key not in NAMED_PARTS and not key.startswith("env.")
+        if key in ("cards", "keep_history", "flags", "env"):
+            raise Below(key, "can't be swept. Sweep a flag, env.NAME, build, model or draft.")
         name = flag_name(key) if is_flag else key
         if axis_of(name) in map(axis_of, sweep):
             raise Below(key, "is swept twice, under two spellings. Keep one.")

@@ -15,6 +15,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from agents.errors import InputError
+from agents.folders import expand_home
 
 Location = tuple[str | int, ...]
 
@@ -90,11 +91,7 @@ class Document:
 
     def resolve(self, written: str) -> Path:
         """A path as the file means it: relative to the file's own folder."""
-        try:
-            path = Path(written).expanduser()
-        except RuntimeError:
-            path = Path(written)
-        return Path(os.path.normpath(self.path.absolute().parent / path))
+        return Path(os.path.normpath(self.path.absolute().parent / expand_home(written)))
 
     def _convert(self, node: Node, location: Location) -> object:
         self._lines.setdefault(location, node.start_mark.line + 1)

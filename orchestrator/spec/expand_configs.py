@@ -68,7 +68,7 @@ class ConfigExpansion:
                 planned = PlannedConfig(
                     name=variant + label,
                     baseline=baseline + label,
-                    layers=(*own, *entry, *swept),
+                    layers=(*own, *entry, *swept, *(_its_drafter(layer) for layer in entry)),
                     points=(),
                     only=tuple(only for only in (spec.base.only, families[family].only) if only),
                 )
@@ -87,12 +87,7 @@ class ConfigExpansion:
 
     def _axes(self, family: str, config: ConfigSpec) -> list[_Axis]:
         # What a config sets itself, the base's sweep no longer varies.
-        fixed = {
-            *(setting_of(name)[0] for name in config.flags),
-            *(f"env.{name}" for name in config.env),
-            *(config.model_fields_set & set(NAMED_PARTS)),
-            *map(axis_of, config.sweep),
-        }
+        fixed = _set_by(config) | set(map(axis_of, config.sweep))
         inherited = [
             _Axis(key, values, ("base", "sweep", key))
             for key, values in self._spec.base.sweep.items()
@@ -131,6 +126,11 @@ class ConfigExpansion:
         ]
         if "" in labels or len(set(labels)) < len(labels):
             labels = [f"/matrix={number}" for number in range(1, len(entries) + 1)]
+        for at, entry in enumerate(entries):
+            for family, config in self._spec.configs.items():
+                if clash := sorted((_set_by(entry) & _set_by(config)) - {"draft"}):
+                    place = self._document.place(("matrix", at))
+                    self.notes.append(f"{place}: replaces {family}'s own {', '.join(clash)}.")
         layers = [self._layer(entry, ("matrix", at), None) for at, entry in enumerate(entries)]
         return [
             (label, [layer.model_copy(update={"only_replaces_draft": True})])
@@ -192,14 +192,31 @@ class ConfigExpansion:
             raise self._document.error(location, message)
 
     def _check_complete(self, config: PlannedConfig, family: str) -> None:
-        settled = config.settle(None)
         for part in ("build", "model"):
-            if getattr(settled, part) is None:
+            if not any(getattr(layer, part) for layer in config.layers):
                 choices = ", ".join(getattr(self._spec, f"{part}s"))
                 raise self._document.error(
                     ("configs", family) if self._spec.configs else ("base",),
                     f"say which {part} to use ({choices}), here or under base.",
                 )
+        drafts = any(x.draft or "draft-" in str(x.flags.get("spec-type")) for x in config.layers)
+        swept = self._spec.configs.get(family, self._spec.base).sweep
+        if not drafts and any(axis_of(key).startswith("spec-draft-") for key in swept):
+            place = self._document.place(("configs", family) if self._spec.configs else ("base",))
+            self.notes.append(f"{place}: sweeps a drafter's flag, but has no drafter.")
+
+
+def _set_by(written: ConfigOverride) -> set[str]:
+    return {
+        *(setting_of(name)[0] for name in written.flags),
+        *(f"env.{name}" for name in written.env),
+        *(written.model_fields_set & set(NAMED_PARTS)),
+    }
+
+
+def _its_drafter(entry: Layer) -> Layer:
+    """Laid last, so that it also reaches a drafter that a sweep names."""
+    return Layer(draft=entry.draft, only_replaces_draft=True)
 
 
 def label_of(value: object) -> str:

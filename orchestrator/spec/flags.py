@@ -15,6 +15,13 @@ Flags = dict[str, FlagValue | None]
 """None removes an inherited flag."""
 
 _FLAG = re.compile(r"--?[A-Za-z][\w.-]*(=.*)?", re.DOTALL)
+_FOR_A_SHELL = re.compile(r"^([|&;#]+|\d?<)$|^[\d&]?>|\$[({A-Za-z_]|^`")
+_TAKE_TWO_VALUES = (
+    "control-vector-layer-range",
+    "control-vector-scaled",
+    "lora-scaled",
+    "spec-replace",
+)
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 _NAME_THE_MODEL = "name the file under models and choose it with"
@@ -73,6 +80,11 @@ def read_command_line(text: str) -> CommandLine:
         words = shlex.split(re.sub(r"(?<=\s)\\(\s|$)|\\\r?\n", " ", text))
     except ValueError as error:
         raise ValueError(f"can't be read as a command line: {str(error).lower()}.") from None
+    if for_shell := next(filter(_FOR_A_SHELL.search, words), None):
+        raise ValueError(
+            f'"{for_shell}" is for a shell, and none reads this. Write values out, and leave out '
+            "pipes, redirections and comments."
+        )
     env = {}
     while words and "=" in words[0] and _VARIABLE.fullmatch(words[0].partition("=")[0]):
         name, _, value = words.pop(0).partition("=")
@@ -80,8 +92,6 @@ def read_command_line(text: str) -> CommandLine:
     program = words.pop(0) if words and not _FLAG.fullmatch(words[0]) else None
     given: list[tuple[str, list[str]]] = []
     for word in words:
-        if re.fullmatch(r"[|&;]+|\d?[<>].*&\d|\d?[<>]+(/.*)?|&>.*", word):
-            raise ValueError(f'"{word}" is for a shell. Leave out pipes and redirections.')
         if _FLAG.fullmatch(word):
             name, equals, value = word.partition("=")
             given.append((bare(name), [value] if equals else []))
@@ -158,7 +168,7 @@ def why_variable_refused(name: str) -> str | None:
     if name.startswith("LLAMA_ARG_"):
         return "this variable acts as a flag. Put the flag under flags, where lanes can see it."
     if name in RESERVED_VARIABLES:
-        return "it could move the server off its card, or hide a spill. Remove it."
+        return "it could move the server off its card or its build, or hide a spill. Remove it."
     if name in ("HF_TOKEN", "LLAMA_API_KEY"):
         return "a trial needs no secret, and a spec is stored with its results. Remove it."
     return None
@@ -169,6 +179,11 @@ def _collected(given: list[tuple[str, list[str]]]) -> dict[str, FlagValue]:
     by_setting: dict[str, tuple[str, FlagValue]] = {}
     for name, words in given:
         setting, _ = setting_of(name)
+        if len(words) > 1 and setting not in _TAKE_TWO_VALUES:
+            raise ValueError(
+                f'"{words[1]}" follows {name} {words[0]} and is no flag. Flags begin with a plain '
+                "- or --, and a value with spaces needs quotes."
+            )
         value: FlagValue = shlex.join(words) if len(words) > 1 else words[0] if words else True
         if setting in REPEATABLE_FLAGS and setting in by_setting:
             value = values_of(by_setting[setting][1]) + values_of(value)

@@ -1,5 +1,7 @@
 """Reading a spec or a host's settings. Nothing here touches the network."""
 
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,12 +70,14 @@ def expand(document: Document) -> LoadedSpec:
         canary_repeats=spec.canary.repeats if spec.canary else 0,
         budget_s=spec.budget,
     )
-    return LoadedSpec(document, spec, plan, tuple(expansion.notes), expansion.files)
+    return LoadedSpec(document, spec, plan, tuple(dict.fromkeys(expansion.notes)), expansion.files)
 
 
 def load_host_settings() -> HostSettings:
     path = folders.host_file()
     if not path.exists():
+        if os.environ.get("PADDOCK_HOST_FILE"):
+            print(f"PADDOCK_HOST_FILE: there is no {path}; using the defaults.", file=sys.stderr)
         return HostSettings()
     document = Document.read(path)
     settings = validate(HostSettings, document)

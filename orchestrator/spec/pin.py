@@ -1,12 +1,13 @@
 """Submission: every source becomes one commit or one checksum, which the plan keeps."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from agents.builds import pinning
 from agents.builds.request import Source
+from agents.devices.device import Device
+from agents.engine.flag_names import files_named
 from agents.errors import InputError
 from agents.progress import Progress
 from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
@@ -15,20 +16,30 @@ from orchestrator.spec.load import LoadedSpec
 from orchestrator.spec.plan import BuildLayer, Plan
 
 
-def pin_builds(loaded: LoadedSpec, progress: Progress) -> Plan:
+def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress) -> Plan:
+    """A source that is another host's, such as its `bin`, may be missing if no device needs it."""
     builds = {
         name: build.model_copy(
             update={"layers": tuple(_pinned(x, name, loaded, progress) for x in build.layers)}
         )
         for name, build in loaded.plan.builds.items()
     }
-    return loaded.plan.model_copy(update={"builds": builds})
+    plan = loaded.plan.model_copy(update={"builds": builds})
+    for device in devices:
+        for config in plan.configs_on(device):
+            plan.resolve(config, device)
+    return plan
 
 
-def check_local_files(loaded: LoadedSpec) -> None:
+def check_local_files(loaded: LoadedSpec, devices: Sequence[Device]) -> None:
     """A mistyped path should be an error now, not a failed config after the build."""
-    files = dict(loaded.flag_files)
-    files |= {m.path: ("models", n, "path") for n, m in loaded.plan.models.items() if m.path}
+    plan = loaded.plan
+    files: dict[str, Location] = {}
+    for settled in (c.settle(device) for device in devices for c in plan.configs_on(device)):
+        files |= {path: loaded.flag_files.get(path, ()) for path in files_named(settled.flags)}
+        for name in filter(None, (settled.model, settled.draft)):
+            if path := plan.models[name].path:
+                files[path] = ("models", name, "path")
     for path, location in files.items():
         if not Path(path).is_file():
             message = f"there is no file {path}. A relative path starts at the spec's folder."
@@ -49,12 +60,16 @@ def _pinned(layer: BuildLayer, name: str, loaded: LoadedSpec, progress: Progress
         location, written = (*location, "for", layer.selector), build.for_[layer.selector]
     update: dict[str, object] = {}
     if "patches" in written.model_fields_set:
-        with _errors_at((*location, "patches"), document):
+        try:
             patches = [pinning.read_patch(document.resolve(path)) for path in written.patches]
+        except InputError as error:
+            raise document.error((*location, "patches"), str(error)) from None
         update["patches"] = tuple(patches)
     if written.model_fields_set & SOURCE_KEYS:
-        with _errors_at(location, document):
+        try:
             update["source"] = _source(build.with_source_of(written), document, progress)
+        except InputError as error:
+            update["unavailable"] = str(document.error(location, str(error)))
     return layer.model_copy(update=update)
 
 
@@ -73,11 +88,3 @@ def _source(build: BuildOverride, document: Document, progress: Progress) -> Sou
     if build.pypi:
         return pinning.pin_pypi(*build.pypi_release(), build.sha256, progress)
     return pinning.pin_bin(document.resolve(build.bin or ""), progress)
-
-
-@contextmanager
-def _errors_at(location: Location, document: Document) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise document.error(location, str(error)) from None

@@ -3,6 +3,7 @@
 What depends on the device (`for`, `only`) stays open until devices are known.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pydantic import Field
@@ -12,6 +13,7 @@ from agents.contract import Config, FlagValue, Point
 from agents.devices.device import Backend, Device
 from agents.devices.selectors import matches
 from agents.engine.flag_names import setting_of
+from agents.errors import InputError
 from agents.frozen import Frozen
 from agents.models.request import ModelRequest
 from orchestrator.decide.evidence import Policy
@@ -22,6 +24,8 @@ class BuildLayer(Frozen):
     selector: str | None = None
     source: Source | None = None
     """None where it is inherited, and everywhere until the plan is pinned."""
+    unavailable: str | None = None
+    """Why its source could not be pinned. No device needed it at submission."""
     patches: tuple[Patch, ...] | None = None
     cmake: dict[str, str | None] = Field(default_factory=dict)
     backend: Backend | None = None
@@ -36,7 +40,12 @@ class PlannedBuild(Frozen):
     def layers_on(self, device: Device) -> list[BuildLayer]:
         return [x for x in self.layers if x.selector is None or matches(x.selector, device)]
 
+    def source_layer(self, device: Device) -> BuildLayer:
+        return [x for x in self.layers_on(device) if x.source or x.unavailable][-1]
+
     def request_for(self, device: Device) -> BuildRequest:
+        if problem := self.source_layer(device).unavailable:
+            raise InputError(problem)
         fields: dict[str, object] = {}
         cmake: dict[str, str | None] = {}
         for layer in self.layers_on(device):
@@ -123,8 +132,25 @@ class Plan(Frozen):
             config
             for config in self.configs
             if all(allowed(only, device) for only in config.only)
-            and allowed(self.builds[config.settle(device).build or ""].only, device)
+            and (settled := config.settle(device)).model
+            and settled.build
+            and allowed(self.builds[settled.build].only, device)
         ]
+
+    def idle_parts(self, devices: Sequence[Device]) -> list[str]:
+        """What the spec says that has no effect on these devices, in case it is a slip."""
+        running = {config.name for device in devices for config in self.configs_on(device)}
+        layers: list[Layer | BuildLayer] = [x for config in self.configs for x in config.layers]
+        layers += [layer for build in self.builds.values() for layer in build.layers]
+        unmatched = [
+            selector
+            for selector in dict.fromkeys(layer.selector for layer in layers)
+            if selector and not any(matches(selector, device) for device in devices)
+        ]
+        notes = [f"`for: {selector}` matches no device in use here." for selector in unmatched]
+        if left_out := [config.name for config in self.configs if config.name not in running]:
+            notes.append(f"Not run here, by `only` or `for`: {', '.join(left_out)}.")
+        return notes
 
     def resolve(self, config: PlannedConfig, device: Device) -> Config:
         """Needs the builds pinned."""

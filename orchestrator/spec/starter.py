@@ -11,6 +11,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from agents.contract import FlagValue
 from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
 from agents.errors import InputError
+from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
 from orchestrator.spec.document import Document
 from orchestrator.spec.flags import (
@@ -40,7 +41,9 @@ def quickstart() -> str:
 
 def spec_from_command(command: str, destination: Path) -> str:
     try:
-        line = read_command_line(command.strip().removeprefix("$ ").removeprefix("env "))
+        line = read_command_line(
+            os.path.expandvars(command).strip().removeprefix("$ ").removeprefix("env ")
+        )
     except ValueError as error:
         raise InputError(f"--from {error}") from None
     given = {setting_of(name)[0]: value for name, value in line.flags.items()}
@@ -49,7 +52,9 @@ def spec_from_command(command: str, destination: Path) -> str:
     flags: dict[str, object] = {}
     for name, value in line.flags.items():
         setting = setting_of(name)[0]
-        if why := why_left_out(name) or why_refused(name, value):
+        if setting == "spec-draft-device" and value != "none":
+            left_out.append(f"{name}: the drafter goes on the cards that Paddock assigns")
+        elif why := why_left_out(name) or why_refused(name, value):
             if setting not in ("model", "hf-repo", "hf-file", "spec-draft-model"):
                 left_out.append(f"{name}: {why.removesuffix(' Remove it.').rstrip('.')}")
         else:
@@ -62,14 +67,17 @@ def spec_from_command(command: str, destination: Path) -> str:
             left_out.append(f"{name}: {why.removesuffix(' Remove it.').rstrip('.')}")
         else:
             env[name] = _scalar(text)
+    named_devices = str(given.get("device", ""))
+    vulkan, cards = "Vulkan" in named_devices, named_devices.count(",") + 1
     base = {
         "model": "target",
         "draft": "drafter" in models and "drafter",
+        "cards": cards > 1 and cards,
         "flags": flags,
         "env": env,
     }
     parts = {
-        "builds": {"main": _build(line.program)},
+        "builds": {"main": _build(line.program) | ({"backend": "vulkan"} if vulkan else {})},
         "models": models,
         "base": {key: value for key, value in base.items() if value},
     }
@@ -128,7 +136,7 @@ def _scalar(text: str) -> object:
 
 def _absolute(path: str) -> str:
     """The command's paths start at the current folder, and a spec's at its own."""
-    return os.path.normpath(Path(os.path.expandvars(path)).expanduser().absolute())
+    return os.path.normpath(expand_home(path).absolute())
 
 
 def _dumped(parts: object) -> str:

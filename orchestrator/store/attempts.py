@@ -74,10 +74,12 @@ def measurements_in_full(tx: Transaction, attempt_id: str) -> list[Measurement]:
     return [Measurement(point=point, samples=tuple(own)) for point, own in samples.items()]
 
 
-def memory_last_used(tx: Transaction, fingerprint: str | None, device_id: str) -> int | None:
+def memory_last_used(
+    tx: Transaction, fingerprint: str | None, device_id: str, context_tokens: int
+) -> int | None:
     """By the latest good attempt of this config on this card, in any experiment."""
-    return tx.scalar(
-        select(AttemptRow.peak_memory_bytes)
+    latest = tx.execute(
+        select(AttemptRow.peak_memory_bytes, AttemptRow.setting)
         .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
         .join(TrialRow)
         .join(ConfigRow)
@@ -85,7 +87,9 @@ def memory_last_used(tx: Transaction, fingerprint: str | None, device_id: str) -
         .where(AttemptRow.outcome == "ok")
         .order_by(AttemptRow.started_at.desc())
         .limit(1)
-    )
+    ).first()
+    # A context that Paddock sized is not in the fingerprint.
+    return latest[0] if latest and latest[1].asked_context_tokens == context_tokens else None
 
 
 def agent_deaths(tx: Transaction, trial_id: int) -> int:

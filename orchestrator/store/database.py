@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from agents import folders
 from agents.errors import InputError, PaddockError
+from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
 
 # The newest migration. A store that is already there opens without importing Alembic.
@@ -143,7 +144,7 @@ def configured_url() -> URL:
     if url.get_backend_name() == "postgresql":
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database and url.database != ":memory:":
-        return URL.create("sqlite", database=str(Path(url.database).expanduser().absolute()))
+        return URL.create("sqlite", database=str(expand_home(url.database).absolute()))
     raise InputError(
         "PADDOCK_DB must be a URL like sqlite:////path/to/paddock.db or postgresql://host/name."
     )

@@ -1,9 +1,10 @@
 """Experiments and their states."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from importlib.metadata import version
 
-from sqlalchemy import Select, func, or_, select, update
+from sqlalchemy import or_, select, update
 
 from agents.errors import InputError
 from orchestrator.spec.plan import Plan
@@ -82,15 +83,15 @@ def change_state(
     return changed.first() is not None
 
 
-def effort(tx: Transaction, experiment_id: str) -> tuple[int, float]:
-    """How many attempts it has made, and the seconds that they took."""
-    totals: Select[int, float] = select(func.count(), func.sum(AttemptRow.duration_s))
-    count, seconds = tx.execute(
-        totals.select_from(AttemptRow)
+def timeline(tx: Transaction, experiment_id: str) -> list[tuple[datetime, float]]:
+    """When each of its attempts began and the seconds that it took, in order."""
+    rows = tx.execute(
+        select(AttemptRow.started_at, AttemptRow.duration_s)
         .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
         .join(TrialRow)
         .join(RoundRow)
         .join(ContestRow)
         .where(ContestRow.experiment_id == experiment_id)
-    ).one()
-    return count, seconds or 0.0
+        .order_by(AttemptRow.started_at)
+    )
+    return [(started_at, duration_s) for started_at, duration_s in rows]

@@ -1,6 +1,7 @@
 """All that the store knows about one contest, read at one moment."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from sqlalchemy import select
 
@@ -66,11 +67,13 @@ class History:
     """For each config's id, its lane at each point."""
     lanes: dict[str, LaneFields]
     holders: dict[str, records.Holding]
-    """By lane, as the leaderboard stands now."""
+    """By lane: whom this contest has to beat. Never a record that it set itself."""
+    own_records: dict[str, records.Holding]
     rounds: list[RoundRow]
     runs: list[Run]
     """In running order."""
-    experiment_used_s: float
+    timeline: list[tuple[datetime, float]]
+    """Of the whole experiment."""
     lanes_elsewhere: int
 
     def config(self, name: str) -> ConfigRow:
@@ -102,16 +105,20 @@ def load(tx: Transaction, contest_id: int) -> History:
         entries[entry.config_id][entry.point] = entry.lane_id
     lane_ids = dict.fromkeys(lane for own in entries.values() for lane in own.values())
     lanes = {r.id: r.fields for r in tx.scalars(select(LaneRow).where(LaneRow.id.in_(lane_ids)))}
+    current = {held.lane.id: held for held in records.current(tx, lanes)}
+    own = {lane: held for lane, held in current.items() if held.config.contest_id == contest_id}
+    opposed = current | {lane: records.before(tx, held.record) for lane, held in own.items()}
     return History(
         experiment=experiment,
         contest=contest,
         configs=list(configs.values()),
         entries=entries,
         lanes={lane_id: lanes[lane_id] for lane_id in lane_ids},
-        holders={held.lane.id: held for held in records.current(tx, lanes)},
+        holders={lane: held for lane, held in opposed.items() if held},
+        own_records=own,
         rounds=list(rounds.values()),
         runs=_runs(tx, contest_id, configs, rounds),
-        experiment_used_s=experiments.effort(tx, experiment.id)[1],
+        timeline=experiments.timeline(tx, experiment.id),
         lanes_elsewhere=contests.lanes_elsewhere(tx, contest),
     )
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, exists, or_, select, update
 
 from agents.devices.device import Device
 from agents.errors import InputError
@@ -47,8 +48,18 @@ def find(tx: Transaction, start_of_id: str) -> Holding:
     return _holdings(tx, RecordRow.id == found)[0]
 
 
-def any_retracted(tx: Transaction, contest_id: int) -> bool:
-    return bool(_holdings(tx, RecordRow.state == "retracted", ContestRow.id == contest_id))
+def before(tx: Transaction, record: RecordRow) -> Holding | None:
+    """The latest record before this one that still stands."""
+    while record.supersedes:
+        record = tx.get_one(RecordRow, record.supersedes)
+        if record.state == "superseded":
+            return _holdings(tx, RecordRow.id == record.id)[0]
+    return None
+
+
+def changed_since(tx: Transaction, lane_ids: Collection[str], moment: datetime) -> bool:
+    changed = or_(RecordRow.set_at > moment, RecordRow.retracted_at > moment)
+    return bool(tx.scalar(select(exists().where(RecordRow.lane_id.in_(lane_ids), changed))))
 
 
 def promote(tx: Transaction, decision: DecisionRow, device: Device, beaten_id: str | None) -> None:
@@ -63,24 +74,21 @@ def promote(tx: Transaction, decision: DecisionRow, device: Device, beaten_id: s
             state="current",
             supersedes=beaten_id,
             device=device,
+            set_at=decision.decided_at,
         )
     )
     tx.flush()
 
 
-def retract(tx: Transaction, record: RecordRow, reason: str) -> None:
-    """If it held its lane, the latest record before it that still stands holds it again."""
+def retract(tx: Transaction, record: RecordRow, reason: str, at: datetime | None = None) -> None:
+    """If it held its lane, the record before it holds the lane again."""
     old_state = record.state
     if old_state == "retracted":
         raise InputError(f"Record {record.id} was already retracted: {record.retraction}")
     _change_state(tx, record.id, old_state, "retracted")
-    record.retracted_at, record.retraction = now(), reason
-    earlier = record
-    while old_state == "current" and earlier.supersedes:
-        earlier = tx.get_one(RecordRow, earlier.supersedes)
-        if earlier.state == "superseded":
-            _change_state(tx, earlier.id, "superseded", "current")
-            return
+    record.retracted_at, record.retraction = at or now(), reason
+    if old_state == "current" and (earlier := before(tx, record)):
+        _change_state(tx, earlier.record.id, "superseded", "current")
 
 
 def _change_state(tx: Transaction, record_id: str, old: RecordState, new: RecordState) -> None:

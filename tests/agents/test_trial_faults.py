@@ -135,3 +135,10 @@ def test_a_context_that_can_not_fit_is_refused_with_the_numbers_and_no_server(la
     # 8,192,000 tokens × 2 blocks × (64 + 64) values × 2 bytes.
     assert "KV cache 4,000 MiB" in result.reason
     assert "1,024 MiB free" in result.reason
+
+
+def test_memory_that_someone_else_holds_is_no_verdict_on_the_config(lab, card):
+    card.others = (INTRUDER.model_copy(update={"memory_bytes": card.device.vram_bytes}),)
+    result = attempt(lab)
+    assert (result.outcome, result.cause) == ("rejected", "shared")
+    assert "intruder" in result.reason

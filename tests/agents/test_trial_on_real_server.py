@@ -1,5 +1,7 @@
 import os
 import re
+import shutil
+from pathlib import Path
 
 import psutil
 import pytest
@@ -98,9 +100,9 @@ def test_ngram_mod_gets_a_server_for_each_request(real_lab, keep_history, starts
 
 
 def test_a_bad_value_fails_with_the_servers_words(real_lab):
-    result = attempt(real_lab, flags={"poll": "often"})
+    result = attempt(real_lab, flags={"split-mode": "often"})
     assert (result.outcome, result.cause) == ("failed", "bad_flag")
-    assert '"--poll"' in result.reason
+    assert '"--split-mode"' in result.reason
 
 
 def test_a_healthy_server_that_does_not_speculate_is_a_failure(real_lab):
@@ -167,3 +169,16 @@ def test_a_vulkan_trial_is_pinned_to_the_software_device_and_fully_offloaded(lab
     assert "GGML_VK_VISIBLE_DEVICES" in result.setting.env
     assert re.search(r"using device Vulkan0 \(llvmpipe", result.log)
     assert "offloaded 3/3 layers" in result.log
+
+
+def test_a_library_path_can_not_put_another_builds_code_under_this_builds_hash(real_lab):
+    other = shutil.copytree(real_lab.bin, real_lab.folder / "other", symlinks=True)
+    loaded = set()
+
+    def look(_):
+        loaded.update(m.path for s in real_lab.servers() for m in s.memory_maps())
+
+    env = {"LD_LIBRARY_PATH": str(other)}
+    samples_of(attempt(real_lab, flags=ONE_THREAD, env=env, progress=Progress(look)))
+
+    assert {Path(path).parent for path in loaded if "libllama" in path} == {real_lab.bin.resolve()}

@@ -126,3 +126,15 @@ def test_a_host_without_a_compiler_is_told_what_to_install(tmp_path, monkeypatch
 
     with pytest.raises(PaddockError, match="build-essential"):
         check_toolchain(native_target("cpu"), BuildSettings())
+
+
+def test_an_option_can_not_smuggle_in_another_backend():
+    request = REQUEST.model_copy(update={"cmake": {"GGML_VULKAN": "ON"}})
+    with pytest.raises(InputError, match='Choose the backend with "backend:"'):
+        ensure_build(request, Target("hip", "gfx906"), BuildSettings(), Progress())
+
+
+def test_a_cache_folder_may_have_a_space_in_its_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("PADDOCK_CACHE", str(tmp_path / "my cache"))
+    request = BuildRequest(source=pin_tree(write(tmp_path / "tree", FILES), Progress()))
+    assert run(ensure_build(request, native_target("cpu"), BuildSettings(), Progress())) == ["one"]

@@ -35,6 +35,7 @@ def test_the_hashes_that_stored_records_are_found_by_never_change():
         {"flags": {"threads": "2", "fa": "on", "spec-draft-n-max": "3", "ctkd": "q4_0"}},
         {"flags": {"ctk": "f16"}},
         {"flags": {"top-k": "5"}},
+        {"flags": {"repeat-penalty": "1.0", "presence-penalty": "0.00", "jinja": True}},
         {"env": {"GGML_SYCL_ENABLE_VMM": "0"}},
         {"draft": ModelRequest(path="/d.gguf")},
     ],
@@ -62,6 +63,8 @@ def test_ways_of_serving_the_same_answer_share_a_lane(changes):
         {"flags": {"ctk": "q4_0"}},
         {"flags": {"override-kv": "llama.expert_used_count=int:2"}},
         {"flags": {"repeat-penalty": "1.3"}},
+        {"flags": {"rope-freq-scale": "0.25"}},
+        {"flags": {"no-jinja": True}},
     ],
 )
 def test_another_question_or_less_quality_is_another_lane(changes):
@@ -71,6 +74,7 @@ def test_another_question_or_less_quality_is_another_lane(changes):
 def test_a_sampler_flag_makes_a_lane_only_where_it_changes_the_text():
     warm = {"temperature": 0.7}
     assert lane(point=warm, flags={"top-k": "1"}) != lane(point=warm)
+    assert lane(point=warm, flags={"top-k": "40"}) == lane(point=warm)
 
 
 def test_an_adapter_is_known_by_its_content_and_not_its_path():

@@ -301,3 +301,12 @@ def test_every_config_visits_every_position_equally_often():
     seats = Counter(seat for turn in range(10) for seat in enumerate(balanced("abcde", turn)))
     assert len(seats) == 25
     assert set(seats.values()) == {2}
+
+
+def test_a_confirmation_ends_even_if_the_race_holds_it_back_and_the_card_then_fails():
+    race = {("b", n): [speed] for n, speed in enumerate([99.2, 101.0, 99.2, 101.0])}
+    lost = {("b", n): ["rejected"] * 3 for n in range(7, 500)}
+    bench = Bench({"a": 100, "b": 102}, 0.0001, script=race | lost)
+    run = Run(field("a", "b"), bench, Policy(rounds=4))
+    assert run.promoted is None
+    assert 7 < len(run.evidence.rounds) < 20

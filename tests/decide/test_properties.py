@@ -85,7 +85,7 @@ def test_an_experiment_can_be_shown_and_ended_at_any_moment(experiment, steps, f
     likely, most = expected_trials(evidence, policy)
     assert 0 <= likely <= most
     run = Run(replace(evidence, out_of_budget=True), bench, policy)
-    assert len(run.attempts) == sum(len(round_.attempts) for round_ in evidence.rounds)
+    assert len(run.evidence.rounds) == len(evidence.rounds)
 
 
 @given(experiments(trouble=0))

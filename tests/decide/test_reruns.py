@@ -159,11 +159,11 @@ def test_a_rerun_by_hand_cannot_undo_a_dip_that_came_back_twice():
     assert run.trial("a", 4) == [(60, True), (61, False), (62, False), (100, False)]
 
 
-def test_out_of_budget_a_finished_rerun_is_ruled_on_but_no_new_one_is_asked_for():
+def test_out_of_budget_a_known_dip_is_still_rerun_and_ruled_on():
     bench = Bench(DUEL, script={("new", 2): [60.0]})
     evidence = field(*DUEL)
     while not isinstance(step := advance(evidence, RACE), Rerun):
         evidence = perform(evidence, step, bench)
-    assert Run(replace(evidence, out_of_budget=True), bench).reruns == []
+    assert advance(replace(evidence, out_of_budget=True), RACE) == step
     rerun = replace(perform(evidence, step, bench), out_of_budget=True)
     assert isinstance(advance(rerun, RACE), Supersede)

@@ -47,7 +47,10 @@ def test_cards_are_exposed_through_variables_that_a_spec_cannot_set(arch, variab
     cards = [SyntheticCard(arch, index=n) for n in (1, 3)]
     found = pin(cards, build(cards[0].device.backend), vulkan())
     assert (found.env[variable], found.names) == ("1,3", names)
-    assert found.env.keys() - RESERVED_VARIABLES <= {"ZES_ENABLE_SYSMAN"}
+    assert found.env.keys() - RESERVED_VARIABLES <= {
+        "ZES_ENABLE_SYSMAN",
+        "UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS",
+    }
 
 
 @pytest.mark.parametrize("backend", ["cuda", "cpu"])

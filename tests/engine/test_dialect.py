@@ -18,6 +18,7 @@ def dialect_of(folder):
     ("name", "value", "arguments"),
     [
         ("ngl", "99", ["-ngl", "99"]),
+        ("ngl", "all", ["-ngl", "all"]),
         ("flash-attn", "on", ["--flash-attn", "on"]),
         ("fa", True, ["-fa", "on"]),
         ("fa", False, ["-fa", "off"]),
@@ -45,6 +46,8 @@ def test_a_flag_is_spelled_as_the_real_build_accepts_it(llama_bin, name, value, 
         ("spec-ngram-size-n", "4", "spec-ngram-mod-n-match"),
         ("ubatch-sise", "4", 'Did you mean "ubatch-size"'),
         ("jinja", "4", "takes no value"),
+        ("ubatch-size", "1k", "one plain number"),
+        ("threads", "1,2", "one plain number"),
         ("threads", True, "needs a value"),
     ],
 )

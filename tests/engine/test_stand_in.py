@@ -5,6 +5,7 @@ import json
 import httpx
 import pytest
 
+from agents.builds.machine import Launch
 from agents.engine.dialect import Dialect
 from agents.engine.server import Server, ask_binary
 from agents.host import Timeouts
@@ -17,7 +18,7 @@ def events_from(folder, lab):
     argv += ["--spec-draft-model", lab.folder / "drafter.gguf", "--spec-type", "draft-simple"]
     server = Server(Timeouts(), Progress())
     with (
-        server.running([*map(str, argv), "--host", "127.0.0.1", "--port", "0"], {}),
+        server.running(Launch([*map(str, argv), "--host", "127.0.0.1", "--port", "0"], {})),
         server.connected(),
     ):
         address = server.log.split("listening on ")[1].split()[0]

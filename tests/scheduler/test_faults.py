@@ -81,16 +81,18 @@ def test_a_failed_experiment_can_be_resumed_once_its_cause_is_put_right(lab):
     assert verdicts(lab.drive(experiment_id)) == {"base": "record"}
 
 
-def test_weights_that_change_during_an_experiment_are_never_measured(lab):
+def test_weights_that_change_are_never_measured_and_stop_the_run_until_they_are_back(lab):
     experiment_id = lab.submit("rounds: 3")
     with pytest.raises(KeyboardInterrupt):
         lab.drive(experiment_id, After(1, interrupt))
     write_tiny_model(lab.folder / "target.gguf", seed=9)
 
-    report = lab.drive(experiment_id)
+    with pytest.raises(PaddockError, match=r"(?s)target.gguf.*paddock resume"):
+        lab.drive(experiment_id)
 
-    assert [attempt.cause for attempt in report.attempts] == [None, "unprepared"]
-    assert lab.records() == []
+    assert [attempt.state for attempt in lab.report().attempts].count("ok") == 1
+    write_tiny_model(lab.folder / "target.gguf")
+    assert result_of(lab.drive(experiment_id), "base").trials == 3
 
 
 def test_a_result_that_only_reached_the_spool_is_stored_and_not_run_again(lab, monkeypatch):
@@ -240,3 +242,43 @@ def test_what_a_config_really_used_corrects_the_estimate_in_a_later_experiment(l
     # Ample by the tiny model's header, and less than the 4 GiB that this card showed it using.
     card.set(memory_free_bytes=2 << 30)
     assert "used 4,096 MiB in an earlier trial" in lab.run("rounds: 2").error
+
+
+def test_a_config_file_on_the_host_stops_the_run_and_is_no_configs_fault(lab):
+    experiment_id = lab.submit("base: {model: target, env: {STAND_IN_FAULT: config_file}}")
+    with pytest.raises(PaddockError, match=r"config\.ini"):
+        lab.drive(experiment_id)
+    report = lab.report()
+    assert (report.state, [a.state for a in report.attempts]) == ("running", ["lost"])
+
+
+def test_an_experiment_whose_trials_all_failed_says_to_run_it_again(lab):
+    report = lab.run("base: {model: target, env: {STAND_IN_FAULT: segfault}}")
+    assert report.state == "failed"
+    assert "run its spec again" in lab.paddock("resume", report.id, status=2).stderr
+
+
+def test_a_challenger_that_answers_worse_than_the_holder_takes_no_record(lab):
+    knows = json.dumps(json.dumps({"What is the opposite of hot?": "Cold."}))
+    lab.run(f"rounds: 2\nconfigs: {{sound: {{env: {{STAND_IN_ANSWERS: {knows}}}}}}}")
+    report = lab.run("rounds: 2\ncanary: on\nconfigs: {broken: {env: {STAND_IN_TPS: 5000}}}")
+    assert verdicts(report) == {"broken": "invalid", "record:sound": "record"}
+
+
+def test_a_card_that_the_budget_never_reached_is_undecided(lab):
+    lab.readers = [SyntheticCard("gfx906"), SyntheticCard("sm_89")]
+    report = lab.run("budget: 0.001s\nconfigs: {plain: {}, other: {flags: {t: 2}}}")
+    assert [r.verdict for r in report.results if r.config == "other"] == ["undecided"] * 2
+
+
+def test_a_record_follows_its_experiments_new_decision_after_a_rerun_by_hand(lab):
+    before = lab.run("rounds: 2\nconfigs: {plain: {}, fast: {env: {STAND_IN_TPS: 1500}}}")
+    [first] = lab.records()
+    with Store.open().write() as tx:
+        requests.rerun(tx, before.attempts[-1].id)
+
+    after = lab.drive(before.id)
+
+    [record] = lab.records()
+    assert verdicts(after) == verdicts(before) == {"plain": "reference", "fast": "record"}
+    assert (record.record_id, record.value) == (first.record_id, result_of(after, "fast").value)

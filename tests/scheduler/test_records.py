@@ -101,7 +101,7 @@ def test_retracting_a_record_restores_the_one_before(any_database, lab):
 def test_a_rerun_can_not_bring_back_a_retracted_record(lab):
     report = lab.run(speeds(only=1000))
     retract(lab.records()[0].record_id)
-    assert "was retracted" in lab.paddock("rerun", report.attempts[0].id, status=2).stderr
+    assert "set or retracted since" in lab.paddock("rerun", report.attempts[0].id, status=2).stderr
     assert lab.records() == []
 
 
@@ -134,6 +134,43 @@ def test_a_lane_that_changes_hands_during_a_confirmation_is_contested_afresh(lab
     third = result_of(report, "third")
     assert (third.verdict, third.opponent) == ("record", "record:first")
     assert third.gain == pytest.approx(1600 / 1100 - 1, abs=0.005)
+
+
+def test_a_holder_that_is_retracted_while_it_defends_can_not_take_the_lane_back(lab):
+    lab.run(speeds(bad=2000))
+    [bad] = lab.records()
+
+    class Retractor(Observer):
+        def assigned(self, work):
+            if len(work.history.rounds) == 2 and work.history.holders:
+                retract(bad.record_id)
+
+    lab.run(speeds(honest=1000), Retractor())
+
+    assert [record.config for record in lab.records()] == ["honest"]
+
+
+def test_opponents_come_to_a_point_after_the_same_work(lab):
+    """The server slows with every request, and only one config has a workload before `mine`."""
+    report = lab.run(
+        """
+        rounds: 3
+        base: {model: target, env: {STAND_IN_SLIDE: 0.99}}
+        configs: {plain: {}, same: {env: {STAND_IN_NAME: other}}}
+        workloads:
+          long: {suite: mixed, tokens: 4, configs: plain}
+          mine: {prompts: [hello], tokens: 8}
+        """
+    )
+    assert result_of(report, "same").gain == pytest.approx(0, abs=0.003)
+    assert {record.config for record in lab.records()} == {"plain"}
+
+
+def test_with_promotion_off_the_holder_is_still_the_opponent(lab):
+    lab.run(speeds(champion=1200))
+    report = lab.run(speeds(new=1500).replace("rounds: 2", "rounds: 3\npromotion: off"))
+    assert verdicts(report) == {"new": "faster", "record:champion": "record"}
+    assert [record.config for record in lab.records()] == ["champion"]
 
 
 def test_a_quantised_cache_competes_in_a_lane_of_its_own(lab):

@@ -184,7 +184,7 @@ def test_a_ref_is_pinned_at_submission_and_may_differ_by_device(tmp_path):
             cmake: {A: ON, B: 1}
             for: {sycl: {ref: sycl-fix, cmake: {B: null, C: 2}}}
         """
-    plan = pin_builds(load("", textwrap.dedent(head), tmp_path / "s.yaml"), Progress())
+    plan = pin_builds(load("", textwrap.dedent(head), tmp_path / "s.yaml"), (), Progress())
     git("commit", "--allow-empty", "-m", "after submission")
 
     on_amd, on_intel = (plan.resolve(plan.configs[0], card).build for card in (MI50, B70))
@@ -215,3 +215,37 @@ def test_the_json_schema_accepts_what_paddock_accepts_and_catches_a_typo():
         load(text, head="")
         validator.validate(YAML(typ="safe").load(text))
     assert not validator.is_valid(YAML(typ="safe").load(EVERY_SHAPE.replace("sweep", "swep")))
+
+
+def test_a_matrix_entrys_drafter_reaches_a_swept_one_and_what_it_replaces_is_noted():
+    loaded = load(
+        """
+        matrix: [{model: b, draft: b-draft}]
+        configs: {x: {model: a, sweep: {draft: [null, a-draft]}}}
+        """
+    )
+    assert [config.settle(None).draft for config in loaded.plan.configs] == [None, "b-draft"]
+    assert "replaces x's own model" in loaded.notes[0]
+
+
+def test_what_has_no_effect_here_is_pointed_out():
+    loaded = load(
+        """
+        base: {model: a, for: {gfx96: {flags: {t: 1}}}}
+        configs: {x: {sweep: {spec-draft-n-max: [2]}}, y: {only: cuda}}
+        """
+    )
+    assert "has no drafter" in loaded.notes[0]
+    assert loaded.plan.idle_parts([MI50]) == [
+        "`for: gfx96` matches no device in use here.",
+        "Not run here, by `only` or `for`: y.",
+    ]
+
+
+def test_another_hosts_folder_may_be_missing_unless_a_device_needs_it(lab):
+    head = "models: {a: {path: a}}\nbuilds: {m: {bin: stand-in, for: {sycl: {bin: /absent}}}}\n"
+    loaded = load("", head, lab.folder / "s.yaml")
+    plan = pin_builds(loaded, [MI50], Progress())
+    assert plan.resolve(plan.configs[0], MI50).build.source.path == str(lab.bin)
+    with pytest.raises(InputError, match=r"builds.m.for.sycl: .*/absent"):
+        plan.resolve(plan.configs[0], B70)

@@ -58,7 +58,7 @@ class Lab:
 
     def submit(self, body, name="spec"):
         loaded = load_spec(self.spec(body, name))
-        plan = pin_builds(loaded, Progress())
+        plan = pin_builds(loaded, (), Progress())
         with Store.open().write() as tx:
             return experiments.add(tx, plan, str(loaded.document.path), loaded.document.text).id
 

@@ -4,6 +4,7 @@ from agents.builds.pinning import pin_bin
 from agents.builds.request import BuildRequest
 from agents.contract import Config, Point, Trial
 from agents.devices.discovery import discover
+from agents.engine.command import context_tokens_for
 from agents.guards.readiness import Readiness
 from agents.models.request import ModelRequest
 from agents.preflight import check, make_ready
@@ -24,7 +25,7 @@ def config_of(lab, *, draft=None, backend=None, **fields):
     )
 
 
-def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, canary_repeats=0, **fields):
+def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, **fields):
     host, config = load_host_settings(), config_of(lab, **fields)
     readers = lab.readers or discover(host.name).readers[-1:]
     rig = Rig(host, tuple(readers), Readiness(host.guards))
@@ -32,6 +33,10 @@ def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, canary_repea
     if preflight:
         check(config, ready)
     trial = Trial(
-        attempt_id="a1", label="test", config=config, points=points, canary_repeats=canary_repeats
+        attempt_id="a1",
+        label="test",
+        config=config,
+        points=points,
+        context_tokens=context_tokens_for(config, points),
     )
     return run_trial(trial, ready, rig, progress or Progress())

@@ -5,6 +5,8 @@ Variables steer it:
 
   STAND_IN_TPS    decode speed (1000)
   STAND_IN_FAULT  one of the faults named below
+  STAND_IN_SLIDE  what each request multiplies the speed by
+  STAND_IN_ANSWERS  a JSON object of prompts and their replies
   STAND_IN_DIPS   a file of speed factors, one line for each start; 1 once they run out
 """
 
@@ -119,6 +121,7 @@ class Handler(BaseHTTPRequestHandler):
             time.sleep(0.05)
         if FAULT == "error_under_200":
             return self.event({"error": {"code": 500, "message": "synthetic decode failure"}})
+        Handler.tps *= float(os.environ.get("STAND_IN_SLIDE", 1))
         last = final_event(body, self.tps)
         time.sleep(0.0005)
         self.event({"content": reply_to(body["prompt"]), "tokens": [7], "stop": False})

@@ -48,7 +48,11 @@ def _find_nvcc(machine: Machine, settings: ToolchainSettings) -> str:
     hinted = [machine.env.get("CUDA_HOME"), machine.env.get("CUDA_PATH")]
     usual = [*(f"{each}/bin/nvcc" for each in hinted if each), "nvcc"]
     usual += ["/usr/local/cuda/bin/nvcc", "/opt/cuda/bin/nvcc"]
-    if not (nvcc := first_program(machine, [f"{root}/bin/nvcc"] if root else usual)):
+    candidates = [f"{root}/bin/nvcc"] if root else usual
+    # A wrapper on PATH does not lie in its toolkit, so one that has cuBLAS beside it comes first.
+    found = [path for path in map(machine.which, candidates) if path]
+    complete = [path for path in found if _cublas_in(machine, str(Path(path).parent.parent))]
+    if not (nvcc := first_program(machine, complete + found)):
         raise PaddockError(
             f"nvcc was not found{f' in {root}/bin' if root else ''}. Install the CUDA toolkit "
             '(the driver alone is not enough), or set "builds.cuda.root" in host.yaml.'
@@ -72,10 +76,15 @@ def _check_arch(machine: Machine, nvcc: str, version: str, arch: str) -> None:
     )
 
 
+def _cublas_in(machine: Machine, root: str) -> list[str]:
+    return [
+        path for each in _LIBRARY_FOLDERS for path in machine.find(root, f"{each}/libcublas.so")
+    ]
+
+
 def _find_cublas(machine: Machine, root: str) -> str:
-    for folder in _LIBRARY_FOLDERS:
-        if found := machine.find(root, f"{folder}/libcublas.so"):
-            return found[0]
+    if found := _cublas_in(machine, root):
+        return found[0]
     raise PaddockError(
         f"The CUDA toolkit in {root} has no cuBLAS. Install its development package "
         '(libcublas-dev), or give CUDA_cublas_LIBRARY under "builds.cuda.cmake" in host.yaml.'

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agents.builds.machine import Machine
 from agents.builds.settings import ToolchainSettings
+from agents.folders import expand_home
 
 
 @dataclass(frozen=True)
@@ -38,4 +39,4 @@ def first_program(machine: Machine, candidates: Iterable[str | None]) -> str | N
 
 
 def named_root(settings: ToolchainSettings) -> str | None:
-    return str(Path(settings.root).expanduser()) if settings.root else None
+    return str(expand_home(settings.root)) if settings.root else None

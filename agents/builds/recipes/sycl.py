@@ -8,6 +8,7 @@ from agents.builds.recipes.cpu import version_of
 from agents.builds.recipes.recipe import Recipe, Toolchain, named_root
 from agents.builds.settings import ToolchainSettings
 from agents.errors import PaddockError
+from agents.folders import expand_home
 
 
 def _options(arch: str) -> dict[str, str]:
@@ -20,7 +21,7 @@ def _usual_script(settings: ToolchainSettings) -> Path | None:
     if root := named_root(settings):
         return Path(root) / "setvars.sh"
     roots = (os.environ.get("ONEAPI_ROOT"), "/opt/intel/oneapi", "~/intel/oneapi")
-    scripts = (Path(root).expanduser() / "setvars.sh" for root in roots if root)
+    scripts = (expand_home(root) / "setvars.sh" for root in roots if root)
     return next((script for script in scripts if script.is_file()), None)
 
 

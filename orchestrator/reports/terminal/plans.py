@@ -30,15 +30,20 @@ def print_preview(page: Page, preview: Preview) -> None:
     for planned in preview.devices:
         page.sentences(_cost(planned, preview.budget_s))
     page.sentences(
-        f'Unresolved: no device of this host matches "{selector}".'
+        f'Unresolved: nothing would run on "{selector}" on this host.'
         for selector in preview.unresolved_devices
     )
+    if preview.notes:
+        page.heading("Notes")
+        page.sentences(preview.notes)
 
 
 def _part(part: Part) -> str:
     remarks = ["to be downloaded"] * part.download
     remarks += [f"unresolved: {part.unresolved}"] * bool(part.unresolved)
-    return f"{part.name}: {part.source}" + (f" [{'; '.join(remarks)}]" if remarks else "")
+    return f"{part.name}: {', '.join([part.source, *part.options])}" + (
+        f" [{'; '.join(remarks)}]" if remarks else ""
+    )
 
 
 def _workload(point: Point) -> str:
