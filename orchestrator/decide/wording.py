@@ -73,7 +73,7 @@ def nothing_counted(reason: str | None) -> str:
 
 def out(config: str, why: str, *, holds: bool) -> str:
     keeps = " It keeps the record until `paddock retract` withdraws it." if holds else ""
-    return f"{config} {why}.{keeps}"
+    return f"{config} {why}{'' if why.endswith('?') else '.'}{keeps}"
 
 
 # Verdicts.

@@ -104,13 +104,27 @@ def rerun_sentences(past: History) -> list[str]:
 
 
 def _rerun_sentences(past: History) -> Iterator[str]:
-    for run in past.runs:
-        where = f"Round {run.round.number + 1}"
-        if run.assignment.rerun_reason and run.attempt:
-            yield f"{where}: {run.assignment.rerun_reason}"
-        for ruling in run.rulings:
-            if ruling.is_dip:
-                point = next(
-                    p for p, i in run.measurement_ids.items() if i == ruling.measurement_id
-                )
-                yield f"{where}, {point}: {ruling.reason}"
+    """Why each rerun was made; for a dip, how it came out."""
+    for rerun in past.runs:
+        if not (rerun.attempt and rerun.assignment.rerun_of):
+            continue
+        batch = [
+            run
+            for run in past.runs
+            if run.round is rerun.round
+            and run.assignment.rerun_reason == rerun.assignment.rerun_reason
+        ]
+        firsts = [past.run(run.assignment.rerun_of or run.id) for run in batch]
+        where = f"Round {rerun.round.number + 1}"
+        dips = [
+            f"{where}, {point}: {ruling.reason}"
+            for first in firsts
+            for point in first.samples
+            if (ruling := first.ruling("superseded", point)) and ruling.is_dip
+        ]
+        stands = " The first measurement stands." if all(map(_is_spare, batch)) else ""
+        yield from dips or [f"{where}: {rerun.assignment.rerun_reason}{stands}"]
+
+
+def _is_spare(rerun: Run) -> bool:
+    return bool(rerun.samples) and all(rerun.ruling("superseded", point) for point in rerun.samples)

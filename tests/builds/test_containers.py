@@ -15,7 +15,9 @@ from agents.builds.request import Build
 from agents.builds.settings import BuildSettings
 from agents.children import supervised
 from agents.devices.device import Device
+from agents.engine.server import Server
 from agents.errors import InputError, PaddockError
+from agents.host import Timeouts
 from agents.progress import Progress
 from tests.builds.tiny_project import FILES, build, run, write
 
@@ -132,3 +134,14 @@ def test_a_wrong_image_is_explained(tmp_path):
         build(source, settings, image="other:1")
     with pytest.raises(InputError, match="not the name"):
         build(source, settings, image="--privileged")
+
+
+def test_a_container_is_killed_at_once_when_its_server_must_stop(tmp_path):
+    server = Server(Timeouts(), Progress())
+    with (
+        server_command(built(), ["sleep", "300"], {}, (), (), engine(tmp_path)) as launch,
+        server.running(launch) as client_pid,
+    ):
+        contained = psutil.Process(launch.server_pid(client_pid))
+        server.kill()
+        assert ends_soon(contained)

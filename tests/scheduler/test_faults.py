@@ -282,3 +282,9 @@ def test_a_record_follows_its_experiments_new_decision_after_a_rerun_by_hand(lab
     [record] = lab.records()
     assert verdicts(after) == verdicts(before) == {"plain": "reference", "fast": "record"}
     assert (record.record_id, record.value) == (first.record_id, result_of(after, "fast").value)
+
+
+def test_a_dip_that_comes_back_counts_and_the_report_says_so(lab):
+    report = lab.run(with_dips(lab, 1, 1, 0.6, 0.6, 0.6))
+    assert result_of(report, "other").value == pytest.approx(900 * 0.6 ** (1 / 5), rel=0.003)
+    assert "The first measurement stands." in report.reruns[0]
