@@ -13,7 +13,7 @@ def inspect(
     draft: Annotated[Path | None, typer.Option(help="A drafter to check against it.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Print what a GGUF header says, and whether a drafter suits it."""
+    """Read a GGUF header, and check a drafter against it."""
     from orchestrator.reports.inspection import inspect_models
     from orchestrator.reports.terminal.hosts import print_inspection
     from orchestrator.reports.terminal.page import Page
@@ -38,7 +38,7 @@ def devices(as_json: Json = False) -> None:
 
 
 def doctor(as_json: Json = False) -> None:
-    """Say which toolchains and guards work here, and how to fix the rest."""
+    """Check toolchains and guards, and say how to fix them."""
     from orchestrator.reports.host import host_report
     from orchestrator.reports.terminal.hosts import print_diagnosis
     from orchestrator.reports.terminal.page import Page

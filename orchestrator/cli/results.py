@@ -63,7 +63,7 @@ def logs(
     config: Annotated[str | None, typer.Option(help="Only this config's attempts.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Print servers' command lines and logs; with --json, raw samples too."""
+    """Print servers' commands and logs; in JSON, samples too."""
     from orchestrator.reports.attempts import attempt_logs
     from orchestrator.reports.terminal.page import Page
     from orchestrator.reports.terminal.results import print_logs

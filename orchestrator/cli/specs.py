@@ -27,7 +27,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Write a first spec: the quickstart, or one made from your command."""
+    """Write the quickstart, or a spec made from your command."""
     from orchestrator.spec.starter import quickstart, spec_from_command
 
     name = "quickstart.yaml" if command_line is None else "experiment.yaml"
