@@ -27,7 +27,7 @@ from agents.models.header import header_of
 from agents.preflight import Ready
 from agents.progress import Progress
 from agents.rig import Rig
-from agents.workloads.requests import Request, share_among_servers
+from agents.workloads.requests import share_among_servers
 
 
 class _Misplaced(Exception):
@@ -57,7 +57,8 @@ class _Run:
         self._started_at = datetime.now(UTC)
         self._began = time.monotonic()
         self._server = Server(rig.host.timeouts, progress)
-        self._watch = Watch(self._readers, rig.host.guards, self._began, self._server.kill)
+        self._watch = Watch(self._readers, rig.host.guards, self._began, self._overheat)
+        self._too_hot = False
         self._setting = Setting(
             devices=rig.devices[: trial.config.cards],
             prepared=ready.prepared,
@@ -109,22 +110,17 @@ class _Run:
             with self._serving(server_start) as conversation:
                 if trial.canary_repeats and server_start == 0:
                     self._canary += conversation.run_canary(trial.canary_repeats)
-                samples = self._ask_all(conversation, share, total)
-            for request, sample in zip(share, samples, strict=True):
-                self._samples[request.point.name].append(
-                    conversation.with_logged_steps(sample, self._logs[-1])
-                )
+                for request in share:
+                    done = sum(map(len, self._samples.values()))
+                    self._progress.report(Activity(label=trial.label, done=done, total=total))
+                    sample = conversation.measure(request, self._watch.measuring)
+                    self._samples[request.point.name].append(sample)
+            for samples in self._samples.values():
+                samples[:] = conversation.with_logged_steps(samples, self._logs[-1])
 
-    def _ask_all(
-        self, conversation: Conversation, share: Sequence[Request], total: int
-    ) -> list[Sample]:
-        samples: list[Sample] = []
-        earlier = sum(map(len, self._samples.values()))
-        for request in share:
-            done = earlier + len(samples)
-            self._progress.report(Activity(label=self._trial.label, done=done, total=total))
-            samples.append(conversation.measure(request, self._watch.measuring))
-        return samples
+    def _overheat(self) -> None:
+        self._too_hot = True
+        self._server.kill()
 
     @contextmanager
     def _serving(self, server_start: int) -> Iterator[Conversation]:
@@ -146,6 +142,9 @@ class _Run:
             ):
                 try:
                     self._watch.server_started(launch.server_pid(child_pid) or child_pid)
+                    # The alarm comes once, and may have come before this server was there.
+                    if self._too_hot:
+                        self._server.kill()
                     with self._server.connected() as client:
                         self._watch.server_loaded()
                         self._check_load()

@@ -1,7 +1,7 @@
 """What is said to one loaded server: a warm-up, the canary, and the measured requests."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from pydantic import JsonValue
@@ -83,15 +83,18 @@ class Conversation:
             timings=reply.raw_timings,
         )
 
-    def with_logged_steps(self, sample: Sample, final_log: str) -> Sample:
-        """Fill in the verification steps of a build that gives them only in its log."""
-        if sample.verify_steps is not None or not sample.drafted_tokens:
-            return sample
+    def with_logged_steps(self, samples: Sequence[Sample], final_log: str) -> list[Sample]:
+        """Fill in this server's verification steps, for a build that gives them only in its log."""
         logged = verify_steps_logged(final_log)
         if len(logged) != self._requests_sent:
-            return sample
-        steps = logged[self._request_index[sample.started_s]]
-        return sample.model_copy(update={"verify_steps": steps})
+            return list(samples)
+        steps = {started_s: logged[index] for started_s, index in self._request_index.items()}
+        return [
+            sample.model_copy(update={"verify_steps": steps.get(sample.started_s)})
+            if sample.verify_steps is None and sample.drafted_tokens
+            else sample
+            for sample in samples
+        ]
 
     def _verify_steps_total(self) -> int | None:
         return self._client.verify_steps_total() if speculates(self._config) else None

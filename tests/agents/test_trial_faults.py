@@ -142,3 +142,18 @@ def test_memory_that_someone_else_holds_is_no_verdict_on_the_config(lab, card):
     result = attempt(lab)
     assert (result.outcome, result.cause) == ("rejected", "shared")
     assert "intruder" in result.reason
+
+
+def test_a_card_that_is_already_critically_hot_is_given_no_work(lab, card):
+    card.set(temperatures=at(99))
+    result = attempt(lab)
+    assert (result.cause, result.measurements) == ("throttled", ())
+
+
+def test_requests_that_finished_before_a_crash_are_kept(lab):
+    def kill_before_the_second(activity):
+        if activity.done == 1:
+            lab.servers()[0].kill()
+
+    result = attempt(lab, progress=Progress(kill_before_the_second))
+    assert (result.cause, len(result.measurements[0].samples)) == ("crash", 1)

@@ -44,6 +44,8 @@ def _lane_in_words(record: RecordReport) -> str:
     """Two lanes can share a workload's name, so say what else sets them apart."""
     lane = record.lane_fields
     words = [record.workload, f"{lane.tokens} tokens"]
+    if lane.limit:
+        words.append(f"limit {lane.limit}")
     if lane.metric != "decode_tps":
         words.append(lane.metric)
     if lane.temperature and "temperature" not in record.workload:
