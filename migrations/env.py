@@ -2,11 +2,11 @@
 
 from alembic import context
 
-from orchestrator.store.tables import Row
+from orchestrator.store.schema import METADATA
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=Row.metadata,
+    target_metadata=METADATA,
     transactional_ddl=True,
 )
 with context.begin_transaction():

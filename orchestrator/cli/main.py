@@ -10,7 +10,17 @@ from typing import Annotated
 import typer
 
 from agents.errors import InputError, PaddockError
-from orchestrator.cli import hardware, results, running, specs
+from orchestrator.cli import (
+    comparing,
+    exchange,
+    hardware,
+    publishing,
+    records,
+    results,
+    running,
+    specs,
+    upkeep,
+)
 
 app = typer.Typer(
     help="Tune llama.cpp with guarded trials, paired statistics and proven records.",
@@ -30,17 +40,24 @@ for command in (
     results.status,
     results.show,
     results.logs,
-    results.leaderboard,
+    *records.COMMANDS,
+    *comparing.COMMANDS,
+    *publishing.COMMANDS,
+    *exchange.COMMANDS,
     running.calibrate,
     running.rerun,
-    results.retract,
     specs.build,
     hardware.inspect,
     hardware.devices,
     hardware.doctor,
     specs.schema,
+    *upkeep.COMMANDS,
 ):
     app.command()(command)
+
+
+for name, group in (*exchange.GROUPS.items(), *upkeep.GROUPS.items()):
+    app.add_typer(group, name=name)
 
 
 def _print_version(wanted: bool) -> None:

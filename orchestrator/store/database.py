@@ -18,7 +18,7 @@ from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
 
 # The newest migration. A store that is already there opens without importing Alembic.
-SCHEMA_REVISION = "0001"
+SCHEMA_REVISION = "0005"
 
 Transaction = Session
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy import exists, or_, select, update
 
 from agents.devices.device import Device
+from orchestrator.store.cluster_tables import DeviceRow, LeaseRow
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import AttemptRow, DeviceRow, LeaseRow, RulingRow, now
+from orchestrator.store.tables import AttemptRow, RulingRow, now
 
 
 def note_seen(tx: Transaction, devices: Sequence[Device]) -> None:

@@ -52,11 +52,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def _one_of(column: str, *values: str) -> CheckConstraint:
+def one_of(column: str, *values: str) -> CheckConstraint:
     return CheckConstraint(f"{column} IN ({', '.join(map(repr, values))})", name=column)
 
 
-def _unique_where(name: str, column: str, condition: str) -> Index:
+def unique_where(name: str, column: str, condition: str) -> Index:
     where = text(condition)
     return Index(name, column, unique=True, sqlite_where=where, postgresql_where=where)
 
@@ -81,7 +81,7 @@ class Row(DeclarativeBase):
 
 class ExperimentRow(Row):
     __tablename__ = "experiments"
-    __table_args__ = (_one_of("state", "queued", "running", "done", "failed", "cancelled"),)
+    __table_args__ = (one_of("state", "queued", "running", "done", "failed", "cancelled"),)
 
     id: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str]
@@ -93,17 +93,6 @@ class ExperimentRow(Row):
     paddock_version: Mapped[str]
     submitted_at: Mapped[datetime] = mapped_column(default=now)
     finished_at: Mapped[datetime | None]
-
-
-class DeviceRow(Row):
-    """A device as it was last seen. Each attempt keeps its own copy."""
-
-    __tablename__ = "devices"
-
-    id: Mapped[str] = mapped_column(primary_key=True)
-    host: Mapped[str]
-    description: Mapped[Device] = mapped_column(Document(Device))
-    seen_at: Mapped[datetime]
 
 
 class ContestRow(Row):
@@ -163,17 +152,6 @@ class RoundRow(Row):
     duels: Mapped[tuple[Duel, ...]] = mapped_column(Document(tuple[Duel, ...]))
 
 
-class LeaseRow(Row):
-    __tablename__ = "leases"
-    __table_args__ = (_unique_where("one_live_lease_per_card", "device_id", "released_at IS NULL"),)
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    device_id: Mapped[str] = mapped_column(ForeignKey("devices.id"))
-    round_id: Mapped[int] = mapped_column(ForeignKey("rounds.id"))
-    taken_at: Mapped[datetime] = mapped_column(default=now)
-    released_at: Mapped[datetime | None]
-
-
 class TrialRow(Row):
     __tablename__ = "trials"
     __table_args__ = (UniqueConstraint("round_id", "config_id"),)
@@ -200,7 +178,7 @@ class AssignmentRow(Row):
 class AttemptRow(Row):
     __tablename__ = "attempts"
     __table_args__ = (
-        _one_of("outcome", "ok", "rejected", "failed"),
+        one_of("outcome", "ok", "rejected", "failed"),
         Index(None, "device_id", "started_at"),
     )
 
@@ -260,10 +238,10 @@ class SampleRow(Row):
 class RulingRow(Row):
     __tablename__ = "rulings"
     __table_args__ = (
-        _one_of("kind", "superseded", "invalid", "lost"),
+        one_of("kind", "superseded", "invalid", "lost"),
         CheckConstraint("(kind = 'lost') = (measurement_id IS NULL)", name="subject"),
         UniqueConstraint("measurement_id", "kind"),
-        _unique_where("lost_only_once", "attempt_id", "kind = 'lost'"),
+        unique_where("lost_only_once", "attempt_id", "kind = 'lost'"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -311,8 +289,8 @@ class DecisionRow(Row):
 class RecordRow(Row):
     __tablename__ = "records"
     __table_args__ = (
-        _one_of("state", "current", "superseded", "retracted"),
-        _unique_where("one_current_record_per_lane", "lane_id", "state = 'current'"),
+        one_of("state", "current", "superseded", "retracted"),
+        unique_where("one_current_record_per_lane", "lane_id", "state = 'current'"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)

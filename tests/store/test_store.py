@@ -14,7 +14,8 @@ from orchestrator.scheduler.recorder import record_attempt
 from orchestrator.shipped import shipped_folder
 from orchestrator.store import attempts, devices, records
 from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store, configured_url
-from orchestrator.store.tables import DecisionRow, RoundRow, Row, SampleRow
+from orchestrator.store.schema import METADATA
+from orchestrator.store.tables import DecisionRow, RoundRow, SampleRow
 
 TWO_ROUNDS = "rounds: 2"
 
@@ -38,17 +39,17 @@ def shape_of(connection):
                 for index in inspector.get_indexes(table)
             ),
         )
-        for table in Row.metadata.tables
+        for table in METADATA.tables
     }
 
 
 def test_the_migrations_give_exactly_the_models(any_database):
     with Store.open().engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"compare_type": True})
-        assert compare_metadata(context, Row.metadata) == []
+        assert compare_metadata(context, METADATA) == []
         migrated = shape_of(connection)
-        Row.metadata.drop_all(connection)
-        Row.metadata.create_all(connection)
+        METADATA.drop_all(connection)
+        METADATA.create_all(connection)
         assert shape_of(connection) == migrated
     assert ScriptDirectory(shipped_folder("migrations")).get_heads() == [SCHEMA_REVISION]
 

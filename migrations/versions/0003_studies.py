@@ -1,0 +1,8 @@
+"""What the studies measure beside speed."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

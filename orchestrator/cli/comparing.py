@@ -1,0 +1,3 @@
+"""The command that sets one source against another."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""Commands that put results before other people."""
+
+COMMANDS = ()

@@ -1,0 +1,66 @@
+"""What an agent is asked to do for each pending attempt of a round."""
+
+from collections.abc import Sequence
+
+from agents.contract import Point, Trial
+from agents.engine.command import context_tokens_for
+from orchestrator.store import attempts
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History, Run
+from orchestrator.store.tables import RoundRow
+
+
+def trials_of(tx: Transaction, past: History, runs: Sequence[Run]) -> tuple[Trial, ...]:
+    round_ = runs[0].round
+    # It warms the card, so if one of these trials needs it, all of them run it.
+    tested = {
+        run.config.id
+        for run in past.runs
+        if run.attempt and run.attempt.canary and not run.ruling("lost")
+    }
+    needs_canary = any(run.config.id not in tested for run in runs)
+    groups = _groups_of_points(past, round_)
+    return tuple(_trial(tx, past, run, groups, needs_canary) for run in runs)
+
+
+def _groups_of_points(past: History, round_: RoundRow) -> list[tuple[set[int], list[Point]]]:
+    """Points by the configs that run them, the most shared first.
+
+    Opponents must come to a point after the same work, so only points that the same configs run
+    may share a server.
+    """
+    in_round = {run.config.id for run in past.runs if run.round is round_}
+    groups: dict[tuple[frozenset[int], str | None], list[Point]] = {}
+    for point in past.experiment.plan.points:
+        runners = frozenset(c for c in in_round if past.entries[c].get(point.name) in round_.lanes)
+        must_come_first = point.name if point.metric == "first_request_tps" else None
+        groups.setdefault((runners, must_come_first), []).append(point)
+    found = [(set(runners), points) for (runners, _), points in groups.items()]
+    return sorted(found, key=lambda group: -len(group[0]))
+
+
+def _trial(
+    tx: Transaction,
+    past: History,
+    run: Run,
+    groups: Sequence[tuple[set[int], list[Point]]],
+    needs_canary: bool,
+) -> Trial:
+    plan, config = past.experiment.plan, run.config
+    own = [points for runners, points in groups if config.id in runners]
+    # From the whole plan, so that it is the same for opponents and in every round.
+    context_tokens = context_tokens_for(config.config, plan.points)
+    stage = "rerun" if run.assignment.rerun_of else run.round.phase
+    return Trial(
+        attempt_id=run.id,
+        label=f"Round {run.round.number + 1} ({stage}): {config.name}",
+        config=config.config,
+        points=tuple(point for points in own for point in points),
+        fresh_at=tuple(points[0].name for points in own[1:]),
+        context_tokens=context_tokens,
+        round_number=run.round.number,
+        canary_repeats=plan.canary_repeats if needs_canary else 0,
+        used_before_bytes=attempts.memory_last_used(
+            tx, config.fingerprint, run.round.device_ids[0], context_tokens
+        ),
+    )

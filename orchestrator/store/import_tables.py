@@ -1,0 +1,1 @@
+"""The tables of figures that other tools measured."""
