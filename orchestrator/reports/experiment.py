@@ -87,6 +87,8 @@ class ExperimentReport(Frozen):
     reruns: tuple[str, ...]
     notes: tuple[str, ...]
     noise: tuple[NoiseReport, ...]
+    conclusion: str = ""
+    """The answer in a few sentences; empty while nothing is measured."""
 
 
 def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentReport:

@@ -1,136 +1,60 @@
 """`paddock show` and `paddock logs`."""
 
 import shlex
-from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 
-from agents.contract import Metric
 from orchestrator.reports.attempts import AttemptLog
-from orchestrator.reports.experiment import ExperimentReport, Result
-from orchestrator.reports.noise import NoiseReport
-from orchestrator.reports.terminal import figures
+from orchestrator.reports.experiment import ExperimentReport
+from orchestrator.reports.studies.outline import headline_of, sections_of
+from orchestrator.reports.studies.sections import Chart, Section, Sentences, Table, Tone
 from orchestrator.reports.terminal.page import Page, inert
 
-_VERDICT_STYLES = {
-    "record": "bold green",
-    "faster": "green",
-    "slower": "yellow",
-    "invalid": "red",
-}
-_HEADERS: dict[Metric, str] = {
-    "decode_tps": "decode\nt/s",
-    "first_request_tps": "first\nrequest t/s",
-    "after_ttft_tps": "after\nTTFT t/s",
-    "wall_tps": "wall\nt/s",
-    "prefill_tps": "prefill\nt/s",
-    "ttft_ms": "TTFT\nms",
+_STYLES: dict[Tone, str] = {
+    "plain": "",
+    "best": "bold green",
+    "good": "green",
+    "poor": "yellow",
+    "bad": "red",
+    "faint": "dim",
 }
 _LOG_TAIL_LINES = 8
 
 
 def print_experiment(page: Page, report: ExperimentReport) -> None:
-    states = Counter(attempt.state for attempt in report.attempts)
-    unusual = [f"{count} {state}" for state, count in states.items() if state != "ok"]
-    attempts = figures.counted(len(report.attempts), "attempt")
-    attempts += f" ({', '.join(unusual)})" if unusual else ""
-    page.line(f"{report.name} ({report.id}): {report.state}, {attempts}", "bold")
-    for _, results in groupby(report.results, key=lambda r: (r.device, r.workload)):
-        _print_point(page, list(results))
-    for noise in report.noise:
-        _print_noise(page, noise)
-    for title, sentences in (("Reruns", report.reruns), ("Notes", report.notes)):
-        if sentences:
-            page.heading(title)
-            page.sentences(sentences)
-    if states["failed"]:
+    page.line(headline_of(report), "bold")
+    for section in sections_of(report):
+        _print_section(page, section)
+    if report.conclusion:
+        page.heading("Conclusion")
+        page.line(report.conclusion)
+    if any(attempt.state == "failed" for attempt in report.attempts):
         page.line()
         page.line(f"`paddock logs {report.id}` shows the servers' logs.")
 
 
-def _print_point(page: Page, results: Sequence[Result]) -> None:
-    first = results[0]
-    models = dict.fromkeys(result.model for result in results if result.model)
-    page.heading(" · ".join([first.workload, *models, first.device]))
-    name = _HEADERS[first.metric].replace("\n", " ")
+def _print_section(page: Page, section: Section) -> None:
+    page.heading(section.title)
+    for at, part in enumerate(part for part in section.parts if not isinstance(part, Chart)):
+        if at:
+            page.line()
+        if isinstance(part, Sentences):
+            page.sentences(f"Warning: {item}" if part.warning else item for item in part.items)
+        else:
+            _print_table(page, part)
+
+
+def _print_table(page: Page, table: Table) -> None:
+    right = [at for at, column in enumerate(table.columns) if column.align == "right"]
     page.table(
-        [
-            "config",
-            f"{name}\n(95% interval)",
-            "accept\n/step",
-            "accept\nrate",
-            "memory",
-            "vs\nbase",
-            "verdict",
-        ],
-        [
-            [
-                result.config + ("†" if result.depends_on_history else ""),
-                figures.with_interval(result.value, result.low, result.high),
-                figures.number(result.accepted_per_step),
-                figures.share(result.acceptance),
-                figures.size(result.memory_bytes),
-                _against_baseline(result),
-                inert(result.verdict, _VERDICT_STYLES.get(result.verdict, "")),
-            ]
-            for result in results
-        ],
-        figures=range(1, 6),
+        [column.header for column in table.columns],
+        [[inert(cell.text, _STYLES[cell.tone]) for cell in row] for row in table.rows],
+        figures=right,
+        # Words can be wrapped; a figure can't.
+        foldable={0}
+        | {at for row in table.rows for at, c in enumerate(row) if " " in c.text} - set(right),
     )
-    if any(_crosses_lanes(result) for result in results):
-        page.line("* In another lane than its baseline: the ratio describes, and proves nothing.")
-    if any(result.depends_on_history for result in results):
-        page.line("† Depends on what the server had been asked before.")
-    page.line()
-    page.sentences(_reasons(results))
-    if measured := [result for result in results if result.value is not None]:
-        page.line()
-        _print_other_figures(page, measured)
-
-
-def _print_other_figures(page: Page, results: Sequence[Result]) -> None:
-    metrics = [metric for metric in _HEADERS if metric != results[0].metric]
-    headers = ["other figures", *(_HEADERS[metric] for metric in metrics)]
-    rows = [[r.config, *(figures.number(r.metrics.get(m)) for m in metrics)] for r in results]
-    if any(result.tokens_per_joule for result in results):
-        headers.append("tokens\nper J")
-        for row, result in zip(rows, results, strict=True):
-            row.append(figures.number(result.tokens_per_joule))
-    page.table(headers, rows, figures=range(1, len(headers)))
-
-
-def _reasons(results: Sequence[Result]) -> list[str]:
-    """Configs refused for one cause, such as a build, share one sentence."""
-    configs: dict[str, list[str]] = {}
-    for result in results:
-        configs.setdefault(result.reason, []).append(result.config)
-    return [
-        reason if len(names) == 1 and names[0] in reason else f"{', '.join(names)}: {reason}"
-        for reason, names in configs.items()
-    ]
-
-
-def _crosses_lanes(result: Result) -> bool:
-    return result.vs_baseline is not None and not result.same_lane_as_baseline
-
-
-def _against_baseline(result: Result) -> str:
-    if result.config == result.baseline:
-        return "base"
-    return figures.gain(result.vs_baseline) + ("*" if _crosses_lanes(result) else "")
-
-
-def _print_noise(page: Page, noise: NoiseReport) -> None:
-    page.heading(f"Noise of {noise.device} on {noise.workload}")
-    interval = ""
-    if noise.cv_low is not None and noise.cv_high is not None:
-        interval = f"{noise.cv_low:.2%} to {noise.cv_high:.2%}, "
-    page.line(f"{noise.cv:.2%} between launches ({interval}{noise.trials} trials).")
-    page.table(
-        ["pairs", "time to confirm", "smallest provable gain"],
-        [[str(p.pairs), figures.duration(p.seconds), figures.gain(p.gain)] for p in noise.provable],
-        figures=range(3),
-    )
+    for footnote in table.footnotes:
+        page.line(footnote)
 
 
 def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> None:

@@ -1,0 +1,1 @@
+"""What an experiment shows beyond its verdicts: one file for each kind of study."""
