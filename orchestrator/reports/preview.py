@@ -111,7 +111,7 @@ def _config(config: PlannedConfig, device: Device | None) -> ConfigPreview:
         device=device.model if device else None,
         is_baseline=config.name == config.baseline,
         workloads=config.points,
-        **{key: value for key, value in vars(settled).items() if key != "keep_history"},
+        **{k: v for k, v in vars(settled).items() if k not in ("keep_history", "record")},
     )
 
 

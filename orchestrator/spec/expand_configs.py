@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
@@ -17,6 +17,7 @@ from orchestrator.spec.validation import suggestion
 
 # Two rounds of this many take a day on one card; more is a slip in a sweep.
 MOST_CONFIGS = 2000
+FASTEST_PLAIN = "fastest-plain"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,16 @@ class _Axis:
     location: Location
 
 
+@dataclass(frozen=True)
+class _Variant:
+    family: str
+    name: str
+    labels: dict[str, str]
+    own: list[Layer]
+    swept: list[Layer]
+    only: tuple[tuple[str, ...], ...]
+
+
 class ConfigExpansion:
     def __init__(self, spec: Spec, document: Document) -> None:
         self._spec = spec
@@ -48,35 +59,72 @@ class ConfigExpansion:
         families = spec.configs or {"base": ConfigSpec()}
         axes = {name: self._axes(name, config) for name, config in families.items()}
         count = sum(prod(len(a.values) for a in own) for own in axes.values())
-        if (count := count * max(1, len(spec.matrix))) > MOST_CONFIGS:
+        count *= max(1, len(spec.matrix)) * (2 if spec.compare else 1)
+        if count > MOST_CONFIGS:
             message = f"expands to {count:,} configs; the limit is {MOST_CONFIGS:,}. Sweep less."
             raise self._document.error(["configs"], message)
-        start = [self._only_choices(), *self._layers(spec.base, ("base",))]
-        variants = []
-        seen: Counter[str] = Counter()
-        for family, config in families.items():
-            own = start + self._layers(config, ("configs", family))
-            for suffix, swept in self._combinations(axes[family]):
-                seen[name := family + suffix] += 1
-                # A value swept twice is how users check the noise.
-                variant = name if seen[name] == 1 else f"{name}#{seen[name]}"
-                variants.append((family, variant, own, swept))
-        baseline = self._baseline([(family, variant) for family, variant, _, _ in variants])
+        variants = list(self._variants(families, axes))
         expanded = []
         for label, entry in self._matrix():
-            for family, variant, own, swept in variants:
-                planned = PlannedConfig(
-                    name=variant + label,
-                    baseline=baseline + label,
-                    layers=(*own, *entry, *swept, *(_its_drafter(layer) for layer in entry)),
-                    points=(),
-                    only=tuple(only for only in (spec.base.only, families[family].only) if only),
-                )
-                self._check_complete(planned, family)
-                expanded.append(Expanded(family, variant, planned))
+            own = [self._in_entry(variant, label, entry) for variant in variants]
+            baseline = self._baseline(own)
+            for item in own:
+                config = item.config.model_copy(update={"baseline": baseline})
+                for planned in self._sides(config):
+                    self._check_complete(planned, item.family)
+                    expanded.append(replace(item, config=planned))
         if len({item.config.name for item in expanded}) < len(expanded):
             raise self._document.error(["configs"], "two configs end up with one name. Rename one.")
         return expanded
+
+    def _variants(
+        self, families: Mapping[str, ConfigSpec], axes: Mapping[str, list[_Axis]]
+    ) -> Iterator[_Variant]:
+        base = self._spec.base
+        start = [self._only_choices(), *self._layers(base, ("base",))]
+        seen: Counter[str] = Counter()
+        for family, config in families.items():
+            own = start + self._layers(config, ("configs", family))
+            only = tuple(only for only in (base.only, config.only) if only)
+            for labels, swept in self._combinations(axes[family]):
+                seen[name := family + suffix_of(labels)] += 1
+                # A value swept twice is how users check the noise.
+                name = name if seen[name] == 1 else f"{name}#{seen[name]}"
+                yield _Variant(family, name, labels, own, swept, only)
+
+    def _in_entry(self, variant: _Variant, label: str, entry: list[Layer]) -> Expanded:
+        config = PlannedConfig(
+            name=variant.name + label,
+            baseline="",
+            layers=(*variant.own, *entry, *variant.swept, *map(_its_drafter, entry)),
+            points=(),
+            only=variant.only,
+            family=variant.family,
+            swept=variant.labels,
+            matrix=label.removeprefix("/") or None,
+        )
+        return Expanded(variant.family, variant.name, config)
+
+    def _sides(self, config: PlannedConfig) -> list[PlannedConfig]:
+        if (compare := self._spec.compare) is None:
+            return [config]
+        if self._spec.baseline:
+            message = "with compare, each head's baseline is its base. Remove this key."
+            raise self._document.error(["baseline"], message)
+        if compare.base == compare.head:
+            message = "is the same build as base. To see the noise, use `paddock calibrate`."
+            raise self._document.error(["compare", "head"], message)
+        sides = []
+        for side, build in (("base", compare.base), ("head", compare.head)):
+            self._check_name("build", build, ("compare", side))
+            changes = {
+                "name": f"{config.name}/{side}",
+                "baseline": f"{config.name}/base",
+                "layers": (*config.layers, Layer(build=build)),
+                "side": side,
+            }
+            sides.append(config.model_copy(update=changes))
+        return sides
 
     def _only_choices(self) -> Layer:
         builds, models = list(self._spec.builds), list(self._spec.models)
@@ -99,13 +147,13 @@ class ConfigExpansion:
             if values
         ]
 
-    def _combinations(self, axes: list[_Axis]) -> Iterator[tuple[str, list[Layer]]]:
+    def _combinations(self, axes: list[_Axis]) -> Iterator[tuple[dict[str, str], list[Layer]]]:
         choices = [
-            [(f"/{axis.key}={label_of(v)}", self._swept_layer(axis, v)) for v in axis.values]
+            [(axis.key, label_of(value), self._swept_layer(axis, value)) for value in axis.values]
             for axis in axes
         ]
-        for combination in product(*choices):
-            yield "".join(label for label, _ in combination), [layer for _, layer in combination]
+        for chosen in product(*choices):
+            yield {key: label for key, label, _ in chosen}, [layer for _, _, layer in chosen]
 
     def _swept_layer(self, axis: _Axis, value: FlagValue | None) -> Layer:
         text = value if isinstance(value, str) else None
@@ -137,12 +185,19 @@ class ConfigExpansion:
             for label, layer in zip(labels, layers, strict=True)
         ] or [("", [])]
 
-    def _baseline(self, variants: list[tuple[str, str]]) -> str:
+    def _baseline(self, configs: list[Expanded]) -> str:
+        """For fastest-plain, the first plain config stands in until some are measured."""
         wanted = self._spec.baseline
-        for family, variant in variants:
-            if wanted in (None, family, variant):
-                return variant
-        advice = suggestion(wanted or "", dict.fromkeys(n for pair in variants for n in pair))
+        for item in configs:
+            if wanted in (None, item.family, item.variant):
+                return item.config.name
+        if wanted == FASTEST_PLAIN:
+            if plain := next((item for item in configs if _is_plain(item.config)), None):
+                return plain.config.name
+            message = "every config speculates. Add one that does not, such as plain: {}."
+            raise self._document.error(["baseline"], message)
+        known = [name for item in configs for name in (item.family, item.variant)]
+        advice = suggestion(wanted or "", dict.fromkeys([*known, FASTEST_PLAIN]))
         raise self._document.error(["baseline"], f'there is no config "{wanted}". {advice}')
 
     def _layers(self, config: ConfigSpec, location: Location) -> list[Layer]:
@@ -187,6 +242,8 @@ class ConfigExpansion:
     def _check_name(self, part: str, name: str | None, location: Location) -> None:
         section = "builds" if part == "build" else "models"
         known = getattr(self._spec, section)
+        if part == "build" and name and self._spec.compare and location[0] != "compare":
+            raise self._document.error(location, "compare chooses the builds. Remove this key.")
         if name is not None and name not in known:
             message = f'there is no "{name}" under {section}. {suggestion(name, known)}'
             raise self._document.error(location, message)
@@ -214,9 +271,17 @@ def _set_by(written: ConfigOverride) -> set[str]:
     }
 
 
+def _is_plain(config: PlannedConfig) -> bool:
+    return not config.settle(None).speculates
+
+
 def _its_drafter(entry: Layer) -> Layer:
     """Laid last, so that it also reaches a drafter that a sweep names."""
     return Layer(draft=entry.draft, only_replaces_draft=True)
+
+
+def suffix_of(labels: Mapping[str, str]) -> str:
+    return "".join(f"/{key}={label}" for key, label in labels.items())
 
 
 def label_of(value: object) -> str:

@@ -11,9 +11,9 @@ from agents.models.request import ModelRequest
 from orchestrator.decide.evidence import Policy
 from orchestrator.spec.build_section import BuildOverride, BuildSpec, ModelSpec
 from orchestrator.spec.document import Document, Location
-from orchestrator.spec.expand_configs import ConfigExpansion, Expanded
+from orchestrator.spec.expand_configs import FASTEST_PLAIN, ConfigExpansion, Expanded
 from orchestrator.spec.expand_points import expand_points
-from orchestrator.spec.plan import BuildLayer, Plan, PlannedBuild
+from orchestrator.spec.plan import BuildLayer, Comparison, Plan, PlannedBuild
 from orchestrator.spec.spec import Promotion, Spec
 from orchestrator.spec.validation import suggestion, validate
 
@@ -69,6 +69,10 @@ def expand(document: Document) -> LoadedSpec:
         ),
         canary_repeats=spec.canary.repeats if spec.canary else 0,
         budget_s=spec.budget,
+        priority=spec.priority,
+        wide_gap_nats=spec.determinism.wide_gap if spec.determinism else None,
+        fastest_plain=spec.baseline == FASTEST_PLAIN,
+        comparison=spec.compare and Comparison(base=spec.compare.base, head=spec.compare.head),
     )
     return LoadedSpec(document, spec, plan, tuple(dict.fromkeys(expansion.notes)), expansion.files)
 

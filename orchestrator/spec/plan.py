@@ -5,6 +5,7 @@ What depends on the device (`for`, `only`) stays open until devices are known.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import Field
 
@@ -12,7 +13,7 @@ from agents.builds.request import BuildRequest, Patch, Source
 from agents.contract import Config, FlagValue, Point
 from agents.devices.device import Backend, Device
 from agents.devices.selectors import matches
-from agents.engine.flag_names import setting_of
+from agents.engine.flag_names import setting_of, settings_of, values_of
 from agents.errors import InputError
 from agents.frozen import Frozen
 from agents.models.request import ModelRequest
@@ -56,6 +57,16 @@ class PlannedBuild(Frozen):
         return BuildRequest.model_validate(fields)
 
 
+class StartingRecord(Frozen):
+    """A record that `from` named, as it stood at submission."""
+
+    id: str
+    lane: str
+    card: str
+    config_name: str
+    config: Config
+
+
 class Layer(Frozen):
     """One step from `base` to a config. None leaves a part as it is, and removes a flag."""
 
@@ -70,6 +81,8 @@ class Layer(Frozen):
     env: dict[str, str | None] = Field(default_factory=dict)
     cards: int | None = None
     keep_history: bool | None = None
+    record: StartingRecord | None = None
+    """This layer is that record's recipe."""
 
 
 @dataclass
@@ -83,8 +96,16 @@ class Settled:
     env: dict[str, str] = field(default_factory=dict)
     cards: int = 1
     keep_history: bool = False
+    record: StartingRecord | None = None
+
+    @property
+    def speculates(self) -> bool:
+        settings = settings_of(self.flags)
+        types = {name for text in values_of(settings.get("spec-type")) for name in text.split(",")}
+        return bool(self.draft or types - {"none"} or settings.get("spec-default") is True)
 
     def lay(self, layer: Layer) -> None:
+        self.record = layer.record or self.record
         self.build = layer.build or self.build
         self.model = layer.model or self.model
         if layer.removes_draft or (layer.draft and (self.draft or not layer.only_replaces_draft)):
@@ -105,6 +126,14 @@ class PlannedConfig(Frozen):
     points: tuple[str, ...]
     only: tuple[tuple[str, ...], ...] = ()
     """The device must match a selector of each of these lists."""
+    family: str | None = None
+    """Its key under `configs`."""
+    swept: dict[str, str] = Field(default_factory=dict)
+    """Its value on each axis, in the order and spelling of its name."""
+    matrix: str | None = None
+    """Its matrix entry's label, such as "model=a"."""
+    side: Literal["base", "head"] | None = None
+    """In a comparison. A head's baseline is the same config on the base build."""
 
     def settle(self, device: Device | None) -> Settled:
         """With no device, as it is where no `for` applies."""
@@ -113,6 +142,19 @@ class PlannedConfig(Frozen):
             if layer.selector is None or (device and matches(layer.selector, device)):
                 settled.lay(layer)
         return settled
+
+
+class PointOrigin(Frozen):
+    workload: str
+    swept: dict[str, str] = Field(default_factory=dict)
+    """Its value on each axis, "depth" among them, in the order and spelling of its name."""
+
+
+class Comparison(Frozen):
+    """Two builds by name. Every config runs on both."""
+
+    base: str
+    head: str
 
 
 class Plan(Frozen):
@@ -126,6 +168,15 @@ class Plan(Frozen):
     canary_repeats: int = 0
     budget_s: float | None = None
     is_calibration: bool = False
+    priority: int = 0
+    """Higher goes first."""
+    wide_gap_nats: float | None = None
+    """Greedy output that leaves plain decoding's at a wider top-2 gap is wrong. None: unchecked."""
+    fastest_plain: bool = False
+    """Gains are shown against the fastest config without speculation in each matrix entry."""
+    comparison: Comparison | None = None
+    origins: dict[str, PointOrigin] = Field(default_factory=dict)
+    """By point. Read it through `origin_of`."""
 
     def configs_on(self, device: Device) -> list[PlannedConfig]:
         return [
@@ -164,6 +215,12 @@ class Plan(Frozen):
             cards=settled.cards,
             keep_history=settled.keep_history,
         )
+
+    def origin_of(self, point: str) -> PointOrigin:
+        """Plans of the first release hold it only in the point's name."""
+        workload, *labels = point.split("/")
+        swept = {key: value for key, _, value in (label.partition("=") for label in labels)}
+        return self.origins.get(point) or PointOrigin(workload=workload, swept=swept)
 
     def point(self, name: str) -> Point:
         return next(point for point in self.points if point.name == name)

@@ -23,6 +23,19 @@ class Canary(Section):
     repeats: int = Field(default=1, ge=1, le=1000)
 
 
+class Determinism(Section):
+    # Reordered arithmetic flips tokens whose gap is some hundredths of a nat; this is far above.
+    wide_gap: float = Field(default=0.5, gt=0, le=100)
+    """In nats. A split from plain output at a wider top-2 gap than this blocks a record."""
+
+
+class Compare(Section):
+    base: Text
+    """A name from builds."""
+    head: Text
+    """A name from builds."""
+
+
 def _off_is_none(written: object) -> object:
     if isinstance(written, str):
         if written.lower() in ("off", "false", "no"):
@@ -41,8 +54,6 @@ AnyConfig = Annotated[
 class Spec(Section):
     """An experiment for Paddock."""
 
-    reserved_keys = frozenset({"determinism", "priority"})
-
     name: Text | None = None
     """By default the file's name."""
     devices: Texts = ()
@@ -54,8 +65,10 @@ class Spec(Section):
     configs: dict[str, AnyConfig] = {}
     matrix: tuple[MatrixEntry, ...] = ()
     """Repeat every config, the baseline too, for each entry."""
+    compare: Compare | None = None
+    """Run every config on two builds, and set each head against its base."""
     baseline: Text | None = None
-    """A config's name; by default the first."""
+    """A config's name, or fastest-plain; by default the first config."""
     workloads: dict[str, WorkloadSpec] = Field(min_length=1)
     rounds: int | None = Field(default=None, ge=1, le=1000)
     """Measure every config this many times instead of racing."""
@@ -69,13 +82,13 @@ class Spec(Section):
     """Small checked tasks that a config must do as well as its baseline."""
     budget: Seconds | None = None
     """Time on the devices after which no new round begins."""
-
-    @field_validator("baseline")
-    @classmethod
-    def _served(cls, name: str | None) -> str | None:
-        if name == "fastest-plain":
-            raise ValueError("this release of Paddock does not serve it yet. Name a config.")
-        return name
+    determinism: Annotated[
+        Determinism | None,
+        BeforeValidator(_off_is_none, json_schema_input_type=Determinism | OnOrOff),
+    ] = Determinism()
+    """Hold each greedy output against plain decoding's."""
+    priority: int = Field(default=0, ge=-1_000_000, le=1_000_000)
+    """In the queue, higher goes first."""
 
     @field_validator("configs", "workloads", mode="before")
     @classmethod
