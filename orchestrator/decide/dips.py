@@ -39,6 +39,13 @@ def gaps(paces: Sequence[float]) -> list[float]:
     return [abs(pace - middle) for pace in others]
 
 
+def _gaps_by_card(readings: Sequence[Reading]) -> list[float]:
+    paces: dict[str, list[float]] = {}
+    for reading in readings:
+        paces.setdefault(reading.attempt.card, []).append(reading.pace)
+    return [gap for own in paces.values() for gap in gaps(own)]
+
+
 def allowance(own: Sequence[float], pooled: float | None) -> float:
     """How far a healthy reading may fall, given its config's gaps and the median of everyone's."""
     gap = median_low(own) if len(own) > 1 else 0.0  # A single gap may be the dip itself.
@@ -59,18 +66,19 @@ class Dips:
             self._curves.setdefault(contest.lane.curve or contest.lane.id, []).append(contest)
         # Pooled by curve: prefill and decode, or long and short requests, differ in noise.
         for curve in self._curves.values():
-            paces = {
-                (contest.lane.id, config): [reading.pace for reading in counted(cells)]
+            readings = {
+                (contest.lane.id, config): counted(cells)
                 for contest in curve
                 for config, cells in contest.sheet.items()
             }
-            own = {series: gaps(values) for series, values in paces.items()}
+            own = {series: _gaps_by_card(rows) for series, rows in readings.items()}
             everyones = [gap for values in own.values() for gap in values]
             pooled = median(everyones) if len(everyones) >= FEWEST_GAPS else None
-            for series, values in paces.items():
+            for series, rows in readings.items():
                 self._allowances[series] = allowance(own[series], pooled)
-                if len(values) > 1:
-                    self._healthy_from[series] = max(values) - self._allowances[series]
+                if len(rows) > 1:
+                    fastest = max(reading.pace for reading in rows)
+                    self._healthy_from[series] = fastest - self._allowances[series]
 
     def judge(self, cell: Cell, reading: Reading) -> Dip | None:
         series = (cell.lane.id, cell.config)
@@ -79,6 +87,10 @@ class Dips:
         needed = reading.pace + self._allowances[series]
         cells = self._contests[cell.lane.id].sheet[cell.config].values()
         if siblings := tuple(c.counted for c in cells if c.counted and c is not cell):
+            if here := tuple(s for s in siblings if s.attempt.card == reading.attempt.card):
+                siblings = here
+            else:
+                needed = max(needed, reading.pace + GROSS)
             # Siblings outrank neighbours: a cliff that they share is real, and is not rerun again.
             is_dip = median(sibling.pace for sibling in siblings) > needed
             return Dip(siblings, on_curve=False) if is_dip else None

@@ -78,6 +78,8 @@ class Attempt:
     """Rises after a long break in a round; attempts pair only within one sitting."""
     canary_passed: int | None = None
     canary_total: int | None = None
+    card: str = ""
+    """Two cards of one model differ a little in speed, which is neither a dip nor a drift."""
 
 
 @dataclass(frozen=True, slots=True)

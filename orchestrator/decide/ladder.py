@@ -32,6 +32,18 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
     return Conclude(tuple(standings.outcome_of(contest, dips, final=True) for contest in contests))
 
 
+def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
+    """A round that is needed however the unfinished ones turn out, for another card to start.
+
+    These are the rounds that every config runs. Later ones depend on who is cut, and any pair may
+    end a confirmation, so those wait for `advance`.
+    """
+    if evidence.out_of_budget:
+        return None
+    opening = (c for c in contests_of(evidence, policy) if race.is_opening(c))
+    return _race_round(evidence, {contest.lane.id: contest.running for contest in opening})
+
+
 def open_duel(contest: Contest) -> Duel | None:
     """The confirmation that needs another pair, the race being over."""
     if contest.duel:

@@ -20,14 +20,19 @@ NEARLY = 0.75
 ACCEPTANCE_STEP = 0.01
 
 
+def is_opening(contest: Contest) -> bool:
+    """Whether the next round is one that everything runs, whatever the earlier ones showed."""
+    short = len(contest.races) < (contest.policy.rounds or FULL_ROUNDS)
+    return short and not contest.taken and not contest.duel
+
+
 def entrants(contest: Contest) -> list[str]:
     """Who runs this lane's next race round, the incumbent included. Nobody: the race is over."""
-    done = len(contest.races)
+    if is_opening(contest):
+        return contest.running
     if contest.taken or contest.duel:
         return []
-    if done < (contest.policy.rounds or FULL_ROUNDS):
-        return contest.running
-    if contest.policy.rounds or done >= MOST_ROUNDS or not contest.defended:
+    if contest.policy.rounds or len(contest.races) >= MOST_ROUNDS or not contest.defended:
         return []
     racing = survivors(contest)
     if contest.policy.promote:

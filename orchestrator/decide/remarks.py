@@ -40,7 +40,7 @@ def drift(contest: Contest) -> str | None:
     if slide := _slide(first, [reading.position for reading in first], settings, blocks):
         return wording.drift(slide, within_rounds=True)
     own = [reading for reading in first if reading.attempt.config == contest.incumbent]
-    slide = _slide(own, [reading.block[0] for reading in own], [0] * len(own))
+    slide = _slide(own, [reading.block[0] for reading in own], [r.attempt.card for r in own])
     return wording.drift(slide, within_rounds=False) if slide else None
 
 
