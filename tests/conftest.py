@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from agents import folders
 from tests.support.lab import Lab
-from tests.support.postgres import throwaway_server
+from tests.support.postgres import Server
 from tests.support.real_build import quickstart_build
 
 # Read before any test redirects it: the real build is shared with the quickstart.
@@ -79,9 +79,22 @@ def real_lab(lab, llama_bin):
 
 
 @pytest.fixture(scope="session")
-def new_postgres_database():
-    with throwaway_server() as new_database:
-        yield new_database
+def shared_postgres():
+    """One server for all of a worker's tests, so none may stop it."""
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def new_postgres_database(shared_postgres):
+    return shared_postgres.new_database
+
+
+@pytest.fixture
+def own_postgres():
+    """A server that the test may stop, start and freeze."""
+    with Server() as server:
+        yield server
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.provided)])

@@ -1,6 +1,7 @@
 """Opening the store, and bringing it to this release's schema."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
 from agents import folders
@@ -20,11 +22,31 @@ from orchestrator.shipped import shipped_folder
 # The newest migration. A store that is already there opens without importing Alembic.
 SCHEMA_REVISION = "0005"
 
+# PostgreSQL's advisory locks are named by number. This one spells "paddock".
+_SCHEMA_LOCK = 0x706164646F636B
+_PASSING_SQLITE_CODES = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_PROTOCOL,
+)
+_SQLITE_LOCK_TIMEOUT_S = 60
+
 Transaction = Session
 
 
 class Conflict(PaddockError):
     """Another process changed the same thing first. Nothing was written."""
+
+
+class Unavailable(PaddockError):
+    """The database is down, restarting, locked or out of room. The same work may succeed later.
+
+    A write that ends like this has probably not been stored, but may have: a connection can be
+    lost between the commit and its answer.
+    """
 
 
 class Store:
@@ -36,8 +58,11 @@ class Store:
     def open(cls) -> Self:
         """The user's store, created or upgraded if need be."""
         store = cls(configured_url())
-        with store._explained():
-            store._bring_up_to_date()
+        try:
+            store.upgrade()
+        except BaseException:
+            store.close()
+            raise
         return store
 
     @classmethod
@@ -65,10 +90,32 @@ class Store:
     def close(self) -> None:
         self.engine.dispose()
 
-    def _bring_up_to_date(self) -> None:
-        with self.engine.connect() as connection:
-            if self._revision(connection) == SCHEMA_REVISION:
-                return
+    def revision(self) -> str | None:
+        """The schema that it has now. None for an empty database."""
+        with self.read() as tx:
+            return self._revision(tx.connection())
+
+    def upgrade(self) -> str | None:
+        """Bring it to this release's schema, or leave it as it was. Gives the schema it had."""
+        if self.revision() == SCHEMA_REVISION:
+            return SCHEMA_REVISION
+        with self.exclusively() as connection:
+            found = self.migrate(connection)
+        if sqlite_file(self.url):
+            self._let_readers_pass_writers()
+        return found
+
+    @contextmanager
+    def exclusively(self) -> Iterator[Connection]:
+        """A transaction that may be slow, and that takes turns with others of its kind."""
+        engine = self.engine.execution_options(writes=True, patient=True)
+        with self._explained(), engine.begin() as connection:
+            if not sqlite_file(self.url):
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})")
+            yield connection
+
+    def migrate(self, connection: Connection, revision: str = SCHEMA_REVISION) -> str | None:
+        """Within `exclusively`. Gives the schema it had."""
         from alembic import command
         from alembic.config import Config
         from alembic.script import ScriptDirectory
@@ -78,17 +125,23 @@ class Store:
             "script_location", str(shipped_folder("migrations")).replace("%", "%%")
         )
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        with self.engine.execution_options(writes=True).begin() as connection:
-            if (found := self._revision(connection)) and found not in known:
-                raise PaddockError(
-                    f"The store at {self} was written by a newer Paddock (schema {found}; this "
-                    f"release knows {SCHEMA_REVISION}). It was not touched. Upgrade Paddock, or "
-                    "point PADDOCK_HOME or PADDOCK_DB at another store."
-                )
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
-        if sqlite_file(self.url):
-            self._let_readers_pass_writers()
+        if (found := self._revision(connection)) and found not in known:
+            raise PaddockError(
+                f"The store at {self} was written by a newer Paddock (schema {found}; this "
+                f"release knows {SCHEMA_REVISION}). It was not touched. Upgrade Paddock, or "
+                "point PADDOCK_HOME or PADDOCK_DB at another store."
+            )
+        config.attributes["connection"] = connection
+        try:
+            command.upgrade(config, revision)
+        except DBAPIError as error:
+            if found is None or self._may_pass(error):
+                raise
+            raise PaddockError(
+                f"The store at {self} could not be upgraded from schema {found}: {_cause(error)}. "
+                "It is as it was, and the release that wrote it can still use it."
+            ) from error
+        return found
 
     def _revision(self, connection: Connection) -> str | None:
         tables = inspect(connection).get_table_names()
@@ -117,14 +170,25 @@ class Store:
         except IntegrityError as error:
             raise Conflict(f"The store at {self} refused a change: {error.orig}") from error
         except DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0]
-            raise PaddockError(
-                f"The store at {self} can't be used: {cause}. Check PADDOCK_DB and PADDOCK_HOME, "
-                "and that the disk has room."
+            kind = Unavailable if self._may_pass(error) else PaddockError
+            check = "PADDOCK_HOME" if sqlite_file(self.url) else "the server"
+            raise kind(
+                f"The store at {self} can't be used: {_cause(error)}. Check PADDOCK_DB and "
+                f"{check}, and that the disk has room."
             ) from error
+        except PoolTimeout as error:
+            raise Unavailable(f"Every connection to {self} is busy. Try again.") from error
+
+    def _may_pass(self, error: DBAPIError) -> bool:
+        if sqlite_file(self.url):
+            return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _PASSING_SQLITE_CODES
+        from orchestrator.store.postgres import may_pass
+
+        return may_pass(error.orig)
 
     def __str__(self) -> str:
-        return str(sqlite_file(self.url) or self.url.set(query={}).render_as_string())
+        shown = self.url.set(drivername="postgresql", query={})
+        return str(sqlite_file(self.url) or shown.render_as_string())
 
 
 def insert_once(tx: Transaction, table: Any) -> Any:
@@ -134,37 +198,51 @@ def insert_once(tx: Transaction, table: Any) -> Any:
 
 
 def configured_url() -> URL:
-    written = os.environ.get("PADDOCK_DB")
-    if not written:
-        return URL.create("sqlite", database=str(folders.home() / "paddock.db"))
+    if written := os.environ.get("PADDOCK_DB"):
+        return parse_url(written, "PADDOCK_DB")
+    return URL.create("sqlite", database=str(folders.home() / "paddock.db"))
+
+
+def parse_url(written: str, origin: str) -> URL:
+    """No message quotes `written`, and the URL keeps its password where `repr` hides it."""
     try:
-        url = make_url(written)
+        url = make_url(re.sub("^postgres://", "postgresql://", written))
     except (ArgumentError, ValueError):
         url = URL.create("unknown")
-    if url.get_backend_name() == "postgresql":
-        return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database and url.database != ":memory:":
         return URL.create("sqlite", database=str(expand_home(url.database).absolute()))
-    raise InputError(
-        "PADDOCK_DB must be a URL like sqlite:////path/to/paddock.db or postgresql://host/name."
-    )
+    if url.get_backend_name() != "postgresql":
+        raise InputError(
+            f"{origin} must be a URL like sqlite:////path/to/paddock.db or postgresql://host/name."
+        )
+    # The rest of such a password would be taken for the host, and shown.
+    if url.password is not None and written.partition("//")[2].partition(":")[2].count("@") > 1:
+        raise InputError(f"In {origin}, write an @ within the password as %40.")
+    if passwords := url.normalized_query.get("password"):
+        url = url.difference_update_query(["password"]).set(password=passwords[-1])
+    return url.set(drivername="postgresql+psycopg")
 
 
 def sqlite_file(url: URL) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
+def _cause(error: DBAPIError) -> str:
+    return str(error.orig).strip().partition("\n")[0].rstrip(".")
+
+
 def _engine_for(url: URL) -> Engine:
     file = sqlite_file(url)
     if file is None:
         try:
-            return create_engine(url, pool_pre_ping=True)
+            from orchestrator.store.postgres import postgres_engine
         except ImportError:
             raise InputError(
                 "PostgreSQL needs its driver: install Paddock with the [postgres] extra."
             ) from None
+        return postgres_engine(url)
     file.parent.mkdir(parents=True, exist_ok=True)
-    engine = create_engine(url, connect_args={"timeout": 60})
+    engine = create_engine(url, connect_args={"timeout": _SQLITE_LOCK_TIMEOUT_S})
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
