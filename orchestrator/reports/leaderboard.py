@@ -1,14 +1,20 @@
 """The current records. `RecordReport` is the JSON of `paddock leaderboard`: add to it, only."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from agents.contract import Config, Metric
-from agents.devices.device import Device
+from agents.devices.device import Backend, Device
 from agents.frozen import Frozen
 from orchestrator.decide.identity import LaneFields
+from orchestrator.decide.steps import Verdict
+from orchestrator.questions import question
+from orchestrator.reports.filters import LeaderboardFilter
+from orchestrator.reports.lanes import NamedLane, lane_in_words, told_apart
 from orchestrator.store import devices, records
 from orchestrator.store.database import Transaction
+from orchestrator.store.runners_up import Showing, latest_showings
+from orchestrator.store.tables import RecordState
 
 _CONDITIONS = {
     "driver": "driver",
@@ -16,6 +22,26 @@ _CONDITIONS = {
     "max_memory_clock_mhz": "top memory clock (MHz)",
     "power_limit_w": "power limit (W)",
 }
+
+
+class RunnerUp(Frozen):
+    """Another config's latest figure in a record's lane. Only its paired gain is evidence."""
+
+    config: str
+    fingerprint: str | None
+    experiment: str
+    same_experiment: bool
+    """As the record. If not, the two figures come from different sittings."""
+    verdict: Verdict
+    reason: str
+    value: float
+    low: float | None
+    high: float | None
+    opponent: str | None
+    gain: float | None
+    gain_low: float | None
+    gain_high: float | None
+    decided_at: datetime
 
 
 class RecordReport(Frozen):
@@ -43,22 +69,55 @@ class RecordReport(Frozen):
     lane_fields: LaneFields
     recipe: Config
     """All that is needed to rebuild and serve it."""
+    lane_words: str
+    """The workload, and what sets the lane apart from others of this card and model."""
+    arch: str
+    backend: Backend
+    quantisation: str | None
+    fingerprint: str | None
+    state: RecordState
+    reason: str
+    runners_up: tuple[RunnerUp, ...] = ()
+    """Best figure first. Empty unless they were asked for."""
 
 
-def leaderboard(tx: Transaction) -> list[RecordReport]:
+@question
+def leaderboard(
+    tx: Transaction, wanted: LeaderboardFilter | None = None, runners_up: int = 0
+) -> list[RecordReport]:
+    """With up to that many runners-up for each record."""
+    holdings = records.current(tx)
+    words = words_of_lanes(holdings)
     today = devices.last_seen(tx)
-    reports = [record_report(holding, today) for holding in records.current(tx)]
-    return sorted(reports, key=lambda r: (r.device, r.model or "", r.workload, r.depth, r.metric))
+    reports = [
+        record_report(holding, today, words[holding.lane.id])
+        for holding in holdings
+        if wanted is None or _admitted(holding, wanted)
+    ]
+    if runners_up > 0:
+        others: dict[str, list[Showing]] = {report.lane: [] for report in reports}
+        for showing in latest_showings(tx, others):
+            others[showing.lane].append(showing)
+        reports = [_with_runners_up(r, others[r.lane], runners_up) for r in reports]
+    return sorted(reports, key=_place)
 
 
-def record_report(holding: records.Holding, today: dict[str, Device]) -> RecordReport:
+def words_of_lanes(holdings: Sequence[records.Holding]) -> dict[str, str]:
+    return told_apart(
+        {h.lane.id: NamedLane(h.lane.fields, h.model_label, h.point) for h in holdings}
+    )
+
+
+def record_report(
+    holding: records.Holding, today: dict[str, Device], lane_words: str | None = None
+) -> RecordReport:
     record, lane, decision = holding.record, holding.lane.fields, holding.decision
     prepared = holding.config.prepared
     return RecordReport(
         record_id=record.id,
         lane=record.lane_id,
         device=lane.card,
-        model=prepared.model.label if prepared else None,
+        model=holding.model_label,
         workload=holding.point,
         depth=lane.depth,
         metric=lane.metric,
@@ -74,15 +133,58 @@ def record_report(holding: records.Holding, today: dict[str, Device]) -> RecordR
         gain=decision.gain,
         gain_low=decision.gain_low,
         gain_high=decision.gain_high,
-        changed_since=tuple(_changes(record.device, today.get(record.device.id, record.device))),
+        changed_since=tuple(
+            card_changes(record.device, today.get(record.device.id, record.device))
+        ),
         lane_fields=lane,
         recipe=holding.config.config,
+        lane_words=lane_words or lane_in_words(lane, holding.point),
+        arch=record.device.arch,
+        backend=prepared.build.backend if prepared else record.device.backend,
+        quantisation=prepared.model.quantisation if prepared else None,
+        fingerprint=holding.config.fingerprint,
+        state=record.state,
+        reason=decision.reason,
     )
 
 
-def _changes(then: Device, now: Device) -> Iterator[str]:
+def card_changes(then: Device, now: Device) -> Iterator[str]:
     for field, words in _CONDITIONS.items():
         before, after = getattr(then, field), getattr(now, field)
         # A reading that failed is no change.
         if before != after and None not in (before, after):
             yield f"{words} was {before}, now {after}"
+
+
+def _admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:
+    prepared, device = holding.config.prepared, holding.record.device
+    return wanted.admits(
+        # A Vulkan build's record is found by "vulkan", whatever the card's own backend.
+        device=device.model_copy(update={"backend": prepared.build.backend})
+        if prepared
+        else device,
+        model=holding.model_label,
+        quantisation=prepared.model.quantisation if prepared else None,
+        workload=holding.point,
+        metric=holding.lane.fields.metric,
+        at=holding.record.set_at,
+    )
+
+
+def _place(record: RecordReport) -> tuple[str, str, str, int, str, str]:
+    workload = record.workload.partition("/")[0]
+    model = record.model or ""
+    return record.device, model, workload, record.depth, record.metric, record.lane_words
+
+
+def _with_runners_up(record: RecordReport, showings: list[Showing], count: int) -> RecordReport:
+    others = [showing for showing in showings if showing.fingerprint != record.fingerprint]
+    others.sort(key=lambda showing: showing.value, reverse=record.metric != "ttft_ms")
+    runners_up = tuple(
+        RunnerUp(
+            same_experiment=showing.experiment == record.experiment,
+            **{name: value for name, value in showing._asdict().items() if name != "lane"},
+        )
+        for showing in others[:count]
+    )
+    return record.model_copy(update={"runners_up": runners_up})

@@ -33,6 +33,10 @@ class Holding:
     experiment_id: str
     experiment_name: str
 
+    @property
+    def model_label(self) -> str | None:
+        return self.config.prepared.model.label if self.config.prepared else None
+
 
 def current(tx: Transaction, lane_ids: Collection[str] | None = None) -> list[Holding]:
     conditions = [RecordRow.state == "current"]
@@ -46,6 +50,32 @@ def find(tx: Transaction, start_of_id: str) -> Holding:
     if found is None:
         raise InputError(f'There is no record "{start_of_id}". `paddock leaderboard` lists them.')
     return _holdings(tx, RecordRow.id == found)[0]
+
+
+def starting_with(tx: Transaction, start_of_id: str) -> list[Holding]:
+    if not start_of_id or not start_of_id.isalnum():
+        return []
+    return _holdings(tx, RecordRow.id.startswith(start_of_id))
+
+
+def of_lane(tx: Transaction, lane_id: str) -> list[Holding]:
+    """In every state, oldest first."""
+    return _holdings(tx, RecordRow.lane_id == lane_id)
+
+
+def one_for_each_lane(tx: Transaction) -> list[Holding]:
+    """The current records, and the latest of each lane whose records were all retracted."""
+    held = select(RecordRow.lane_id).where(RecordRow.state == "current")
+    emptied = {h.lane.id: h for h in _holdings(tx, RecordRow.lane_id.not_in(held.correlate(None)))}
+    return [*current(tx), *emptied.values()]
+
+
+def opponent_of(tx: Transaction, holding: Holding) -> ConfigRow | None:
+    """The config that it beat, as that ran beside it. None if it took an empty lane as baseline."""
+    same_contest = ConfigRow.contest_id == holding.config.contest_id
+    return tx.scalar(
+        select(ConfigRow).where(same_contest, ConfigRow.name == holding.decision.opponent)
+    )
 
 
 def before(tx: Transaction, record: RecordRow) -> Holding | None:

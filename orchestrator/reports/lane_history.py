@@ -1,0 +1,79 @@
+"""A lane's chain of records. These models are the JSON of `paddock history`: add to them, only."""
+
+from datetime import datetime
+
+from agents.contract import Metric
+from agents.frozen import Frozen
+from orchestrator.decide.identity import LaneFields
+from orchestrator.questions import question
+from orchestrator.reports.differences import Difference, differences
+from orchestrator.reports.leaderboard import (
+    RecordReport,
+    card_changes,
+    record_report,
+    words_of_lanes,
+)
+from orchestrator.reports.lookup import find_lane
+from orchestrator.store import devices, records
+from orchestrator.store.database import Transaction
+
+
+class RecordStep(RecordReport):
+    """A record, with `gain` as it was proved against `opponent` in paired rounds."""
+
+    changes: tuple[Difference, ...]
+    """From the config that it beat: the record before it, or else its baseline."""
+    card_changes: tuple[str, ...]
+    """From the day of the record before it. They move the figure, but not the paired gain."""
+    retracted_at: datetime | None
+    retraction: str | None
+
+
+class LaneHistory(Frozen):
+    lane: str
+    device: str
+    model: str | None
+    workload: str
+    lane_words: str
+    metric: Metric
+    lane_fields: LaneFields
+    holder: str | None
+    """The id of the current record. None if all were retracted."""
+    records: tuple[RecordStep, ...]
+    """Oldest first."""
+
+
+@question
+def lane_history(tx: Transaction, lane: str) -> LaneHistory:
+    """The lane may be named loosely."""
+    lane_id = find_lane(tx, lane)
+    words = words_of_lanes(records.one_for_each_lane(tx))[lane_id]
+    chain = {holding.record.id: holding for holding in records.of_lane(tx, lane_id)}
+    today = devices.last_seen(tx)
+    steps = []
+    for holding in chain.values():
+        record, ours = holding.record, holding.config
+        earlier = chain.get(record.supersedes or "")
+        beaten = records.opponent_of(tx, holding) or (earlier.config if earlier else ours)
+        steps.append(
+            RecordStep(
+                **dict(record_report(holding, today, words)),
+                changes=differences(beaten.config, ours.config, beaten.prepared, ours.prepared),
+                card_changes=tuple(card_changes((earlier or holding).record.device, record.device)),
+                retracted_at=record.retracted_at,
+                retraction=record.retraction,
+            )
+        )
+    holder = next((step for step in steps if step.state == "current"), None)
+    named = holder or steps[-1]
+    return LaneHistory(
+        lane=lane_id,
+        device=named.device,
+        model=named.model,
+        workload=named.workload,
+        lane_words=words,
+        metric=named.metric,
+        lane_fields=named.lane_fields,
+        holder=holder.record_id if holder else None,
+        records=tuple(steps),
+    )

@@ -1,0 +1,83 @@
+"""Lanes in words. Two lanes can share a workload's name, so say what else sets them apart."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from orchestrator.decide.identity import LaneFields
+from orchestrator.reports.differences import flag_text
+
+# Longer values, such as a template or a file's hash, are only named.
+_LONGEST_VALUE = 20
+# The card and the model stand beside the words; hashes appear only where nothing else differs.
+_UNSPOKEN = frozenset({"version", "card", "vram_gib", "weights_sha256", "prompts"})
+_USUAL: dict[str, object] = {
+    "cards": 1,
+    "depth": 0,
+    "temperature": 0,
+    "ignore_eos": True,
+    "concurrency": 1,
+    "metric": "decode_tps",
+}
+
+
+class NamedLane(NamedTuple):
+    fields: LaneFields
+    model: str | None
+    workload: str
+
+
+def lane_in_words(lane: LaneFields, workload: str) -> str:
+    """Such as "mixed, 256 tokens, cache-type-k q4_0": without the card and the model."""
+    swept = {part.partition("=")[0] for part in workload.split("/")[1:]}
+    fields = lane.model_dump(mode="json", exclude_defaults=True, exclude=set(_UNSPOKEN | swept))
+    unusual = {k: v for k, v in fields.items() if v is not None and v != _USUAL.get(k)}
+    return ", ".join([workload, *(words for k, v in unusual.items() for words in _words(k, v))])
+
+
+def told_apart(lanes: Mapping[str, NamedLane]) -> dict[str, str]:
+    """Each lane's words by its id, with more of them where two would read the same."""
+    alike: dict[tuple[str, str | None, str], list[str]] = {}
+    for lane_id, (fields, model, workload) in lanes.items():
+        alike.setdefault((fields.card, model, lane_in_words(fields, workload)), []).append(lane_id)
+    named = {}
+    for (_, _, words), ids in alike.items():
+        marks = {lane_id: _marks(lanes[lane_id].fields) for lane_id in ids}
+        telling = [own for own in zip(*marks.values(), strict=True) if len(set(own)) > 1]
+        more = [", ".join([words, *(own[at] for own in telling)]) for at in range(len(ids))]
+        for lane_id, text in zip(ids, more, strict=True):
+            named[lane_id] = text if more.count(text) == 1 else f"{text}, lane {lane_id[:6]}"
+    return named
+
+
+def _marks(lane: LaneFields) -> tuple[str, ...]:
+    kind, _, digest = lane.prompts.partition("sha256:")
+    return (
+        f"{lane.vram_gib} GiB" if lane.vram_gib else "VRAM unknown",
+        f"weights {lane.weights_sha256[:6]}",
+        f"prompts {kind}{digest[:6]}",
+    )
+
+
+def _words(field: str, value: Any) -> Iterator[str]:
+    match field, value:
+        case "tokens" | "cards", _:
+            yield f"{value} {field}"
+        case "metric", _:
+            yield value
+        case "ignore_eos", _:
+            yield "stops at EOS"
+        case _, dict():
+            yield from (_setting(name, inner) for name, inner in value.items())
+        case _:
+            yield _setting(field, value)
+
+
+def _setting(name: str, value: Any) -> str:
+    if isinstance(value, bool | str):
+        text = flag_text(value)
+    elif isinstance(value, list) and all(isinstance(item, str) for item in value):
+        text = " ".join(value)
+    else:
+        text = json.dumps(value).removesuffix(".0")
+    return f"{name} {text}" if len(text) <= _LONGEST_VALUE else name

@@ -1,0 +1,95 @@
+"""Finding a lane or a record by the start of an id, or by a few words such as "mi50 qwen code"."""
+
+import re
+from collections.abc import Sequence
+
+from agents.devices.selectors import matches
+from agents.errors import InputError
+from orchestrator.questions import question
+from orchestrator.reports.filters import mentions
+from orchestrator.reports.leaderboard import RecordReport, record_report, words_of_lanes
+from orchestrator.store import devices, records
+from orchestrator.store.database import Transaction
+from orchestrator.store.records import Holding
+
+_MOST_LISTED = 12
+
+
+class Unknown(InputError):
+    """Nothing goes by that name."""
+
+
+class Ambiguous(InputError):
+    """Several things go by that name. The message lists them."""
+
+
+def find_lane(tx: Transaction, wanted: str) -> str:
+    """The id of a lane that has, or once had, a record."""
+    return _find(tx, wanted)[0].lane.id
+
+
+def find_record(tx: Transaction, wanted: str) -> Holding:
+    """The record with that id, in whatever state, or else the one that holds that lane."""
+    holding, by_record_id = _find(tx, wanted)
+    if by_record_id or holding.record.state == "current":
+        return holding
+    raise InputError(
+        f"No record holds lane {holding.lane.id}: all were retracted. "
+        f"`paddock history {holding.lane.id[:8]}` lists them."
+    )
+
+
+@question
+def record_named(tx: Transaction, wanted: str) -> RecordReport:
+    return record_report(find_record(tx, wanted), devices.last_seen(tx))
+
+
+def ambiguity(wanted: str, kind: str, candidates: Sequence[str], advice: str) -> Ambiguous:
+    lines = [f'"{wanted}" fits {len(candidates)} {kind}. {advice}', *candidates[:_MOST_LISTED]]
+    if len(candidates) > _MOST_LISTED:
+        lines.append(f"and {len(candidates) - _MOST_LISTED} more")
+    return Ambiguous("\n  ".join(lines))
+
+
+def _find(tx: Transaction, wanted: str) -> tuple[Holding, bool]:
+    """A record, or the one that stands for a lane; and whether a record's id named it."""
+    start = wanted.strip().lower()
+    lanes = records.one_for_each_lane(tx)
+    words = words_of_lanes(lanes)
+    by_id = records.starting_with(tx, start)
+    by_lane = [held for held in lanes if start and held.lane.id.startswith(start)]
+    if not any(start in (held.record.id, held.lane.id) for held in by_id + by_lane):
+        by_lane += [held for held in _described(lanes, words, start) if held not in by_lane]
+    if len(by_id + by_lane) == 1:
+        return (by_id + by_lane)[0], bool(by_id)
+    if not by_id + by_lane:
+        raise Unknown(
+            f'No lane or record fits "{wanted}". Give the start of an id, or words from its '
+            "card, model and workload. `paddock leaderboard` lists them."
+        )
+    listed = [f"{h.record.id}  {h.config.name} in {_title(h, words)}" for h in by_id]
+    listed += sorted(
+        (f"{h.lane.id[:8]}  {_title(h, words)}" for h in by_lane), key=lambda line: line[8:]
+    )
+    kind = "records or lanes" if by_id and by_lane else "records" if by_id else "lanes"
+    raise ambiguity(wanted, kind, listed, "Add a word, or give one of these ids:")
+
+
+def _title(holding: Holding, words: dict[str, str]) -> str:
+    return f"{holding.lane.fields.card} · {holding.model_label} · {words[holding.lane.id]}"
+
+
+def _described(lanes: Sequence[Holding], words: dict[str, str], wanted: str) -> list[Holding]:
+    """Lanes that fit every word. If some fit by whole words, only those."""
+    asked = re.findall(r"[^\s,/·]+", wanted)
+    loosely, wholly = [], []
+    for held in lanes if asked else ():
+        lane, prepared = held.lane.fields, held.config.prepared
+        quantisation = prepared and prepared.model.quantisation
+        text = f"{_title(held, words)} {quantisation or ''} {lane.metric} depth={lane.depth}"
+        left = [word for word in asked if not matches(word, held.record.device)]
+        if all(mentions(text, word) for word in left):
+            loosely.append(held)
+            if all(re.search(rf"(?<!\w){re.escape(w)}(?!\w)", text.lower()) for w in left):
+                wholly.append(held)
+    return wholly or loosely
