@@ -19,6 +19,14 @@ Metric = Literal[
     "decode_tps", "prefill_tps", "after_ttft_tps", "first_request_tps", "wall_tps", "ttft_ms"
 ]
 
+Scorer = Literal[
+    "number",  # the reply's marked or last number equals the answer
+    "math",  # its last boxed expression does
+    "code",  # its code passes the problem's tests
+]
+
+Tool = Literal["llama-server", "llama-bench"]
+
 Cause = Literal[
     "bad_flag",  # the build refused the command line
     "load_failed",  # the model or the drafter could not be loaded
@@ -52,8 +60,34 @@ class Config(Frozen):
     """By path, for files that flags name. Filled in once the config is prepared."""
 
 
+class Problem(Frozen):
+    """One row of a dataset or a prompt file. It travels in the plan, so agents need no file."""
+
+    id: str
+    """Unique within its point."""
+    prompt: str
+    """The user's turn, complete with any instruction on how to answer."""
+    prompt_class: str = "custom"
+    scorer: Scorer | None = None
+    """It is "code" only where the spec allows generated code to be run."""
+    answer: str | None = None
+    prelude: str | None = None
+    """Code that runs before the reply's."""
+    tests: str | None = None
+    """Code that runs after the reply's, and raises if it is wrong."""
+
+
+class LlamaBench(Frozen):
+    """One of llama-bench's tests: ppN if the point has `prompt_tokens`, else tgN of `tokens`."""
+
+    repetitions: int = 5
+
+
 class Point(Frozen):
-    """One workload with every swept value settled."""
+    """One workload with every swept value settled.
+
+    What it asks is one of: `suite`, `prompts`, `problems`, `llama_bench`, or `prompt_tokens` alone.
+    """
 
     name: str
     suite: str | None = None
@@ -67,6 +101,16 @@ class Point(Frozen):
     concurrency: int = 1
     request: dict[str, JsonValue] = Field(default_factory=dict)
     metric: Metric = "decode_tps"
+    problems: tuple[Problem, ...] = ()
+    dataset: str | None = None
+    """What to call the problems."""
+    score_tokens: int | None = None
+    """The longest answer that the scoring pass waits for; by default `tokens`."""
+    prompt_tokens: int | None = None
+    """Seeded text of exactly this length, chat template included, after `depth` cached tokens."""
+    per_round: int | None = None
+    """How many problems, or seeded texts, each round times; by default a few."""
+    llama_bench: LlamaBench | None = None
 
 
 class Prepared(Frozen):
@@ -91,12 +135,18 @@ class Trial(Frozen):
     canary_repeats: int = 0
     used_before_bytes: int | None = None
     """What earlier trials of this config took; it overrides the estimate."""
+    score_at: tuple[str, ...] = ()
+    """Points whose every problem is answered to its natural end, untimed, and scored."""
+    transcribe_at: tuple[str, ...] = ()
+    """Points whose first round's prompts are answered greedily, untimed, token by token."""
 
 
 class PrepareJob(Frozen):
     device_ids: tuple[str, ...]
     configs: dict[int, Config]
     """By the id that the answer should carry."""
+    points: dict[int, tuple[Point, ...]] = Field(default_factory=dict)
+    """What each config will be asked, by the same id."""
 
 
 class RoundJob(Frozen):
@@ -136,7 +186,16 @@ class Sample(Frozen):
     text: str = ""
     token_ids: tuple[int, ...] = ()
     timings: dict[str, JsonValue] = Field(default_factory=dict)
-    """The server's `timings` object, untouched."""
+    """The server's `timings` object, untouched; or llama-bench's row."""
+    tool: Tool = "llama-server"
+    """A sample of llama-bench is one repetition, and its decode clock covers every token."""
+    problem_id: str | None = None
+    copied_share: float | None = None
+    """Of the reply's tokens, those in runs that its prompt holds too."""
+    looped: bool = False
+    """The reply ended in a repetition loop."""
+    wave: int | None = None
+    """Under concurrency, requests of one wave were sent at the same moment."""
 
 
 class Measurement(Frozen):
@@ -148,6 +207,40 @@ class CanaryAnswer(Frozen):
     task: str
     passed: bool
     reply: str
+
+
+class Answer(Frozen):
+    """One problem's reply in the scoring pass."""
+
+    point: str
+    problem_id: str
+    prompt_class: str
+    prompt_sha256: str
+    correct: bool | None
+    """None for a problem without a scorer."""
+    output_tokens: int
+    finished: bool
+    """It came to its own end, and not to the limit on its length."""
+    copied_share: float | None = None
+    looped: bool = False
+    text: str = ""
+
+
+Rivals = tuple[tuple[int, float], ...]
+"""The tokens that came next to a chosen one, nearest first: each id, and its gap in nats."""
+
+
+class Transcript(Frozen):
+    """One prompt's greedy reply, to hold against another config's."""
+
+    point: str
+    problem_id: str | None = None
+    prompt_class: str
+    prompt_sha256: str
+    text: str
+    token_ids: tuple[int, ...]
+    rivals: tuple[Rivals, ...] = ()
+    """One for each token, empty where the server gave none. Only plain configs are asked."""
 
 
 class Setting(Frozen):
@@ -175,6 +268,8 @@ class Attempt(Frozen):
     telemetry: Telemetry = Field(default_factory=Telemetry)
     canary: tuple[CanaryAnswer, ...] = ()
     measurements: tuple[Measurement, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    transcripts: tuple[Transcript, ...] = ()
 
 
 class Preparation(Frozen):

@@ -8,7 +8,7 @@ from agents.builds.cache import ensure_build
 from agents.builds.containers import server_command
 from agents.builds.request import Build
 from agents.builds.target import target_for
-from agents.contract import Config, Prepared
+from agents.contract import Config, Point, Prepared
 from agents.devices.device import Device
 from agents.devices.pinning import Pin, pin
 from agents.engine.command import context_tokens_for, server_arguments
@@ -63,7 +63,7 @@ def make_ready(config: Config, rig: Rig, progress: Progress) -> Ready:
     return Ready(prepared, _dialects[build.binary_sha256], pinned)
 
 
-def check(config: Config, ready: Ready) -> None:
+def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
     """Raise PaddockError with every reason why the models, the flags and the build don't agree."""
     prepared = ready.prepared
     problems = []
@@ -89,7 +89,7 @@ def check(config: Config, ready: Ready) -> None:
     elif needy := [name for name in types if name in _NEED_A_DRAFTER]:
         problems.append(f"spec-type {needy[0]} needs a drafter. Name one with `draft:`.")
     try:
-        context_tokens = context_tokens_for(config, ())
+        context_tokens = context_tokens_for(config, points)
         server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)
     except PaddockError as error:
         problems.append(str(error))

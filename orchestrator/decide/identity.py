@@ -8,6 +8,7 @@ from agents.contract import Config, FlagValue, Metric, Point, Prepared
 from agents.devices.device import Device
 from agents.engine.flag_names import FILE_FLAGS, files_in, settings_of, values_of
 from agents.frozen import Frozen, content_hash
+from agents.workloads.selection import SEEDED_TEXT_VERSION, timed_per_round
 
 _TRADE_QUALITY = frozenset(
     {
@@ -75,7 +76,7 @@ class LaneFields(Frozen):
     cards: int
     weights_sha256: str
     prompts: str
-    """A suite and its version, or the hash of the user's prompts."""
+    """A suite or "seeded-text" with its version, "llama-bench", or the hash of the prompts."""
     limit: int | None
     tokens: int
     depth: int
@@ -86,6 +87,11 @@ class LaneFields(Frozen):
     request: dict[str, JsonValue]
     metric: Metric
     settings: dict[str, FlagValue]
+    prompt_tokens: int | None = None
+    per_round: int | None = None
+    """For seeded text, and where a round times only some of the problems."""
+    filler_version: int | None = None
+    """Of the seeded text that makes up the depth."""
 
     @property
     def id(self) -> str:
@@ -94,7 +100,7 @@ class LaneFields(Frozen):
         return content_hash(fields | {"version": self.version})[:16]
 
     def asks_the_same_as(self, point: Point) -> bool:
-        same_prompts = self.prompts.partition("@")[0] == (point.suite or _hash_of_prompts(point))
+        same_prompts = self.prompts.partition("@")[0] == _prompts_of(point, None).partition("@")[0]
         return same_prompts and all(getattr(self, k) == v for k, v in _shape_of(point).items())
 
 
@@ -102,6 +108,8 @@ def lane_of(
     config: Config, prepared: Prepared, point: Point, device: Device, suite_version: int | None
 ) -> LaneFields:
     def counts(setting: str) -> bool:
+        if point.llama_bench:
+            return setting in _TRADE_QUALITY
         overridden = setting.replace("-", "_") in point.request
         return not overridden and (
             setting in _TRADE_QUALITY | _CHANGE_THE_TEXT
@@ -114,7 +122,7 @@ def lane_of(
         vram_gib=vram_gib(device),
         cards=config.cards,
         weights_sha256=prepared.model.sha256,
-        prompts=f"{point.suite}@{suite_version}" if point.suite else _hash_of_prompts(point),
+        prompts=_prompts_of(point, suite_version),
         settings={
             setting: value
             for setting, value in _settings_by_content(config, prepared).items()
@@ -159,9 +167,21 @@ def _settings_by_content(config: Config, prepared: Prepared) -> dict[str, FlagVa
     return settings
 
 
-def _hash_of_prompts(point: Point) -> str:
-    return f"sha256:{content_hash(point.prompts)}"
+def _prompts_of(point: Point, suite_version: int | None) -> str:
+    if point.suite:
+        return f"{point.suite}@{suite_version}"
+    if point.llama_bench:
+        return "llama-bench"
+    if point.prompt_tokens:
+        return f"seeded-text@{SEEDED_TEXT_VERSION}"
+    # Speed depends on the prompts alone: not on their file, their ids or their answers.
+    return f"sha256:{content_hash(point.prompts or [p.prompt for p in point.problems])}"
 
 
 def _shape_of(point: Point) -> dict[str, Any]:
-    return point.model_dump(exclude={"name", "suite", "prompts"})
+    asked = {"limit", "tokens", "depth", "prompt_tokens", "concurrency", "metric"}
+    sampling = {"temperature", "ignore_eos", "thinking", "request"}
+    return point.model_dump(include=asked | sampling) | {
+        "per_round": timed_per_round(point),
+        "filler_version": SEEDED_TEXT_VERSION if point.depth and not point.llama_bench else None,
+    }

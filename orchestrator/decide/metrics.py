@@ -6,6 +6,8 @@ produced. Builds disagree on that in their own rates; here it is the same for al
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
+from statistics import fmean
 
 from agents.contract import Metric, Sample
 
@@ -15,10 +17,39 @@ class Speculation:
     acceptance: float
     """Accepted over drafted."""
     accepted_per_step: float
+    drafted_per_step: float
+
+    @property
+    def mean_length(self) -> float:
+        """Tokens that one verification yields: llama.cpp's "mean len", and the papers' tau."""
+        return 1 + self.accepted_per_step
+
+
+@dataclass(frozen=True)
+class Percentiles:
+    p50: float
+    p90: float
+    p99: float
+
+
+@dataclass(frozen=True)
+class Load:
+    """How a server did under concurrent requests."""
+
+    total_tps: float | None
+    """The decode rate of all requests together. This is the one that `decode_tps` stands for."""
+    per_request_tps: float | None
+    ttft_ms: Percentiles
+    latency_ms: Percentiles
+    """Of whole requests. Gaps between tokens are left out: accepted drafts come in bursts."""
 
 
 def figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
     """None where the samples hold nothing to divide."""
+    if any(s.tool == "llama-bench" for s in samples):
+        return _bench_figure(metric, samples)
+    if metric != "ttft_ms" and any(s.wave is not None for s in samples):
+        return _total_figure(metric, _waves(samples))
     match metric:
         case "decode_tps":
             decoding = [s for s in samples if s.output_tokens > 1]
@@ -38,6 +69,8 @@ def figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
 
 def step_rate(metric: Metric, samples: Sequence[Sample]) -> float | None:
     """The card's pace with the drafter's luck taken out: passes of the target per second."""
+    if any(s.tool == "llama-bench" for s in samples):
+        return _bench_figure(metric, samples)
     if metric in ("prefill_tps", "ttft_ms") or not _later_tokens(samples):
         return figure("prefill_tps", samples)
     if metric == "first_request_tps":
@@ -53,10 +86,74 @@ def speculation(samples: Sequence[Sample]) -> Speculation | None:
     accepted = sum(s.accepted_tokens or 0 for s in drafting)
     # Where a build does not count verification steps, the target's passes are a close upper bound.
     steps = sum(s.verify_steps or _target_passes(s) for s in drafting)
+    drafted = sum(s.drafted_tokens or 0 for s in drafting)
     return Speculation(
-        acceptance=accepted / sum(s.drafted_tokens or 0 for s in drafting),
+        acceptance=accepted / drafted,
         accepted_per_step=accepted / max(1, steps),
+        drafted_per_step=drafted / max(1, steps),
     )
+
+
+def load(trials: Sequence[Sequence[Sample]]) -> Load | None:
+    """Pooled over the samples of several trials at one point. None if they came one at a time."""
+    samples = [s for own in trials for s in own]
+    if all(s.wave is None for s in samples):
+        return None
+    return Load(
+        total_tps=_total_figure("decode_tps", [wave for own in trials for wave in _waves(own)]),
+        per_request_tps=_rate(
+            _later_tokens(samples), sum(s.last_token_ms - s.ttft_ms for s in samples)
+        ),
+        ttft_ms=_percentiles([s.ttft_ms for s in samples]),
+        latency_ms=_percentiles([s.wall_ms for s in samples]),
+    )
+
+
+def _bench_figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
+    """As llama-bench has it: the mean of its repetitions' rates."""
+    match metric:
+        case "prefill_tps":
+            rates = [_rate(s.prompt_tokens, s.prompt_ms) for s in samples]
+        case "decode_tps":
+            rates = [_rate(s.output_tokens, s.decode_ms) for s in samples]
+        case _:
+            return None
+    return fmean(filter(None, rates)) if all(rates) else None
+
+
+def _total_figure(metric: Metric, waves: Sequence[Sequence[Sample]]) -> float | None:
+    """All requests' tokens over the time that each wave spent, by the client's clock."""
+    if metric == "first_request_tps":
+        metric, waves = "after_ttft_tps", waves[:1]
+    tokens, ms = 0, 0.0
+    for wave in waves:
+        sent = [1000 * s.started_s for s in wave]
+        first = [1000 * s.started_s + s.ttft_ms for s in wave]
+        last = [1000 * s.started_s + s.last_token_ms for s in wave]
+        ended = [1000 * s.started_s + s.wall_ms for s in wave]
+        if metric == "prefill_tps":
+            tokens += sum(s.prompt_tokens for s in wave)
+            ms += max(first) - min(sent)
+        elif metric == "wall_tps":
+            tokens += sum(s.output_tokens for s in wave)
+            ms += max(ended) - min(sent)
+        else:
+            tokens += _later_tokens(wave)
+            ms += max(last if metric == "decode_tps" else ended) - min(first)
+    return _rate(tokens, ms)
+
+
+def _waves(samples: Sequence[Sample]) -> list[list[Sample]]:
+    waves: dict[int | None, list[Sample]] = {}
+    for sample in samples:
+        waves.setdefault(sample.wave, []).append(sample)
+    return list(waves.values())
+
+
+def _percentiles(values: Sequence[float]) -> Percentiles:
+    """By nearest rank, so each is a time that some request took."""
+    ordered = sorted(values)
+    return Percentiles(*(ordered[ceil(len(ordered) * p / 100) - 1] for p in (50, 90, 99)))
 
 
 def _later_tokens(samples: Sequence[Sample]) -> int:

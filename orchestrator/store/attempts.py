@@ -2,10 +2,11 @@
 
 from sqlalchemy import func, insert, select
 
-from agents.contract import Attempt, Measurement, Sample
+from agents.contract import Answer, Attempt, Measurement, Sample
 from orchestrator.store.database import Transaction, insert_once
 from orchestrator.store.ids import complete
 from orchestrator.store.tables import (
+    AnswerRow,
     AssignmentRow,
     AttemptRow,
     ConfigRow,
@@ -13,6 +14,7 @@ from orchestrator.store.tables import (
     RulingKind,
     RulingRow,
     SampleRow,
+    TranscriptRow,
     TrialRow,
 )
 
@@ -57,6 +59,13 @@ def add(tx: Transaction, attempt: Attempt) -> bool:
             for position, sample in enumerate(measurement.samples)
         ]
         tx.execute(insert(SampleRow), samples)
+    for table, values in ((AnswerRow, attempt.answers), (TranscriptRow, attempt.transcripts)):
+        rows = [
+            {"attempt_id": attempt.id, "position": position, **dict(value)}
+            for position, value in enumerate(values)
+        ]
+        if rows:
+            tx.execute(insert(table), rows)
     return True
 
 
@@ -72,6 +81,12 @@ def measurements_in_full(tx: Transaction, attempt_id: str) -> list[Measurement]:
     for point, row in rows:
         samples.setdefault(point, []).append(Sample.model_validate(row, from_attributes=True))
     return [Measurement(point=point, samples=tuple(own)) for point, own in samples.items()]
+
+
+def answers_in_full(tx: Transaction, attempt_id: str) -> list[Answer]:
+    """With each reply's text, which a history leaves out."""
+    own = select(AnswerRow).where(AnswerRow.attempt_id == attempt_id).order_by(AnswerRow.position)
+    return [Answer.model_validate(row, from_attributes=True) for row in tx.scalars(own)]
 
 
 def memory_last_used(

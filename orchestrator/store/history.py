@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
-from agents.contract import Sample
+from agents.contract import Answer, Sample, Transcript
 from orchestrator.decide.identity import LaneFields
 from orchestrator.store import contests, experiments, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import (
+    AnswerRow,
     AssignmentRow,
     AttemptRow,
     ConfigRow,
@@ -22,6 +24,7 @@ from orchestrator.store.tables import (
     RulingKind,
     RulingRow,
     SampleRow,
+    TranscriptRow,
     TrialRow,
 )
 
@@ -30,6 +33,7 @@ _FIGURE_COLUMNS = [
     for name in Sample.model_fields
     if name not in ("text", "token_ids", "timings")
 ]
+_SCORE_COLUMNS = [getattr(AnswerRow, name) for name in Answer.model_fields if name != "text"]
 
 
 @dataclass
@@ -44,6 +48,10 @@ class Run:
     """By point; without the replies' text."""
     measurement_ids: dict[str, int] = field(default_factory=dict)
     rulings: list[RulingRow] = field(default_factory=list)
+    answers: dict[str, list[Answer]] = field(default_factory=dict)
+    """By point; without the replies' text."""
+    transcripts: dict[str, list[Transcript]] = field(default_factory=dict)
+    """By point."""
 
     @property
     def id(self) -> str:
@@ -80,7 +88,11 @@ class History:
         return next(config for config in self.configs if config.name == name)
 
     def run(self, attempt_id: str) -> Run:
-        return next(run for run in self.runs if run.id == attempt_id)
+        return self._runs_by_id[attempt_id]
+
+    @cached_property
+    def _runs_by_id(self) -> dict[str, Run]:
+        return {run.id: run for run in self.runs}
 
     def point_in(self, config: ConfigRow, lane_id: str) -> str | None:
         own = self.entries[config.id]
@@ -155,4 +167,16 @@ def _runs(
     rulings = select(RulingRow).where(RulingRow.attempt_id.in_(assigned)).order_by(RulingRow.id)
     for ruling in tx.scalars(rulings):
         runs[ruling.attempt_id].rulings.append(ruling)
+    _add_untimed_replies(tx, runs, assigned)
     return list(runs.values())
+
+
+def _add_untimed_replies(tx: Transaction, runs: dict[str, Run], assigned: Select[str]) -> None:
+    answers = select(AnswerRow.attempt_id, *_SCORE_COLUMNS).order_by(AnswerRow.position)
+    for scored in tx.execute(answers.where(AnswerRow.attempt_id.in_(assigned))):
+        answer = Answer.model_validate(scored, from_attributes=True)
+        runs[scored.attempt_id].answers.setdefault(answer.point, []).append(answer)
+    transcripts = select(TranscriptRow).order_by(TranscriptRow.position)
+    for row in tx.scalars(transcripts.where(TranscriptRow.attempt_id.in_(assigned))):
+        transcript = Transcript.model_validate(row, from_attributes=True)
+        runs[row.attempt_id].transcripts.setdefault(row.point, []).append(transcript)

@@ -1,6 +1,6 @@
 """The tables. The database holds the invariants; migrations/ holds the same schema.
 
-Attempts, measurements, samples, rulings and decisions are append-only, by triggers.
+Attempts and all that they hold, rulings and decisions are append-only, by triggers.
 """
 
 from datetime import UTC, datetime
@@ -16,11 +16,12 @@ from sqlalchemy import (
     MetaData,
     Text,
     UniqueConstraint,
+    false,
     text,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from agents.contract import CanaryAnswer, Cause, Config, Prepared, Setting
+from agents.contract import CanaryAnswer, Cause, Config, Prepared, Rivals, Setting, Tool
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
 from orchestrator.decide.evidence import Duel, Phase, Policy
@@ -212,7 +213,7 @@ class SampleRow(Row):
 
     measurement_id: Mapped[int] = mapped_column(ForeignKey("measurements.id"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
-    prompt_class: Mapped[str]
+    prompt_class: Mapped[str] = mapped_column(Prose)
     prompt_sha256: Mapped[str]
     seed: Mapped[int] = mapped_column(BigInteger)
     server_start: Mapped[int]
@@ -233,6 +234,46 @@ class SampleRow(Row):
     text: Mapped[str] = mapped_column(Prose)
     token_ids: Mapped[tuple[int, ...]] = mapped_column(Document(tuple[int, ...]))
     timings: Mapped[dict[str, JsonValue]] = mapped_column(Document(dict[str, JsonValue]))
+    tool: Mapped[Tool] = mapped_column(server_default="llama-server")
+    problem_id: Mapped[str | None] = mapped_column(Prose)
+    copied_share: Mapped[float | None]
+    looped: Mapped[bool] = mapped_column(server_default=false())
+    wave: Mapped[int | None]
+
+
+class AnswerRow(Row):
+    """The columns are the fields of `agents.contract.Answer`."""
+
+    __tablename__ = "answers"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    point: Mapped[str]
+    problem_id: Mapped[str] = mapped_column(Prose)
+    prompt_class: Mapped[str] = mapped_column(Prose)
+    prompt_sha256: Mapped[str]
+    correct: Mapped[bool | None]
+    output_tokens: Mapped[int]
+    finished: Mapped[bool]
+    copied_share: Mapped[float | None]
+    looped: Mapped[bool]
+    text: Mapped[str] = mapped_column(Prose)
+
+
+class TranscriptRow(Row):
+    """The columns are the fields of `agents.contract.Transcript`."""
+
+    __tablename__ = "transcripts"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    point: Mapped[str]
+    problem_id: Mapped[str | None] = mapped_column(Prose)
+    prompt_class: Mapped[str] = mapped_column(Prose)
+    prompt_sha256: Mapped[str]
+    text: Mapped[str] = mapped_column(Prose)
+    token_ids: Mapped[tuple[int, ...]] = mapped_column(Document(tuple[int, ...]))
+    rivals: Mapped[tuple[Rivals, ...]] = mapped_column(Document(tuple[Rivals, ...]))
 
 
 class RulingRow(Row):
