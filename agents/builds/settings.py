@@ -10,7 +10,7 @@ class ToolchainSettings(Frozen):
     """One backend's toolchain. What is left out is looked for in the usual places."""
 
     root: str | None = None
-    """Where CUDA, ROCm, oneAPI or the Vulkan SDK is installed."""
+    """Where CUDA, ROCm, oneAPI, the Vulkan SDK or, for the CPU, a compiler is installed."""
     script: str | None = None
     """Sourced by bash. What it sets is used both to build and to run."""
     cc: str | None = None

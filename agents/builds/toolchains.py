@@ -8,6 +8,7 @@ from pathlib import Path
 from agents.builds.environment import clean_environment, for_trials, set_by_script
 from agents.builds.machine import Host, Machine
 from agents.builds.recipes import RECIPES
+from agents.builds.recipes.cpu import compilers_under_root
 from agents.builds.recipes.recipe import Toolchain
 from agents.builds.settings import BuildSettings, ToolchainSettings
 from agents.builds.target import Target
@@ -41,11 +42,14 @@ class Workshop:
 def check_toolchain(target: Target, settings: BuildSettings) -> str:
     """Describe what would compile for `target`, or raise PaddockError saying what to install."""
     workshop = host_workshop(target, settings)
-    if not settings.ccache:
-        return workshop.description
-    if workshop.machine.which("ccache"):
-        return f"{workshop.description}; ccache"
-    return f"{workshop.description}; no ccache (install it to make nearby commits cheap to build)"
+    parts = [workshop.description]
+    root = settings.cpu.root if target.backend == "cpu" else None
+    if root and not compilers_under_root(workshop.machine, settings.cpu):
+        parts.append(f"builds.cpu.root is not used: {root}/bin has no C and C++ compilers")
+    if settings.ccache:
+        absent = "no ccache (install it to make nearby commits cheap to build)"
+        parts.append("ccache" if workshop.machine.which("ccache") else absent)
+    return "; ".join(parts)
 
 
 def host_workshop(target: Target, settings: BuildSettings) -> Workshop:

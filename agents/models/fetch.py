@@ -1,6 +1,5 @@
 """Turns a spec's name for a model into a verified file on this host."""
 
-import glob
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from agents.hashing import file_sha256
 from agents.models import hub_cache
 from agents.models.header import read_header
 from agents.models.hub_cache import Resolution, Shard
+from agents.models.own_copies import copies, find_copy, named_in
 from agents.models.request import ModelFile, ModelRequest
 from agents.models.shards import combined_sha256, shard_names, without_suffix
 from agents.progress import Progress
@@ -19,11 +19,13 @@ def ensure_model(
 ) -> ModelFile:
     """Fetch the model if need be. Once it is here, this is quick and contacts nothing.
 
-    A file of the right name and hash under a `search` folder is used instead of a download.
+    A file of the right name and hash under a `search` folder is used instead of a download,
+    or of a `path` that this host lacks.
     """
     try:
         if request.path and not request.hf:
-            model = _identify(Path(request.path), None, progress)
+            copy = find_copy(Path(request.path), request.sha256, search, progress)
+            model = _identify(copy, None, progress)
         elif request.hf and not request.path:
             found = _resolve(request.hf, request, search, progress)
             model = _identify(Path(found.shards[0].path), found.commit, progress)
@@ -38,10 +40,10 @@ def ensure_model(
     return model
 
 
-def is_cached(request: ModelRequest) -> bool:
+def is_cached(request: ModelRequest, search: Sequence[Path] = ()) -> bool:
     """Whether the model's files are here. Nothing is contacted, and no content is checked."""
     if request.path:
-        return all(Path(name).is_file() for name in shard_names(request.path))
+        return any(copies(Path(request.path), search))
     known = hub_cache.recall(request.hf, request) if request.hf else None
     return known is not None and all(Path(shard.path).is_file() for shard in known.shards)
 
@@ -136,14 +138,13 @@ def _search(
     folders: Sequence[Path], names: Sequence[str], sha256: str, progress: Progress
 ) -> tuple[Shard, ...] | None:
     base_names = [Path(name).name for name in names]
-    for folder in folders:
-        for first in sorted(folder.absolute().rglob(glob.escape(base_names[0]))):
-            try:
-                shards = _hashed([first.with_name(name) for name in base_names], progress)
-            except OSError:
-                continue
-            if combined_sha256([shard.sha256 for shard in shards]) == sha256:
-                return shards
+    for first in named_in(folders, base_names[0]):
+        try:
+            shards = _hashed([first.with_name(name) for name in base_names], progress)
+        except OSError:
+            continue
+        if combined_sha256([shard.sha256 for shard in shards]) == sha256:
+            return shards
     return None
 
 

@@ -1,5 +1,6 @@
 import hashlib
 import shutil
+import stat
 import tarfile
 import threading
 import zipfile
@@ -15,7 +16,7 @@ from agents.builds.identity import source_identity
 from agents.builds.pinning import pin_archive, pin_pypi
 from agents.builds.request import BuildRequest, CherryPick, GitSource, Patch
 from agents.builds.unpacking import unpack
-from agents.errors import InputError
+from agents.errors import InputError, PaddockError
 from agents.progress import Progress
 from tests.builds.tiny_project import FILES, build, run, write
 
@@ -103,7 +104,7 @@ def test_a_wrong_release_is_explained_without_the_indexs_password(index, release
     assert "s3cret" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(
+LEADING_OUTSIDE = pytest.mark.parametrize(
     "members",
     [
         {"../escaped": None},
@@ -113,6 +114,9 @@ def test_a_wrong_release_is_explained_without_the_indexs_password(index, release
         {"a": "b/..", "b": "."},
     ],
 )
+
+
+@LEADING_OUTSIDE
 def test_a_tar_cannot_reach_outside_its_folder(tmp_path, members):
     with tarfile.open(tmp_path / "bad.tar", "w") as tar:
         for name, target in members.items():
@@ -126,12 +130,35 @@ def test_a_tar_cannot_reach_outside_its_folder(tmp_path, members):
     assert {path.name for path in tmp_path.iterdir()} == {"bad.tar", "out"}
 
 
-def test_a_zip_cannot_reach_outside_its_folder(tmp_path):
+@LEADING_OUTSIDE
+def test_a_zip_cannot_reach_outside_its_folder(tmp_path, members):
     with zipfile.ZipFile(tmp_path / "bad.zip", "w") as zipped:
-        zipped.writestr("../escaped", "")
+        for name, target in members.items():
+            member = zipfile.ZipInfo(name.format(tmp=tmp_path))
+            member.external_attr = (stat.S_IFLNK if target else stat.S_IFREG) << 16
+            zipped.writestr(member, target or "")
 
     with pytest.raises(InputError, match="outside the archive"):
         unpack(tmp_path / "bad.zip", tmp_path / "out", "bad.zip", Progress())
+    assert {path.name for path in tmp_path.iterdir()} == {"bad.zip", "out"}
+
+
+@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE], ids=["soft", "hard"])
+@pytest.mark.parametrize(
+    ("target", "written"), [("../mine", "link"), ("{tmp}/mine", "link"), ("..", "link/mine")]
+)
+def test_no_file_is_written_through_a_link(tmp_path, kind, target, written):
+    (tmp_path / "mine").write_text("untouched")
+    with tarfile.open(tmp_path / "bad.tar", "w") as tar:
+        link = tarfile.TarInfo("link")
+        link.type, link.linkname = kind, target.format(tmp=tmp_path)
+        tar.addfile(link)
+        tar.addfile(tarfile.TarInfo(written))
+
+    with pytest.raises(PaddockError, match=r"bad\.tar"):
+        unpack(tmp_path / "bad.tar", tmp_path / "out", "bad.tar", Progress())
+    assert (tmp_path / "mine").read_text() == "untouched"
+    assert {path.name for path in tmp_path.iterdir()} == {"bad.tar", "out", "mine"}
 
 
 def test_a_web_page_saved_as_an_archive_is_called_what_it_is(tmp_path):

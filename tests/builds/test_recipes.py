@@ -138,3 +138,20 @@ def test_a_cache_folder_may_have_a_space_in_its_name(tmp_path, monkeypatch):
     monkeypatch.setenv("PADDOCK_CACHE", str(tmp_path / "my cache"))
     request = BuildRequest(source=pin_tree(write(tmp_path / "tree", FILES), Progress()))
     assert run(ensure_build(request, native_target("cpu"), BuildSettings(), Progress())) == ["one"]
+
+
+def test_the_cpus_root_names_a_compiler_and_one_without_is_pointed_out(tmp_path):
+    settings = BuildSettings(cpu=ToolchainSettings(root=str(tmp_path)))
+    target = native_target("cpu")
+    assert (
+        host_workshop(target, settings).toolchain
+        == host_workshop(target, BuildSettings()).toolchain
+    )
+    assert "builds.cpu.root is not used" in check_toolchain(target, settings)
+
+    for name in ("gcc", "g++"):
+        program(tmp_path / "bin" / name, "echo Synthetic GCC 99")
+    workshop = host_workshop(target, settings)
+    assert workshop.toolchain.cxx == str(tmp_path / "bin/g++")
+    assert workshop.run_env["LD_LIBRARY_PATH"].startswith(f"{tmp_path}/lib64")
+    assert "not used" not in check_toolchain(target, settings)

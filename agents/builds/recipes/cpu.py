@@ -1,16 +1,20 @@
 """The CPU backend, and the C and C++ compilers that every other backend needs too."""
 
+from dataclasses import replace
+
 from agents.builds.machine import Machine
-from agents.builds.recipes.recipe import Recipe, Toolchain, first_program
+from agents.builds.recipes.recipe import Recipe, Toolchain, first_program, named_root
 from agents.builds.settings import ToolchainSettings
 from agents.errors import PaddockError
 
+_C_COMPILERS = ("cc", "gcc", "clang")
+_CXX_COMPILERS = ("c++", "g++", "clang++")
 _INSTALL = 'Install one ("apt install build-essential", "dnf install gcc-c++")'
 
 
 def find_compilers(machine: Machine, arch: str, settings: ToolchainSettings) -> Toolchain:
-    cc = _compiler(machine, "C", settings.cc or machine.env.get("CC"), "cc", "gcc", "clang")
-    cxx = _compiler(machine, "C++", settings.cxx or machine.env.get("CXX"), "c++", "g++", "clang++")
+    cc = _compiler(machine, "C", settings.cc or machine.env.get("CC"), *_C_COMPILERS)
+    cxx = _compiler(machine, "C++", settings.cxx or machine.env.get("CXX"), *_CXX_COMPILERS)
     return Toolchain((version_of(machine, cc), version_of(machine, cxx)), cc, cxx)
 
 
@@ -33,4 +37,24 @@ def _compiler(machine: Machine, language: str, named: str | None, *usual: str) -
     )
 
 
-RECIPE = Recipe(options=lambda arch: {}, find_toolchain=find_compilers)
+def compilers_under_root(machine: Machine, settings: ToolchainSettings) -> tuple[str, str] | None:
+    root = named_root(settings)
+    if root is None:
+        return None
+    cc = first_program(machine, [f"{root}/bin/{name}" for name in _C_COMPILERS])
+    cxx = first_program(machine, [f"{root}/bin/{name}" for name in _CXX_COMPILERS])
+    return (cc, cxx) if cc and cxx else None
+
+
+def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) -> Toolchain:
+    """`root` is where a compiler is installed. One that holds none is passed over."""
+    if not (found := compilers_under_root(machine, settings)):
+        return find_compilers(machine, arch, settings)
+    named = {"cc": settings.cc or found[0], "cxx": settings.cxx or found[1]}
+    toolchain = find_compilers(machine, arch, settings.model_copy(update=named))
+    # A newer compiler's binaries need its own C++ and OpenMP libraries.
+    root = named_root(settings)
+    return replace(toolchain, library_folders=(f"{root}/lib64", f"{root}/lib"))
+
+
+RECIPE = Recipe(options=lambda arch: {}, find_toolchain=_find_toolchain)
