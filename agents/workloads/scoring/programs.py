@@ -1,0 +1,36 @@
+"""Answers that are Python, as MBPP's and HumanEval's are: pass@1 on the problem's tests."""
+
+import re
+import textwrap
+
+from agents.contract import Problem
+from agents.workloads.scoring.sandbox import run_confined
+
+_FENCE = re.compile(r"^[ \t]*```[ \t]*([\w+#-]*)[ \t]*\r?$", re.MULTILINE)
+_DEFINITION = re.compile(r"^[ \t]*def (\w+) ?\(", re.MULTILINE)
+_PYTHON = ("", "py", "python", "python3")
+
+
+def why_it_fails(reply: str, problem: Problem) -> str | None:
+    prelude, tests = problem.prelude or "", problem.tests or ""
+    code = code_of(reply, tests)
+    if not code.strip():
+        return "no code in the reply"
+    # A bare body continues the signature that the prelude ends with.
+    continues = code.lstrip("\r\n")[0].isspace() and not _defines_what_is_tested(code, tests)
+    parts = [f"{prelude}\n{code}"] if continues else [prelude, textwrap.dedent(code)]
+    return run_confined([*parts, tests])
+
+
+def code_of(reply: str, tests: str) -> str:
+    """The last Python block that defines what is tested; else the first; else the whole reply."""
+    pieces = _FENCE.split(reply)
+    # Text, language, code, and the closing fence's empty language, over and over.
+    fenced = zip(pieces[1::4], pieces[2::4], strict=True)
+    blocks = [code for language, code in fenced if language.lower() in _PYTHON]
+    defining = [code for code in blocks if _defines_what_is_tested(code, tests)]
+    return defining[-1] if defining else blocks[0] if blocks else reply
+
+
+def _defines_what_is_tested(code: str, tests: str) -> bool:
+    return not set(_DEFINITION.findall(code)).isdisjoint(re.findall(r"\w+", tests))
