@@ -1,0 +1,152 @@
+"""Storing what was read from result files, and listing it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import PurePath
+from typing import Literal
+
+from agents.frozen import Frozen, content_hash
+from orchestrator.exchange.dips import dipping_samples
+from orchestrator.exchange.measurement import (
+    Figure,
+    ImportedMeasurement,
+    ImportedMetric,
+    ResultFile,
+    Tool,
+)
+from orchestrator.exchange.repeats import already_held, completed, content_of
+from orchestrator.questions import question, request
+from orchestrator.store import imports
+from orchestrator.store.database import Transaction
+from orchestrator.store.import_tables import ImportRow
+
+
+class FileTally(Frozen):
+    path: str
+    imported: int
+    skipped: int
+
+
+class ImportedFigure(Frozen):
+    """The JSON of `paddock imports`: add to it, only."""
+
+    id: str
+    """Of its measurement, whose other figures share it."""
+    imported: Literal[True] = True
+    tool: Tool
+    device: str | None
+    cards: int | None
+    backend: str | None
+    model: str | None
+    workload: str
+    depth: int
+    concurrency: int
+    metric: ImportedMetric
+    value: float
+    statistic: str
+    deviation: float | None
+    """The tool's standard deviation over its repetitions. It is no interval."""
+    samples: tuple[float, ...]
+    dip: str | None
+    """In words, if it has one."""
+    dip_samples: tuple[float, ...]
+    commit: str | None
+    label: str | None
+    settings: dict[str, str]
+    caveats: tuple[str, ...]
+    measured_at: datetime | None
+    imported_at: datetime
+    file: str
+    """Its name alone."""
+    path: str
+    line: int
+
+
+@request
+def add_files(tx: Transaction, files: tuple[ResultFile, ...]) -> list[FileTally]:
+    tallies = []
+    for file in files:
+        imported = _add_timed(tx, file) + _add_timeless(tx, file)
+        skipped = len(file.measurements) - imported
+        tallies.append(FileTally(path=file.path, imported=imported, skipped=skipped))
+    return tallies
+
+
+@question
+def imported_figures(tx: Transaction, every_figure: bool = False) -> list[ImportedFigure]:
+    """In the order of their files. By default only the figures that their tool leads with."""
+    return [
+        _listed(row, figure)
+        for row in imports.every(tx)
+        for figure in row.measurement.figures
+        if figure.headline or every_figure
+    ]
+
+
+@question
+def imported_measurement(tx: Transaction, start_of_id: str) -> tuple[str, ImportedMeasurement]:
+    row = imports.find(tx, start_of_id)
+    return row.id, row.measurement
+
+
+def _add_timed(tx: Transaction, file: ResultFile) -> int:
+    timed = [(content_of(m), m) for m in file.measurements if m.measured_at]
+    stored = {row.content: row for row in imports.with_content(tx, {c for c, _ in timed})}
+    new: dict[str, imports.NewImport] = {}
+    grown = 0
+    for content, measurement in timed:
+        if row := stored.get(content):
+            before, row.measurement = row.measurement, completed(row.measurement, measurement)
+            # Samples for a figure that was there make no new measurement.
+            grown += len(row.measurement.figures) > len(before.figures) or (
+                row.measurement.settings != before.settings
+            )
+        else:
+            new.setdefault(content, imports.NewImport(content, content, None, measurement))
+    return grown + imports.add(tx, file.path, list(new.values()))
+
+
+def _add_timeless(tx: Transaction, file: ResultFile) -> int:
+    rows = [measurement for measurement in file.measurements if not measurement.measured_at]
+    contents = list(map(content_of, rows))
+    held = already_held(rows, imports.batches_with(tx, set(contents)))
+    batch = content_hash(contents)
+    seen: Counter[str] = Counter()
+    new = []
+    for content, measurement in zip(contents, rows, strict=True):
+        seen[content] += 1
+        if seen[content] > held[content]:
+            key = content_hash([batch, content, seen[content]])
+            new.append(imports.NewImport(key, content, batch, measurement))
+    return imports.add(tx, file.path, new)
+
+
+def _listed(row: ImportRow, figure: Figure) -> ImportedFigure:
+    measurement = row.measurement
+    dip_samples = dipping_samples(figure)
+    return ImportedFigure(
+        id=row.id,
+        workload=measurement.test,
+        dip=" ".join(_dips_in_words(measurement, figure, dip_samples)) or None,
+        dip_samples=dip_samples,
+        imported_at=row.imported_at,
+        file=PurePath(row.path).name,
+        path=row.path,
+        **figure.model_dump(exclude={"headline"}),
+        **measurement.model_dump(include=set(ImportedFigure.model_fields)),
+    )
+
+
+def _dips_in_words(
+    measurement: ImportedMeasurement, figure: Figure, dip_samples: tuple[float, ...]
+) -> Iterator[str]:
+    if dip_samples:
+        others = sorted(figure.samples)[len(dip_samples) :]
+        yield (
+            f"{len(dip_samples)} of {len(figure.samples)} samples fell to {min(dip_samples):.2f} "
+            f"t/s; the others gave {others[0]:.2f} to {others[-1]:.2f}."
+        )
+    if measurement.dip_between and figure is measurement.figures[0]:
+        before, after = measurement.dip_between
+        yield f"It lies under both depths beside it, which gave {before:.2f} and {after:.2f} t/s."

@@ -1,0 +1,1 @@
+"""From records, samples and imports to text: one file for each format."""
