@@ -1,23 +1,142 @@
 """Commands about records."""
 
-from typing import Annotated
+import sys
+from enum import StrEnum
+from typing import Annotated, Any
 
 import typer
 
 from agents.errors import InputError
 from orchestrator.cli.options import Json, print_json
 
+# Enough to see how close the race was, few enough to keep a lane on a few lines.
+_RUNNERS_UP = 3
+_CONFIG = "A config of the latest experiment, EXPERIMENT:CONFIG, a record, a lane or an attempt."
 
-def leaderboard(as_json: Json = False) -> None:
-    """Print the record of every lane."""
+
+class Format(StrEnum):
+    table = "table"
+    markdown = "markdown"
+    csv = "csv"
+    json = "json"
+
+
+def _filter(meaning: str, *names: str, metavar: str = "TEXT") -> Any:
+    return typer.Option(*names, help=meaning, metavar=metavar, show_default=False)
+
+
+def leaderboard(
+    device: Annotated[
+        list[str] | None, _filter("Part of a card's name, a backend or a host.")
+    ] = None,
+    arch: Annotated[list[str] | None, _filter("A card's architecture, such as gfx906.")] = None,
+    model: Annotated[list[str] | None, _filter("Part of a model's name.")] = None,
+    quantisation: Annotated[
+        list[str] | None,
+        _filter(
+            "Such as Q4_K_M, or Q4 for all its kinds.",
+            "--quantisation",
+            "--quantization",
+            "--quant",
+        ),
+    ] = None,
+    workload: Annotated[list[str] | None, _filter("A name, or a swept value: depth=4096.")] = None,
+    metric: Annotated[str | None, _filter("Such as decode_tps.")] = None,
+    since: Annotated[
+        str | None, _filter("Set on or after 2026-05-01, or within 7d.", metavar="DATE")
+    ] = None,
+    until: Annotated[str | None, _filter("Set on or before.", metavar="DATE")] = None,
+    runners_up: Annotated[
+        bool, typer.Option("--runners-up", help=f"Add each lane's next {_RUNNERS_UP} configs.")
+    ] = False,
+    top: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Show N configs of each lane.", show_default=False),
+    ] = None,
+    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.table,
+    as_json: Json = False,
+) -> None:
+    """Print the record of every lane.
+
+    All filters must hold. Repeat one, or use commas, for alternatives.
+    """
+    from orchestrator.questions import ask
+    from orchestrator.reports.filters import LeaderboardFilter
     from orchestrator.reports.leaderboard import leaderboard as current_records
-    from orchestrator.reports.terminal.overview import print_leaderboard
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.store.database import Store
 
-    with Store.open().read() as tx:
-        records = current_records(tx)
-    print_json(records) if as_json else print_leaderboard(Page(), records)
+    if as_json and form in (Format.markdown, Format.csv):
+        raise InputError(f"--json and --format {form} ask for different things. Give one.")
+    wanted = LeaderboardFilter.of(
+        device=",".join(device or ()),
+        arch=",".join(arch or ()),
+        model=",".join(model or ()),
+        quantisation=",".join(quantisation or ()),
+        workload=",".join(workload or ()),
+        metric=metric,
+        since=since,
+        until=until,
+    )
+    records = ask(current_records, wanted, top - 1 if top else _RUNNERS_UP * runners_up)
+    if as_json or form == Format.json:
+        print_json(records)
+        return
+    from orchestrator.reports.leaderboard_tables import as_csv, as_markdown
+
+    if form == Format.csv:
+        from orchestrator.reports.terminal.page import inert
+
+        text = as_csv(records)
+        sys.stdout.write(inert(text.replace("\r\n", "\n")).plain if sys.stdout.isatty() else text)
+    elif not records and wanted == LeaderboardFilter():
+        print("No records yet. `paddock run SPEC` sets the first.")
+    elif not records:
+        print("No record fits these filters. `paddock leaderboard` lists them all.")
+    elif form == Format.markdown:
+        print(as_markdown(records))
+    else:
+        from orchestrator.reports.terminal.leaderboard import print_leaderboard
+        from orchestrator.reports.terminal.page import Page
+
+        print_leaderboard(Page(), records)
+
+
+def history(
+    lane: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="LANE",
+            help="Words from its card, model and workload, or the start of its id or a record's.",
+            show_default=False,
+        ),
+    ],
+    as_json: Json = False,
+) -> None:
+    """Print a lane's records, and what changed at each step."""
+    from orchestrator.questions import ask
+    from orchestrator.reports.lane_history import lane_history
+    from orchestrator.reports.terminal.changes import print_history
+    from orchestrator.reports.terminal.page import Page
+
+    chain = ask(lane_history, " ".join(lane))
+    print_json(chain) if as_json else print_history(Page(), chain)
+
+
+def diff(
+    a: Annotated[str, typer.Argument(metavar="A", help=_CONFIG, show_default=False)],
+    b: Annotated[str, typer.Argument(metavar="B", help="Likewise.", show_default=False)],
+    device: Annotated[
+        str | None, typer.Option(help="The card, for configs that ran on several.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare two configs: source, flags, environment, figures."""
+    from orchestrator.questions import ask
+    from orchestrator.reports.config_diff import config_diff
+    from orchestrator.reports.terminal.changes import print_diff
+    from orchestrator.reports.terminal.page import Page
+
+    found = ask(config_diff, a, b, device)
+    print_json(found) if as_json else print_diff(Page(), found)
 
 
 def retract(
@@ -26,25 +145,19 @@ def retract(
     as_json: Json = False,
 ) -> None:
     """Withdraw a record and restore the one before it."""
+    from orchestrator.questions import ask
+    from orchestrator.reports.retraction import retract_record
     from orchestrator.reports.terminal.page import Page
-    from orchestrator.store import records
-    from orchestrator.store.database import Store
 
-    if not reason.strip():
-        raise InputError("--reason is empty. Say why the record is withdrawn.")
-    with Store.open().write() as tx:
-        row = records.find(tx, record).record
-        records.retract(tx, row, reason)
-        holder = next(iter(records.current(tx, [row.lane_id])), None)
+    done = ask(retract_record, record, reason)
     if as_json:
-        held_by = holder.record.id if holder else None
-        print_json({"retracted": row.id, "lane": row.lane_id, "holder": held_by})
-    elif holder:
+        print_json(done)
+    elif done.holder:
         Page().line(
-            f"Retracted {row.id}. {holder.config.name} ({holder.record.id}) holds the lane."
+            f"Retracted {done.retracted}. {done.holder_config} ({done.holder}) holds the lane."
         )
     else:
-        Page().line(f"Retracted {row.id}. The lane is empty.")
+        Page().line(f"Retracted {done.retracted}. The lane is empty.")
 
 
-COMMANDS = (leaderboard, retract)
+COMMANDS = (leaderboard, history, diff, retract)

@@ -1,0 +1,97 @@
+"""The leaderboard as rows of text, and as Markdown and CSV."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from orchestrator.reports.leaderboard import RecordReport, RunnerUp
+from orchestrator.reports.markdown import markdown_table, markdown_text
+from orchestrator.reports.spreadsheets import Cell, write_csv
+from orchestrator.reports.terminal import figures
+
+HEADERS = ("workload", "config", "figure (95% interval)", "gain", "record")
+_OTHER_SITTING = "†"
+_CSV_HEADERS = (
+    *("record_id", "lane", "device", "model", "workload", "depth", "metric", "config"),
+    *("value", "low", "high", "experiment", "supersedes", "standing", "opponent"),
+    *("gain", "gain_low", "gain_high", "set_at", "arch", "backend", "quantisation", "lane_words"),
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    """The lanes of one model on one card."""
+
+    title: str
+    rows: list[tuple[str, ...]]
+    """Under HEADERS. A runner-up's follows its record's, with its verdict in place of an id."""
+    notes: list[str]
+
+
+def sections(records: Sequence[RecordReport]) -> Iterator[Section]:
+    for (device, model), group in groupby(records, lambda record: (record.device, record.model)):
+        own = list(group)
+        said = [record.lane_words.removeprefix(record.workload).split(", ")[1:] for record in own]
+        shared = [word for word in said[0] if all(word in words for words in said)]
+        rows: list[tuple[str, ...]] = []
+        for record, words in zip(own, said, strict=True):
+            lane = ", ".join([record.workload, *(word for word in words if word not in shared)])
+            rows.append((lane, record.config, *_figures(record, record), record.record_id))
+            rows += (_runner_up(other, record) for other in record.runners_up)
+        title = " · ".join(filter(None, (model, device, ", ".join(shared))))
+        yield Section(title, rows, list(_changes(own)))
+
+
+def footnotes(records: Sequence[RecordReport]) -> Iterator[str]:
+    others = [other for record in records for other in record.runners_up]
+    if others:
+        yield "Gains and verdicts are against the lane's holder at the time, else the baseline."
+    if not all(other.same_experiment for other in others):
+        yield f"{_OTHER_SITTING} From another sitting than the record's: its figure is descriptive."
+
+
+def as_markdown(records: Sequence[RecordReport]) -> str:
+    blocks = []
+    for section in sections(records):
+        blocks.append(f"### {markdown_text(section.title)}")
+        blocks.append(markdown_table(HEADERS, section.rows, figures=(2, 3)))
+        blocks += map(markdown_text, section.notes)
+    return "\n\n".join([*blocks, *map(markdown_text, footnotes(records))])
+
+
+def as_csv(records: Sequence[RecordReport]) -> str:
+    rows: list[dict[str, Cell]] = []
+    for record in records:
+        rows.append(dict(record) | {"standing": "record"})
+        for other in record.runners_up:
+            of_a_record = dict.fromkeys(("record_id", "supersedes", "backend"))
+            own = {"standing": "runner-up", "set_at": other.decided_at}
+            rows.append(dict(record) | of_a_record | dict(other) | own)
+    file = io.StringIO()
+    write_csv(file, _CSV_HEADERS, ([row.get(name) for name in _CSV_HEADERS] for row in rows))
+    return file.getvalue()
+
+
+def _figures(shown: RecordReport | RunnerUp, record: RecordReport) -> tuple[str, str]:
+    figure = figures.with_interval(shown.value, shown.low, shown.high)
+    return f"{figure} {figures.unit_of(record.metric)}", figures.gain(shown.gain)
+
+
+def _runner_up(other: RunnerUp, record: RecordReport) -> tuple[str, ...]:
+    name = other.config if other.same_experiment else f"{other.config} {_OTHER_SITTING}"
+    verdict = "former" if other.verdict == "record" else other.verdict
+    return "", name, *_figures(other, record), verdict
+
+
+def _changes(records: Sequence[RecordReport]) -> Iterator[str]:
+    """One sentence for all the records that a new driver overtook."""
+    overtaken: dict[tuple[str, ...], list[str]] = {}
+    for record in records:
+        if record.changed_since:
+            overtaken.setdefault(record.changed_since, []).append(record.record_id)
+    for changes, ids in overtaken.items():
+        subject = f"{', '.join(ids)} {'was' if len(ids) == 1 else 'were'}"
+        if len(ids) == len(records) > 1:
+            subject = "these were"
+        yield f"Since {subject} set: {'; '.join(changes)}."
