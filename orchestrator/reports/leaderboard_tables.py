@@ -65,9 +65,8 @@ def as_csv(records: Sequence[RecordReport]) -> str:
     for record in records:
         rows.append(dict(record) | {"standing": "record"})
         for other in record.runners_up:
-            of_a_record = dict.fromkeys(("record_id", "supersedes", "backend"))
-            own = {"standing": "runner-up", "set_at": other.decided_at}
-            rows.append(dict(record) | of_a_record | dict(other) | own)
+            row = dict(record) | dict(other) | {"standing": "runner-up", "set_at": other.decided_at}
+            rows.append(row | dict.fromkeys(("record_id", "supersedes", "backend")))
     file = io.StringIO()
     write_csv(file, _CSV_HEADERS, ([row.get(name) for name in _CSV_HEADERS] for row in rows))
     return file.getvalue()
