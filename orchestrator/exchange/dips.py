@@ -42,3 +42,8 @@ def with_dips_on_curves(measurements: Sequence[ImportedMeasurement]) -> list[Imp
                 at = three[1]
                 marked[at] = marked[at].model_copy(update={"dip_between": (before, after)})
     return marked
+
+
+def has_dip(measurement: ImportedMeasurement) -> bool:
+    leading = (figure for figure in measurement.figures if figure.headline)
+    return bool(measurement.dip_between) or any(map(dipping_samples, leading))

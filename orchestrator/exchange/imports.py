@@ -62,6 +62,11 @@ class ImportedFigure(Frozen):
     path: str
     line: int
 
+    def mentions(self, word: str) -> bool:
+        names = [self.model, self.device, self.backend, self.workload, self.metric, self.tool]
+        names += [self.label, self.commit, self.path]
+        return self.id.startswith(word) or any(word.lower() in n.lower() for n in names if n)
+
 
 @request
 def add_files(tx: Transaction, files: tuple[ResultFile, ...]) -> list[FileTally]:
