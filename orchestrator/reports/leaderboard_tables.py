@@ -63,10 +63,13 @@ def as_markdown(records: Sequence[RecordReport]) -> str:
 def as_csv(records: Sequence[RecordReport]) -> str:
     rows: list[dict[str, Cell]] = []
     for record in records:
-        rows.append(dict(record) | {"standing": "record"})
+        own: dict[str, Cell] = dict(record)
+        rows.append(own | {"standing": "record"})
         for other in record.runners_up:
-            row = dict(record) | dict(other) | {"standing": "runner-up", "set_at": other.decided_at}
-            rows.append(row | dict.fromkeys(("record_id", "supersedes", "backend")))
+            row = own | dict(other)
+            row.update(standing="runner-up", set_at=other.decided_at)
+            row.update(record_id=None, supersedes=None, backend=None)
+            rows.append(row)
     file = io.StringIO()
     write_csv(file, _CSV_HEADERS, ([row.get(name) for name in _CSV_HEADERS] for row in rows))
     return file.getvalue()
