@@ -27,10 +27,12 @@ class Contender:
     """Its speed depends on earlier requests, so it may not hold a record."""
     only_defends: bool = False
     """A holder from another experiment. Once it has lost its lane, it can't take it back."""
+    alarm: str | None = None
+    """What is wrong with its output. It is measured, and may not hold a record."""
 
     @property
     def may_hold(self) -> bool:
-        return not (self.history_dependent or self.only_defends)
+        return not (self.history_dependent or self.only_defends or self.alarm)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +77,10 @@ class Attempt:
     measurements: tuple[Measurement, ...] = ()
     rerun_of: str | None = None
     sitting: int = 0
-    """Rises after a long break in a round; attempts pair only within one sitting."""
+    """Changes with a long break in a round, or with the card; attempts pair only within one."""
     canary_passed: int | None = None
     canary_total: int | None = None
+    """Given on one attempt of a config at most: the one whose canary counts."""
     card: str = ""
     """Two cards of one model differ a little in speed, which is neither a dip nor a drift."""
 

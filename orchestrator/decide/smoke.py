@@ -17,8 +17,7 @@ def out_everywhere(evidence: Evidence) -> dict[str, str]:
             if attempt.outcome == "failed":
                 out.setdefault(attempt.config, wording.failed(round_.number, attempt.reason))
             elif attempt.canary_total and attempt.canary_passed is not None:
-                # The first score stands, so that no rerun is a second chance.
-                canaries.setdefault(attempt.config, (attempt.canary_passed, attempt.canary_total))
+                canaries[attempt.config] = attempt.canary_passed, attempt.canary_total
     for contender in evidence.contenders:
         reference = contender.canary_reference
         if contender.name in canaries and reference is not None and reference in canaries:

@@ -59,6 +59,9 @@ def outcome_of(contest: Contest, dips: Dips, *, final: bool) -> LaneOutcome:
             row = _incumbent(contest, holder)
         else:
             row = _challenger(contest, config, holder, final=final)
+        if (alarm := contest.contenders[config].alarm) and config not in contest.out:
+            said = wording.alarm(alarm, holds=config == holder)
+            row = replace(row, reason=f"{row.reason} {said}")
         if config in unstable:
             row = replace(row, reason=f"{row.reason} {unstable[config]}", unstable=True)
         rows.append(row)
@@ -165,7 +168,7 @@ def _sentences(
         parts.append(wording.twin(contest.incumbent))
     elif contest.contenders[config].history_dependent:
         parts.append(wording.HISTORY_DEPENDENT)
-    elif verdict == "faster":
+    elif verdict == "faster" and not contest.contenders[config].alarm:
         chosen = duel.challenger if duel and duel.challenger != config else None
         under = margin if gain.value < contest.margin else None
         parts.append(wording.not_promoted(contest.policy.promote, chosen, holder, under))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from statistics import median
 
+from orchestrator.decide.accuracy import Flips
+from orchestrator.decide.divergence import Divergence
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import Cell, Reading
 from orchestrator.decide.steps import Verdict
@@ -74,6 +76,29 @@ def nothing_counted(reason: str | None) -> str:
 def out(config: str, why: str, *, holds: bool) -> str:
     keeps = " It keeps the record until `paddock retract` withdraws it." if holds else ""
     return f"{config} {why}{'' if why.endswith('?') else '.'}{keeps}"
+
+
+# What is wrong with a config's output. Each follows its name, or "it".
+
+
+def wide_gap(control: str, point: str, prompt: str, found: Divergence) -> str:
+    return (
+        f"leaves the greedy output of {control} at {point} ({prompt}, character {found.char}), "
+        f"for a token at least {found.taken_gap_nats:.2f} nats less likely"
+    )
+
+
+def lost_accuracy(control: str, where: str, flips: Flips) -> str:
+    return (
+        f"is less accurate than {control} on {where}: of {flips.problems} problems it loses "
+        f"{len(flips.lost)} and gains {len(flips.gained)} (p = {flips.p_value:.2g})"
+    )
+
+
+def alarm(what: str, *, holds: bool) -> str:
+    if holds:
+        return f"Correctness alarm: it {what}. `paddock retract` withdraws its record."
+    return f"Correctness alarm: it {what}, so it can't hold a record."
 
 
 # Verdicts.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agents.contract import Point, Trial
 from agents.engine.command import context_tokens_for
+from orchestrator.scheduler.checks import Checks
 from orchestrator.store import attempts
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History, Run
@@ -11,16 +12,8 @@ from orchestrator.store.tables import RoundRow
 
 
 def trials_of(tx: Transaction, past: History, runs: Sequence[Run]) -> tuple[Trial, ...]:
-    round_ = runs[0].round
-    # It warms the card, so if one of these trials needs it, all of them run it.
-    tested = {
-        run.config.id
-        for run in past.runs
-        if run.attempt and run.attempt.canary and not run.ruling("lost")
-    }
-    needs_canary = any(run.config.id not in tested for run in runs)
-    groups = _groups_of_points(past, round_)
-    return tuple(_trial(tx, past, run, groups, needs_canary) for run in runs)
+    groups, checks = _groups_of_points(past, runs[0].round), Checks(past)
+    return tuple(_trial(tx, past, run, groups, checks) for run in runs)
 
 
 def _groups_of_points(past: History, round_: RoundRow) -> list[tuple[set[int], list[Point]]]:
@@ -44,22 +37,30 @@ def _trial(
     past: History,
     run: Run,
     groups: Sequence[tuple[set[int], list[Point]]],
-    needs_canary: bool,
+    checks: Checks,
 ) -> Trial:
     plan, config = past.experiment.plan, run.config
     own = [points for runners, points in groups if config.id in runners]
     # From the whole plan, so that it is the same for opponents and in every round.
     context_tokens = context_tokens_for(config.config, plan.points)
     stage = "rerun" if run.assignment.rerun_of else run.round.phase
+    points = tuple(point for group in own for point in group)
+    # Checks follow the timed requests. Rounds that run at once leave them to the earliest.
+    first = all(r.round.number >= run.round.number for r in past.pending if r.config is config)
+    owes_canary = first and config.name not in checks.canaries
     return Trial(
         attempt_id=run.id,
         label=f"Round {run.round.number + 1} ({stage}): {config.name}",
         config=config.config,
-        points=tuple(point for points in own for point in points),
-        fresh_at=tuple(points[0].name for points in own[1:]),
+        points=points,
+        fresh_at=tuple(group[0].name for group in own[1:]),
         context_tokens=context_tokens,
         round_number=run.round.number,
-        canary_repeats=plan.canary_repeats if needs_canary else 0,
+        canary_repeats=plan.canary_repeats if owes_canary else 0,
+        score_at=tuple(p.name for p in points if first and checks.owes_scores(config.name, p)),
+        transcribe_at=tuple(
+            p.name for p in points if first and checks.owes_transcripts(config.name, p)
+        ),
         used_before_bytes=attempts.memory_last_used(
             tx, config.fingerprint, run.round.device_ids[0], context_tokens
         ),

@@ -1,0 +1,36 @@
+"""Prompts that fall into a repetition loop. A loop is trivial to draft, so it is no evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agents.contract import Point, Sample
+
+
+@dataclass(frozen=True, slots=True)
+class Loops:
+    """At one point, over every config and round."""
+
+    point: Point
+    prompts: frozenset[str]
+    """By hash: each looped under some config, in some round."""
+    unavoidable: bool = False
+    """Too little would be left, so a round with nothing else is kept whole."""
+
+    @classmethod
+    def of(cls, point: Point, samples_by_round: Mapping[int, Sequence[Sample]]) -> "Loops":
+        rounds = samples_by_round.values()
+        found = cls(point, frozenset(s.prompt_sha256 for own in rounds for s in own if s.looped))
+        if not found.prompts:
+            return found
+        usable = sum(bool(found.kept(own)) for own in rounds)
+        return cls(point, found.prompts, unavoidable=2 * usable <= len(rounds))
+
+    def kept(self, samples: Sequence[Sample]) -> Sequence[Sample]:
+        """What counts of one measurement. Nothing: the round is void here, for every config."""
+        # Concurrent requests share their batches, so none can be taken out of the others' times.
+        if not self.prompts or self.point.concurrency > 1:
+            return samples
+        left = [sample for sample in samples if sample.prompt_sha256 not in self.prompts]
+        if self.point.metric == "first_request_tps" and left[:1] != list(samples[:1]):
+            left = []
+        return samples if self.unavoidable and not left else left
