@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
 
 from agents import folders
+from orchestrator.cli.main import app
 from tests.support.lab import Lab
 from tests.support.postgres import Server
 from tests.support.real_build import quickstart_build
@@ -14,6 +16,7 @@ from tests.support.real_build import quickstart_build
 # Read before any test redirects it: the real build is shared with the quickstart.
 USERS_CACHE = folders.cache()
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+ON_POSTGRES = os.environ.get("PADDOCK_TEST_DB") == "postgresql"
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,7 +27,8 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("PADDOCK_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PADDOCK_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PADDOCK_HOST_FILE", str(tmp_path / "host.yaml"))
-    monkeypatch.delenv("PADDOCK_DB", raising=False)
+    for name in ("PADDOCK_DB", "PADDOCK_COPY_TO", "PADDOCK_ADDRESS", "PADDOCK_TOKEN_FILE"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -97,7 +101,39 @@ def own_postgres():
         yield server
 
 
+@pytest.fixture(autouse=True)
+def default_database(own_folders, request, monkeypatch):
+    """PADDOCK_TEST_DB=postgresql moves every test that has not chosen its database there."""
+    chosen = {"any_database", "sqlite_database"} & set(request.fixturenames)
+    if ON_POSTGRES and not chosen:
+        monkeypatch.setenv("PADDOCK_DB", request.getfixturevalue("postgres_url"))
+
+
+@pytest.fixture
+def sqlite_database():
+    """For a test about the SQLite file itself."""
+
+
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.provided)])
 def any_database(request, monkeypatch):
     if request.param == "postgresql":
-        monkeypatch.setenv("PADDOCK_DB", request.getfixturevalue("new_postgres_database")())
+        monkeypatch.setenv("PADDOCK_DB", request.getfixturevalue("postgres_url"))
+
+
+@pytest.fixture
+def postgres_url(shared_postgres):
+    url = shared_postgres.new_database()
+    yield url
+    shared_postgres.drop_database(url)
+
+
+@pytest.fixture
+def command():
+    """Runs `paddock` in this process, and gives what it printed. Its errors are raised."""
+
+    def run(*arguments):
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    return run

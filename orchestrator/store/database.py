@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
@@ -18,6 +18,9 @@ from agents import folders
 from agents.errors import InputError, PaddockError
 from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 # The newest migration. A store that is already there opens without importing Alembic.
 SCHEMA_REVISION = "0005"
@@ -77,14 +80,14 @@ class Store:
         engine = self.engine
         if engine.dialect.name == "postgresql":
             engine = engine.execution_options(isolation_level="REPEATABLE READ")
-        with self._explained(), Session(engine) as session:
+        with self.explained(), Session(engine) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of it is stored, or none."""
         engine = self.engine.execution_options(writes=True)
-        with self._explained(), Session(engine, expire_on_commit=False) as session, session.begin():
+        with self.explained(), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
 
     def close(self) -> None:
@@ -102,14 +105,14 @@ class Store:
         with self.exclusively() as connection:
             found = self.migrate(connection)
         if sqlite_file(self.url):
-            self._let_readers_pass_writers()
+            self.let_readers_pass_writers()
         return found
 
     @contextmanager
     def exclusively(self) -> Iterator[Connection]:
         """A transaction that may be slow, and that takes turns with others of its kind."""
         engine = self.engine.execution_options(writes=True, patient=True)
-        with self._explained(), engine.begin() as connection:
+        with self.explained(), engine.begin() as connection:
             if not sqlite_file(self.url):
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})")
             yield connection
@@ -117,20 +120,9 @@ class Store:
     def migrate(self, connection: Connection, revision: str = SCHEMA_REVISION) -> str | None:
         """Within `exclusively`. Gives the schema it had."""
         from alembic import command
-        from alembic.config import Config
-        from alembic.script import ScriptDirectory
 
-        config = Config()
-        config.set_main_option(
-            "script_location", str(shipped_folder("migrations")).replace("%", "%%")
-        )
-        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        if (found := self._revision(connection)) and found not in known:
-            raise PaddockError(
-                f"The store at {self} was written by a newer Paddock (schema {found}; this "
-                f"release knows {SCHEMA_REVISION}). It was not touched. Upgrade Paddock, or "
-                "point PADDOCK_HOME or PADDOCK_DB at another store."
-            )
+        self.refuse_if_newer(found := self._revision(connection))
+        config = _alembic_config()
         config.attributes["connection"] = connection
         try:
             command.upgrade(config, revision)
@@ -143,18 +135,29 @@ class Store:
             ) from error
         return found
 
+    def refuse_if_newer(self, revision: str | None) -> None:
+        from alembic.script import ScriptDirectory
+
+        scripts = ScriptDirectory.from_config(_alembic_config()).walk_revisions()
+        if revision and revision not in {script.revision for script in scripts}:
+            raise PaddockError(
+                f"The store at {self} was written by a newer Paddock (schema {revision}; this "
+                f"release knows {SCHEMA_REVISION}). It was not touched. Upgrade Paddock, or "
+                "point PADDOCK_HOME or PADDOCK_DB at another store."
+            )
+
     def _revision(self, connection: Connection) -> str | None:
         tables = inspect(connection).get_table_names()
         if "alembic_version" in tables:
             return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
         if tables:
             raise InputError(
-                f"{self} holds tables that are not Paddock's. It was not touched. Point "
-                "PADDOCK_DB at an empty database."
+                f"{self} holds tables that are not Paddock's. It was not touched. Give "
+                "Paddock an empty database."
             )
         return None
 
-    def _let_readers_pass_writers(self) -> None:
+    def let_readers_pass_writers(self) -> None:
         connection = self.engine.raw_connection()
         try:
             connection.cursor().execute("PRAGMA journal_mode = WAL")
@@ -164,7 +167,7 @@ class Store:
             connection.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
         try:
             yield
         except IntegrityError as error:
@@ -200,7 +203,7 @@ def insert_once(tx: Transaction, table: Any) -> Any:
 def configured_url() -> URL:
     if written := os.environ.get("PADDOCK_DB"):
         return parse_url(written, "PADDOCK_DB")
-    return URL.create("sqlite", database=str(folders.home() / "paddock.db"))
+    return sqlite_url(folders.home() / "paddock.db")
 
 
 def parse_url(written: str, origin: str) -> URL:
@@ -210,21 +213,33 @@ def parse_url(written: str, origin: str) -> URL:
     except (ArgumentError, ValueError):
         url = URL.create("unknown")
     if url.get_backend_name() == "sqlite" and url.database and url.database != ":memory:":
-        return URL.create("sqlite", database=str(expand_home(url.database).absolute()))
+        return sqlite_url(expand_home(url.database))
     if url.get_backend_name() != "postgresql":
         raise InputError(
             f"{origin} must be a URL like sqlite:////path/to/paddock.db or postgresql://host/name."
         )
     # The rest of such a password would be taken for the host, and shown.
     if url.password is not None and written.partition("//")[2].partition(":")[2].count("@") > 1:
-        raise InputError(f"In {origin}, write an @ within the password as %40.")
+        raise InputError(f"{origin} has an @ within its password. Write that one as %40.")
     if passwords := url.normalized_query.get("password"):
         url = url.difference_update_query(["password"]).set(password=passwords[-1])
     return url.set(drivername="postgresql+psycopg")
 
 
+def sqlite_url(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file.absolute()))
+
+
 def sqlite_file(url: URL) -> Path | None:
     return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+
+
+def _alembic_config() -> "Config":
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(shipped_folder("migrations")).replace("%", "%%"))
+    return config
 
 
 def _cause(error: DBAPIError) -> str:

@@ -2,11 +2,12 @@
 
 import re
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Sequence
 from typing import Any
 
 import psycopg
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select
+from sqlalchemy.exc import DBAPIError
 
 CONNECT_TIMEOUT_S = 10
 # The same wait as for SQLite's lock.
@@ -77,10 +78,8 @@ def postgres_engine(url: URL) -> Engine:
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
         options = connection.get_execution_options()
-        driver = connection.connection.driver_connection
-        assert isinstance(driver, _Impatient)
         if options.get("patient"):
-            driver.silence_timeout_s = PATIENT_TIMEOUT_S
+            _driver(connection).silence_timeout_s = PATIENT_TIMEOUT_S
             connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
         elif options.get("writes"):
             idle_ms = IDLE_WRITER_TIMEOUT_S * 1000
@@ -94,6 +93,31 @@ def postgres_engine(url: URL) -> Engine:
             driver.silence_timeout_s = None
 
     return engine
+
+
+def load_table(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+    """Fill an empty table, and make its ids go on from the last.
+
+    COPY is one statement, so a row may refer to a later one.
+    """
+    names = connection.dialect.identifier_preparer
+    quoted = names.format_table(table)
+    statement = f"COPY {quoted} ({', '.join(names.quote(c.name) for c in table.c)}) FROM STDIN"
+    try:
+        with _driver(connection).cursor().copy(statement.encode()) as copy:
+            for row in rows:
+                copy.write_row(row)
+    except psycopg.Error as error:
+        raise DBAPIError(statement, None, error) from error
+    if (serial := table.autoincrement_column) is not None:
+        sequence = func.pg_get_serial_sequence(quoted, serial.name)
+        connection.execute(select(func.setval(sequence, func.max(serial))))
+
+
+def _driver(connection: Connection) -> _Impatient:
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, _Impatient)
+    return driver
 
 
 def may_pass(error: BaseException | None) -> bool:

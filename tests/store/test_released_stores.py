@@ -1,19 +1,13 @@
-import sqlite3
-from pathlib import Path
-
 import pytest
 
-from agents import folders
+from tests.store.old_stores import DUMPS, contents, install_released
 from tests.support.lab import result_of, verdicts
-
-DUMPS = sorted(Path(__file__).with_name("released").glob("*.sql"))
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
-def test_a_store_of_every_released_format_opens_whole(lab, dump):
-    folders.home().mkdir()
-    with sqlite3.connect(folders.home() / "paddock.db") as released:
-        released.executescript(dump.read_text())
+def test_a_store_of_every_released_format_opens_whole(any_database, lab, dump, tmp_path):
+    store = install_released(tmp_path, dump)
+    before = {table: len(rows) for table, rows in contents(store).items()}
 
     assert verdicts(lab.report("first")) == {"plain": "record", "typo": "invalid"}
     fast = result_of(lab.report("second"), "fast")
@@ -22,3 +16,4 @@ def test_a_store_of_every_released_format_opens_whole(lab, dump):
     assert (record.config, round(record.value, -1)) == ("fast", 1500)
     assert (record.lane_fields.id, record.recipe.env) == (record.lane, {"STAND_IN_TPS": "1500"})
     assert len(lab.json("logs", "second")) == 10
+    assert before.items() <= {table: len(rows) for table, rows in contents(store).items()}.items()

@@ -132,7 +132,7 @@ def test_of_many_who_beat_one_record_only_one_takes_the_lane(any_database, lab):
     assert [record.supersedes for record in lab.records()] == [beaten]
 
 
-def test_a_store_from_a_newer_release_is_refused_untouched():
+def test_a_store_from_a_newer_release_is_refused_untouched(sqlite_database):
     path = folders.home() / "paddock.db"
     path.parent.mkdir()
     with sqlite3.connect(path) as newer:
@@ -159,7 +159,7 @@ def test_someone_elses_database_and_a_file_that_is_none_are_left_alone(tmp_path,
         assert (tmp_path / name).read_bytes() == before
 
 
-def test_processes_that_create_the_store_at_once_all_succeed(lab):
+def test_processes_that_create_the_store_at_once_all_succeed(any_database, lab):
     results = []
     threads = [
         threading.Thread(target=lambda: results.append(lab.json("leaderboard"))) for _ in range(3)
