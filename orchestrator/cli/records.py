@@ -53,6 +53,9 @@ def leaderboard(
         int | None,
         typer.Option(min=1, metavar="N", help="Show N configs of each lane.", show_default=False),
     ] = None,
+    imported: Annotated[
+        bool, typer.Option("--imported", help="Add imported figures, which hold no record.")
+    ] = False,
     form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.table,
     as_json: Json = False,
 ) -> None:
@@ -77,27 +80,41 @@ def leaderboard(
         until=until,
     )
     records = ask(current_records, wanted, top - 1 if top else _RUNNERS_UP * runners_up)
+    others = None
+    if imported:
+        from orchestrator.reports.leaderboard_imports import imported_beside
+
+        others = ask(imported_beside, wanted)
     if as_json or form == Format.json:
-        print_json(records)
+        print_json(records if others is None else {"records": records, "imported": others})
         return
-    from orchestrator.reports.leaderboard_tables import as_csv, as_markdown
+    from orchestrator.reports.leaderboard_tables import as_csv, as_markdown, sections
 
+    tables = list(sections(records))
+    rows = []
+    if others:
+        from orchestrator.reports.leaderboard_imports import imported_rows, imported_sections
+
+        tables += imported_sections(others)
+        rows = imported_rows(others)
     if form == Format.csv:
-        from orchestrator.reports.terminal.page import inert
-
-        text = as_csv(records)
-        sys.stdout.write(inert(text.replace("\r\n", "\n")).plain if sys.stdout.isatty() else text)
-    elif not records and wanted == LeaderboardFilter():
+        _print_csv(as_csv(records, rows))
+    elif not tables and wanted == LeaderboardFilter():
         print("No records yet. `paddock run SPEC` sets the first.")
-    elif not records:
+    elif not tables:
         print("No record fits these filters. `paddock leaderboard` lists them all.")
     elif form == Format.markdown:
-        print(as_markdown(records))
+        print(as_markdown(tables))
     else:
         from orchestrator.reports.terminal.leaderboard import print_leaderboard
-        from orchestrator.reports.terminal.page import Page
 
-        print_leaderboard(Page(), records)
+        print_leaderboard(tables)
+
+
+def _print_csv(text: str) -> None:
+    from orchestrator.reports.terminal.printable import printable
+
+    sys.stdout.write(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
 
 
 def history(

@@ -1,16 +1,21 @@
 """Lanes in words. Two lanes can share a workload's name, so say what else sets them apart."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from orchestrator.decide.identity import LaneFields
 from orchestrator.reports.differences import flag_text
+from orchestrator.reports.terminal.figures import counted
 
 # Longer values, such as a template or a file's hash, are only named.
 _LONGEST_VALUE = 20
-# The card and the model stand beside the words; hashes appear only where nothing else differs.
-_UNSPOKEN = frozenset({"version", "card", "vram_gib", "weights_sha256", "prompts"})
+# The card and the model stand beside the words; the rest appear only if nothing else differs.
+_UNSPOKEN = frozenset(
+    {"version", "card", "vram_gib", "weights_sha256", "prompts", "per_round", "filler_version"}
+)
+# llama-bench samples nothing, and its test's name gives the lengths and the metric.
+_UNSPOKEN_FOR_BENCH = frozenset({"tokens", "prompt_tokens", "metric", "ignore_eos"})
 _USUAL: dict[str, object] = {
     "cards": 1,
     "depth": 0,
@@ -29,10 +34,18 @@ class NamedLane(NamedTuple):
 
 def lane_in_words(lane: LaneFields, workload: str) -> str:
     """Such as "mixed, 256 tokens, cache-type-k q4_0": without the card and the model."""
-    swept = {part.partition("=")[0] for part in workload.split("/")[1:]}
-    fields = lane.model_dump(mode="json", exclude_defaults=True, exclude=set(_UNSPOKEN | swept))
-    unusual = {k: v for k, v in fields.items() if v is not None and v != _USUAL.get(k)}
-    return ", ".join([workload, *(words for k, v in unusual.items() for words in _words(k, v))])
+    swept = {part.partition("=")[0].removeprefix("request.") for part in workload.split("/")[1:]}
+    words, unspoken = [workload], _UNSPOKEN | swept
+    if lane.prompts == "llama-bench":
+        test = f"pp{lane.prompt_tokens}" if lane.prompt_tokens else f"tg{lane.tokens}"
+        words.append("llama-bench" if test in workload else f"llama-bench {test}")
+        unspoken |= _UNSPOKEN_FOR_BENCH
+    for field, value in lane.model_dump(mode="json", exclude=set(unspoken)).items():
+        if isinstance(value, dict):
+            words += (_setting(name, inner) for name, inner in value.items() if name not in swept)
+        elif value is not None and value != _USUAL.get(field):
+            words.append(_words(field, value))
+    return ", ".join(words)
 
 
 def told_apart(lanes: Mapping[str, NamedLane]) -> dict[str, str]:
@@ -56,21 +69,19 @@ def _marks(lane: LaneFields) -> tuple[str, ...]:
         f"{lane.vram_gib} GiB" if lane.vram_gib else "VRAM unknown",
         f"weights {lane.weights_sha256[:6]}",
         f"prompts {kind}{digest[:6]}",
+        f"{lane.per_round or 'all'} a round",
     )
 
 
-def _words(field: str, value: Any) -> Iterator[str]:
-    match field, value:
-        case "tokens" | "cards", _:
-            yield f"{value} {field}"
-        case "metric", _:
-            yield value
-        case "ignore_eos", _:
-            yield "stops at EOS"
-        case _, dict():
-            yield from (_setting(name, inner) for name, inner in value.items())
-        case _:
-            yield _setting(field, value)
+def _words(field: str, value: Any) -> str:
+    match field:
+        case "tokens" | "cards" | "prompt_tokens":
+            return counted(value, field.replace("_", " ").removesuffix("s"))
+        case "metric":
+            return str(value)
+        case "ignore_eos":
+            return "stops at EOS"
+    return _setting(field, value)
 
 
 def _setting(name: str, value: Any) -> str:

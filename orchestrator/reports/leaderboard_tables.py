@@ -1,7 +1,7 @@
 """The leaderboard as rows of text, and as Markdown and CSV."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,7 +10,7 @@ from orchestrator.reports.markdown import markdown_table, markdown_text
 from orchestrator.reports.spreadsheets import Cell, write_csv
 from orchestrator.reports.terminal import figures
 
-HEADERS = ("workload", "config", "figure (95% interval)", "gain", "record")
+_HEADERS = ("workload", "config", "figure (95% interval)", "gain", "record")
 _OTHER_SITTING = "†"
 _CSV_HEADERS = (
     *("record_id", "lane", "device", "model", "workload", "depth", "metric", "config"),
@@ -21,11 +21,12 @@ _CSV_HEADERS = (
 
 @dataclass(frozen=True)
 class Section:
-    """The lanes of one model on one card."""
+    """The figures of one model on one card. The third and fourth columns hold numbers."""
 
     title: str
+    headers: tuple[str, ...]
     rows: list[tuple[str, ...]]
-    """Under HEADERS. A runner-up's follows its record's, with its verdict in place of an id."""
+    """A runner-up's follows its record's, with its verdict in place of an id."""
     notes: list[str]
 
 
@@ -40,27 +41,31 @@ def sections(records: Sequence[RecordReport]) -> Iterator[Section]:
             rows.append((lane, record.config, *_figures(record, record), record.record_id))
             rows += (_runner_up(other, record) for other in record.runners_up)
         title = " · ".join(filter(None, (model, device, ", ".join(shared))))
-        yield Section(title, rows, list(_changes(own)))
+        notes = list(_changes(own))
+        if own[-1] is records[-1]:
+            notes += _footnotes(records)
+        yield Section(title, _HEADERS, rows, notes)
 
 
-def footnotes(records: Sequence[RecordReport]) -> Iterator[str]:
+def _footnotes(records: Sequence[RecordReport]) -> Iterator[str]:
     others = [other for record in records for other in record.runners_up]
     if others:
         yield "Gains and verdicts are against the lane's holder at the time, else the baseline."
     if not all(other.same_experiment for other in others):
-        yield f"{_OTHER_SITTING} From another sitting than the record's: its figure is descriptive."
+        yield f"{_OTHER_SITTING} A runner-up from another experiment: its figure is descriptive."
 
 
-def as_markdown(records: Sequence[RecordReport]) -> str:
+def as_markdown(tables: Iterable[Section]) -> str:
     blocks = []
-    for section in sections(records):
-        blocks.append(f"### {markdown_text(section.title)}")
-        blocks.append(markdown_table(HEADERS, section.rows, figures=(2, 3)))
-        blocks += map(markdown_text, section.notes)
-    return "\n\n".join([*blocks, *map(markdown_text, footnotes(records))])
+    for table in tables:
+        blocks.append(f"### {markdown_text(table.title)}")
+        blocks.append(markdown_table(table.headers, table.rows, figures=(2, 3)))
+        blocks += map(markdown_text, table.notes)
+    return "\n\n".join(blocks)
 
 
-def as_csv(records: Sequence[RecordReport]) -> str:
+def as_csv(records: Sequence[RecordReport], more: Iterable[Mapping[str, Cell]] = ()) -> str:
+    """`more` are further rows, by the names of the columns."""
     rows: list[dict[str, Cell]] = []
     for record in records:
         own: dict[str, Cell] = dict(record)
@@ -71,7 +76,9 @@ def as_csv(records: Sequence[RecordReport]) -> str:
             row.update(record_id=None, supersedes=None, backend=None)
             rows.append(row)
     file = io.StringIO()
-    write_csv(file, _CSV_HEADERS, ([row.get(name) for name in _CSV_HEADERS] for row in rows))
+    write_csv(
+        file, _CSV_HEADERS, ([row.get(name) for name in _CSV_HEADERS] for row in [*rows, *more])
+    )
     return file.getvalue()
 
 
@@ -81,9 +88,9 @@ def _figures(shown: RecordReport | RunnerUp, record: RecordReport) -> tuple[str,
 
 
 def _runner_up(other: RunnerUp, record: RecordReport) -> tuple[str, ...]:
-    name = other.config if other.same_experiment else f"{other.config} {_OTHER_SITTING}"
+    place = "runner-up" if other.same_experiment else f"{other.experiment} {_OTHER_SITTING}"
     verdict = "former" if other.verdict == "record" else other.verdict
-    return "", name, *_figures(other, record), verdict
+    return f"↳ {place}", other.config, *_figures(other, record), verdict
 
 
 def _changes(records: Sequence[RecordReport]) -> Iterator[str]:

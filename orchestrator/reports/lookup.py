@@ -67,16 +67,19 @@ def _find(tx: Transaction, wanted: str) -> tuple[Holding, bool]:
             f'No lane or record fits "{wanted}". Give the start of an id, or words from its '
             "card, model and workload. `paddock leaderboard` lists them."
         )
-    listed = [f"{h.record.id}  {h.config.name} in {_title(h, words)}" for h in by_id]
-    listed += sorted(
-        (f"{h.lane.id[:8]}  {_title(h, words)}" for h in by_lane), key=lambda line: line[8:]
-    )
+    listed = [(_place(h), f"{h.record.id}  {h.config.name} · {words[h.lane.id]}") for h in by_id]
+    by_lane.sort(key=lambda h: (_place(h), h.lane.fields.depth, words[h.lane.id]))
+    listed += [(_place(h), f"{h.lane.id[:8]}  {words[h.lane.id]}") for h in by_lane]
+    lines = [
+        f"  {line}" if at and place == listed[at - 1][0] else f"{place}\n    {line}"
+        for at, (place, line) in enumerate(listed)
+    ]
     kind = "records or lanes" if by_id and by_lane else "records" if by_id else "lanes"
-    raise ambiguity(wanted, kind, listed, "Add a word, or give one of these ids:")
+    raise ambiguity(wanted, kind, lines, "Add a word, or give one of these ids:")
 
 
-def _title(holding: Holding, words: dict[str, str]) -> str:
-    return f"{holding.lane.fields.card} · {holding.model_label} · {words[holding.lane.id]}"
+def _place(holding: Holding) -> str:
+    return f"{holding.model_label} · {holding.lane.fields.card}"
 
 
 def _described(lanes: Sequence[Holding], words: dict[str, str], wanted: str) -> list[Holding]:
@@ -86,7 +89,8 @@ def _described(lanes: Sequence[Holding], words: dict[str, str], wanted: str) -> 
     for held in lanes if asked else ():
         lane, prepared = held.lane.fields, held.config.prepared
         quantisation = prepared and prepared.model.quantisation
-        text = f"{_title(held, words)} {quantisation or ''} {lane.metric} depth={lane.depth}"
+        text = f"{_place(held)} {words[held.lane.id]} {quantisation or ''} {lane.metric}"
+        text += f" depth={lane.depth}"
         left = [word for word in asked if not matches(word, held.record.device)]
         if all(mentions(text, word) for word in left):
             loosely.append(held)

@@ -1,0 +1,93 @@
+"""Imported figures beside the leaderboard. They have no lane, so they are never ranked in it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from orchestrator.exchange.imports import ImportedFigure, imported_figures
+from orchestrator.questions import question
+from orchestrator.reports.filters import LeaderboardFilter
+from orchestrator.reports.leaderboard_tables import Section
+from orchestrator.reports.spreadsheets import Cell
+from orchestrator.reports.terminal import figures
+from orchestrator.store.database import Transaction
+
+_HEADERS = ("test", "tool", "figure ± deviation", "dip", "import")
+_QUANTISATION = re.compile(r"(?<![a-z0-9])(?:[it]?q\d(?:_[a-z0-9]+)*|b?f16|f32|mxfp4)", re.I)
+# llama-bench writes Q4_K_M as "Q4_K - Medium".
+_SPELT_OUT = re.compile(r"(?<=_K) - ([SML])[a-z]+")
+
+
+@question
+def imported_beside(tx: Transaction, wanted: LeaderboardFilter) -> list[ImportedFigure]:
+    """Those that the filter admits. What a file does not say matches no filter on it."""
+    return [
+        figure
+        for figure in imported_figures(tx)
+        if wanted.admits(
+            device=" ".join(filter(None, (figure.device, figure.backend))),
+            model=figure.model,
+            quantisation=_quantisation(figure),
+            workload=f"{figure.workload}/depth={figure.depth}",
+            metric=figure.metric,
+            at=figure.measured_at,
+        )
+    ]
+
+
+def imported_sections(imported: Sequence[ImportedFigure]) -> Iterator[Section]:
+    groups: dict[tuple[str, str], list[ImportedFigure]] = {}
+    for figure in imported:
+        key = figure.device or "unknown card", figure.model or "unknown model"
+        groups.setdefault(key, []).append(figure)
+    for at, ((device, model), own) in enumerate(sorted(groups.items()), start=1):
+        notes = ["Imported figures were not guarded or paired, and hold no record."]
+        rows = list(map(_row, own))
+        yield Section(f"Imported: {model} · {device}", _HEADERS, rows, notes * (at == len(groups)))
+
+
+def imported_rows(imported: Sequence[ImportedFigure]) -> list[dict[str, Cell]]:
+    """For the leaderboard's CSV. A deviation is no interval, so `low` and `high` stay empty."""
+    return [
+        {
+            "standing": "imported",
+            "device": figure.device,
+            "model": figure.model,
+            "workload": figure.workload,
+            "depth": figure.depth,
+            "metric": figure.metric,
+            "config": _source(figure),
+            "value": figure.value,
+            "set_at": figure.measured_at,
+            "backend": figure.backend,
+            "quantisation": _quantisation(figure),
+            "lane_words": _test(figure) + (", dip" if figure.dip else ""),
+        }
+        for figure in imported
+    ]
+
+
+def _row(figure: ImportedFigure) -> tuple[str, ...]:
+    spread = "" if figure.deviation is None else f" ± {figures.number(figure.deviation)}"
+    unit = "ms" if figure.metric.endswith("_ms") else "t/s"
+    shown = f"{figures.number(figure.value)}{spread} {unit}"
+    return _test(figure), _source(figure), shown, "dip" if figure.dip else "", figure.id
+
+
+def _test(figure: ImportedFigure) -> str:
+    words = [figure.workload]
+    if figure.depth:
+        words.append(f"depth {figure.depth}")
+    if figure.concurrency > 1:
+        words.append(f"concurrency {figure.concurrency}")
+    if figure.metric not in ("decode_tps", "prefill_tps"):
+        words.append(figure.metric)
+    return ", ".join(words)
+
+
+def _source(figure: ImportedFigure) -> str:
+    return " ".join(filter(None, (figure.tool, figure.label or figure.backend)))
+
+
+def _quantisation(figure: ImportedFigure) -> str | None:
+    found = _QUANTISATION.search(_SPELT_OUT.sub(r"_\1", figure.model or ""))
+    return found[0].upper() if found else None
