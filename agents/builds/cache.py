@@ -26,6 +26,7 @@ from agents.builds.toolchains import (
     processor_identity,
     script_environment,
 )
+from agents.cached.labels import note_use
 from agents.errors import InputError, PaddockError
 from agents.frozen import Frozen, content_hash
 from agents.locks import hold, host_to_ourselves
@@ -66,6 +67,7 @@ def ensure_build(
     options = build_options(request, target, settings)
     key = _key(request, options, provider)
     folder = folders.cache() / "builds" / key
+    note_use(folder, request)
     receipt = _finished(folder, progress)
     if receipt is None:
         with hold(folder.with_suffix(".lock"), f"another build for {target.arch}", progress):

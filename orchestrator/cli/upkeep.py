@@ -2,12 +2,13 @@
 
 import os
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agents.errors import InputError
+from agents.errors import InputError, PaddockError
 from orchestrator.cli.options import Json, print_json
 
 if TYPE_CHECKING:
@@ -15,6 +16,30 @@ if TYPE_CHECKING:
     from orchestrator.store.database import Store
 
 db = typer.Typer(help="Upgrade, back up or move the store.", no_args_is_help=True)
+
+
+def gc(
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="List what would go, and why the rest stays.")
+    ] = False,
+    older_than: Annotated[
+        int, typer.Option(metavar="DAYS", min=0, max=36500, help="Keep what was used since.")
+    ] = 14,
+    unclaimed: Annotated[
+        bool,
+        typer.Option("--unclaimed", help="Also remove sources and models that no store has used."),
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove this host's unneeded caches and logs."""
+    from orchestrator.gc.collection import collect
+    from orchestrator.reports.terminal.collection import print_collection
+    from orchestrator.reports.terminal.page import Page
+
+    report = collect(unused_for=timedelta(days=older_than), unclaimed=unclaimed, dry_run=dry_run)
+    print_json(report) if as_json else print_collection(Page(), report)
+    if report.problems:
+        raise PaddockError(f"{' '.join(report.problems)} Check the permissions.")
 
 
 @db.command()
@@ -110,5 +135,5 @@ def _contents(copied: "Copied") -> str:
     )
 
 
-COMMANDS = ()
+COMMANDS = (gc,)
 GROUPS = {"db": db}

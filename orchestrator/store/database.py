@@ -18,6 +18,7 @@ from agents import folders
 from agents.errors import InputError, PaddockError
 from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
+from orchestrator.store.sharers import leave_note
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -66,6 +67,7 @@ class Store:
         except BaseException:
             store.close()
             raise
+        leave_note(store.url)
         return store
 
     @classmethod

@@ -1,0 +1,1 @@
+"""What has piled up in this host's cache and logs, and the names by which it is needed."""

@@ -1,0 +1,1 @@
+"""`paddock gc`: what the stores need, and the removal of the rest."""

@@ -1,0 +1,50 @@
+"""Asks every store that uses this cache. One that can't answer stops the collection."""
+
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from agents.errors import PaddockError
+from orchestrator.gc.needs import Needs, needs
+from orchestrator.questions import ask
+from orchestrator.store import sharers
+from orchestrator.store.database import (
+    SCHEMA_REVISION,
+    Store,
+    configured_url,
+    parse_url,
+    sqlite_file,
+)
+
+
+def needs_of_all(used_since: datetime) -> Needs:
+    answers = [ask(needs, used_since)]
+    # On a joined host that was the head's store, so the local one is asked by its note too.
+    answers += filter(None, (_ask_sharer(note, used_since) for note in sharers.notes()))
+    return Needs(
+        reasons={tag: why for answer in reversed(answers) for tag, why in answer.reasons.items()},
+        known=frozenset().union(*(answer.known for answer in answers)),
+    )
+
+
+def _ask_sharer(note: Path, used_since: datetime) -> Needs | None:
+    """None if the store has been deleted. It is never upgraded: an older release may use it."""
+    try:
+        url = configured_url()
+        if sharers.note_of(url) != note:
+            url = parse_url(note.read_text(errors="surrogateescape"), str(note))
+        if (file := sqlite_file(url)) and not file.exists():
+            return None
+        with closing(Store(url)) as store:
+            if (revision := store.revision()) is None:
+                return None
+            if revision != SCHEMA_REVISION:
+                raise PaddockError(f"{store} has schema {revision}, not {SCHEMA_REVISION}.")
+            with store.read() as tx:
+                return needs(tx, used_since)
+    except PaddockError as error:
+        raise PaddockError(
+            f"Nothing was removed: another store uses this cache, and could not be asked what it "
+            f"needs. {error} A password for it can go in ~/.pgpass. If it is no longer used, "
+            f"delete {note}."
+        ) from None
