@@ -270,6 +270,8 @@ class Attempt(Frozen):
     measurements: tuple[Measurement, ...] = ()
     answers: tuple[Answer, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
+    killed: bool = False
+    """Something outside ended the server, so its config is not to blame. Not stored."""
 
 
 class Preparation(Frozen):

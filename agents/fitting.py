@@ -14,6 +14,7 @@ from agents.host import HostSettings
 from agents.models.header import header_of
 from agents.models.memory import MemoryEstimate, ServingShape, estimate_memory
 from agents.preflight import Ready
+from agents.workloads.shares import share_out
 
 _MOVE_WEIGHTS = frozenset(
     f"{prefix}{name}"
@@ -23,11 +24,13 @@ _MOVE_WEIGHTS = frozenset(
 
 
 def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
+    """By the hungriest of the trial's processes."""
     config, prepared = trial.config, ready.prepared
+    largest = max(share_out(trial), key=lambda share: share.context_tokens)
     settings = settings_of(config.flags)
     shape = ServingShape(
-        context_tokens=trial.context_tokens,
-        slots=whole_number(config, "parallel") or 1,
+        context_tokens=largest.context_tokens,
+        slots=largest.slots,
         gpu_layers=whole_number(config, "n-gpu-layers"),
         draft_gpu_layers=whole_number(config, "spec-draft-ngl"),
         cache_type_k=str(settings.get("cache-type-k", "f16")),

@@ -1,6 +1,6 @@
 """Everything that can be known about a config before a model is loaded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,23 +11,31 @@ from agents.builds.target import target_for
 from agents.contract import Config, Point, Prepared
 from agents.devices.device import Device
 from agents.devices.pinning import Pin, pin
+from agents.engine.bench_flags import bench_arguments
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
 from agents.engine.environment import server_environment
 from agents.engine.flag_names import files_named, settings_of
+from agents.engine.room import check_room
 from agents.engine.server import ask_binary
 from agents.engine.speculation import speculation_types
 from agents.errors import PaddockError
 from agents.hashing import file_sha256
-from agents.models.compatibility import build_knows_architecture, drafter_problems, mtp_problem
+from agents.models.compatibility import (
+    _KIND_OF_SPEC_TYPE,
+    build_knows_architecture,
+    drafter_problems,
+    mtp_problem,
+)
 from agents.models.fetch import ensure_model
 from agents.models.header import header_of
 from agents.progress import Progress
 from agents.rig import Rig
+from agents.workloads.scoring.score import check_can_score
 
-_NEED_A_DRAFTER = ("draft-simple", "draft-eagle3", "draft-dflash", "draft-dflash2")
 # By content hash, so never stale: a round asks the same questions before every trial.
 _dialects: dict[str, Dialect] = {}
+_bench_helps: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,8 @@ class Ready:
     prepared: Prepared
     dialect: Dialect
     pin: Pin
+    bench_help: Callable[[], str]
+    """Asked only of a build whose llama-bench is wanted."""
 
 
 def make_ready(config: Config, rig: Rig, progress: Progress) -> Ready:
@@ -53,14 +63,25 @@ def make_ready(config: Config, rig: Rig, progress: Progress) -> Ready:
         build=build, model=model, draft=draft, file_sha256=_hash_files(config, progress)
     )
     if build.binary_sha256 not in _dialects:
-        help_text = _ask(build, "--help", {}, (), rig, progress)
+        help_text = _ask(build, "llama-server", "--help", {}, (), rig, progress)
         _dialects[build.binary_sha256] = Dialect.from_help(help_text)
 
     def list_devices(env: Mapping[str, str]) -> str:
-        return _ask(build, "--list-devices", env, rig.devices, rig, progress)
+        return _ask(build, "llama-server", "--list-devices", env, rig.devices, rig, progress)
+
+    def bench_help() -> str:
+        if not (Path(build.bin_folder) / "llama-bench").is_file():
+            raise PaddockError(
+                f"{build.bin_folder} holds no llama-bench. Put it beside llama-server, or give "
+                "the llama_bench workload `configs:` of another build."
+            )
+        if build.binary_sha256 not in _bench_helps:
+            text = _ask(build, "llama-bench", "--help", {}, (), rig, progress)
+            _bench_helps[build.binary_sha256] = text
+        return _bench_helps[build.binary_sha256]
 
     pinned = pin(rig.readers[: config.cards], build, list_devices)
-    return Ready(prepared, _dialects[build.binary_sha256], pinned)
+    return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help)
 
 
 def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
@@ -86,15 +107,33 @@ def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
             )
     elif "draft-mtp" in types and (problem := mtp_problem(target)):
         problems.append(problem)
-    elif needy := [name for name in types if name in _NEED_A_DRAFTER]:
+    elif needy := [name for name in types if needs_a_drafter(name)]:
         problems.append(f"spec-type {needy[0]} needs a drafter. Name one with `draft:`.")
     try:
         context_tokens = context_tokens_for(config, points)
         server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)
     except PaddockError as error:
         problems.append(str(error))
+    for point in points:
+        try:
+            _check_point(config, ready, point)
+        except PaddockError as error:
+            problems.append(str(error))
     if problems:
-        raise PaddockError(" ".join(problems))
+        raise PaddockError(" ".join(dict.fromkeys(problems)))
+
+
+def needs_a_drafter(spec_type: str) -> bool:
+    """An MTP head may be the target's own."""
+    return _KIND_OF_SPEC_TYPE.get(spec_type) not in (None, "mtp")
+
+
+def _check_point(config: Config, ready: Ready, point: Point) -> None:
+    if point.llama_bench:
+        bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
+        return
+    check_can_score(point.problems)
+    check_room(config, header_of(ready.prepared.model), point)
 
 
 def _hash_files(config: Config, progress: Progress) -> dict[str, str]:
@@ -114,13 +153,14 @@ def _hash_files(config: Config, progress: Progress) -> dict[str, str]:
 
 def _ask(
     build: Build,
+    program: str,
     flag: str,
     env: Mapping[str, str],
     devices: Sequence[Device],
     rig: Rig,
     progress: Progress,
 ) -> str:
-    argv = [str(Path(build.bin_folder) / "llama-server"), flag]
+    argv = [str(Path(build.bin_folder) / program), flag]
     full_env = server_environment(build, env)
     with server_command(build, argv, full_env, devices, (), rig.host.builds) as launch:
         return ask_binary(launch.argv, launch.env, progress)

@@ -10,14 +10,19 @@ from typing import Literal
 
 from agents.activity import Activity
 from agents.builds.containers import server_command
-from agents.contract import Attempt, CanaryAnswer, Cause, Measurement, Sample, Setting, Trial
+from agents.contract import Attempt, Cause, Measurement, Point, Sample, Setting, Trial
 from agents.devices.telemetry import Telemetry
-from agents.engine.command import server_arguments, whole_number
+from agents.engine.bench import follow, read_row
+from agents.engine.bench_flags import bench_arguments
+from agents.engine.command import server_arguments, slots_for, whole_number
 from agents.engine.conversation import Conversation
 from agents.engine.environment import server_environment
 from agents.engine.failures import ServerFailure, check_no_config_file, explain_no_speculation
+from agents.engine.logs import Logs
 from agents.engine.server import Server
-from agents.engine.speculation import remembers_requests, speculates
+from agents.engine.speculation import speculates
+from agents.engine.thinking import explain_no_thinking
+from agents.engine.untimed import Untimed
 from agents.errors import Interrupted, PaddockError
 from agents.fitting import check_fit, held_by_others
 from agents.guards.findings import Finding
@@ -27,7 +32,7 @@ from agents.models.header import header_of
 from agents.preflight import Ready
 from agents.progress import Progress
 from agents.rig import Rig
-from agents.workloads.requests import share_among_servers
+from agents.workloads.shares import Share, share_out
 
 
 class _Misplaced(Exception):
@@ -64,8 +69,11 @@ class _Run:
             prepared=ready.prepared,
             asked_context_tokens=trial.context_tokens,
         )
-        self._logs: list[str] = []
-        self._canary: list[CanaryAnswer] = []
+        self._shares = share_out(trial)
+        self._timed = 0
+        self._logs = Logs()
+        self._notes: set[str] = set()
+        self._untimed = Untimed(trial, progress)
         self._samples: dict[str, list[Sample]] = {point.name: [] for point in trial.points}
 
     def attempt(self) -> Attempt:
@@ -80,6 +88,7 @@ class _Run:
         try:
             with self._watch:
                 self._measure()
+            self._untimed.score()
         except Interrupted:
             return self._result("failed", "stopped", "Stopped before it finished.", Telemetry())
         except _Misplaced as misplaced:
@@ -90,47 +99,95 @@ class _Run:
             failure = ServerFailure("load_failed", str(error))
         findings += self._watch.findings()
         telemetry = self._watch.telemetry()
+        telemetry = telemetry.model_copy(update={"unchecked": (*telemetry.unchecked, *self._notes)})
         # A disturbance comes first: a failure beside a foreign process may not be the config's.
         if findings and (failure is None or any(finding.transient for finding in findings)):
             reason = " ".join(finding.message for finding in findings)
             return self._result("rejected", _cause_of(findings), reason, telemetry)
         if failure:
-            return self._result("failed", failure.cause, str(failure), telemetry)
+            failed = self._result("failed", failure.cause, str(failure), telemetry)
+            return failed.model_copy(update={"killed": failure.killed})
         return self._result("ok", None, None, telemetry)
 
     def _measure(self) -> None:
-        trial = self._trial
-        shares = share_among_servers(trial)
-        total = sum(map(len, shares))
-        if trial.canary_repeats and remembers_requests(trial.config):
-            shares.insert(0, [])
-        for server_start, share in enumerate(shares):
-            if share and share[0].point.name in trial.fresh_at:
+        for number, share in enumerate(self._shares):
+            if share.cools_first:
                 self._rig.readiness.wait(self._readers, self._progress, thorough=False)
-            with self._serving(server_start) as conversation:
-                if trial.canary_repeats and server_start == 0:
-                    self._canary += conversation.run_canary(trial.canary_repeats)
-                for request in share:
-                    done = sum(map(len, self._samples.values()))
-                    self._progress.report(Activity(label=trial.label, done=done, total=total))
-                    sample = conversation.measure(request, self._watch.measuring)
-                    self._samples[request.point.name].append(sample)
+            if share.bench:
+                self._bench(number, share.bench)
+                continue
+            with self._serving(number, share) as conversation:
+                for wave_number, wave in enumerate(share.waves, start=self._timed):
+                    self._report_timed()
+                    samples = conversation.measure(wave, wave_number, self._watch.measuring)
+                    self._samples[wave[0].point.name] += samples
+                    self._timed += 1
+                if share.untimed:
+                    self._untimed.ask(conversation)
             for samples in self._samples.values():
-                samples[:] = conversation.with_logged_steps(samples, self._logs[-1])
+                samples[:] = conversation.with_logged_steps(samples, self._server.log)
+
+    def _report_timed(self) -> None:
+        total = sum(len(share.waves) + bool(share.bench) for share in self._shares)
+        self._progress.report(Activity(label=self._trial.label, done=self._timed, total=total))
+
+    def _bench(self, number: int, point: Point) -> None:
+        config, ready = self._trial.config, self._ready
+        argv = bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
+
+        @contextmanager
+        def guarded() -> Iterator[None]:
+            self._watch.server_loaded()
+            self._check_load()
+            with self._watch.measuring():
+                yield
+
+        self._report_timed()
+        started_s = time.monotonic() - self._began
+        with self._running(argv, is_usual=False):
+            row = follow(self._server.lines(), guarded)
+        self._samples[point.name] += read_row(row, number, started_s)
+        self._timed += 1
 
     def _overheat(self) -> None:
         self._too_hot = True
         self._server.kill()
 
     @contextmanager
-    def _serving(self, server_start: int) -> Iterator[Conversation]:
+    def _serving(self, number: int, share: Share) -> Iterator[Conversation]:
         config, ready = self._trial.config, self._ready
-        prepared = ready.prepared
         argv = server_arguments(
-            config, prepared, ready.dialect, ready.pin.names, self._trial.context_tokens
+            config,
+            ready.prepared,
+            ready.dialect,
+            ready.pin.names,
+            share.context_tokens,
+            share.slots,
         )
-        env = server_environment(prepared.build, config.env, ready.pin.env)
-        self._note(command=tuple(argv), env=env, nice=os.getpriority(os.PRIO_PROCESS, 0))
+        # A server that times nothing must not pass for the one that gave the figures.
+        is_usual = bool(share.waves) and share.slots == slots_for(config, 1)
+        with self._running(argv, is_usual), self._server.connected() as client:
+            self._watch.server_loaded()
+            self._check_load()
+            if self._setting.command == tuple(argv):
+                self._note(context_tokens=client.context_tokens())
+            conversation = Conversation(
+                client, config, ready.dialect, share.slots, number, self._began
+            )
+            conversation.warm_up(max(map(len, share.waves), default=1))
+            if speculates(config) and client.is_speculating() is False:
+                raise explain_no_speculation(self._server.log)
+            asks_thinking = any(wave[0].point.thinking is not None for wave in share.waves)
+            if asks_thinking and not conversation.switches_thinking():
+                self._notes.add(explain_no_thinking(config, ready.prepared, ready.dialect))
+            yield conversation
+
+    @contextmanager
+    def _running(self, argv: Sequence[str], is_usual: bool) -> Iterator[None]:
+        prepared = self._ready.prepared
+        env = server_environment(prepared.build, self._trial.config.env, self._ready.pin.env)
+        if is_usual or not self._setting.command:
+            self._note(command=tuple(argv), env=env, nice=os.getpriority(os.PRIO_PROCESS, 0))
         models = [header_of(file) for file in (prepared.model, prepared.draft) if file]
         mounts = [shard for model in models for shard in model.shards]
         mounts += map(Path, prepared.file_sha256)
@@ -145,21 +202,11 @@ class _Run:
                     # The alarm comes once, and may have come before this server was there.
                     if self._too_hot:
                         self._server.kill()
-                    with self._server.connected() as client:
-                        self._watch.server_loaded()
-                        self._check_load()
-                        self._note(context_tokens=client.context_tokens())
-                        conversation = Conversation(
-                            client, config, ready.dialect, server_start, self._began
-                        )
-                        conversation.warm_up()
-                        if speculates(config) and client.is_speculating() is False:
-                            raise explain_no_speculation(self._server.log)
-                        yield conversation
+                    yield
                 finally:
                     self._watch.server_stopping()
         finally:
-            self._logs.append(self._server.log)
+            self._logs.add(argv, self._server.log)
 
     def _check_load(self) -> None:
         log = self._server.log
@@ -186,9 +233,11 @@ class _Run:
             started_at=self._started_at,
             duration_s=time.monotonic() - self._began,
             setting=self._setting,
-            log="\n[a fresh server]\n".join(self._logs),
+            log=self._logs.text(self._setting.command),
             telemetry=telemetry,
-            canary=tuple(self._canary),
+            canary=tuple(self._untimed.canary),
+            answers=tuple(self._untimed.answers),
+            transcripts=tuple(self._untimed.transcripts),
             measurements=tuple(
                 Measurement(point=point, samples=tuple(samples))
                 for point, samples in self._samples.items()

@@ -1,7 +1,11 @@
 """Requests to one llama-server on loopback."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from threading import Barrier
+from typing import cast
 
 import httpx
 from pydantic import JsonValue
@@ -10,13 +14,27 @@ from agents.engine.failures import ServerFailure
 from agents.engine.replies import (
     Chunk,
     Completion,
+    Transcription,
     error_message,
+    json_of,
     read_completion,
+    read_transcription,
     verify_steps_total,
 )
 
 # A 100,000-token answer takes about 15 MB of events.
-_LARGEST_REPLY_BYTES = 256 << 20
+LARGEST_REPLY_BYTES = 64 << 20
+# What keeping a piece costs, however little it holds.
+_LEAST_PIECE_BYTES = 128
+# An unstreamed reply is silent until its end, so it gets this much longer for each token.
+_SLOWEST_TOKEN_S = 1.0
+
+
+@dataclass(frozen=True)
+class Stream:
+    sent_at: float
+    """By time.monotonic."""
+    chunks: Sequence[Chunk]
 
 
 class Client:
@@ -28,7 +46,8 @@ class Client:
             base_url=f"http://127.0.0.1:{port}",
             timeout=silence_s,
             # Older builds drop a connection that is reused right after a stream.
-            limits=httpx.Limits(max_keepalive_connections=0),
+            limits=httpx.Limits(max_keepalive_connections=0, max_connections=None),
+            headers={"Accept-Encoding": "identity"},
             # No proxy may come between; and plain HTTP needs no certificates loaded.
             trust_env=False,
             verify=False,
@@ -39,79 +58,97 @@ class Client:
 
     def is_healthy(self) -> bool:
         try:
-            return self._http.get("/health", timeout=2).is_success
+            with self._http.stream("GET", "/health", timeout=2) as reply:
+                return reply.is_success
         except httpx.TransportError:
             return False
 
     def context_tokens(self) -> int | None:
-        match self._optional("/props"):
+        match json_of(self._optional("/props")):
             case {"default_generation_settings": {"n_ctx": int(tokens)}}:
                 return tokens
         return None
 
     def is_speculating(self) -> bool | None:
-        match self._optional("/slots"):
+        match json_of(self._optional("/slots")):
             case [{"speculative": bool(speculating)}, *_]:
                 return speculating
         return None
 
     def verify_steps_total(self) -> int | None:
-        return verify_steps_total(self._http.get("/metrics").text)
+        return verify_steps_total(self._optional("/metrics").decode(errors="replace"))
 
     def chat_prompt(self, text: str, thinking: bool | None) -> str:
         """The user's turn inside the model's own chat template."""
         body: dict[str, JsonValue] = {"messages": [{"role": "user", "content": text}]}
         if thinking is not None:
             body["chat_template_kwargs"] = {"enable_thinking": thinking}
-        match _json_of(_accepted(self._http.post("/apply-template", json=body))):
+        match json_of(self._post("/apply-template", body)):
             case {"prompt": str(prompt)}:
                 return prompt
         raise ServerFailure("bad_reply", "The server's /apply-template gave no prompt.")
 
+    def tokenize(self, text: str, *, begins_prompt: bool = False) -> list[int]:
+        match json_of(self._post("/tokenize", {"content": text, "add_special": begins_prompt})):
+            case {"tokens": list(tokens)} if all(isinstance(token, int) for token in tokens):
+                return cast(list[int], tokens)
+        raise ServerFailure("bad_reply", "The server's /tokenize gave no tokens.")
+
     def complete(self, body: Mapping[str, JsonValue]) -> Completion:
+        return read_completion(self.stream(body).chunks)
+
+    def stream(self, body: Mapping[str, JsonValue], start: Barrier | None = None) -> Stream:
+        """Parsing is left for later: on a CPU it would take time from the server."""
         request = self._http.build_request(
             "POST", "/completion", json={**body, "stream": True, "return_tokens": True}
         )
+        if start:
+            start.wait()
         chunks = []
-        size = 0
-        sent = last_event = time.perf_counter()
-        reply = self._http.send(request, stream=True)
-        try:
-            # Parsing waits until the end: on a CPU it would take time from the server.
-            for data in _accepted(reply).iter_raw():
-                arrived = time.perf_counter()
+        sent = last_event = time.monotonic()
+        with closing(self._http.send(request, stream=True)) as reply:
+            for data in _pieces(_accepted(reply)):
+                arrived = time.monotonic()
                 chunks.append(Chunk((arrived - sent) * 1000, data))
                 # Newer builds send keep-alive comments even when they are stuck.
                 if data.strip(b": \r\n") and not data.startswith(b":"):
                     last_event = arrived
                 elif arrived - last_event > self._silence_s:
                     raise httpx.ReadTimeout("only keep-alives")
-                if (size := size + len(data)) > _LARGEST_REPLY_BYTES:
-                    raise ServerFailure("bad_reply", "The server's reply passed 256 MiB.")
-        finally:
-            reply.close()
-        return read_completion(chunks)
+        return Stream(sent, chunks)
 
-    def _optional(self, path: str) -> JsonValue:
-        reply = self._http.get(path)
-        return _json_of(reply) if reply.is_success else None
+    def transcribe(self, body: Mapping[str, JsonValue], tokens: int) -> Transcription:
+        whole = {**body, "stream": False, "return_tokens": True}
+        return read_transcription(self._post("/completion", whole, tokens * _SLOWEST_TOKEN_S))
+
+    def _post(self, path: str, body: Mapping[str, JsonValue], work_s: float = 0) -> bytes:
+        with self._http.stream("POST", path, json=body, timeout=self._silence_s + work_s) as reply:
+            return b"".join(_pieces(_accepted(reply)))
+
+    def _optional(self, path: str) -> bytes:
+        with self._http.stream("GET", path) as reply:
+            return b"".join(_pieces(reply)) if reply.is_success else b""
+
+
+def _pieces(reply: httpx.Response) -> Iterator[bytes]:
+    size = 0
+    for data in reply.iter_raw():
+        if (size := size + max(len(data), _LEAST_PIECE_BYTES)) > LARGEST_REPLY_BYTES:
+            raise ServerFailure(
+                "bad_reply",
+                f"The server's reply to {reply.request.url.path} passed the limit of "
+                f"{LARGEST_REPLY_BYTES >> 20} MiB. Ask for fewer tokens, or for less about each.",
+            )
+        yield data
 
 
 def _accepted(reply: httpx.Response) -> httpx.Response:
     if reply.is_success:
         return reply
-    reply.read()
-    message = error_message(_json_of(reply) or reply.text)
-    advice = " Raise ctx-size." if "exceed_context_size" in reply.text else ""
+    body = b"".join(_pieces(reply))
+    message = error_message(json_of(body) or body.decode(errors="replace"))
+    advice = " Raise ctx-size." if b"exceed_context_size" in body else ""
     raise ServerFailure(
         "bad_reply",
         f"The server answered {reply.request.url.path} with {reply.status_code}: {message}{advice}",
     )
-
-
-def _json_of(reply: httpx.Response) -> JsonValue:
-    try:
-        body: JsonValue = reply.json()
-    except ValueError:
-        return None
-    return body

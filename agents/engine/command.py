@@ -21,6 +21,7 @@ def server_arguments(
     dialect: Dialect,
     device_names: Sequence[str],
     context_tokens: int,
+    slots: int = 1,
 ) -> list[str]:
     settings = settings_of(config.flags)
     _check_speculation_types(config, dialect)
@@ -28,7 +29,8 @@ def server_arguments(
     if prepared.draft:
         flags["spec-draft-model"] = prepared.draft.path
     flags |= config.flags
-    for setting, value in _pins(prepared, dialect, device_names, context_tokens).items():
+    pins = {"ctx-size": str(context_tokens), "parallel": str(slots)}
+    for setting, value in (pins | _pins(prepared, dialect, device_names)).items():
         if setting not in settings and dialect.has(setting):
             flags[setting] = value
     flags |= {"host": "127.0.0.1", "port": "0"}
@@ -36,20 +38,24 @@ def server_arguments(
     return [program, *(word for item in flags.items() for word in dialect.render(*item))]
 
 
-def context_tokens_for(config: Config, points: Sequence[Point]) -> int:
+def context_tokens_for(config: Config, points: Sequence[Point], concurrency: int = 1) -> int:
     """The config's own `ctx-size`, else one that holds every request in every slot."""
     if (asked := whole_number(config, "ctx-size")) is not None:
         return asked
-    # A token is at least one byte of the prompt.
-    longest = max(
-        (
-            point.tokens + max((len(p.encode()) for p in point.prompts), default=0)
-            for point in points
-        ),
-        default=0,
-    )
+    longest = max((_most_tokens(point) for point in points if not point.llama_bench), default=0)
     per_slot = max(_SMALLEST_CONTEXT_TOKENS, -(-(longest + _TEMPLATE_TOKENS) // 1024) * 1024)
-    return per_slot * max(1, whole_number(config, "parallel") or 1)
+    return per_slot * slots_for(config, concurrency)
+
+
+def slots_for(config: Config, concurrency: int) -> int:
+    return whole_number(config, "parallel") or concurrency
+
+
+def _most_tokens(point: Point) -> int:
+    texts = point.prompts or [problem.prompt for problem in point.problems]
+    # A token is at least one byte of the prompt.
+    prompt = point.prompt_tokens or max((len(text.encode()) for text in texts), default=0)
+    return point.depth + prompt + max(point.tokens, point.score_tokens or 0)
 
 
 def whole_number(config: Config, setting: str) -> int | None:
@@ -59,13 +65,11 @@ def whole_number(config: Config, setting: str) -> int | None:
 
 
 def _pins(
-    prepared: Prepared, dialect: Dialect, device_names: Sequence[str], context_tokens: int
+    prepared: Prepared, dialect: Dialect, device_names: Sequence[str]
 ) -> dict[str, FlagValue]:
     devices = ",".join(device_names) or "none"
     layers = "999" if device_names else "0"
     pins: dict[str, FlagValue] = {
-        "ctx-size": str(context_tokens),
-        "parallel": "1",
         # Without a named device, a build that has lost its GPU runs on the CPU and says nothing.
         "device": devices,
         "n-gpu-layers": layers,

@@ -1,42 +1,100 @@
-"""What is said to one loaded server: a warm-up, the canary, and the measured requests."""
+"""What is said to one loaded server: a warm-up, the timed requests, and the untimed ones."""
 
-import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from threading import Barrier
+from typing import cast
 
 from pydantic import JsonValue
 
-from agents.contract import CanaryAnswer, Config, Sample
-from agents.engine.client import Client
+from agents.contract import Answer, CanaryAnswer, Config, Sample, Transcript
+from agents.engine.client import Client, Stream
 from agents.engine.dialect import Dialect
-from agents.engine.replies import Completion, verify_steps_logged
-from agents.engine.speculation import speculates
+from agents.engine.exact_prompts import ExactPrompts
+from agents.engine.replies import LOG_GAP, Completion, read_completion, verify_steps_logged
+from agents.engine.speculation import drafts_with_a_model, speculates
 from agents.workloads.canary import TASKS
+from agents.workloads.repetition import copied_share, ends_in_a_loop
 from agents.workloads.requests import Request
+from agents.workloads.shares import Wave
 from agents.workloads.suites import WARM_UP_PROMPT
 
 # Enough for the drafter to run and for graphs of each batch width to be built.
 _WARM_UP_TOKENS = 16
 # Any ordinary token: no chat template begins with it.
 _UNRELATED_TOKEN = 100
+# The chosen token and four rivals: a near-tie can be among three, and one may be banned.
+_CANDIDATES = 5
+
+Body = dict[str, JsonValue]
 
 
 class Conversation:
     def __init__(
-        self, client: Client, config: Config, dialect: Dialect, server_start: int, began: float
+        self,
+        client: Client,
+        config: Config,
+        dialect: Dialect,
+        slots: int,
+        server_start: int,
+        began: float,
     ) -> None:
         self._client = client
         self._config = config
+        self._slots = slots
         self._server_start = server_start
         self._began = began
+        self._exact = ExactPrompts(client)
         # Builds from before --spec-type don't speculate for a request that refuses the cache.
         self._needs_cache = speculates(config) and not dialect.has("spec-type")
         self._requests_sent = 0
         self._request_index: dict[float, int] = {}
 
-    def warm_up(self) -> None:
+    def warm_up(self, at_once: int) -> None:
+        """As many at once as will be timed, so that their batch widths have been seen."""
         prompt = self._client.chat_prompt(WARM_UP_PROMPT, None)
-        self._complete(prompt, {"n_predict": _WARM_UP_TOKENS, "temperature": 0, "ignore_eos": True})
+        fields: Body = {"n_predict": _WARM_UP_TOKENS, "temperature": 0, "ignore_eos": True}
+        body: Body = {**fields, "prompt": prompt, "cache_prompt": self._needs_cache}
+        for stream in self._send_together([body] * min(at_once, self._slots)):
+            read_completion(stream.chunks)
+
+    def switches_thinking(self) -> bool:
+        on, off = (self._client.chat_prompt(WARM_UP_PROMPT, each) for each in (True, False))
+        return on != off
+
+    def measure(
+        self, wave: Wave, number: int, guarded: Callable[[], AbstractContextManager[object]]
+    ) -> list[Sample]:
+        bodies = self._made_ready(wave)
+        together = wave[0].point.concurrency > 1
+        # The server counts steps for all slots together.
+        steps_before = None if together else self._verify_steps_total()
+        with guarded():
+            streams = self._send_together(bodies)
+        steps = None
+        if steps_before is not None and (after := self._verify_steps_total()) is not None:
+            steps = after - steps_before
+        samples = [
+            self._sample(request, body, stream, steps, number if together else None)
+            for request, body, stream in zip(wave, bodies, streams, strict=True)
+        ]
+        if not together:
+            self._request_index[samples[0].started_s] = self._requests_sent - 1
+        return samples
+
+    def with_logged_steps(self, samples: Sequence[Sample], final_log: str) -> list[Sample]:
+        """Fill in this server's verification steps, for a build that gives them only in its log."""
+        logged = verify_steps_logged(final_log)
+        if len(logged) != self._requests_sent and LOG_GAP not in final_log:
+            return list(samples)
+        steps = {at_s: logged[i] for at_s, i in self._request_index.items() if i < len(logged)}
+        return [
+            _with_steps(sample, steps.get(sample.started_s))
+            if sample.verify_steps is None and sample.drafted_tokens
+            else sample
+            for sample in samples
+        ]
 
     def run_canary(self, repeats: int) -> list[CanaryAnswer]:
         answers = []
@@ -46,25 +104,86 @@ class Conversation:
             answers.append(CanaryAnswer(task=task.name, passed=task.passes(reply), reply=reply))
         return answers
 
-    def measure(
-        self, request: Request, guarded: Callable[[], AbstractContextManager[object]]
-    ) -> Sample:
-        prompt = self._client.chat_prompt(request.prompt.text, request.point.thinking)
-        if self._needs_cache:
-            self._complete([_UNRELATED_TOKEN], {"n_predict": 1})
-        steps_before = self._verify_steps_total()
-        with guarded():
-            started_s = time.monotonic() - self._began
-            self._request_index[started_s] = self._requests_sent
-            reply = self._complete(prompt, request.fields(self._config))
-        steps_after = self._verify_steps_total()
-        counted = steps_before is not None and steps_after is not None
-        return Sample(
+    def transcribe(self, request: Request) -> Transcript:
+        [body] = self._made_ready([request])
+        # Under speculation some builds make probabilities up, and asking may change the path that
+        # is being checked.
+        body["n_probs"] = 0 if speculates(self._config) else _CANDIDATES
+        body["post_sampling_probs"] = False
+        self._requests_sent += 1
+        reply = self._client.transcribe(body, request.point.tokens)
+        return Transcript(
+            point=request.point.name,
+            problem_id=request.prompt.problem_id,
             prompt_class=request.prompt.kind,
             prompt_sha256=request.prompt_sha256,
+            text=reply.text,
+            token_ids=reply.token_ids,
+            rivals=reply.rivals,
+        )
+
+    def answer(self, request: Request) -> Answer:
+        """Not yet scored: that waits until the server is gone."""
+        [body] = self._made_ready([request])
+        self._requests_sent += 1
+        reply = self._client.complete(body)
+        return Answer(
+            point=request.point.name,
+            problem_id=request.prompt.problem_id or "",
+            prompt_class=request.prompt.kind,
+            prompt_sha256=request.prompt_sha256,
+            correct=None,
+            output_tokens=reply.timings.predicted_n,
+            finished=reply.finished,
+            copied_share=self._copied_share(body, reply),
+            looped=not reply.finished and ends_in_a_loop(reply.token_ids),
+            text=reply.text,
+        )
+
+    def _made_ready(self, wave: Wave) -> list[Body]:
+        """The requests' bodies, with the server's cache holding their depth and nothing more."""
+        bodies = [request.fields(self._config) | self._prompt_of(request) for request in wave]
+        if depth := wave[0].point.depth:
+            [body] = bodies
+            assert isinstance(body["prompt"], list)
+            self._prime(body["prompt"][:depth])
+        elif self._needs_cache:
+            for slot in range(self._slots):
+                self._complete([_UNRELATED_TOKEN], {"n_predict": 1, "id_slot": slot})
+        return bodies
+
+    def _prompt_of(self, request: Request) -> Body:
+        point = request.point
+        if point.depth:
+            return {"prompt": [*self._exact.tokens_of(request)], "cache_prompt": True, "id_slot": 0}
+        if point.prompt_tokens:
+            return {"prompt": [*self._exact.tokens_of(request)], "cache_prompt": self._needs_cache}
+        prompt = self._client.chat_prompt(request.prompt.text, point.thinking)
+        return {"prompt": prompt, "cache_prompt": self._needs_cache}
+
+    def _prime(self, filler: JsonValue) -> None:
+        """Only what the cache lacks is computed. The token that is sampled never enters it."""
+        # Progress events keep a long prefill from looking like a hang.
+        fields: Body = {"cache_prompt": True, "id_slot": 0, "return_progress": True}
+        fields |= {"temperature": 0, "ignore_eos": True}
+        if drafts_with_a_model(self._config):
+            # An older build's drafter reads the context only when it first drafts, which would
+            # put the whole depth's prefill inside the timed decode.
+            self._complete(filler, fields | {"n_predict": _WARM_UP_TOKENS})
+        self._complete(filler, fields | {"n_predict": 1})
+
+    def _sample(
+        self, request: Request, body: Body, stream: Stream, steps: int | None, wave: int | None
+    ) -> Sample:
+        reply = read_completion(stream.chunks)
+        sample = Sample(
+            prompt_class=request.prompt.kind,
+            prompt_sha256=request.prompt_sha256,
+            problem_id=request.prompt.problem_id,
             seed=request.seed,
             server_start=self._server_start,
-            started_s=started_s,
+            wave=wave,
+            started_s=stream.sent_at - self._began,
             prompt_tokens=reply.timings.prompt_n,
             cached_tokens=reply.cached_tokens,
             prompt_ms=reply.timings.prompt_ms,
@@ -72,35 +191,43 @@ class Conversation:
             decode_ms=reply.timings.predicted_ms,
             drafted_tokens=reply.timings.draft_n,
             accepted_tokens=reply.timings.draft_n_accepted,
-            verify_steps=(steps_after or 0) - (steps_before or 0) if counted else None,
             stop_type=reply.stop_type,
             truncated=reply.truncated,
             ttft_ms=reply.ttft_ms,
             last_token_ms=reply.last_token_ms,
             wall_ms=reply.wall_ms,
+            copied_share=self._copied_share(body, reply),
+            looped=not reply.finished and ends_in_a_loop(reply.token_ids),
             text=reply.text,
             token_ids=reply.token_ids,
             timings=reply.raw_timings,
         )
+        return _with_steps(sample, steps)
 
-    def with_logged_steps(self, samples: Sequence[Sample], final_log: str) -> list[Sample]:
-        """Fill in this server's verification steps, for a build that gives them only in its log."""
-        logged = verify_steps_logged(final_log)
-        if len(logged) != self._requests_sent:
-            return list(samples)
-        steps = {started_s: logged[index] for started_s, index in self._request_index.items()}
-        return [
-            sample.model_copy(update={"verify_steps": steps.get(sample.started_s)})
-            if sample.verify_steps is None and sample.drafted_tokens
-            else sample
-            for sample in samples
-        ]
+    def _copied_share(self, body: Body, reply: Completion) -> float | None:
+        prompt = body["prompt"]
+        tokens = self._client.tokenize(prompt) if isinstance(prompt, str) else prompt
+        return copied_share(cast(list[int], tokens), reply.token_ids)
 
     def _verify_steps_total(self) -> int | None:
         return self._client.verify_steps_total() if speculates(self._config) else None
 
+    def _send_together(self, bodies: Sequence[Body]) -> list[Stream]:
+        self._requests_sent += len(bodies)
+        if len(bodies) == 1:
+            return [self._client.stream(bodies[0])]
+        start = Barrier(len(bodies))
+        with ThreadPoolExecutor(len(bodies), "request") as pool:
+            return list(pool.map(lambda body: self._client.stream(body, start), bodies))
+
     def _complete(self, prompt: JsonValue, fields: Mapping[str, JsonValue]) -> Completion:
         self._requests_sent += 1
         return self._client.complete(
-            {**fields, "prompt": prompt, "cache_prompt": self._needs_cache}
+            {"cache_prompt": self._needs_cache, **fields, "prompt": prompt}
         )
+
+
+def _with_steps(sample: Sample, steps: int | None) -> Sample:
+    """Each step drafts at least one token, so any other count is not this request's."""
+    possible = steps is not None and 0 <= steps <= (sample.drafted_tokens or 0)
+    return sample.model_copy(update={"verify_steps": steps}) if possible else sample

@@ -8,9 +8,10 @@ from agents.errors import PaddockError
 
 
 class ServerFailure(PaddockError):
-    def __init__(self, cause: Cause, reason: str) -> None:
+    def __init__(self, cause: Cause, reason: str, *, killed: bool = False) -> None:
         super().__init__(reason)
         self.cause: Cause = cause
+        self.killed = killed
 
 
 _OUT_OF_MEMORY = (
@@ -26,7 +27,7 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     ),
     (
         "bad_flag",
-        r"error: invalid argument|error while handling argument",
+        r"error: invalid (argument|parameter for argument)|error while handling argument",
         "The build refused the command line",
     ),
     (
@@ -58,6 +59,8 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
 )
 # Warnings that look fatal and are not.
 _HARMLESS = re.compile(r"pinned memory|failed to fit params")
+# SIGKILL and SIGTERM, also as a shell or a container reports them. On SIGTERM the server exits 0.
+_ENDED_FROM_OUTSIDE = (-9, -15, 137, 143, 0)
 _LOG_PREFIX = re.compile(r"^[\d.]+ [A-Z] ")
 
 
@@ -70,7 +73,9 @@ def explain_exit(log: str, exit_code: int) -> ServerFailure:
         how = f"exited with status {exit_code}"
     lines = [line for line in log.splitlines() if line.strip()]
     last = f" Its last line: {_quoted(lines[-1])}" if lines else " Its log is empty."
-    return ServerFailure("crash", f"The server {how}.{last}")
+    return ServerFailure(
+        "crash", f"The server {how}.{last}", killed=exit_code in _ENDED_FROM_OUTSIDE
+    )
 
 
 def find_sign(log: str) -> ServerFailure | None:
@@ -97,8 +102,8 @@ def check_no_config_file(log: str) -> None:
     if found := re.search(r"using config file: (.*)", log):
         raise ServerFailure(
             "hidden_config",
-            f"llama-server read {found[1].strip()}, whose settings the result would not show. "
-            "Move that file away, and put what it sets in the spec's flags.",
+            f"llama-server read {found[1].strip()[:300]}, whose settings the result would not "
+            "show. Move that file away, and put what it sets in the spec's flags.",
         )
 
 

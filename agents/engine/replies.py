@@ -1,15 +1,23 @@
 """Reading llama-server's replies. Every build's dialect ends up as the same raw counts."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic_core import from_json
 
+from agents.contract import Rivals
 from agents.engine.failures import ServerFailure
 
-_MOST_TOKENS = 2**31 - 1
+# What the store's columns hold.
+_Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
+_Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
+_StopType = Annotated[str, Field(pattern=r"^\w{0,32}$")]
+LOG_GAP = "bytes left out]"
 
 
 class Timings(BaseModel):
@@ -17,24 +25,39 @@ class Timings(BaseModel):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
-    cache_n: int | None = Field(default=None, ge=0, le=_MOST_TOKENS)
-    prompt_n: int = Field(ge=0, le=_MOST_TOKENS)
-    prompt_ms: float = Field(ge=0)
-    predicted_n: int = Field(ge=0, le=_MOST_TOKENS)
-    predicted_ms: float = Field(ge=0)
-    draft_n: int | None = Field(default=None, ge=0, le=_MOST_TOKENS)
-    draft_n_accepted: int | None = Field(default=None, ge=0, le=_MOST_TOKENS)
+    cache_n: _Count | None = None
+    prompt_n: _Count
+    prompt_ms: _Milliseconds
+    predicted_n: _Count
+    predicted_ms: _Milliseconds
+    draft_n: _Count | None = None
+    draft_n_accepted: _Count | None = None
 
 
 class _Event(BaseModel):
     content: str = ""
-    tokens: list[int] = []
+    tokens: Annotated[list[_Count], Field(fail_fast=True)] = []
     stop: bool = False
-    stop_type: str | None = None
+    stop_type: _StopType | None = None
     truncated: bool = False
-    tokens_evaluated: int | None = None
-    timings: dict[str, JsonValue] | None = None
+    tokens_evaluated: _Count | None = None
+    timings: Annotated[dict[str, JsonValue], Field(max_length=100)] | None = None
     error: JsonValue = None
+
+
+class _Candidate(BaseModel):
+    id: int
+    logprob: float | None = None
+
+
+class _Choice(_Candidate):
+    top_logprobs: Annotated[list[_Candidate], Field(fail_fast=True)] = []
+
+
+class _Whole(BaseModel):
+    content: str
+    tokens: Annotated[list[_Count], Field(fail_fast=True)]
+    completion_probabilities: Annotated[list[_Choice], Field(fail_fast=True)] = []
 
 
 @dataclass(frozen=True)
@@ -57,36 +80,102 @@ class Completion:
     last_token_ms: float
     wall_ms: float
 
+    @property
+    def finished(self) -> bool:
+        """It came to its own end."""
+        return self.stop_type in ("eos", "word")
+
+
+@dataclass(frozen=True)
+class Transcription:
+    text: str
+    token_ids: tuple[int, ...]
+    rivals: tuple[Rivals, ...]
+
 
 def read_completion(chunks: Sequence[Chunk]) -> Completion:
     """Read a streamed /completion reply."""
+    pieces: list[str] = []
+    token_ids: list[int] = []
+    first_ms = last_ms = None
+    wall_ms, last = 0.0, _Event()
     try:
-        events = list(_events(chunks))
-        if not events or not events[-1][1].stop:
+        for wall_ms, last in _events(chunks):
+            if last.tokens or last.content:
+                pieces.append(last.content)
+                token_ids += last.tokens
+                first_ms, last_ms = wall_ms if first_ms is None else first_ms, wall_ms
+        if not last.stop:
             raise ServerFailure("bad_reply", "The server's reply ended before its last event.")
-        wall_ms, last = events[-1]
         timings = Timings.model_validate(last.timings)
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "timings or event"
-        reason = f"The server's reply can't be read ({where}: {problem['msg']})."
-        raise ServerFailure("bad_reply", reason) from None
-    tokens = [(at_ms, event) for at_ms, event in events if event.tokens or event.content]
+        raise unreadable("The server's reply", error) from None
     cached = timings.cache_n
     if cached is None:
         cached = max(0, (last.tokens_evaluated or 0) - timings.prompt_n)
     return Completion(
-        text="".join(event.content for _, event in tokens),
-        token_ids=tuple(token for _, event in tokens for token in event.tokens),
+        text="".join(pieces),
+        token_ids=tuple(token_ids),
         timings=timings,
-        raw_timings=last.timings or {},
+        raw_timings={name: storable(value) for name, value in (last.timings or {}).items()},
         cached_tokens=cached,
         stop_type=last.stop_type,
         truncated=last.truncated,
-        ttft_ms=tokens[0][0] if tokens else wall_ms,
-        last_token_ms=tokens[-1][0] if tokens else wall_ms,
+        ttft_ms=wall_ms if first_ms is None else first_ms,
+        last_token_ms=wall_ms if last_ms is None else last_ms,
         wall_ms=wall_ms,
     )
+
+
+def read_transcription(body: bytes) -> Transcription:
+    """Read an unstreamed reply: a stream leaves out tokens that end inside a character."""
+    try:
+        whole = _Whole.model_validate_json(body)
+    except ValidationError as error:
+        raise unreadable("The server's reply", error) from None
+    choices = whole.completion_probabilities
+    rivals: list[Rivals] = []
+    at = 0
+    # Those tokens have no probabilities either.
+    for token in whole.tokens if choices else ():
+        listed = at < len(choices) and choices[at].id == token
+        rivals.append(_rivals(choices[at]) if listed else ())
+        at += listed
+    return Transcription(whole.content, tuple(whole.tokens), tuple(rivals))
+
+
+def _rivals(choice: _Choice) -> Rivals:
+    """A likelier token than the chosen one was banned, as `ignore_eos` bans the end."""
+    gaps = [
+        (choice.logprob - other.logprob, other.id)
+        for other in choice.top_logprobs
+        if other.id != choice.id and choice.logprob is not None and other.logprob is not None
+    ]
+    return tuple((token, gap) for gap, token in sorted(g for g in gaps if 0 <= g[0] < math.inf))
+
+
+def unreadable(what: str, error: ValidationError) -> ServerFailure:
+    problem = error.errors(include_input=False)[0]
+    where = ".".join(map(str, problem["loc"]))[:100] or "as a whole"
+    return ServerFailure("bad_reply", f"{what} can't be read ({where}: {problem['msg']}).")
+
+
+def json_of(body: bytes | str) -> JsonValue:
+    """None if it is not JSON."""
+    try:
+        value: JsonValue = from_json(body)
+    except ValueError:
+        return None
+    return value
+
+
+def storable(value: JsonValue) -> JsonValue:
+    """PostgreSQL refuses NaN and infinity in JSON."""
+    if isinstance(value, dict):
+        return {name: storable(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [storable(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def error_message(body: JsonValue) -> str:
@@ -98,17 +187,22 @@ def error_message(body: JsonValue) -> str:
 
 def verify_steps_total(metrics: str) -> int | None:
     """Verification steps since the server started, where /metrics counts them."""
-    found = re.search(r"^llamacpp:spec_decode_num_drafts_total ([\d.]+(e\+?\d+)?)$", metrics, re.M)
+    number = r"\d{1,9}(?:\.\d{1,20})?(?:e\+?0?\d)?"
+    found = re.search(rf"^llamacpp:spec_decode_num_drafts_total ({number})$", metrics, re.M)
     return round(float(found[1])) if found else None
 
 
 def verify_steps_logged(log: str) -> list[int | None]:
-    """Verification steps of each request in turn, for builds that tell only their log."""
+    """Verification steps of each request in turn, for builds that tell only their log.
+
+    Of a log that was cut, only the requests that ended before the cut.
+    """
+    head, cut, _ = log.partition(LOG_GAP)
     steps: list[int | None] = []
     before = 0
-    for after_request in re.split(r"total time =", log)[1:]:
+    for after_request in head.split("total time =")[1 : -1 if cut else None]:
         # One running total for each type of speculation.
-        totals = re.findall(r"statistics .*#gen drafts = +(\d+)", after_request)
+        totals = re.findall(r"statistics .{0,200}#gen drafts = +(\d{1,9})\b", after_request)
         total = sum(map(int, totals)) if totals else before
         steps.append(total - before if totals else None)
         before = total
@@ -116,9 +210,13 @@ def verify_steps_logged(log: str) -> list[int | None]:
 
 
 def _events(chunks: Sequence[Chunk]) -> Iterator[tuple[float, _Event]]:
-    pending = b""
+    unfinished: list[bytes] = []
     for chunk in chunks:
-        *lines, pending = (pending + chunk.data).split(b"\n")
+        unfinished.append(chunk.data)
+        if b"\n" not in chunk.data:
+            continue
+        *lines, rest = b"".join(unfinished).split(b"\n")
+        unfinished = [rest]
         for line in lines:
             field, _, value = line.partition(b":")
             if field not in (b"data", b"error"):
@@ -127,6 +225,6 @@ def _events(chunks: Sequence[Chunk]) -> Iterator[tuple[float, _Event]]:
             event = _Event.model_validate_json(text)
             # An error can arrive under HTTP 200.
             if field == b"error" or event.error:
-                message = error_message(json.loads(text))
+                message = error_message(json_of(text))
                 raise ServerFailure("bad_reply", f"The server answered with an error: {message}")
             yield chunk.at_ms, event

@@ -1,9 +1,10 @@
-"""One llama-server process, from its start to its end."""
+"""One process of llama-server or llama-bench, from its start to its end."""
 
 import os
 import re
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,13 +17,19 @@ from agents.builds.machine import Launch
 from agents.children import supervised
 from agents.engine.client import Client
 from agents.engine.failures import ServerFailure, explain_exit, find_sign
+from agents.engine.replies import LOG_GAP
 from agents.errors import PaddockError
 from agents.host import Timeouts
 from agents.progress import Progress
 
-_LISTENING = re.compile(r"listening on http://127\.0\.0\.1:([1-9]\d*)\s")
+_LISTENING = re.compile(r"listening on http://127\.0\.0\.1:([1-9]\d{0,3}|[1-5]\d{4}|6[0-5]\d{3})\s")
 # Of a longer log, the start (the load) and the end (the failure) are kept.
-_LOG_HALF_BYTES = 512 << 10
+KEPT_LOG_BYTES = 1 << 20
+_LOG_HALF_BYTES = KEPT_LOG_BYTES // 2
+# The log lies in a temporary file, which may be in RAM. Even `verbose` needs hours to write this.
+LARGEST_LOG_BYTES = 512 << 20
+_LOG_CHECK_S = 0.2
+_FOLLOW_S = 0.01
 # A dying server closes its socket before it has finished printing its backtrace.
 _DYING_S = 3.0
 # Listing flags or devices initialises the GPU runtime, which can take this long when cold.
@@ -41,6 +48,7 @@ class Server:
         self._launch: Launch | None = None
         self._output: IO[bytes] | None = None
         self._final_log = ""
+        self._flooded = False
 
     @property
     def log(self) -> str:
@@ -55,6 +63,7 @@ class Server:
                 with (
                     supervised(argv, env=env, output=self._output, cwd=_NOWHERE) as self._process,
                     self._progress.on_stop(self.kill),
+                    self._log_limited(self._output),
                 ):
                     yield self._process.pid
             finally:
@@ -67,11 +76,7 @@ class Server:
             try:
                 yield self._wait_until_loaded(stack)
             except httpx.TimeoutException:
-                raise ServerFailure(
-                    "hang",
-                    f"The server sent nothing for {self._timeouts.silence_s:g} s and was stopped. "
-                    "If it is only slow, raise timeouts.silence_s in host.yaml.",
-                ) from None
+                raise self._hang("The server") from None
             except httpx.HTTPError as error:
                 reason = f"The connection to the server broke: {error}"
                 raise self._real_cause(ServerFailure("bad_reply", reason), _DYING_S) from None
@@ -80,11 +85,65 @@ class Server:
                     raise
                 raise self._real_cause(failure, 0.2) from None
 
+    def lines(self) -> Iterator[str]:
+        """Follow a program that ends by itself. A bad end or a long silence is a ServerFailure."""
+        assert self._process and self._output
+        offset, unfinished, heard = 0, b"", time.monotonic()
+        while True:
+            exit_code = self._process.poll()
+            if data := os.pread(self._output.fileno(), _LOG_HALF_BYTES, offset):
+                offset, heard = offset + len(data), time.monotonic()
+                *lines, unfinished = (unfinished[-_LOG_HALF_BYTES:] + data).split(b"\n")
+                yield from (line.decode(errors="replace") for line in lines)
+            elif exit_code == 0:
+                return
+            elif exit_code is not None:
+                self._progress.check()
+                raise self._explain_exit(exit_code)
+            elif time.monotonic() - heard > self._timeouts.silence_s:
+                raise self._hang("llama-bench")
+            else:
+                self._progress.sleep(_FOLLOW_S)
+
     def kill(self) -> None:
         """Safe from any thread."""
         if self._process and self._launch:
             self._process.kill()
             self._launch.kill()
+
+    @contextmanager
+    def _log_limited(self, output: IO[bytes]) -> Iterator[None]:
+        ended = threading.Event()
+
+        def look() -> None:
+            while not ended.wait(_LOG_CHECK_S):
+                if os.fstat(output.fileno()).st_size > LARGEST_LOG_BYTES:
+                    self._flooded = True
+                    self.kill()
+
+        looker = threading.Thread(target=look, name="log-limit", daemon=True)
+        looker.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            looker.join()
+
+    def _hang(self, who: str) -> ServerFailure:
+        return ServerFailure(
+            "hang",
+            f"{who} sent nothing for {self._timeouts.silence_s:g} s and was stopped. "
+            "If it is only slow, raise timeouts.silence_s in host.yaml.",
+        )
+
+    def _explain_exit(self, exit_code: int) -> ServerFailure:
+        if self._flooded:
+            return ServerFailure(
+                "crash",
+                f"The server's log passed the limit of {LARGEST_LOG_BYTES >> 20} MiB, so it was "
+                "stopped. Remove verbose from its flags, or see in its log what it repeats.",
+            )
+        return explain_exit(self.log, exit_code)
 
     def _wait_until_loaded(self, stack: ExitStack) -> Client:
         assert self._process
@@ -93,7 +152,7 @@ class Server:
         while (waited_s := time.monotonic() - began) < self._timeouts.load_s:
             if (exit_code := self._process.poll()) is not None:
                 self._progress.check()
-                raise explain_exit(self.log, exit_code)
+                raise self._explain_exit(exit_code)
             if client is None and (listening := _LISTENING.search(self.log)):
                 client = Client(int(listening[1]), self._timeouts.silence_s)
                 stack.callback(client.close)
@@ -111,12 +170,13 @@ class Server:
         self._progress.check()
         with suppress(subprocess.TimeoutExpired):
             exit_code = self._process.wait(patience_s)
-            return explain_exit(self.log, exit_code)
+            return self._explain_exit(exit_code)
         return find_sign(self.log) or symptom
 
 
 def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) -> str:
     """The output of a run that only prints and exits, such as --help."""
+    program = next((Path(word).name for word in argv if word.endswith("-bench")), "llama-server")
     with tempfile.TemporaryFile() as output:
         with (
             supervised(argv, env=env, output=output, cwd=_NOWHERE) as process,
@@ -126,13 +186,13 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
                 exit_code = process.wait(_QUESTION_S)
             except subprocess.TimeoutExpired:
                 raise PaddockError(
-                    f"llama-server {argv[-1]} did not finish within {_QUESTION_S} s. Run it by "
+                    f"{program} {argv[-1]} did not finish within {_QUESTION_S} s. Run it by "
                     "hand to see why."
                 ) from None
         progress.check()
         text = _read_log(output)
     if exit_code:
-        raise PaddockError(f"llama-server {argv[-1]} failed. {explain_exit(text, exit_code)}")
+        raise PaddockError(f"{program} {argv[-1]} failed. {explain_exit(text, exit_code)}")
     return text
 
 
@@ -143,5 +203,5 @@ def _read_log(output: IO[bytes]) -> str:
         return os.pread(output.fileno(), size, 0).decode(errors="replace")
     head = os.pread(output.fileno(), _LOG_HALF_BYTES, 0)
     tail = os.pread(output.fileno(), _LOG_HALF_BYTES, size - _LOG_HALF_BYTES)
-    gap = f"\n[{size - 2 * _LOG_HALF_BYTES} bytes left out]\n".encode()
+    gap = f"\n[{size - 2 * _LOG_HALF_BYTES} {LOG_GAP}\n".encode()
     return (head + gap + tail).decode(errors="replace")

@@ -1,15 +1,14 @@
-"""The requests of one trial, and how they are shared out among server processes."""
+"""What is sent for a point: each request's prompt, seed and fields."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from agents.contract import Config, Point, Trial
+from agents.contract import Config, Point
 from agents.engine.flag_names import settings_of
-from agents.engine.speculation import remembers_requests
-from agents.workloads.suites import Prompt, load_suite
+from agents.workloads.selection import all_prompts, prompts_for
+from agents.workloads.suites import Prompt
 
 # Builds and GGUF files differ in these defaults, so they are always sent.
 _SAMPLER_DEFAULTS: dict[str, JsonValue] = {"top_k": 40, "top_p": 0.95, "min_p": 0.05}
@@ -20,10 +19,15 @@ class Request:
     point: Point
     prompt: Prompt
     seed: int
+    round_number: int = 0
 
     @property
     def prompt_sha256(self) -> str:
-        return hashlib.sha256(self.prompt.text.encode()).hexdigest()
+        """Of what is asked, before any template or tokenizer: so it is the same for all configs."""
+        text, point = self.prompt.text, self.point
+        if point.depth or point.prompt_tokens:
+            text = f"{point.depth}+{point.prompt_tokens}\0{text}"
+        return hashlib.sha256(text.encode()).hexdigest()
 
     def fields(self, config: Config) -> dict[str, JsonValue]:
         """The request's body, but for the prompt."""
@@ -40,40 +44,23 @@ class Request:
 
 def requests_for(point: Point, round_number: int) -> list[Request]:
     """The same for every config in a round, and new in each round."""
-    if point.suite:
-        prompts = load_suite(point.suite).prompts_for(round_number)
-    else:
-        prompts = tuple(Prompt("custom", text) for text in point.prompts)
     return [
-        Request(point, prompt, _seed(round_number, position))
-        for position, prompt in enumerate(prompts[: point.limit])
+        Request(point, prompt, _seed(round_number, position), round_number)
+        for position, prompt in enumerate(prompts_for(point, round_number))
     ]
 
 
-def share_among_servers(trial: Trial) -> list[list[Request]]:
-    """As few server starts as keep every request fresh."""
-    shares = []
-    group: list[Request] = []
-    for point in trial.points:
-        if point.name in trial.fresh_at:
-            shares += _without_repeats(group, trial.config)
-            group = []
-        group += requests_for(point, trial.round_number)
-    return shares + _without_repeats(group, trial.config)
+def requests_to_score(point: Point) -> list[Request]:
+    """Every problem, free to stop where its answer ends."""
+    tokens = point.score_tokens or point.tokens
+    natural = point.model_copy(update={"ignore_eos": False, "tokens": tokens})
+    problems = [prompt for prompt in all_prompts(point) if prompt.problem_id is not None]
+    return [Request(natural, prompt, _seed(0, at)) for at, prompt in enumerate(problems)]
 
 
-def _without_repeats(requests: Sequence[Request], config: Config) -> list[list[Request]]:
-    if remembers_requests(config) and not config.keep_history:
-        return [[request] for request in requests]
-    servers: list[list[Request]] = []
-    seen: set[str] = set()
-    for request in requests:
-        if not servers or request.prompt.text in seen:
-            servers.append([])
-            seen.clear()
-        servers[-1].append(request)
-        seen.add(request.prompt.text)
-    return servers
+def requests_to_transcribe(point: Point) -> list[Request]:
+    """The first round's, whichever round it is, so that any two configs' can be compared."""
+    return requests_for(point.model_copy(update={"temperature": 0.0}), 0)
 
 
 def _seed(round_number: int, position: int) -> int:

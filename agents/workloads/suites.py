@@ -11,6 +11,8 @@ from agents.errors import InputError
 class Prompt:
     kind: str
     text: str
+    """For seeded text, its seed."""
+    problem_id: str | None = None
 
 
 @dataclass(frozen=True)

@@ -132,6 +132,11 @@ def lane_of(
     )
 
 
+def question_of(point: Point) -> str:
+    """Equal for two points that would share a lane."""
+    return content_hash([_prompts_of(point, None), _shape_of(point)])
+
+
 def vram_gib(device: Device) -> int | None:
     """Rounded, since drivers reserve different slivers of the same card."""
     return round(device.vram_bytes / 2**30) if device.vram_bytes else None

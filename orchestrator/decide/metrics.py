@@ -49,7 +49,7 @@ def figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
     if any(s.tool == "llama-bench" for s in samples):
         return _bench_figure(metric, samples)
     if metric != "ttft_ms" and any(s.wave is not None for s in samples):
-        return _total_figure(metric, _waves(samples))
+        return _total_figure(metric, waves_of(samples))
     match metric:
         case "decode_tps":
             decoding = [s for s in samples if s.output_tokens > 1]
@@ -100,7 +100,7 @@ def load(trials: Sequence[Sequence[Sample]]) -> Load | None:
     if all(s.wave is None for s in samples):
         return None
     return Load(
-        total_tps=_total_figure("decode_tps", [wave for own in trials for wave in _waves(own)]),
+        total_tps=_total_figure("decode_tps", [wave for own in trials for wave in waves_of(own)]),
         per_request_tps=_rate(
             _later_tokens(samples), sum(s.last_token_ms - s.ttft_ms for s in samples)
         ),
@@ -143,7 +143,7 @@ def _total_figure(metric: Metric, waves: Sequence[Sequence[Sample]]) -> float | 
     return _rate(tokens, ms)
 
 
-def _waves(samples: Sequence[Sample]) -> list[list[Sample]]:
+def waves_of(samples: Sequence[Sample]) -> list[list[Sample]]:
     waves: dict[int | None, list[Sample]] = {}
     for sample in samples:
         waves.setdefault(sample.wave, []).append(sample)

@@ -25,18 +25,20 @@ def config_of(lab, *, draft=None, backend=None, **fields):
     )
 
 
-def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, **fields):
+def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, asked=None, **fields):
+    """`asked` holds further fields of the Trial."""
     host, config = load_host_settings(), config_of(lab, **fields)
     readers = lab.readers or discover(host.name).readers[-1:]
     rig = Rig(host, tuple(readers), Readiness(host.guards))
     ready = make_ready(config, rig, Progress())
     if preflight:
-        check(config, ready)
+        check(config, ready, points)
     trial = Trial(
         attempt_id="a1",
         label="test",
         config=config,
         points=points,
         context_tokens=context_tokens_for(config, points),
+        **asked or {},
     )
     return run_trial(trial, ready, rig, progress or Progress())

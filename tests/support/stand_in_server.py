@@ -6,16 +6,27 @@ Variables steer it:
   STAND_IN_TPS    decode speed (1000)
   STAND_IN_FAULT  one of the faults named below
   STAND_IN_SLIDE  what each request multiplies the speed by
-  STAND_IN_ANSWERS  a JSON object of prompts and their replies
+  STAND_IN_ANSWERS  a JSON object of prompts, or parts of them, and their replies
   STAND_IN_DIPS   a file of speed factors, one line for each start; 1 once they run out
+  STAND_IN_TPS_FOR  a JSON object of parts of prompts, and what they multiply the speed by
+  STAND_IN_HALF_AT  the depth at which decode and prefill run at half speed
+  STAND_IN_CROWDING  what each further slot adds to a token's time, as a share (0)
+  STAND_IN_ACCEPT  the share of a reply that is accepted drafts (0.5)
+  STAND_IN_LOOPS  a part of the prompts whose replies loop
+  STAND_IN_DIVERGES  INDEX or INDEX:PART: there, for those prompts, it takes the runner-up
+  STAND_IN_GAP    the gap to the runner-up that it reports, in nats (0.01)
+
+A token is a character. Installed as llama-bench, it runs one test at STAND_IN_TPS.
 """
 
 import hashlib
 import json
 import os
 import sys
+import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 from pathlib import Path
 
 HELP = """\
@@ -33,6 +44,13 @@ HELP = """\
 --host HOST                             address to listen on
 --port PORT                             port to listen on
 """
+BENCH_HELP = """\
+  -d, --n-depth <n>                                 (default: 0)
+  -t, --threads <n>                                 (default: 2)
+  -ctk, --cache-type-k <t>                          (default: f16)
+  -ngl, --n-gpu-layers <n>                          (default: -1)
+  -dev, --device <dev0/dev1/...>                    (default: auto)
+"""
 FAULT = os.environ.get("STAND_IN_FAULT", "")
 MODEL_BUFFER = "load_tensors: {} model buffer size =     0.50 MiB"
 
@@ -40,9 +58,9 @@ MODEL_BUFFER = "load_tensors: {} model buffer size =     0.50 MiB"
 def install(folder):
     """Make `folder` a `bin` source."""
     folder.mkdir(parents=True, exist_ok=True)
-    program = folder / "llama-server"
-    program.write_text(f"#!{sys.executable} -IS\n{Path(__file__).read_text()}")
-    program.chmod(0o755)
+    for program in (folder / "llama-server", folder / "llama-bench"):
+        program.write_text(f"#!{sys.executable} -IS\n{Path(__file__).read_text()}")
+        program.chmod(0o755)
     return folder
 
 
@@ -63,27 +81,77 @@ def next_dip():
     return float(factors[0]) if factors else 1.0
 
 
-def final_event(body, tps):
-    tokens = 1 if FAULT == "stops_short" else body["n_predict"]
+def steer(name, default):
+    return float(os.environ.get(f"STAND_IN_{name}", default))
+
+
+def entry_for(prompt, variable):
+    entries = json.loads(os.environ.get(variable, "{}"))
+    return entries.get(prompt, next((v for part, v in entries.items() if part in prompt), None))
+
+
+def text_of(prompt):
+    return prompt if isinstance(prompt, str) else "".join(map(chr, prompt))
+
+
+def reply_to(body):
+    """Its text, its tokens, and why it stopped."""
+    prompt, count = text_of(body["prompt"]), 1 if FAULT == "stops_short" else body["n_predict"]
+    answer = entry_for(prompt, "STAND_IN_ANSWERS")
+    key = repr((prompt, body.get("seed") if body.get("temperature") else None)).encode()
+    tokens = [97 + byte % 25 for byte in hashlib.shake_128(key).digest(count)]
+    if os.environ.get("STAND_IN_LOOPS", "\0") in prompt:
+        return "loop " * (count // 5), [ord("loop "[at % 5]) for at in range(count)], "limit"
+    if answer is not None and not body.get("ignore_eos"):
+        return answer, [*map(ord, answer), 2][:count], "eos" if len(answer) < count else "limit"
+    tokens = [*map(ord, answer or ""), *tokens][:count]
+    index, _, part = os.environ.get("STAND_IN_DIVERGES", "").partition(":")
+    if index and part in prompt:
+        tokens[int(index) :] = [token + 1 for token in tokens[int(index) :]]
+    return answer or "~", tokens, "limit"
+
+
+def whole_reply(body):
+    _, tokens, _ = reply_to(body)
+    reply = {"content": text_of(tokens), "tokens": tokens}
+    if body.get("n_probs"):
+        rival = {"logprob": -1.0 - steer("GAP", 0.01)}
+        reply["completion_probabilities"] = [
+            chosen | {"top_logprobs": [chosen, rival | {"id": chosen["id"] + 1}]}
+            for chosen in ({"id": token, "logprob": -1.0} for token in tokens)
+        ]
+    return reply
+
+
+def slowdown_at(depth):
+    return 1 + depth / steer("HALF_AT", "inf")
+
+
+def final_event(body, tps, tokens, stop_type, cached):
+    tps *= entry_for(text_of(body["prompt"]), "STAND_IN_TPS_FOR") or 1
+    tps /= slowdown_at(cached) * (1 + steer("CROWDING", 0) * (int(option("--parallel", 1)) - 1))
+    computed = 20 if isinstance(body["prompt"], str) else len(body["prompt"]) - cached
     # A tenth of a percent of noise, the same for the same request to the same config.
     key = repr((body["prompt"], os.environ.get("STAND_IN_NAME"), tps)).encode()
     noise = 1 + (hashlib.sha256(key).digest()[0] - 128) / 128_000
     decode_ms = (tokens - 1) * 1000 / tps * noise
     timings = {
-        "cache_n": 5 if FAULT == "cache_hit" else 0,
-        "prompt_n": 20,
-        "prompt_ms": 0.5,
+        "cache_n": 5 if FAULT == "cache_hit" else cached,
+        "prompt_n": computed - (FAULT == "drops_a_prompt_token"),
+        "prompt_ms": 0.5 * slowdown_at(cached),
         "predicted_n": tokens,
         "predicted_ms": decode_ms,
     }
     if option("--spec-draft-model") and FAULT != "never_drafts":
-        timings |= {"draft_n": tokens, "draft_n_accepted": tokens // 2}
-    event = {"content": "", "tokens": [], "stop": True, "stop_type": "limit", "truncated": False}
-    return event | {"tokens_evaluated": 20, "timings": timings}
+        timings |= {"draft_n": tokens, "draft_n_accepted": int(tokens * steer("ACCEPT", 0.5))}
+    event = {"content": "", "tokens": [], "stop": True, "stop_type": stop_type, "truncated": False}
+    return event | {"tokens_evaluated": computed + cached, "timings": timings}
 
 
 class Handler(BaseHTTPRequestHandler):
     tps = 1000.0
+    cache = ""
+    slots = None
 
     def log_message(self, *_):
         pass
@@ -108,9 +176,21 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path == "/apply-template":
             return self.answer({"prompt": body["messages"][0]["content"]})
+        if self.path == "/tokenize":
+            return self.answer({"tokens": list(map(ord, body["content"]))})
+        if not body.get("stream"):
+            return self.answer(whole_reply(body))
         self.send_response(200)
         self.end_headers()
-        return self.complete(body)
+        with self.slots:
+            return self.complete(body)
+
+    def cached_tokens(self, body):
+        prompt = text_of(body["prompt"])
+        held, Handler.cache = Handler.cache, prompt
+        reuses = body.get("cache_prompt") and FAULT != "forgets_its_cache"
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(held, prompt[:-1], strict=False))
+        return len(list(shared)) if reuses else 0
 
     def complete(self, body):
         if FAULT == "out_of_memory_after_health":
@@ -119,29 +199,47 @@ class Handler(BaseHTTPRequestHandler):
         while FAULT in ("hang", "hang_with_keep_alives"):
             self.wfile.write(b":\n\n" if FAULT == "hang_with_keep_alives" else b"")
             time.sleep(0.05)
+        while FAULT == "endless_reply":
+            self.event({"content": "x" * 100_000, "tokens": [7], "stop": False})
+        while FAULT == "endless_log":
+            log("synthetic noise " * 1000)
+            time.sleep(0.001)
         if FAULT == "error_under_200":
             return self.event({"error": {"code": 500, "message": "synthetic decode failure"}})
         Handler.tps *= float(os.environ.get("STAND_IN_SLIDE", 1))
-        last = final_event(body, self.tps)
-        time.sleep(0.0005)
-        self.event({"content": reply_to(body["prompt"]), "tokens": [7], "stop": False})
+        text, tokens, stop_type = reply_to(body)
+        last = final_event(body, self.tps, len(tokens), stop_type, self.cached_tokens(body))
+        time.sleep(last["timings"]["prompt_ms"] / 1000)
+        self.event({"content": text, "tokens": tokens[:1], "stop": False})
         if FAULT == "segfault":
             os.kill(os.getpid(), 11)
         time.sleep(last["timings"]["predicted_ms"] / 1000)
         if FAULT == "slow_clock":
             last["timings"]["predicted_ms"] /= 10
-        self.event({"content": "", "tokens": [8], "stop": False})
+        self.event({"content": "", "tokens": tokens[1:], "stop": False})
         return None if FAULT == "cut_off" else self.event(last)
 
 
-def reply_to(prompt):
-    answers = json.loads(os.environ.get("STAND_IN_ANSWERS", "{}"))
-    return answers.get(prompt, "~")
+class Listener(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
+def bench(tps):
+    counts = {f"n_{name}": int(option(f"--n-{name}", 0)) for name in ("prompt", "gen", "depth")}
+    ns = round((counts["n_prompt"] + counts["n_gen"]) * 1e9 / tps * slowdown_at(counts["n_depth"]))
+    log("llama-bench: benchmark 1/1: warmup prompt run")
+    if FAULT == "segfault":
+        os.kill(os.getpid(), 11)
+    # Long enough for the guards to see it on a synthetic card.
+    time.sleep(600 if FAULT == "hang" else 0.2)
+    repetitions = int(option("--repetitions"))
+    log(json.dumps({"build_commit": "synthetic", **counts, "samples_ns": [ns] * repetitions}))
 
 
 def main():
+    is_bench = sys.argv[0].endswith("llama-bench")
     if "--help" in sys.argv:
-        return print(HELP)
+        return print(BENCH_HELP if is_bench else HELP)
     if FAULT == "never_loads":
         time.sleep(600)
     if FAULT == "config_file":
@@ -154,7 +252,10 @@ def main():
     else:
         log(MODEL_BUFFER.format("CPU_Mapped"))
     Handler.tps = float(os.environ.get("STAND_IN_TPS", 1000)) * next_dip()
-    server = ThreadingHTTPServer((option("--host"), 0), Handler)
+    if is_bench:
+        return bench(Handler.tps)
+    Handler.slots = threading.Semaphore(int(option("--parallel", 1)))
+    server = Listener((option("--host"), 0), Handler)
     log(f"listening on http://127.0.0.1:{server.server_port}")
     return server.serve_forever()
 

@@ -1,0 +1,70 @@
+"""Following one test of llama-bench, and reading its row into samples."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+
+from agents.contract import Sample
+from agents.engine.failures import ServerFailure
+from agents.engine.replies import json_of, storable, unreadable
+from agents.frozen import content_hash
+
+# The first of these comes once the model and the context are in place.
+_RUNNING = re.compile(r"llama-bench: benchmark \d+/\d+: \w+ (\w+ )?run")
+_ROW_START = '{"build_commit"'
+_Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
+
+
+class _Row(BaseModel):
+    n_prompt: _Count
+    n_gen: _Count
+    n_depth: _Count = 0
+    samples_ns: Annotated[
+        list[Annotated[int, Field(gt=0, lt=2**63)]], Field(min_length=1, fail_fast=True)
+    ]
+
+
+def follow(lines: Iterator[str], guarded: Callable[[], AbstractContextManager[object]]) -> str:
+    """Guard it from its warm-up to its result, and give that result's line."""
+    row = None
+    if any(_RUNNING.search(line) for line in lines):
+        with guarded():
+            row = next((line for line in lines if _ROW_START in line), None)
+    more = sum(_ROW_START in line for line in lines)
+    if row is None or more:
+        count = more + (row is not None)
+        raise ServerFailure("bad_reply", f"llama-bench gave {count} results for one test.")
+    return row[row.index(_ROW_START) :]
+
+
+def read_row(line: str, process_number: int, started_s: float) -> list[Sample]:
+    """One sample for each repetition."""
+    fields = storable(json_of(line))
+    try:
+        row = _Row.model_validate(fields)
+    except ValidationError as error:
+        raise unreadable("llama-bench's result", error) from None
+    assert isinstance(fields, dict)
+    return [
+        Sample(
+            tool="llama-bench",
+            prompt_class="llama-bench",
+            prompt_sha256=content_hash([row.n_prompt, row.n_gen, row.n_depth]),
+            seed=0,
+            server_start=process_number,
+            started_s=started_s,
+            prompt_tokens=row.n_prompt,
+            cached_tokens=row.n_depth,
+            prompt_ms=ns / 1e6 if row.n_prompt else 0,
+            output_tokens=row.n_gen,
+            decode_ms=ns / 1e6 if row.n_gen else 0,
+            ttft_ms=0,
+            last_token_ms=0,
+            wall_ms=ns / 1e6,
+            timings=fields if repetition == 0 else {},
+        )
+        for repetition, ns in enumerate(row.samples_ns)
+    ]

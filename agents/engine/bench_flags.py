@@ -1,0 +1,99 @@
+"""A config's flags in llama-bench's words. One that it can't take is refused, never dropped."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from agents.contract import Config, FlagValue, Point, Prepared
+from agents.engine.dialect import FlagError
+from agents.engine.flag_names import settings_of, values_of
+from agents.engine.speculation import speculates
+
+# llama-bench reads "1,2" and "1-4" as several tests, so each value is held to one.
+_COUNT, _WORD = r"\d+", r"[\w+]+"
+_VALUES = {
+    **dict.fromkeys(("batch-size", "ubatch-size", "threads", "poll", "cpu-strict"), _COUNT),
+    **dict.fromkeys(("n-gpu-layers", "n-cpu-moe", "main-gpu"), _COUNT),
+    **dict.fromkeys(("cache-type-k", "cache-type-v", "cpu-mask", "split-mode", "numa"), _WORD),
+    **dict.fromkeys(("load-mode", "lazy-mode"), _WORD),
+    "prio": r"-?\d",
+    "defrag-thold": r"-?[\d.]+",
+}
+_SEPARATORS = {"tensor-split": "/", "device": "/", "override-tensor": ";"}
+_SWITCHES = ("flash-attn", "mmap", "direct-io", "repack")
+_NEGATIVE_SWITCHES = ("kv-offload", "op-offload", "host")
+_KNOWN = {*_VALUES, *_SEPARATORS, *_SWITCHES, *_NEGATIVE_SWITCHES}
+_WAY_OUT = "Give the llama_bench workload `configs:` that name only configs without {}."
+
+
+def bench_refusal(config: Config) -> str | None:
+    """Why no build's llama-bench could run this config."""
+    if speculates(config):
+        return f"llama-bench can't speculate. {_WAY_OUT.format('a drafter or a spec-type')}"
+    if unknown := [name for name in _settings(config) if name not in _KNOWN]:
+        names = ", ".join(f'"{name}"' for name in unknown)
+        return f"llama-bench can't take {names}. {_WAY_OUT.format('such flags')}"
+    return None
+
+
+def bench_arguments(
+    config: Config, prepared: Prepared, help_text: str, device_names: Sequence[str], point: Point
+) -> list[str]:
+    assert point.llama_bench
+    if refusal := bench_refusal(config):
+        raise FlagError(refusal)
+    hints = dict(re.findall(r"(?m)^ +(?:-\w+,? )*--([\w-]+)(?: (<\S*))?", help_text))
+    if "," in prepared.model.path:
+        raise FlagError(f"llama-bench would split {prepared.model.path} at its comma. Rename it.")
+    if point.depth and "n-depth" not in hints:
+        raise FlagError("This build's llama-bench has no depths. Use a newer build.")
+    pins: dict[str, FlagValue] = {"n-gpu-layers": "999" if device_names else "0"}
+    if "device" in hints:
+        pins["device"] = ",".join(device_names) or "none"
+    words = [str(Path(prepared.build.bin_folder) / "llama-bench"), "--model", prepared.model.path]
+    for setting, value in (pins | _settings(config)).items():
+        words += _render(setting, value, hints)
+    words += ["--n-prompt", str(point.prompt_tokens or 0)]
+    words += ["--n-gen", str(0 if point.prompt_tokens else point.tokens)]
+    words += ["--n-depth", str(point.depth)] if point.depth else []
+    words += ["--repetitions", str(point.llama_bench.repetitions), "--output", "jsonl"]
+    # Without these it says neither where the layers went, nor why it failed, nor when it measures.
+    return [*words, "--verbose", "--progress"]
+
+
+def _settings(config: Config) -> dict[str, FlagValue]:
+    """Without those that ask for what llama-bench always does."""
+    always = {"spec-type": "none", "fit": False}
+    return {k: v for k, v in settings_of(config.flags).items() if always.get(k) != v}
+
+
+def _render(setting: str, value: FlagValue, hints: dict[str, str]) -> list[str]:
+    flag = f"no-{setting}" if setting in _NEGATIVE_SWITCHES else setting
+    if flag not in hints:
+        raise FlagError(f'This build\'s llama-bench has no "{flag}". {_WAY_OUT.format("it")}')
+    word = _word(setting, value, hints[flag])
+    if word is None:
+        written = ",".join(values_of(value)) or str(value).lower()
+        raise FlagError(
+            f"This build's llama-bench can't take \"{setting}: {written}\". It takes one value: "
+            f"--{flag} {hints[flag]}."
+        )
+    return [f"--{flag}", word]
+
+
+def _word(setting: str, value: FlagValue, hint: str) -> str | None:
+    if setting in _SEPARATORS:
+        return ",".join(values_of(value)).replace(",", _SEPARATORS[setting]) or None
+    if isinstance(value, bool):
+        wanted = value != (setting in _NEGATIVE_SWITCHES)
+        # Builds that take 0|1 silently read "on" as 0.
+        if "0|1" in hint:
+            return "1" if wanted else "0"
+        return ("on" if wanted else "off") if "on|" in hint else None
+    if not isinstance(value, str):
+        return None
+    if setting == "n-gpu-layers" and value == "all":
+        return "999"
+    if setting == "flash-attn":
+        return value if value == "auto" and "auto" in hint else None
+    return value if setting in _VALUES and re.fullmatch(_VALUES[setting], value) else None

@@ -1,0 +1,59 @@
+"""Prompts as token ids, cut to an exact length with the server's own tokenizer."""
+
+from agents.engine.client import Client
+from agents.engine.failures import ServerFailure
+from agents.workloads.requests import Request
+from agents.workloads.seeded_text import prose, task
+
+# Stands for the user's turn while the chat template is taken apart.
+_MARK = "PADDOCKTURN"
+# Enough for the usual tokenizers at the first try.
+_CHARACTERS_PER_TOKEN = 5
+# No tokenizer packs text this tightly.
+_MOST_CHARACTERS_PER_TOKEN = 40
+
+
+class ExactPrompts:
+    """The template's opening, filler up to the depth, the prompt, and the template's close.
+
+    A round's filler is one text, so each depth begins with the whole of every smaller one.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._texts: dict[str, list[int]] = {}
+
+    def tokens_of(self, request: Request) -> list[int]:
+        point, tokenize = request.point, self._client.tokenize
+        opening, found, close = self._client.chat_prompt(_MARK, point.thinking).partition(_MARK)
+        if not found:
+            raise ServerFailure(
+                "bad_reply", "The chat template leaves out the user's turn. Set chat-template."
+            )
+        start = tokenize(opening, begins_prompt=True)
+        start += self._text(f"filler/{request.round_number}", point.depth - len(start))
+        if point.prompt_tokens is None:
+            return start + tokenize(f"\n\n{request.prompt.text}{close}")
+        end = tokenize(f"\n\n{task(request.prompt.text)}{close}")
+        room = point.depth + point.prompt_tokens - len(start) - len(end)
+        if room < 0:
+            # Too short for the task as well; the model will carry on with the text.
+            end = tokenize(close)
+            room = point.depth + point.prompt_tokens - len(start) - len(end)
+        if room < 0:
+            raise ServerFailure(
+                "bad_flag",
+                f'Workload "{point.name}" asks for {point.prompt_tokens} prompt tokens, and the '
+                f"chat template alone takes {point.prompt_tokens - room}. Raise prompt_tokens.",
+            )
+        return start + self._text(request.prompt.text, room) + end
+
+    def _text(self, seed: str, tokens: int) -> list[int]:
+        per_token = _CHARACTERS_PER_TOKEN
+        # The last token of a text may be another in a longer one, so it is never used.
+        while tokens > 0 and len(self._texts.get(seed, ())) <= tokens:
+            if per_token > _MOST_CHARACTERS_PER_TOKEN:
+                raise ServerFailure("bad_reply", "The server's /tokenize gave too few tokens.")
+            self._texts[seed] = self._client.tokenize(prose(seed, tokens * per_token))
+            per_token *= 2
+        return self._texts[seed][:tokens] if tokens > 0 else []
