@@ -27,7 +27,7 @@ _SHARED_ACCOUNTS = frozenset({"root", "user", "admin", "ubuntu", "llama", "paddo
 _SHORTEST_TRACED_SECRET = 6
 
 _SECRET_NAME = re.compile(
-    r"(^|[_.-])(token|apikey|auth|authorization|cookie|pat|dsn)$|[a-z0-9][_-](key|pass|pwd)$"
+    r"(^|[ _.-])(token|apikey|auth|authorization|cookie|pat|dsn)$|[a-z0-9][_-](key|pass|pwd)$"
     r"|secret|passw(or)?d|passphrase|credential|(api|access|private)[_-]key(?!-file)",
     re.I,
 )
@@ -70,7 +70,10 @@ def _with_text(value: Any, change: Callable[[str, str], str], name: str = "") ->
     if isinstance(value, str):
         return change(value, name)
     if isinstance(value, BaseModel):
-        return value.model_copy(update={k: _with_text(v, change, k) for k, v in value})
+        # A difference between two configs holds a setting's name beside its values.
+        names = dict.fromkeys(("before", "after"), str(getattr(value, "name", "")))
+        update = {k: _with_text(v, change, names.get(k, k)) for k, v in value}
+        return value.model_copy(update=update)
     if is_dataclass(value) and not isinstance(value, type):
         own = {f.name: _with_text(getattr(value, f.name), change, f.name) for f in fields(value)}
         return replace(value, **own)

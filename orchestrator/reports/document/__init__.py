@@ -1,0 +1,1 @@
+"""An experiment as a document to publish: its contents, in Markdown and in HTML."""

@@ -1,0 +1,58 @@
+"""What a document is made of: a study's parts, and a few of its own. All text is plain."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from orchestrator.reports.charts.kinds import Gains
+from orchestrator.reports.studies.sections import Part
+
+_COMMAND = re.compile(r"`(paddock [^`\n]*)`")
+# Terminal colours, control characters, and marks that turn the direction of the text after them.
+_UNPRINTABLE = re.compile(
+    r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    language: Literal["sh", "yaml", "diff"]
+    text: str
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Names and values, of which some are too long for a table: hashes, addresses."""
+
+    title: str
+    items: tuple[tuple[str, str], ...]
+
+
+Block = Part | Gains | Listing | Facts
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    conclusion: str
+    summary: tuple[str, ...]
+    """Its id, its date and the like."""
+    findings: tuple[Chapter, ...]
+    provenance: tuple[Chapter, ...]
+
+
+def around_commands(sentence: str) -> list[str]:
+    """Prose and quoted `paddock` commands by turns, beginning with prose."""
+    return _COMMAND.split(sentence)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)

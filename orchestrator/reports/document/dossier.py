@@ -1,0 +1,74 @@
+"""An experiment's results, with all that is needed to say what they were measured on."""
+
+from datetime import datetime
+
+from agents.contract import Config, Prepared
+from agents.devices.device import Device
+from agents.frozen import Frozen
+from orchestrator.questions import question
+from orchestrator.reports.experiment import ExperimentReport, experiment_report
+from orchestrator.store import contests, experiments, history
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
+
+
+class Setup(Frozen):
+    """One config on one model of card."""
+
+    name: str
+    device: str
+    config: Config
+    prepared: Prepared | None
+    command: tuple[str, ...]
+    """Of its last good attempt, else of its last. Empty if no server was started."""
+    env: dict[str, str]
+
+
+class Dossier(Frozen):
+    report: ExperimentReport
+    finished_at: datetime | None
+    paddock_version: str
+    spec_path: str
+    spec_text: str
+    devices: tuple[Device, ...]
+    """As the attempts saw them: a card whose driver changed on the way is here twice."""
+    setups: tuple[Setup, ...]
+
+
+@question
+def dossier(tx: Transaction, wanted: str | None) -> Dossier:
+    experiment = experiments.find(tx, wanted)
+    pasts = [history.load(tx, contest.id) for contest in contests.of_experiment(tx, experiment.id)]
+    return Dossier(
+        report=experiment_report(tx, experiment),
+        finished_at=experiment.finished_at,
+        paddock_version=experiment.paddock_version,
+        spec_path=experiment.spec_path,
+        spec_text=experiment.spec_text,
+        devices=tuple(dict.fromkeys(device for past in pasts for device in _devices(past))),
+        setups=tuple(setup for past in pasts for setup in _setups(past)),
+    )
+
+
+def _devices(past: History) -> list[Device]:
+    used = [device for run in past.runs if run.attempt for device in run.attempt.setting.devices]
+    return used or [past.contest.device]
+
+
+def _setups(past: History) -> list[Setup]:
+    setups = []
+    for config in past.configs:
+        own = [run.attempt for run in past.runs if run.config is config and run.attempt]
+        own.sort(key=lambda attempt: attempt.outcome == "ok")
+        last = next((a.setting for a in reversed(own) if a.setting.command), None)
+        setups.append(
+            Setup(
+                name=config.name,
+                device=past.contest.device.model,
+                config=config.config,
+                prepared=config.prepared,
+                command=last.command if last else (),
+                env=last.env if last else {},
+            )
+        )
+    return setups

@@ -1,0 +1,36 @@
+"""Where a report's files go."""
+
+import re
+from pathlib import Path
+
+from agents.errors import InputError
+from orchestrator.reports.charts.drawing import png
+from orchestrator.reports.document.blocks import Document
+from orchestrator.reports.document.html import as_html
+from orchestrator.reports.document.markdown import as_markdown
+
+HTML_ENDINGS = (".html", ".htm")
+MARKDOWN_ENDINGS = (".md", ".markdown")
+
+
+def default_name(name: str, experiment_id: str) -> str:
+    words = re.findall(r"[A-Za-z0-9]+", name)
+    return "-".join(["report", *words[:6], experiment_id])
+
+
+def write_report(document: Document, place: Path, *, html: bool) -> list[Path]:
+    """The report first, then its charts. A place without a report's ending is a folder."""
+    if place.suffix.lower() not in (HTML_ENDINGS if html else MARKDOWN_ENDINGS):
+        if place.is_file() or place.suffix.lower() in (*HTML_ENDINGS, *MARKDOWN_ENDINGS, ".pdf"):
+            ending = ".html" if html else ".md"
+            raise InputError(f"{place} can't take this report. Name a folder, or a {ending} file.")
+        place /= "report.html" if html else "report.md"
+    place.parent.mkdir(parents=True, exist_ok=True)
+    if html:
+        place.write_text(as_html(document), encoding="utf-8")
+        return [place]
+    report = as_markdown(document, f"{place.stem}-chart")
+    for name, chart in report.charts.items():
+        place.with_name(name).write_bytes(png(chart))
+    place.write_text(report.text, encoding="utf-8")
+    return [place, *map(place.with_name, report.charts)]

@@ -1,0 +1,1 @@
+"""The read-only site: its pages, served live or written as files."""

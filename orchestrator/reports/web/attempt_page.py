@@ -1,0 +1,112 @@
+"""What the page of one attempt shows."""
+
+from dataclasses import dataclass
+
+from agents.contract import Metric, Sample
+from orchestrator.decide.metrics import figure, speculation
+from orchestrator.reports.attempts import AttemptLog
+from orchestrator.reports.charts.kinds import Gauge, Request, Timeline
+from orchestrator.reports.document import commands, provenance
+from orchestrator.reports.document.blocks import Block, Chapter, Listing
+from orchestrator.reports.studies.sections import Mark, Series
+from orchestrator.reports.terminal import figures
+
+_GAUGES = (
+    ("temperature_c", "temperature", "°C", 1),
+    ("clock_mhz", "clock", "MHz", 1),
+    ("power_w", "power", "W", 1),
+    ("vram_used_bytes", "memory in use", "GiB", 1 << 30),
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    point: str
+    sample: Sample
+    decode_tps: float | None
+    prefill_tps: float | None
+    acceptance: float | None
+
+
+def timeline(attempt: AttemptLog) -> Timeline | None:
+    samples = [sample for measurement in attempt.measurements for sample in measurement.samples]
+    metric: Metric = "decode_tps" if _requests(samples, "decode_tps") else "prefill_tps"
+    requests = _requests(samples, metric)
+    gauges = [
+        Gauge(name, unit, traces)
+        for field, name, unit, scale in _GAUGES
+        if (traces := _traces(attempt, field, scale))
+    ]
+    if not (requests or gauges):
+        return None
+    return Timeline(
+        title="Shaded: while a measured request ran" if requests else "No request was measured",
+        duration_s=max([attempt.duration_s, *(request.end_s for request in requests)]),
+        speed_label=f"{metric.removesuffix('_tps')} speed of each request, t/s",
+        requests=requests,
+        gauges=tuple(gauges),
+    )
+
+
+def peaks(attempt: AttemptLog) -> list[tuple[str, str]]:
+    """Names and figures, of those that are known."""
+    read = attempt.telemetry
+    rounded = (
+        ("peak temperature", read.peak_temperature_c, "°C"),
+        ("mean clock", read.mean_clock_mhz, "MHz"),
+        ("mean power", read.mean_power_w, "W"),
+    )
+    known = [("duration", f"{figures.number(attempt.duration_s)} s")]
+    known += [(name, f"{value:.0f} {unit}") for name, value, unit in rounded if value is not None]
+    if read.peak_memory_bytes is not None:
+        known.append(("peak memory", figures.size(read.peak_memory_bytes)))
+    return known
+
+
+def replies(attempt: AttemptLog) -> list[Reply]:
+    return [
+        Reply(
+            point=measurement.point,
+            sample=sample,
+            decode_tps=figure("decode_tps", [sample]),
+            prefill_tps=figure("prefill_tps", [sample]),
+            acceptance=drafting.acceptance if (drafting := speculation([sample])) else None,
+        )
+        for measurement in attempt.measurements
+        for sample in measurement.samples
+    ]
+
+
+def setting(attempt: AttemptLog) -> list[Chapter]:
+    server: list[Block] = []
+    if attempt.command:
+        command = commands.server_command(attempt.command, attempt.env)
+        server.append(Listing("Command", "sh", command))
+    if attempt.log.strip():
+        server.append(Listing("Log", "sh", attempt.log))
+    parts: list[Block | None] = [provenance.hardware(attempt.devices)]
+    if prepared := attempt.prepared:
+        parts.append(provenance.build_facts("Build", None, prepared.build))
+        files = (("Model", prepared.model), ("Drafter", prepared.draft))
+        parts += [provenance.model_facts(role, None, file) for role, file in files if file]
+    chapters = (
+        Chapter("Server", tuple(server)),
+        Chapter("Hardware, build and models", tuple(filter(None, parts))),
+    )
+    return [chapter for chapter in chapters if chapter.blocks]
+
+
+def _requests(samples: list[Sample], metric: Metric) -> tuple[Request, ...]:
+    return tuple(
+        Request(sample.started_s, sample.started_s + sample.wall_ms / 1000, speed)
+        for sample in samples
+        if (speed := figure(metric, [sample]))
+    )
+
+
+def _traces(attempt: AttemptLog, field: str, scale: int) -> tuple[Series, ...]:
+    marks: dict[str, list[Mark]] = {}
+    for point in attempt.telemetry.trace:
+        if (value := getattr(point, field)) is not None:
+            marks.setdefault(point.device_id, []).append(Mark(point.at_s, value / scale))
+    return tuple(Series(device_id, tuple(own)) for device_id, own in marks.items())

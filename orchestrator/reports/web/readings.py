@@ -1,0 +1,68 @@
+"""The site's own questions to the store."""
+
+from agents.errors import InputError
+from orchestrator.exchange.imports import ImportedFigure, imported_figures
+from orchestrator.questions import question
+from orchestrator.reports.attempts import AttemptLog, attempt_logs
+from orchestrator.reports.status import Status, status
+from orchestrator.store import attempts, contests, experiments, history
+from orchestrator.store.database import Transaction
+from orchestrator.store.tables import ExperimentRow
+
+
+class AttemptInContext(AttemptLog):
+    experiment: str
+    experiment_name: str
+    rerun_as: tuple[str, ...]
+    """The attempts that ran its trial again."""
+
+
+@question
+def attempt(tx: Transaction, start_of_id: str) -> AttemptInContext:
+    assignment = attempts.find(tx, start_of_id)
+    if assignment is None:
+        raise InputError(f'There is no attempt "{start_of_id}". An experiment lists its own.')
+    past = history.load(tx, attempts.config_of(tx, assignment).contest_id)
+    reruns = [r.id for r in past.runs if r.attempt and r.assignment.rerun_of == assignment.id]
+    [log] = attempt_logs(tx, assignment.id, None)
+    return _in_context(log, past.experiment, reruns)
+
+
+@question
+def attempts_of(tx: Transaction, experiment_id: str) -> list[AttemptInContext]:
+    experiment, logs = experiments.get(tx, experiment_id), attempt_logs(tx, experiment_id, None)
+    return [
+        _in_context(log, experiment, [other.id for other in logs if other.rerun_of == log.id])
+        for log in logs
+    ]
+
+
+@question
+def pulse(tx: Transaction, wanted: str) -> str:
+    """Changes when an experiment's page would, and is far cheaper than making that page."""
+    experiment = experiments.find(tx, wanted)
+    own = [
+        (contests.progress_of(tx, contest.id), contest.concluded_at)
+        for contest in contests.of_experiment(tx, experiment.id)
+    ]
+    return repr((experiment.state, len(experiments.timeline(tx, experiment.id)), own))
+
+
+@question
+def overview(tx: Transaction, recent: int) -> Status:
+    return status(tx, experiments.unfinished_and_recent(tx, recent), None)
+
+
+@question
+def imported(tx: Transaction) -> list[ImportedFigure]:
+    """Where a file lay is nobody else's business."""
+    return [figure.model_copy(update={"path": figure.file}) for figure in imported_figures(tx)]
+
+
+def _in_context(log: AttemptLog, experiment: ExperimentRow, reruns: list[str]) -> AttemptInContext:
+    return AttemptInContext(
+        **dict(log),
+        experiment=experiment.id,
+        experiment_name=experiment.name,
+        rerun_as=tuple(reruns),
+    )
