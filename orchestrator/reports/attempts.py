@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
-from agents.contract import CanaryAnswer, Cause, Measurement, Prepared
+from agents.contract import Answer, CanaryAnswer, Cause, Measurement, Prepared, Transcript
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
 from agents.errors import InputError
@@ -26,8 +26,9 @@ class AttemptReport(Frozen):
     cause: Cause | None
     round: int
     phase: Phase
-    started_at: datetime
-    duration_s: float
+    started_at: datetime | None
+    duration_s: float | None
+    """Both None for an attempt that was ruled lost and never reported back."""
 
 
 class AttemptLog(AttemptReport):
@@ -42,9 +43,16 @@ class AttemptLog(AttemptReport):
     canary: tuple[CanaryAnswer, ...]
     measurements: tuple[Measurement, ...]
     log: str
+    other_commands: tuple[tuple[str, ...], ...] = ()
+    answers: tuple[Answer, ...] = ()
+    transcripts: tuple[Transcript, ...] = ()
 
 
-def attempt_report(run: Run, attempt: AttemptRow) -> AttemptReport:
+def attempt_reports(past: History) -> list[AttemptReport]:
+    return [attempt_report(r, r.attempt) for r in past.runs if r.attempt or r.ruling("lost")]
+
+
+def attempt_report(run: Run, attempt: AttemptRow | None) -> AttemptReport:
     # A rerun for one point is a spare at the others, and still counts where it was needed.
     superseded = [ruling for ruling in run.rulings if ruling.kind == "superseded"]
     everywhere = superseded if len(superseded) == len(run.samples) else []
@@ -55,15 +63,15 @@ def attempt_report(run: Run, attempt: AttemptRow) -> AttemptReport:
         {
             "id": run.id,
             "config": run.config.name,
-            "device": attempt.device_id,
-            "state": overruled.kind if overruled else attempt.outcome,
-            "reason": ruling.reason if ruling else attempt.reason,
+            "device": attempt.device_id if attempt else run.round.device_ids[0],
+            "state": overruled.kind if overruled else attempt and attempt.outcome,
+            "reason": ruling.reason if ruling else attempt and attempt.reason,
             "rerun_of": run.assignment.rerun_of,
-            "cause": attempt.cause,
+            "cause": attempt and attempt.cause,
             "round": run.round.number,
             "phase": run.round.phase,
-            "started_at": attempt.started_at,
-            "duration_s": attempt.duration_s,
+            "started_at": attempt and attempt.started_at,
+            "duration_s": attempt and attempt.duration_s,
         }
     )
 
@@ -96,6 +104,8 @@ def _attempt_log(tx: Transaction, run: Run, attempt: AttemptRow) -> AttemptLog:
         canary=attempt.canary,
         measurements=tuple(attempts.measurements_in_full(tx, run.id)),
         log=attempt.log,
+        answers=tuple(attempts.answers_in_full(tx, run.id)),
+        transcripts=tuple(found for own in run.transcripts.values() for found in own),
     )
 
 
@@ -105,12 +115,11 @@ def rerun_sentences(past: History) -> list[str]:
 
 def _rerun_sentences(past: History) -> Iterator[str]:
     """Why each rerun was made; for a dip, how it came out."""
-    for rerun in past.runs:
-        if not (rerun.attempt and rerun.assignment.rerun_of):
-            continue
+    arrived = [run for run in past.runs if run.attempt and not run.ruling("lost")]
+    for rerun in (run for run in arrived if run.assignment.rerun_of):
         batch = [
             run
-            for run in past.runs
+            for run in arrived
             if run.round is rerun.round
             and run.assignment.rerun_reason == rerun.assignment.rerun_reason
         ]

@@ -30,7 +30,8 @@ class NoiseReport(Frozen):
 
 
 def noise_reports(past: History, evidence: Evidence) -> list[NoiseReport]:
-    durations = [r.attempt.duration_s for r in past.runs if r.attempt and r.attempt.outcome == "ok"]
+    arrived = [run.attempt for run in past.runs if run.attempt and not run.ruling("lost")]
+    durations = [attempt.duration_s for attempt in arrived if attempt.outcome == "ok"]
     reports = []
     for lane in evidence.lanes:
         noise = noise_of(evidence, lane.id)

@@ -1,9 +1,26 @@
 """Short ways to fill a section, which leave out whatever would be empty."""
 
-from collections.abc import Collection, Iterable, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
-from orchestrator.reports.studies.sections import Cell, Column, Part, Section, Sentences, Table
+from orchestrator.decide.steps import Estimate
+from orchestrator.reports.studies.sections import (
+    Cell,
+    Chart,
+    Column,
+    Mark,
+    Part,
+    Section,
+    Sentences,
+    Series,
+    Table,
+)
 from orchestrator.reports.terminal.figures import UNKNOWN
+
+T = TypeVar("T")
+K = TypeVar("K")
 
 
 def table(
@@ -12,16 +29,13 @@ def table(
     *,
     left: Collection[int] = (0,),
     footnotes: Iterable[str | None] = (),
-    keep_blank: bool = False,
 ) -> Table | None:
     """Without the columns that hold nothing known. A negative index in `left` is from the end."""
     cells = [[c if isinstance(c, Cell) else Cell(c) for c in row] for row in rows]
     if not cells:
         return None
     kept = [
-        at
-        for at in range(len(headers))
-        if keep_blank or any(row[at].text not in ("", UNKNOWN) for row in cells)
+        at for at in range(len(headers)) if any(row[at].text not in ("", UNKNOWN) for row in cells)
     ]
     lefts = {at % len(headers) for at in left}
     return Table(
@@ -29,6 +43,39 @@ def table(
         rows=tuple(tuple(row[at] for at in kept) for row in cells),
         footnotes=tuple(filter(None, footnotes)),
     )
+
+
+def series(name: str, values: Iterable[tuple[float, Estimate | float | None]]) -> Series:
+    known = sorted(((x, y) for x, y in values if y is not None), key=lambda pair: pair[0])
+    return Series(
+        name,
+        tuple(
+            Mark(x, y.value, y.low, y.high) if isinstance(y, Estimate) else Mark(x, y)
+            for x, y in known
+        ),
+    )
+
+
+def chart(drawn: Chart) -> Chart | None:
+    """Without its empty series; and not at all if no line joins two marks."""
+    lines = tuple(line for line in drawn.series if line.marks)
+    return replace(drawn, series=lines) if any(len(line.marks) > 1 for line in lines) else None
+
+
+def as_number(label: str) -> float | None:
+    """A swept value, if it has a place on an axis."""
+    try:
+        return float(label) if math.isfinite(float(label)) else None
+    except ValueError:
+        return None
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """In the order of first appearance."""
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def sentences(items: Iterable[str | None], *, warning: bool = False) -> Sentences | None:

@@ -1,10 +1,25 @@
 """Everything that is said about an experiment, in reading order."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from orchestrator.reports.experiment import ExperimentReport
-from orchestrator.reports.studies import verdicts
-from orchestrator.reports.studies.layout import section, sentences
+from orchestrator.reports.studies import (
+    agreement,
+    comparison_tables,
+    concurrency,
+    datasets,
+    depth_tables,
+    determinism,
+    draft_lengths,
+    easy_text,
+    ladder,
+    models,
+    speculation,
+    sweeps,
+    verdicts,
+)
+from orchestrator.reports.studies.layout import grouped, section, sentences
 from orchestrator.reports.studies.sections import Section
 from orchestrator.reports.terminal import figures
 
@@ -19,9 +34,42 @@ def headline_of(report: ExperimentReport) -> str:
 
 def sections_of(report: ExperimentReport) -> list[Section]:
     """Only those that fit the experiment. Its `conclusion` is not among them."""
+    studies, results = report.studies, report.results
+    if studies.comparison:
+        main = comparison_tables.sections(studies.comparison, results)
+    else:
+        main = [
+            *_points(report),
+            *depth_tables.sections(studies.curves, results),
+            *datasets.sections(studies.datasets),
+            *draft_lengths.sections(studies.best_draft_lengths),
+            *concurrency.sections(studies.concurrency),
+        ]
+    alarms = (f"{result.config} {result.alarm}." for result in results if result.alarm)
     return [
-        *verdicts.sections(report.results),
+        *main,
+        *models.sections(studies.models),
+        *determinism.sections(studies.determinism),
+        *section("Correctness alarms", sentences(alarms, warning=True)),
+        *easy_text.sections(studies.loops, studies.copying),
+        *agreement.sections(studies.card_agreement),
         *(found for noise in report.noise for found in verdicts.noise_sections(noise)),
         *section("Reruns", sentences(report.reruns)),
         *section("Notes", sentences(report.notes)),
     ]
+
+
+def _points(report: ExperimentReport) -> Iterator[Section]:
+    """Those that are on no curve."""
+    studies = report.studies
+    on_curves = {(c.device, point.workload) for c in studies.curves for point in c.points}
+    for where, results in grouped(report.results, lambda r: (r.device, r.workload)).items():
+        if where in on_curves:
+            continue
+        rungs = [rung for rung in studies.ladder if (rung.device, rung.workload) == where]
+        swept = [sweep for sweep in studies.sweeps if (sweep.device, sweep.workload) == where]
+        drafts = [row for row in studies.speculation if (row.device, row.workload) == where]
+        shown_below = ladder.METRICS if rungs else ()
+        yield from verdicts.sections(results, sweeps.charts(swept), shown_below)
+        yield from ladder.sections(rungs)
+        yield from speculation.sections(drafts)

@@ -1,17 +1,22 @@
 """Each point's figures and verdicts."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Collection, Iterable, Sequence
 
 from agents.contract import Metric
-from orchestrator.reports.experiment import Result
+from orchestrator.decide.steps import Verdict
 from orchestrator.reports.noise import NoiseReport
+from orchestrator.reports.result import Result
 from orchestrator.reports.studies.layout import section, sentences, table
-from orchestrator.reports.studies.sections import Cell, Section, Table, Tone
+from orchestrator.reports.studies.sections import Cell, Chart, Section, Table, Tone
 from orchestrator.reports.terminal import figures
 
-_TONES: dict[str, Tone] = {"record": "best", "faster": "good", "slower": "poor", "invalid": "bad"}
-HEADERS: dict[Metric, str] = {
+_TONES: dict[Verdict, Tone] = {
+    "record": "best",
+    "faster": "good",
+    "slower": "poor",
+    "invalid": "bad",
+}
+_HEADERS: dict[Metric, str] = {
     "decode_tps": "decode\nt/s",
     "first_request_tps": "first\nrequest t/s",
     "after_ttft_tps": "after\nTTFT t/s",
@@ -19,31 +24,37 @@ HEADERS: dict[Metric, str] = {
     "prefill_tps": "prefill\nt/s",
     "ttft_ms": "TTFT\nms",
 }
-ACROSS_LANES = "* In another lane than its baseline: the ratio describes, and proves nothing."
+ACROSS_LANES = (
+    "* In another lane than what it is set against: the ratio describes, and proves nothing."
+)
 
 
-def sections(results: Sequence[Result]) -> list[Section]:
-    points = groupby(results, key=lambda result: (result.device, result.workload))
-    return [found for _, own in points for found in _point(list(own))]
+def metric_name(metric: Metric) -> str:
+    return _HEADERS[metric].replace("\n", " ")
 
 
-def verdict_cell(result: Result) -> Cell:
-    return Cell(result.verdict, _TONES.get(result.verdict, "plain"))
+def verdict_cell(verdict: Verdict) -> Cell:
+    return Cell(verdict, _TONES.get(verdict, "plain"))
 
 
-def _point(results: Sequence[Result]) -> list[Section]:
+def sections(
+    results: Sequence[Result], charts: Iterable[Chart | None], shown_elsewhere: Collection[Metric]
+) -> list[Section]:
+    """Of one point on one model of card."""
     first = results[0]
     models = dict.fromkeys(result.model for result in results if result.model)
+    others = [m for m in _HEADERS if m != first.metric and m not in shown_elsewhere]
     return section(
         " · ".join([first.workload, *models, first.device]),
         _figures(results),
         sentences(reasons(results)),
-        _other_figures([result for result in results if result.value is not None]),
+        *charts,
+        _other_figures([result for result in results if result.value is not None], others),
     )
 
 
 def _figures(results: Sequence[Result]) -> Table | None:
-    name = HEADERS[results[0].metric].replace("\n", " ")
+    name = metric_name(results[0].metric)
     return table(
         [
             "config",
@@ -62,7 +73,7 @@ def _figures(results: Sequence[Result]) -> Table | None:
                 figures.share(result.acceptance),
                 figures.size(result.memory_bytes),
                 _against_baseline(result),
-                verdict_cell(result),
+                verdict_cell(result.verdict),
             ]
             for result in results
         ],
@@ -76,15 +87,15 @@ def _figures(results: Sequence[Result]) -> Table | None:
     )
 
 
-def _other_figures(results: Sequence[Result]) -> Table | None:
-    metrics = [metric for metric in HEADERS if results and metric != results[0].metric]
+def _other_figures(results: Sequence[Result], metrics: Sequence[Metric]) -> Table | None:
     return table(
-        ["other figures", *(HEADERS[metric] for metric in metrics), "tokens\nper J"],
+        ["other figures", *(_HEADERS[metric] for metric in metrics), "tokens\nper J", "copied"],
         [
             [
                 result.config,
                 *(figures.number(result.metrics.get(metric)) for metric in metrics),
                 figures.number(result.tokens_per_joule),
+                figures.share(result.copied_share),
             ]
             for result in results
         ],

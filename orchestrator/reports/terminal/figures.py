@@ -1,5 +1,9 @@
 """Figures as people read them. What is unknown is a dash, never 0."""
 
+from collections.abc import Sequence
+
+from orchestrator.decide.steps import Estimate
+
 UNKNOWN = "–"
 
 
@@ -17,6 +21,23 @@ def with_interval(value: float | None, low: float | None, high: float | None) ->
 
 def gain(fraction: float | None) -> str:
     return UNKNOWN if fraction is None else f"{fraction:+.1%}".replace("-", "−")
+
+
+def estimate(figure: Estimate | None) -> str:
+    return with_interval(figure.value, figure.low, figure.high) if figure else UNKNOWN
+
+
+def gain_with_interval(change: Estimate | None) -> str:
+    if change is None or change.low is None or change.high is None:
+        return gain(change.value if change else None)
+    low, high = (gain(bound).removesuffix("%") for bound in (change.low, change.high))
+    return f"{gain(change.value)} ({low} to {high})"
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """As "a, b and c"; a long list ends in a count."""
+    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else items
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def share(fraction: float | None) -> str:

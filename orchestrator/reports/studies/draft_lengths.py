@@ -1,0 +1,123 @@
+"""The best draft length for each kind of content."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from agents.engine.flag_names import settings_of
+from agents.frozen import Frozen
+from orchestrator.decide.cells import beyond_noise
+from orchestrator.decide.fit import Fit
+from orchestrator.decide.steps import Estimate
+from orchestrator.reports.measured import Counted, Measured, as_gain, mean_of
+from orchestrator.reports.studies.layout import grouped, section, table
+from orchestrator.reports.studies.sections import Section
+from orchestrator.reports.studies.speculation import Drafting
+from orchestrator.reports.terminal import figures
+
+
+class BestLength(Frozen):
+    device: str
+    workload: str
+    prompt_class: str | None
+    among: tuple[str, ...]
+    """Configs that differ in their draft length alone."""
+    config: str
+    n_max: int
+    """The shortest that is within the margin of the fastest: sampling punishes long drafts."""
+    decode_tps: float
+    over_plain: Estimate | None
+    runner_up_n_max: int
+    lead: Estimate | None
+    """Over the runner-up, paired."""
+    beyond_noise: bool
+
+
+def best_lengths(measured: Measured, rows: Sequence[Drafting]) -> Iterator[BestLength]:
+    lengths: dict[str, int] = {}
+    recipes: dict[str, object] = {}
+    for row in measured.past.configs:
+        settings = settings_of(row.config.flags)
+        limits = [name for name in settings if name.startswith("spec-") and name.endswith("n-max")]
+        if limits and isinstance(value := settings.pop(min(limits)), str) and value.isdecimal():
+            lengths[row.name] = int(value)
+            rest = row.config.model_dump_json(exclude={"flags"})
+            recipes[row.name] = rest, frozenset(settings.items())
+    swept = [row for row in rows if row.speculates and row.config in lengths]
+    for own in grouped(swept, lambda r: (r.workload, r.prompt_class, recipes[r.config])).values():
+        if len({lengths[row.config] for row in own}) > 1:
+            yield from _best(measured, own, lengths)
+
+
+def _best(
+    measured: Measured, rows: Sequence[Drafting], lengths: dict[str, int]
+) -> Iterator[BestLength]:
+    point, prompt_class = rows[0].workload, rows[0].prompt_class
+
+    def read(trial: Counted) -> float | None:
+        return trial.figure("decode_tps", prompt_class)
+
+    # Configs that were cut early met fewer prompts, so each round's own level is taken out.
+    levels = Fit.of(
+        {
+            row.config: [
+                (trial.block, math.log(speed))
+                for trial in measured.trials(row.config, point)
+                if (speed := read(trial))
+            ]
+            for row in rows
+        }
+    ).levels
+    ranked = sorted((r for r in rows if r.config in levels), key=lambda r: -levels[r.config])
+    if len({lengths[row.config] for row in ranked}) < 2:
+        return
+    floor = levels[ranked[0].config] - math.log1p(measured.plan.policy.margin)
+    best = min((r for r in ranked if levels[r.config] >= floor), key=lambda r: lengths[r.config])
+    second = next(row for row in ranked if lengths[row.config] != lengths[best.config])
+    lead = mean_of(measured.log_ratios(best.config, second.config, point, read))
+    yield BestLength(
+        device=measured.device,
+        workload=point,
+        prompt_class=prompt_class,
+        among=tuple(row.config for row in rows),
+        config=best.config,
+        n_max=lengths[best.config],
+        decode_tps=best.decode_tps.value,
+        over_plain=best.over_plain,
+        runner_up_n_max=lengths[second.config],
+        lead=as_gain(lead),
+        beyond_noise=beyond_noise([lead])[0],
+    )
+
+
+def sections(bests: Sequence[BestLength]) -> list[Section]:
+    found = []
+    groups = grouped(bests, lambda best: (best.device, best.among[0]))
+    for (device, first), own in groups.items():
+        which = f" · {first} and its like" if sum(d == device for d, _ in groups) > 1 else ""
+        rows = [
+            [
+                ": ".join(filter(None, [best.workload, best.prompt_class])),
+                str(best.n_max),
+                figures.number(best.decode_tps),
+                figures.gain(best.over_plain.value if best.over_plain else None),
+                str(best.runner_up_n_max),
+                figures.gain(best.lead.value if best.lead else None),
+                "" if best.beyond_noise else "within noise",
+            ]
+            for best in own
+        ]
+        headers = [
+            "content",
+            "best\nn-max",
+            "t/s",
+            "over\nplain",
+            "next\nbest",
+            "lead\nover it",
+            "",
+        ]
+        note = "Of lengths within the margin of the fastest, the shortest is best."
+        found += section(
+            f"Best draft length{which} · {device}",
+            table(headers, rows, left=(0, -1), footnotes=[note]),
+        )
+    return found
