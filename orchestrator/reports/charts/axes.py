@@ -62,6 +62,17 @@ def percent_ticks(axis: Axis, *, signed: bool, most: int = 5) -> None:
     axis.set_major_formatter(FuncFormatter(percent))
 
 
+def span_y_axis(axes: Axes, least_share: float) -> None:
+    """Over at least that share of the highest figure, so that noise does not look like a cliff."""
+    if not axes.has_data():
+        return
+    low, high = axes.dataLim.intervaly
+    span = max(high - low, least_share * abs(high)) or 1
+    bottom = (low + high) / 2 - 0.62 * span
+    # An axis that nearly reaches zero is read as if it did.
+    axes.set_ylim(0 if bottom < span / 3 else bottom, (low + high) / 2 + 0.62 * span)
+
+
 def add_legend(figure: Figure, entries: list[tuple[Artist, str]]) -> None:
     """Under the chart, which grows to hold it."""
     room_pt = width_pt(figure)

@@ -40,8 +40,7 @@ def _y_axis(axes: Axes, chart: Chart) -> None:
     shared.name_y_axis(axes, chart.y_label)
     if chart.y_unit == "number":
         shared.plain_ticks(axes.yaxis)
-        # From zero, so that a small difference looks small.
-        axes.set_ylim(0, max(axes.dataLim.y1, 0) * 1.08 or 1)
+        shared.span_y_axis(axes, least_share=0.2)
     elif chart.y_unit == "share":
         shared.percent_ticks(axes.yaxis, signed=False)
         axes.set_ylim(0, 1.04)

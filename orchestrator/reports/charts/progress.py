@@ -2,7 +2,7 @@
 
 from datetime import UTC
 
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.dates import AutoDateLocator, DateFormatter, date2num
 from matplotlib.figure import Figure
 
 from orchestrator.reports.charts import axes as shared
@@ -10,6 +10,13 @@ from orchestrator.reports.charts import palette
 from orchestrator.reports.charts.kinds import Progress
 
 _SECOND = 1 / 86400
+# By the days that the axis spans.
+_DATE_FORMATS = (
+    (300 * _SECOND, "%H:%M:%S"),
+    (0.5, "%H:%M"),
+    (3, "%H:%M\n%d %b"),
+    (float("inf"), "%d %b\n%Y"),
+)
 # Numbers closer than this share of the axis would be printed over each other.
 _LABEL_GAP = 0.04
 
@@ -24,7 +31,6 @@ def draw(figure: Figure, chart: Progress) -> None:
     if held:
         xs, ys = zip(*held, (end, held[-1][1]), strict=True)
         axes.step(xs, ys, where="post", color=palette.BLUE)
-        axes.fill_between(xs, ys, step="post", color=palette.BLUE, alpha=0.07, lw=0)
     labelled = float("inf")
     for day, step in reversed(list(zip(days, chart.steps, strict=True))):
         colour = palette.RED if step.retracted else palette.BLUE
@@ -34,10 +40,12 @@ def draw(figure: Figure, chart: Progress) -> None:
         if labelled - day > _LABEL_GAP * span:
             labelled, top = day, (day, step.high or step.value)
             axes.annotate(step.label, top, (0, 8), textcoords="offset points", ha="center")
-    axes.set(xlim=(days[0] - span * 0.05, end), ylim=(0, axes.dataLim.y1 * 1.16))
+    axes.set_xlim(days[0] - span * 0.05, end)
+    shared.span_y_axis(axes, least_share=0.05)
     shared.name_y_axis(axes, chart.y_label)
     shared.plain_ticks(axes.yaxis)
     most = 5 if shared.is_narrow(figure) else 9
     dates = AutoDateLocator(UTC, minticks=2, maxticks=most)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(dates)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(dates, UTC))  # type: ignore[no-untyped-call]
+    written = next(written for longest, written in _DATE_FORMATS if span < longest)
+    axes.xaxis.set_major_formatter(DateFormatter(written, UTC))  # type: ignore[no-untyped-call]

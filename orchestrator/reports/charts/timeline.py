@@ -15,11 +15,12 @@ def draw(figure: Figure, chart: Timeline) -> None:
     count = bool(chart.requests) + len(chart.gauges)
     shared.set_height(figure, 44 + _PANEL_PT * count)
     panels = list(figure.subplots(count, sharex=True, squeeze=False)[:, 0])
-    panels[-1].set_xlabel("seconds since the attempt began")
+    shading = "; shaded: a measured request" * bool(chart.requests)
+    panels[-1].set_xlabel(f"seconds from the start{shading}")
     panels[-1].set_xlim(0, chart.duration_s or 1)
     shared.plain_ticks(panels[-1].xaxis, 6 if shared.is_narrow(figure) else 12)
     for axes in panels:
-        shared.plain_ticks(axes.yaxis, 3)
+        shared.plain_ticks(axes.yaxis, 4)
         if chart.requests:
             spans = [(r.start_s, r.end_s - r.start_s) for r in chart.requests]
             across = axes.get_xaxis_transform()

@@ -40,7 +40,7 @@ def timeline(attempt: AttemptLog) -> Timeline | None:
     if not (requests or gauges):
         return None
     return Timeline(
-        title="Shaded: while a measured request ran" if requests else "No request was measured",
+        title="Speed and the device's readings over time",
         duration_s=max([attempt.duration_s, *(request.end_s for request in requests)]),
         speed_label=f"{metric.removesuffix('_tps')} speed of each request, t/s",
         requests=requests,
