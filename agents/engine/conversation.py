@@ -13,7 +13,7 @@ from agents.engine.client import Client, Stream
 from agents.engine.dialect import Dialect
 from agents.engine.exact_prompts import ExactPrompts
 from agents.engine.replies import LOG_GAP, Completion, read_completion, verify_steps_logged
-from agents.engine.speculation import drafts_with_a_model, speculates
+from agents.engine.speculation import speculates
 from agents.workloads.canary import TASKS
 from agents.workloads.repetition import copied_share, ends_in_a_loop
 from agents.workloads.requests import Request
@@ -48,6 +48,7 @@ class Conversation:
         self._exact = ExactPrompts(client)
         # Builds from before --spec-type don't speculate for a request that refuses the cache.
         self._needs_cache = speculates(config) and not dialect.has("spec-type")
+        self._drafters_filler: JsonValue = None
         self._requests_sent = 0
         self._request_index: dict[float, int] = {}
 
@@ -166,10 +167,11 @@ class Conversation:
         # Progress events keep a long prefill from looking like a hang.
         fields: Body = {"cache_prompt": True, "id_slot": 0, "return_progress": True}
         fields |= {"temperature": 0, "ignore_eos": True}
-        if drafts_with_a_model(self._config):
+        if self._config.draft and filler != self._drafters_filler:
             # An older build's drafter reads the context only when it first drafts, which would
             # put the whole depth's prefill inside the timed decode.
             self._complete(filler, fields | {"n_predict": _WARM_UP_TOKENS})
+            self._drafters_filler = filler
         self._complete(filler, fields | {"n_predict": 1})
 
     def _sample(

@@ -1,10 +1,10 @@
 import pytest
 
 from agents.builds.identity import source_identity
-from agents.contract import Point
+from agents.contract import LlamaBench, Point, Problem
 from agents.devices.device import Device
 from agents.models.request import ModelRequest
-from orchestrator.decide.identity import fingerprint_of, lane_of
+from orchestrator.decide.identity import fingerprint_of, lane_of, question_of
 from tests.support.samples import config, prepared
 
 POINT = Point(name="mixed", suite="mixed", tokens=256)
@@ -69,6 +69,33 @@ def test_ways_of_serving_the_same_answer_share_a_lane(changes):
 )
 def test_another_question_or_less_quality_is_another_lane(changes):
     assert lane(**changes) != lane()
+
+
+def problems(count, **fields):
+    rows = tuple(Problem(id=str(at), prompt=f"Question {at}", **fields) for at in range(count))
+    return {"suite": None, "problems": rows}
+
+
+def test_each_kind_of_study_has_lanes_of_its_own():
+    text, bench = (
+        {"suite": None, "prompt_tokens": 512},
+        {"suite": None, "llama_bench": LlamaBench()},
+    )
+    points = [
+        *(text | more for more in ({}, {"prompt_tokens": 588}, {"depth": 4096}, {"per_round": 5})),
+        *(bench | more for more in ({}, {"depth": 4096}, {"prompt_tokens": 512})),
+        *(problems(20) | more for more in ({}, {"per_round": 4}, {"concurrency": 2})),
+        problems(21),
+    ]
+    assert len({lane(point) for point in points}) == len(points)
+    assert len({question_of(POINT.model_copy(update=point)) for point in points}) == len(points)
+    assert lane(bench, flags={"ctk": "q4_0"}) != lane(bench)
+
+
+def test_a_datasets_lane_is_its_prompts_and_not_its_name_or_its_scoring():
+    scored = problems(2, scorer="number", answer="1") | {"dataset": "mine", "score_tokens": 999}
+    typed = {"suite": None, "prompts": ("Question 0", "Question 1")}
+    assert lane(scored) == lane(problems(2) | {"per_round": 50}) == lane(typed)
 
 
 def test_a_sampler_flag_makes_a_lane_only_where_it_changes_the_text():

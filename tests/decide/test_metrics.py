@@ -1,6 +1,6 @@
 import pytest
 
-from orchestrator.decide.metrics import figure, speculation, step_rate
+from orchestrator.decide.metrics import Percentiles, figure, load, speculation, step_rate
 from tests.support.samples import sample
 
 FAST = sample(output_tokens=101, decode_ms=1000, prompt_ms=100, ttft_ms=150, wall_ms=1200)
@@ -41,3 +41,22 @@ def test_acceptance_is_accepted_over_drafted(verify_steps, per_step):
 
 def test_plain_decoding_has_no_acceptance_rather_than_zero():
     assert speculation([FAST]) is None
+
+
+def in_a_wave(wave, started_s, ttft_ms, last_token_ms):
+    times = {"ttft_ms": ttft_ms, "last_token_ms": last_token_ms, "wall_ms": last_token_ms}
+    return sample(wave=wave, started_s=started_s, output_tokens=101, **times)
+
+
+def test_under_concurrency_the_total_decides_and_time_between_waves_is_not_counted():
+    side_by_side = [in_a_wave(0, 1, 100, 1100), in_a_wave(0, 1, 100, 1100)]
+    queued = [in_a_wave(1, 60, 100, 1100), in_a_wave(1, 60, 1100, 2100)]
+    assert figure("decode_tps", side_by_side) == pytest.approx(200)
+    assert figure("decode_tps", queued) == pytest.approx(100)
+    assert figure("wall_tps", side_by_side + queued) == pytest.approx(404 / 3.2)
+    assert figure("prefill_tps", side_by_side) == pytest.approx(40 / 0.1)
+
+    pooled = load([side_by_side, queued, side_by_side])
+    assert (pooled.total_tps, pooled.per_request_tps) == pytest.approx((600 / 4, 100))
+    assert pooled.latency_ms == Percentiles(p50=1100, p90=2100, p99=2100)
+    assert load([[FAST]]) is None

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.contract import Point
+from agents.contract import LlamaBench, Point
 from agents.models.request import ModelRequest
 from orchestrator.decide.validity import why_invalid
 from tests.support.samples import config, sample
@@ -64,3 +64,19 @@ def test_synthetic_acceptance_never_counts():
     drafting = [sample(drafted_tokens=60, accepted_tokens=40)]
     assert judge(drafting, draft=DRAFTER) is None
     assert "synthetic" in judge(drafting, draft=DRAFTER, flags={"spec-synth-len": "3"})
+
+
+def test_a_wave_counts_only_if_it_was_whole_and_set_out_together():
+    pair = POINT.model_copy(update={"concurrency": 2})
+    first, second = sample(wave=0), sample(wave=0, prompt_sha256="q")
+    assert judge([first, second], pair) is None
+    assert "1 requests ran together, not 2" in judge([first], pair)
+    late = second.model_copy(update={"started_s": 2.0})
+    assert "sent over 1000 ms" in judge([first, late], pair)
+
+
+def test_a_test_of_llama_bench_counts_only_if_it_is_the_one_asked_for():
+    point = Point(name="p", llama_bench=LlamaBench(), tokens=64, depth=512)
+    ran = {"tool": "llama-bench", "prompt_tokens": 0}
+    assert judge([sample(cached_tokens=512, **ran)] * 2, point) is None
+    assert "ran pp0 tg64 at depth 0, not pp0 tg64 at depth 512" in judge([sample(**ran)], point)

@@ -9,7 +9,7 @@ import numpy as np
 
 _HEAD_SIZE = 32
 # The special and byte tokens. They are never produced: some servers fail on invalid UTF-8.
-_SILENT_TOKENS = 3 + 256
+SILENT_TOKENS = 3 + 256
 
 
 def write_tiny_model(
@@ -48,7 +48,7 @@ def write_tiny_model(
     writer.add_head_count_kv(kv_heads)
     writer.add_layer_norm_rms_eps(1e-5)
     writer.add_rope_dimension_count(_HEAD_SIZE)
-    shared_tokens = _add_vocabulary(writer, extra_tokens)
+    shared_tokens = add_vocabulary(writer, extra_tokens)
     for key, value in (metadata or {}).items():
         kind = gguf.GGUFValueType.UINT32 if type(value) is int else None
         writer.kv_data[0].pop(key, None)
@@ -64,7 +64,7 @@ def write_tiny_model(
     ones = np.ones(embedding, np.float32)
     padding = ((0, extra_tokens), (0, 0))
     output = matrix(shared_tokens, embedding, 0.4)
-    output[:_SILENT_TOKENS] = 0
+    output[:SILENT_TOKENS] = 0
     writer.add_tensor("token_embd.weight", np.pad(matrix(shared_tokens, embedding, 1), padding))
     writer.add_tensor("output.weight", np.pad(output, padding))
     writer.add_tensor("output_norm.weight", ones)
@@ -89,7 +89,7 @@ def write_tiny_model(
     return writer.format_shard_names(path)[0]
 
 
-def _add_vocabulary(writer: gguf.GGUFWriter, extra_tokens: int) -> int:
+def add_vocabulary(writer: gguf.GGUFWriter, extra_tokens: int) -> int:
     """Return how many tokens every tiny model has in common."""
     kind = gguf.TokenType
     tokens = [("<unk>", kind.UNKNOWN), ("<s>", kind.CONTROL), ("</s>", kind.CONTROL)]
