@@ -13,7 +13,7 @@ from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.lanes import NamedLane, lane_in_words, told_apart
 from orchestrator.store import devices, records
 from orchestrator.store.database import Transaction
-from orchestrator.store.runners_up import Showing, latest_showings
+from orchestrator.store.runners_up import Showing, best_showings
 from orchestrator.store.tables import RecordState
 
 _CONDITIONS = {
@@ -96,7 +96,8 @@ def leaderboard(
     ]
     if runners_up > 0:
         others: dict[str, list[Showing]] = {report.lane: [] for report in reports}
-        for showing in latest_showings(tx, others):
+        # One more, since the holder is among them.
+        for showing in best_showings(tx, {r.lane: r.metric for r in reports}, runners_up + 1):
             others[showing.lane].append(showing)
         reports = [_with_runners_up(r, others[r.lane], runners_up) for r in reports]
     return sorted(reports, key=_place)
@@ -179,7 +180,6 @@ def _place(record: RecordReport) -> tuple[str, str, str, int, str, str]:
 
 def _with_runners_up(record: RecordReport, showings: list[Showing], count: int) -> RecordReport:
     others = [showing for showing in showings if showing.fingerprint != record.fingerprint]
-    others.sort(key=lambda showing: showing.value, reverse=record.metric != "ttft_ms")
     runners_up = tuple(
         RunnerUp(
             same_experiment=showing.experiment == record.experiment,

@@ -1,14 +1,18 @@
 """What each config that entered a lane last did there."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import case, func, select
 
+from agents.contract import Metric
 from orchestrator.decide.steps import Verdict
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ConfigRow, ContestRow, DecisionRow, RecordRow
+
+# What a database's integer holds.
+_MOST = 2**31 - 1
 
 
 class Showing(NamedTuple):
@@ -28,22 +32,28 @@ class Showing(NamedTuple):
     decided_at: datetime
 
 
-def latest_showings(tx: Transaction, lane_ids: Collection[str]) -> Sequence[Showing]:
-    """One for each lane and fingerprint. The figure of a retracted record is left out."""
-    retracted = exists().where(
-        RecordRow.lane_id == DecisionRow.lane_id,
-        RecordRow.decision_id == DecisionRow.id,
-        RecordRow.state == "retracted",
-    )
+def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) -> Sequence[Showing]:
+    """The first `count` of each of these lanes, best first.
+
+    A fingerprint stands by its latest figure. That of a retracted record is left out.
+    """
+    retracted = select(RecordRow.decision_id).where(RecordRow.state == "retracted")
     latest = (
         select(func.max(DecisionRow.id))
         .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
         .join(ContestRow, ContestRow.id == DecisionRow.contest_id)
-        .where(DecisionRow.lane_id.in_(lane_ids), DecisionRow.decided_at == ContestRow.concluded_at)
-        .where(DecisionRow.value.is_not(None), DecisionRow.verdict != "invalid", ~retracted)
+        .where(DecisionRow.lane_id.in_(metrics), DecisionRow.decided_at == ContestRow.concluded_at)
+        .where(DecisionRow.value.is_not(None), DecisionRow.verdict != "invalid")
+        .where(DecisionRow.id.not_in(retracted))
         .group_by(DecisionRow.lane_id, ConfigRow.fingerprint)
         .correlate(None)
     )
+    timed = DecisionRow.lane_id.in_([lane for lane in metrics if metrics[lane] == "ttft_ms"])
+    best_first = case((timed, DecisionRow.value), else_=-DecisionRow.value), DecisionRow.id.desc()
+    place = (
+        func.row_number().over(partition_by=DecisionRow.lane_id, order_by=best_first).label("place")
+    )
+    ranked = select(DecisionRow.id, place).where(DecisionRow.id.in_(latest)).subquery()
     elsewhere = {
         "lane": DecisionRow.lane_id,
         "config": ConfigRow.name,
@@ -53,9 +63,11 @@ def latest_showings(tx: Transaction, lane_ids: Collection[str]) -> Sequence[Show
     columns = [elsewhere[f] if f in elsewhere else getattr(DecisionRow, f) for f in Showing._fields]
     rows = tx.execute(
         select(*columns)
+        .select_from(DecisionRow)
+        .join(ranked, ranked.c.id == DecisionRow.id)
         .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
         .join(ContestRow, ContestRow.id == DecisionRow.contest_id)
-        .where(DecisionRow.id.in_(latest))
-        .order_by(DecisionRow.id)
+        .where(ranked.c.place <= min(count, _MOST))
+        .order_by(ranked.c.place)
     )
     return [Showing(*row) for row in rows]
