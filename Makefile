@@ -2,13 +2,27 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: quickstart test lint
+# By file, so that a module's data is made once. More workers than this would crowd Ray's tests.
+SIDE_BY_SIDE := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+STORE_TESTS ?= tests/store tests/scheduler
+
+.PHONY: quickstart test test-postgres lint
 
 quickstart: .venv/installed
 	$(BIN)/paddock run experiments/quickstart.yaml
 
+# Tests start many interpreters, which should not each compile the source.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/python -m tests.support.real_build
+	$(SIDE_BY_SIDE) -m "not alone"
+	$(BIN)/pytest -m alone
+
+# Those that choose their database have run on both in `make test`.
+test-postgres: .venv/installed-dev
+	PADDOCK_TEST_DB=postgresql $(SIDE_BY_SIDE) -m "not alone and not chooses_database" \
+		$(STORE_TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

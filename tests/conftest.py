@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from agents import folders
 from orchestrator.cli.main import app
 from tests.support.lab import Lab
-from tests.support.postgres import Server
+from tests.support.postgres import Server, is_installed
 from tests.support.real_build import quickstart_build
 
 # Read before any test redirects it: the real build is shared with the quickstart.
@@ -36,6 +36,19 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the real captures are not beside this checkout, in ../shared/data")
     return SHARED / "data"
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "chooses_database: PADDOCK_TEST_DB does not apply to it")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"any_database", "sqlite_database", "postgres_url", "own_postgres"} & {
+            *item.fixturenames
+        }:
+            item.add_marker("chooses_database")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -85,6 +98,8 @@ def real_lab(lab, llama_bin):
 @pytest.fixture(scope="session")
 def shared_postgres():
     """One server for all of a worker's tests, so none may stop it."""
+    if ON_POSTGRES and not is_installed():
+        pytest.exit("PADDOCK_TEST_DB=postgresql needs PostgreSQL and the [postgres] extra", 1)
     with Server() as server:
         yield server
 
@@ -104,8 +119,7 @@ def own_postgres():
 @pytest.fixture(autouse=True)
 def default_database(own_folders, request, monkeypatch):
     """PADDOCK_TEST_DB=postgresql moves every test that has not chosen its database there."""
-    chosen = {"any_database", "sqlite_database"} & set(request.fixturenames)
-    if ON_POSTGRES and not chosen:
+    if ON_POSTGRES and not request.node.get_closest_marker("chooses_database"):
         monkeypatch.setenv("PADDOCK_DB", request.getfixturevalue("postgres_url"))
 
 

@@ -50,10 +50,12 @@ def list_folder(path: Location) -> list[str]:
         return []
 
 
+_DIGITS_IN_64_BITS = 20
 _UNITS = {"": 1, "kB": 1 << 10, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
 
 
 def size_bytes(text: str | None) -> int | None:
     """Of a value such as "23992 KiB"."""
     number, _, unit = (text or "").partition(" ")
-    return int(number) * _UNITS[unit] if number.isdecimal() and unit in _UNITS else None
+    fits = number.isdecimal() and len(number) <= _DIGITS_IN_64_BITS
+    return int(number) * _UNITS[unit] if fits and unit in _UNITS else None

@@ -65,7 +65,10 @@ def plan_weights(path: Path, config: LlamaConfig) -> list[Weight]:
         if (entry := stored.pop(f"{source}.weight", None)) is None or entry.shape != shape:
             raise NotConvertible(f"its weights have no {source} of shape {shape}")
         dtype, offset = np.dtype(_DTYPES[entry.dtype]), 8 + index_bytes + entry.data_offsets[0]
-        if offset + math.prod(shape) * dtype.itemsize > path.stat().st_size:
+        size_bytes = math.prod(shape) * dtype.itemsize
+        if entry.data_offsets[1] - entry.data_offsets[0] != size_bytes:
+            raise NotConvertible(f"its {source} has a size that does not fit its type and shape")
+        if offset + size_bytes > path.stat().st_size:
             raise NotConvertible(f"its {path.name} is cut off")
         weights.append(Weight(f"{name}.weight", shape, dtype, offset))
     for source in stored:

@@ -21,6 +21,8 @@ MAX_KEYS = 65_536
 MAX_TENSORS = 262_144
 MAX_STRINGS = 16_000_000
 MAX_HEADER_BYTES = 512 << 20
+# Outside arrays. Decoded, it takes up to four times this.
+MAX_TEXT_BYTES = 128 << 20
 
 _MAX_DIMENSIONS = 4
 _DEFAULT_ALIGNMENT = 32
@@ -97,6 +99,7 @@ class _Parser:
         self._size_bytes = size_bytes
         self._position = len(b"GGUF")
         self._strings = 0
+        self._text_bytes = 0
 
     def parse(self) -> GgufFile:
         if (version := self._integer("I")) not in (2, 3):
@@ -168,7 +171,11 @@ class _Parser:
         return _SCALARS[kind]
 
     def _string(self) -> str:
-        return self._take(self._integer("Q")).decode(errors="replace")
+        size_bytes = self._integer("Q")
+        if self._position + size_bytes <= len(self._data):
+            total = self._text_bytes + size_bytes
+            self._text_bytes = self._at_most(total, MAX_TEXT_BYTES, "bytes of text")
+        return self._take(size_bytes).decode(errors="replace")
 
     def _integer(self, code: str) -> int:
         return int.from_bytes(self._take(struct.calcsize(code)), "little")

@@ -8,6 +8,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
 import httpx
@@ -41,12 +42,19 @@ class _Listed(BaseModel):
 class Repository:
     """The first answer fixes the commit, so all files come from the same one."""
 
-    def __init__(self, name: str, revision: str, progress: Progress) -> None:
+    def __init__(
+        self,
+        name: str,
+        revision: str,
+        progress: Progress,
+        kind: Literal["model", "dataset"] = "model",
+    ) -> None:
         if constants.HF_HUB_OFFLINE:
             raise PaddockError(f"{name} is not cached, and HF_HUB_OFFLINE is set. Unset it.")
         self.name = name
         self.revision = revision
         self._progress = progress
+        self._kind = kind
         self._endpoint = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
         self._headers = {"Accept-Encoding": "identity", **_authorisation()}
 
@@ -99,7 +107,13 @@ class Repository:
 
     def _url(self, file: str) -> str:
         try:
-            return hf_hub_url(self.name, file, revision=self.revision, endpoint=self._endpoint)
+            return hf_hub_url(
+                self.name,
+                file,
+                repo_type=self._kind,
+                revision=self.revision,
+                endpoint=self._endpoint,
+            )
         except ValueError:
             raise InputError(f'"{self.name}" is no name on the hub. Use owner/repo.') from None
 

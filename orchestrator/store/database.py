@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -57,6 +58,8 @@ class Store:
     def __init__(self, url: URL) -> None:
         self.url = url
         self.engine = _engine_for(url)
+        # At the latest on exit: only then does SQLite fold its log into the file.
+        weakref.finalize(self, self.engine.dispose)
 
     @classmethod
     def open(cls) -> Self:

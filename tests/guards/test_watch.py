@@ -105,6 +105,7 @@ def test_on_the_cpu_a_peak_that_no_sample_saw_is_kept():
     assert 80 * MIB < watch.telemetry().peak_memory_bytes < 130 * MIB
 
 
+@pytest.mark.alone
 def test_a_real_busy_process_gets_a_cpu_attempt_rejected():
     core = min(os.sched_getaffinity(0))
     spin = f"import os; os.sched_setaffinity(0, [{core}]); print()\nwhile True: pass"

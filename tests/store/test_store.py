@@ -48,6 +48,9 @@ def test_the_migrations_give_exactly_the_models(any_database):
         context = MigrationContext.configure(connection, opts={"compare_type": True})
         assert compare_metadata(context, METADATA) == []
         migrated = shape_of(connection)
+        cascade = "CASCADE" if connection.dialect.name == "postgresql" else ""
+        for view in inspect(connection).get_view_names():
+            connection.execute(text(f"DROP VIEW IF EXISTS {view} {cascade}"))
         METADATA.drop_all(connection)
         METADATA.create_all(connection)
         assert shape_of(connection) == migrated

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -17,16 +18,22 @@ _OPTIONS = "-c listen_addresses= -c fsync=off -c autovacuum=off -c shared_buffer
 _ACCESS = "local all paddock trust\nlocal all all scram-sha-256\n"
 
 
+def _initdb():
+    found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
+    return next(filter(None, found), None)
+
+
+def is_installed():
+    return bool(_initdb() and find_spec("psycopg"))
+
+
 class Server:
     """Runs from entering its `with` block until leaving it. `url` is an empty database."""
 
     def __init__(self):
-        self._psycopg = pytest.importorskip("psycopg", reason="the [postgres] extra is absent")
-        found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
-        initdb = next(filter(None, found), None)
-        if initdb is None:
-            pytest.skip("no PostgreSQL server is installed")
-        self.programs = Path(initdb).resolve().parent
+        if not is_installed():
+            pytest.skip("PostgreSQL or the [postgres] extra is not installed")
+        self.programs = Path(_initdb()).resolve().parent
         # It refuses to run as root.
         self._user = "nobody" if os.geteuid() == 0 else None
         self._numbers = itertools.count()
@@ -90,8 +97,10 @@ class Server:
         self._execute(f"DROP DATABASE {name} WITH (FORCE)")
 
     def _execute(self, statement):
+        import psycopg
+
         address = {"host": str(self.folder), "user": "paddock", "dbname": "postgres"}
-        with self._psycopg.connect(**address, autocommit=True) as connection:
+        with psycopg.connect(**address, autocommit=True) as connection:
             connection.execute(statement)
 
     def _run(self, program, *arguments):
