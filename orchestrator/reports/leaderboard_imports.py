@@ -11,7 +11,8 @@ from orchestrator.reports.spreadsheets import Cell
 from orchestrator.reports.terminal import figures
 from orchestrator.store.database import Transaction
 
-_HEADERS = ("test", "tool", "figure ± deviation", "dip", "import")
+_HEADERS = ("test", "settings", "figure ± deviation", "dip", "import")
+_ID_SHOWN = 10
 _QUANTISATION = re.compile(r"(?<![a-z0-9])(?:[it]?q\d(?:_[a-z0-9]+)*|b?f16|f32|mxfp4)", re.I)
 # llama-bench writes Q4_K_M as "Q4_K - Medium".
 _SPELT_OUT = re.compile(r"(?<=_K) - ([SML])[a-z]+")
@@ -35,14 +36,11 @@ def imported_beside(tx: Transaction, wanted: LeaderboardFilter) -> list[Imported
 
 
 def imported_sections(imported: Sequence[ImportedFigure]) -> Iterator[Section]:
-    groups: dict[tuple[str, str], list[ImportedFigure]] = {}
-    for figure in imported:
-        key = figure.device or "unknown card", figure.model or "unknown model"
-        groups.setdefault(key, []).append(figure)
-    for at, ((device, model), own) in enumerate(sorted(groups.items()), start=1):
+    groups = _grouped(imported)
+    for at, (setup, own) in enumerate(groups, start=1):
+        rows = [_row(figure, settings) for figure, settings in own]
         notes = ["Imported figures were not guarded or paired, and hold no record."]
-        rows = list(map(_row, own))
-        yield Section(f"Imported: {model} · {device}", _HEADERS, rows, notes * (at == len(groups)))
+        yield Section(f"Imported: {setup}", _HEADERS, rows, notes if at == len(groups) else [])
 
 
 def imported_rows(imported: Sequence[ImportedFigure]) -> list[dict[str, Cell]]:
@@ -55,22 +53,48 @@ def imported_rows(imported: Sequence[ImportedFigure]) -> list[dict[str, Cell]]:
             "workload": figure.workload,
             "depth": figure.depth,
             "metric": figure.metric,
-            "config": _source(figure),
+            "config": settings,
             "value": figure.value,
             "set_at": figure.measured_at,
             "backend": figure.backend,
             "quantisation": _quantisation(figure),
-            "lane_words": _test(figure) + (", dip" if figure.dip else ""),
+            "lane_words": " · ".join([setup, _test(figure), *(["dip"] if figure.dip else [])]),
         }
-        for figure in imported
+        for setup, own in _grouped(imported)
+        for figure, settings in own
     ]
 
 
-def _row(figure: ImportedFigure) -> tuple[str, ...]:
+def _grouped(
+    imported: Sequence[ImportedFigure],
+) -> list[tuple[str, list[tuple[ImportedFigure, str]]]]:
+    """By setup, each figure with the settings that differ within its group."""
+    groups: dict[str, list[ImportedFigure]] = {}
+    for figure in imported:
+        groups.setdefault(_setup(figure), []).append(figure)
+    described = []
+    for setup, own in sorted(groups.items()):
+        names = dict.fromkeys(name for figure in own for name in figure.settings)
+        varied = [name for name in names if len({f.settings.get(name) for f in own}) > 1]
+        words = [" ".join(f"{n}={f.settings[n]}" for n in varied if n in f.settings) for f in own]
+        described.append((setup, list(zip(own, words, strict=True))))
+    return described
+
+
+def _setup(figure: ImportedFigure) -> str:
+    count = f"{figure.cards} × " if (figure.cards or 1) > 1 else ""
+    card = count + (figure.device or "unnamed card")
+    build = figure.commit and f"build {figure.commit}"
+    return " · ".join(
+        filter(None, (figure.model, card, figure.backend, build, figure.tool, figure.file))
+    )
+
+
+def _row(figure: ImportedFigure, settings: str) -> tuple[str, ...]:
     spread = "" if figure.deviation is None else f" ± {figures.number(figure.deviation)}"
     unit = "ms" if figure.metric.endswith("_ms") else "t/s"
     shown = f"{figures.number(figure.value)}{spread} {unit}"
-    return _test(figure), _source(figure), shown, "dip" if figure.dip else "", figure.id
+    return _test(figure), settings, shown, "dip" if figure.dip else "", figure.id[:_ID_SHOWN]
 
 
 def _test(figure: ImportedFigure) -> str:
@@ -82,10 +106,6 @@ def _test(figure: ImportedFigure) -> str:
     if figure.metric not in ("decode_tps", "prefill_tps"):
         words.append(figure.metric)
     return ", ".join(words)
-
-
-def _source(figure: ImportedFigure) -> str:
-    return " ".join(filter(None, (figure.tool, figure.label or figure.backend)))
 
 
 def _quantisation(figure: ImportedFigure) -> str | None:
