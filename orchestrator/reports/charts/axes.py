@@ -1,6 +1,6 @@
 """What all charts share: labels, ticks and legends. Sizes are in points, a page's pixels."""
 
-import textwrap
+import re
 from typing import cast
 
 from matplotlib.artist import Artist
@@ -36,10 +36,12 @@ def label(text: str, room_pt: float, lines: int = 1) -> str:
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     if len(text) > (most := letters * lines):
         text = f"{text[: most // 3]}…{text[-(most - most // 3 - 1) :]}"
-    wrapped = textwrap.wrap(text, letters)
-    if len(wrapped) > lines:
-        wrapped = textwrap.wrap(text, letters, break_on_hyphens=False)
-    return "\n".join(wrapped)
+    wrapped = [""]
+    for word in re.findall(rf"[^ /]{{1,{letters}}}[ /]?|[ /]", text):
+        if len((wrapped[-1] + word).rstrip()) > letters and wrapped[-1]:
+            wrapped.append("")
+        wrapped[-1] += word
+    return "\n".join(line.strip() for line in wrapped)
 
 
 def name_y_axis(axes: Axes, text: str) -> None:
@@ -80,7 +82,7 @@ def add_legend(figure: Figure, entries: list[tuple[Artist, str]]) -> None:
     widths = [len(name) * _LETTER_PT + _LEGEND_KEY_PT for name in names]
     columns = len(names) if sum(widths) <= room_pt else max(1, int(room_pt // max(widths)))
     rows = -(-len(names) // columns) + sum(name.count("\n") for name in names)
-    set_height(figure, figure.get_figheight() * POINTS_PER_INCH + rows * _LINE_PT + 8)
+    set_height(figure, figure.get_figheight() * POINTS_PER_INCH + rows * _LINE_PT + 16)
     handles = [handle for handle, _ in entries]
     # Given at first, a name that begins with an underscore would be left out.
     legend = figure.legend(handles, ["-"] * len(names), loc="outside lower center", ncols=columns)

@@ -33,7 +33,7 @@ _STYLE: dict[str, Any] = {
     "axes.spines.top": False,
     "font.size": axes.FONT_PT,
     "grid.color": palette.GRID,
-    "legend.borderpad": 0,
+    "legend.borderpad": 0.35,
     "legend.columnspacing": 1.4,
     "legend.frameon": False,
     "legend.handlelength": 1.8,
@@ -57,9 +57,10 @@ def png(chart: Drawable) -> bytes:
     """With its title, on white, which reads on a dark page too."""
     file = io.BytesIO()
     with _drawn(chart, _FILE_PT) as figure:
+        figure.set_layout_engine("constrained", w_pad=0.18, h_pad=0.1)
         title = axes.label(chart.title, _FILE_PT * 0.8, 2)
-        figure.suptitle(title, x=0.012, ha="left", fontsize=14, fontweight="bold")
-        more_pt = 26 + 18 * title.count("\n")
+        figure.suptitle(title, x=0.018, ha="left", fontsize=14, fontweight="bold")
+        more_pt = 50 + 18 * title.count("\n")
         axes.set_height(figure, figure.get_figheight() * axes.POINTS_PER_INCH + more_pt)
         figure.savefig(file, format="png", dpi=_FILE_DPI, metadata={"Software": None})
     return file.getvalue()

@@ -39,10 +39,10 @@ def draw(figure: Figure, chart: Chart) -> None:
 def _y_axis(axes: Axes, chart: Chart) -> None:
     shared.name_y_axis(axes, chart.y_label)
     if chart.y_unit == "number":
-        shared.plain_ticks(axes.yaxis)
+        shared.plain_ticks(axes.yaxis, 6)
         shared.span_y_axis(axes, least_share=0.2)
     elif chart.y_unit == "share":
-        shared.percent_ticks(axes.yaxis, signed=False)
+        shared.percent_ticks(axes.yaxis, signed=False, most=6)
         axes.set_ylim(0, 1.04)
     else:
         shared.percent_ticks(axes.yaxis, signed=True)

@@ -18,7 +18,7 @@ from orchestrator.reports.document.blocks import Block, Document, around_command
 from orchestrator.reports.terminal import figures
 
 _PACKAGE = "orchestrator.reports.document"
-_WITH_INTERVAL = re.compile(r"([+−]?[\d.]+\S*) (\([+−]?\d[^()]*\)[*†‡]?)")
+_WITH_INTERVAL = re.compile(r"([+−]?[\d.]+\S*) (\([+−±]? ?\d[^()]*\) ?[*†‡~]?)")
 # A cell with more letters than this is a sentence, and may take several lines.
 _LONGEST_LABEL = 44
 
@@ -70,7 +70,7 @@ def _by_kind(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
 
 
 def _cell(text: str) -> Markup:
-    text = printable(text)
+    text = printable(text).strip()
     if parts := _WITH_INTERVAL.fullmatch(text):
         return Markup('<b>{}</b> <span class="interval">{}</span>').format(*parts.groups())
     return Markup("/<wbr>").join(text.split("/"))

@@ -17,7 +17,7 @@ from orchestrator.reports.document.html import style_sheet, templates
 from orchestrator.reports.lane_history import LaneHistory
 from orchestrator.reports.leaderboard import RecordReport
 from orchestrator.reports.status import Status
-from orchestrator.reports.web import attempt_page
+from orchestrator.reports.web import attempt_page, imported_page
 from orchestrator.reports.web.readings import AttemptInContext
 from orchestrator.store.experiments import UNFINISHED
 
@@ -100,10 +100,7 @@ class Pages:
         return self._page("cards", "", stamp_of(status), status=status, queue=queue)
 
     def imported(self, imported: Sequence[ImportedFigure]) -> str:
-        by_file: dict[tuple[str, str], list[ImportedFigure]] = {}
-        for figure in imported:
-            by_file.setdefault((figure.file, figure.tool), []).append(figure)
-        return self._page("imported", "", files=by_file)
+        return self._page("imported", "", files=imported_page.by_file(imported))
 
     def problem(self, heading: str, message: str, depth: int) -> str:
         return self._page("problem", "../" * depth, heading=heading, message=message)
