@@ -48,7 +48,7 @@ def _conclusion(report: ExperimentReport) -> str:
 
 def _summary(dossier: Dossier) -> tuple[str, ...]:
     report = dossier.report
-    device_s = sum(attempt.duration_s for attempt in report.attempts)
+    device_s = sum(attempt.duration_s or 0 for attempt in report.attempts)
     return (
         report.id,
         f"{report.submitted_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",

@@ -28,6 +28,13 @@ class Reply:
     acceptance: float | None
 
 
+@dataclass(frozen=True)
+class UntimedReply:
+    name: str
+    correct: bool | None
+    text: str
+
+
 def timeline(attempt: AttemptLog) -> Timeline | None:
     samples = [sample for measurement in attempt.measurements for sample in measurement.samples]
     metric: Metric = "decode_tps" if _requests(samples, "decode_tps") else "prefill_tps"
@@ -41,7 +48,7 @@ def timeline(attempt: AttemptLog) -> Timeline | None:
         return None
     return Timeline(
         title="Speed and the device's readings over time",
-        duration_s=max([attempt.duration_s, *(request.end_s for request in requests)]),
+        duration_s=max([attempt.duration_s or 0, *(request.end_s for request in requests)]),
         speed_label=f"{metric.removesuffix('_tps')} speed of each request, t/s",
         requests=requests,
         gauges=tuple(gauges),
@@ -77,11 +84,26 @@ def replies(attempt: AttemptLog) -> list[Reply]:
     ]
 
 
+def untimed(attempt: AttemptLog) -> dict[str, list[UntimedReply]]:
+    """By heading."""
+    return {
+        "Scored answers": [
+            UntimedReply(f"{a.point} {a.problem_id}", a.correct, a.text) for a in attempt.answers
+        ],
+        "Greedy replies": [
+            UntimedReply(f"{t.point} {t.problem_id or t.prompt_class}", None, t.text)
+            for t in attempt.transcripts
+        ],
+        "Canary": [UntimedReply(c.task, c.passed, c.reply) for c in attempt.canary],
+    }
+
+
 def setting(attempt: AttemptLog) -> list[Chapter]:
     server: list[Block] = []
     if attempt.command:
-        command = commands.server_command(attempt.command, attempt.env)
-        server.append(Listing("Command", "sh", command))
+        started = (attempt.command, *attempt.other_commands)
+        text = "\n\n".join(commands.server_command(each, attempt.env) for each in started)
+        server.append(Listing("Command", "sh", text))
     if attempt.log.strip():
         server.append(Listing("Log", "sh", attempt.log))
     parts: list[Block | None] = [provenance.hardware(attempt.devices)]

@@ -92,6 +92,7 @@ class Pages:
             peaks=attempt_page.peaks(attempt),
             chart=attempt_page.timeline(attempt),
             replies=attempt_page.replies(attempt),
+            untimed=attempt_page.untimed(attempt),
             setting=attempt_page.setting(attempt),
         )
 

@@ -1,5 +1,7 @@
 """The site's own questions to the store."""
 
+from collections.abc import Mapping
+
 from agents.errors import InputError
 from orchestrator.exchange.imports import ImportedFigure, imported_figures
 from orchestrator.questions import question
@@ -15,6 +17,8 @@ class AttemptInContext(AttemptLog):
     experiment_name: str
     rerun_as: tuple[str, ...]
     """The attempts that ran its trial again."""
+    rerun_of_arrived: bool
+    """Whether `rerun_of` ever reported back, and so can be looked at."""
 
 
 @question
@@ -23,18 +27,16 @@ def attempt(tx: Transaction, start_of_id: str) -> AttemptInContext:
     if assignment is None:
         raise InputError(f'There is no attempt "{start_of_id}". An experiment lists its own.')
     past = history.load(tx, attempts.config_of(tx, assignment).contest_id)
-    reruns = [r.id for r in past.runs if r.attempt and r.assignment.rerun_of == assignment.id]
+    arrived = {run.id: run.assignment.rerun_of for run in past.runs if run.attempt}
     [log] = attempt_logs(tx, assignment.id, None)
-    return _in_context(log, past.experiment, reruns)
+    return _in_context(log, past.experiment, arrived)
 
 
 @question
 def attempts_of(tx: Transaction, experiment_id: str) -> list[AttemptInContext]:
     experiment, logs = experiments.get(tx, experiment_id), attempt_logs(tx, experiment_id, None)
-    return [
-        _in_context(log, experiment, [other.id for other in logs if other.rerun_of == log.id])
-        for log in logs
-    ]
+    arrived = {log.id: log.rerun_of for log in logs}
+    return [_in_context(log, experiment, arrived) for log in logs]
 
 
 @question
@@ -59,10 +61,14 @@ def imported(tx: Transaction) -> list[ImportedFigure]:
     return [figure.model_copy(update={"path": figure.file}) for figure in imported_figures(tx)]
 
 
-def _in_context(log: AttemptLog, experiment: ExperimentRow, reruns: list[str]) -> AttemptInContext:
+def _in_context(
+    log: AttemptLog, experiment: ExperimentRow, arrived: Mapping[str, str | None]
+) -> AttemptInContext:
+    """`arrived` gives, for each attempt that reported back, the one that it reran."""
     return AttemptInContext(
         **dict(log),
         experiment=experiment.id,
         experiment_name=experiment.name,
-        rerun_as=tuple(reruns),
+        rerun_as=tuple(rerun for rerun, first in arrived.items() if first == log.id),
+        rerun_of_arrived=log.rerun_of in arrived,
     )

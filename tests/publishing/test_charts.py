@@ -1,0 +1,59 @@
+from datetime import UTC, datetime
+from xml.etree import ElementTree
+
+import pytest
+
+from orchestrator.reports.charts import palette
+from orchestrator.reports.charts.drawing import NARROW_PT, WIDE_PT, svg
+from orchestrator.reports.charts.kinds import Gauge, Progress, Request, Step, Timeline
+from orchestrator.reports.studies.sections import Chart, Level, Mark, Series
+
+# A warning of matplotlib's says that a chart collapsed or that its axis is empty.
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def drawn(chart, width_pt=WIDE_PT):
+    return ElementTree.fromstring(svg(chart, width_pt))
+
+
+def texts(picture):
+    return [text.text for text in picture.iter("text")]
+
+
+def test_labels_stay_text():
+    names = [r"$\oops$", "_first", "</text><script>", "日本\x1b"]
+    lines = tuple(Series(name, (Mark(1, 2), Mark(2, 3))) for name in names)
+    picture = drawn(Chart("t", "$x$", "y", lines))
+    assert {"$x$", *names[:3], "日本"} <= set(texts(picture))
+    assert not list(picture.iter("script"))
+
+
+def test_depths_are_labelled_in_k_and_gains_in_percent():
+    marks = (Mark(0, -0.05), Mark(8192, 0.02), Mark(65536, 0.1))
+    labels = texts(drawn(Chart("t", "depth", "gain", (Series("a", marks),), "gain")))
+    assert {"0", "8k", "64k", "−5%", "0%", "+10%"} <= set(labels)
+
+
+def test_a_level_beyond_the_figures_is_on_the_axis():
+    marks = (Mark(2, 71), Mark(3, 72))
+    labels = texts(drawn(Chart("t", "n", "t/s", (Series("a", marks),), levels=(Level("b", 20),))))
+    assert "20" in labels
+
+
+MOMENT = datetime(2026, 5, 1, tzinfo=UTC)
+CARDS = tuple(Series(f"card {at}", (Mark(0, 40),)) for at in range(2))
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        Chart("t", "x", "y", tuple(Series("n" * 200 + str(at), (Mark(0, 0),)) for at in range(9))),
+        Timeline("t", 0, "s", (Request(0, 0, 5),), (Gauge("temperature", "°C", CARDS),)),
+        Progress("t", "y", (Step("#1", MOMENT, 5, None, None, True),) * 2),
+    ],
+)
+def test_odd_figures_are_drawn_in_colours_that_have_a_dark_twin(chart):
+    picture = drawn(chart, NARROW_PT)
+    used = {element.get(part) for element in picture.iter() for part in ("fill", "stroke")}
+    assert palette.MUTED in used
+    assert used <= {None, "none", *palette.DARK}
