@@ -169,10 +169,8 @@ class _Known:
         places = [
             rf"(?:{_PATH_START}|(?<=~))/(?:[\w.@+-]+/)+(?:{word.pattern}(?![\w.-]))?",
             rf"{word.pattern}@",
-            *(
-                rf"{_HOST_START}{re.escape(host)}(?![a-z0-9])"
-                for host in self._hosts
-                if word.search(host)
-            ),
         ]
+        for host in filter(word.search, self._hosts):
+            start = _HOST_START if word.fullmatch(host) else "(?<![a-z0-9])"
+            places.append(rf"{start}{re.escape(host)}(?![a-z0-9])")
         return re.sub("|".join(places), lambda place: word.sub(USER, place[0]), text)

@@ -85,7 +85,7 @@ def _gain_chart(device: str, results: Sequence[Result], margin: float) -> Gains:
             low=result.gain_low,
             high=result.gain_high,
             verdict=result.verdict,
-            tone=verdict_cell(result).tone,
+            tone=verdict_cell(result.verdict).tone,
         )
         for result in results
     )
