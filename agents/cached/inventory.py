@@ -79,7 +79,7 @@ def _sources(sources: Path) -> Iterator[Item]:
     for file in _entries(sources / "archives", rf"{_HEX}{{64}}\.partial"):
         yield Item("partial", (file,), tagged(file), file.with_suffix(".lock"))
     # What tempfile made for a copy that was killed.
-    for name in ("trees", "archives"):
+    for name in ("", "trees", "archives"):
         yield from (Item("partial", (path,)) for path in _entries(sources / name, r"tmp\w{8}"))
 
 
