@@ -26,6 +26,8 @@ _WARM_UP_TOKENS = 16
 _UNRELATED_TOKEN = 100
 # The chosen token and four rivals: a near-tie can be among three, and one may be banned.
 _CANDIDATES = 5
+# If one thread never comes, the others must not wait for ever.
+_GATHER_S = 60
 
 Body = dict[str, JsonValue]
 
@@ -218,7 +220,7 @@ class Conversation:
         self._requests_sent += len(bodies)
         if len(bodies) == 1:
             return [self._client.stream(bodies[0])]
-        start = Barrier(len(bodies))
+        start = Barrier(len(bodies), timeout=_GATHER_S)
         with ThreadPoolExecutor(len(bodies), "request") as pool:
             return list(pool.map(lambda body: self._client.stream(body, start), bodies))
 
