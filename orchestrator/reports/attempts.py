@@ -43,7 +43,7 @@ class AttemptLog(AttemptReport):
     canary: tuple[CanaryAnswer, ...]
     measurements: tuple[Measurement, ...]
     log: str
-    other_commands: tuple[tuple[str, ...], ...] = ()
+    commands: tuple[tuple[str, ...], ...] = ()
     answers: tuple[Answer, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
 

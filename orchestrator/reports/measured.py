@@ -76,7 +76,7 @@ class Measured:
         return Checks(self.past)
 
     def trials(self, config: str, point: str) -> list[Counted]:
-        """None for a config that is out."""
+        """Empty for a config that is out."""
         return self._trials.get((config, point), [])
 
     def lane(self, config: str, point: str) -> str | None:

@@ -54,6 +54,7 @@ class Throttler(Observer):
                 time.sleep(0.002)
 
 
+@pytest.mark.alone
 def test_a_slowdown_injected_from_outside_is_rerun_and_superseded_unasked(real_lab):
     throttler = Throttler(real_lab, round_number=5)
     longer = BASE.replace("tokens: 96", "tokens: 256")

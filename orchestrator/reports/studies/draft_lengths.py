@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from agents.engine.flag_names import settings_of
 from agents.frozen import Frozen
-from orchestrator.decide.cells import beyond_noise
 from orchestrator.decide.fit import Fit
 from orchestrator.decide.steps import Estimate
 from orchestrator.reports.measured import Counted, Measured, as_gain, mean_of
@@ -29,7 +29,8 @@ class BestLength(Frozen):
     runner_up_n_max: int
     lead: Estimate | None
     """Over the runner-up, paired."""
-    beyond_noise: bool
+    finding: Literal["clear", "a tie", "unproven"]
+    """A tie: both are within the margin of the fastest. Clear: the lead's interval is above 0."""
 
 
 def best_lengths(measured: Measured, rows: Sequence[Drafting]) -> Iterator[BestLength]:
@@ -42,7 +43,8 @@ def best_lengths(measured: Measured, rows: Sequence[Drafting]) -> Iterator[BestL
             lengths[row.name] = int(value)
             rest = row.config.model_dump_json(exclude={"flags"})
             recipes[row.name] = rest, frozenset(settings.items())
-    swept = [row for row in rows if row.speculates and row.config in lengths]
+    sound = {contender.name for contender in measured.evidence.contenders if not contender.alarm}
+    swept = [r for r in rows if r.speculates and r.config in lengths and r.config in sound]
     for own in grouped(swept, lambda r: (r.workload, r.prompt_class, recipes[r.config])).values():
         if len({lengths[row.config] for row in own}) > 1:
             yield from _best(measured, own, lengths)
@@ -73,7 +75,11 @@ def _best(
     floor = levels[ranked[0].config] - math.log1p(measured.plan.policy.margin)
     best = min((r for r in ranked if levels[r.config] >= floor), key=lambda r: lengths[r.config])
     second = next(row for row in ranked if lengths[row.config] != lengths[best.config])
-    lead = mean_of(measured.log_ratios(best.config, second.config, point, read))
+    if prompt_class is None and measured.plan.point(point).metric == "decode_tps":
+        lead = measured.gain(best.config, second.config, point)
+    else:
+        lead = mean_of(measured.log_ratios(best.config, second.config, point, read))
+    tied = levels[second.config] >= floor
     yield BestLength(
         device=measured.device,
         workload=point,
@@ -85,7 +91,7 @@ def _best(
         over_plain=best.over_plain,
         runner_up_n_max=lengths[second.config],
         lead=as_gain(lead),
-        beyond_noise=beyond_noise([lead])[0],
+        finding="a tie" if tied else "clear" if lead and lead.low() > 0 else "unproven",
     )
 
 
@@ -102,7 +108,7 @@ def sections(bests: Sequence[BestLength]) -> list[Section]:
                 figures.gain(best.over_plain.value if best.over_plain else None),
                 str(best.runner_up_n_max),
                 figures.gain(best.lead.value if best.lead else None),
-                "" if best.beyond_noise else "within noise",
+                best.finding,
             ]
             for best in own
         ]

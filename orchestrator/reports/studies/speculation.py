@@ -14,6 +14,8 @@ from orchestrator.reports.studies.sections import Section, Table
 from orchestrator.reports.terminal import figures
 from orchestrator.scheduler.checks import nearest_plain
 
+_HEADERS = ("decode\nt/s", "accept\n/step", "mean\nlen", "accept\nrate", "gain over\nplain")
+
 
 class Drafting(Frozen):
     device: str
@@ -41,12 +43,12 @@ def drafting_of(measured: Measured, results: Results) -> Iterator[Drafting]:
     )
     for own in grouped(served, lambda result: result.workload).values():
         if any(speculates(measured.past.config(result.config).config) for result in own):
-            for prompt_class in (None, *classes_at(measured, own)):
+            for prompt_class in (None, *_classes(measured, own)):
                 yield from filter(None, (_drafting(measured, r, prompt_class) for r in own))
 
 
-def classes_at(measured: Measured, results: Sequence[Result]) -> list[str]:
-    """None where there is just one."""
+def _classes(measured: Measured, results: Sequence[Result]) -> list[str]:
+    """Empty where there is just one."""
     classes = {
         sample.prompt_class
         for result in results
@@ -106,7 +108,7 @@ def _table(rows: Sequence[Drafting]) -> Table | None:
     if plains:
         note += f" Gains are paired with {figures.listed(plains)}, with 95% intervals."
     return table(
-        [rows[0].prompt_class or "all prompts", "t/s", "acc/step", "mean len", "accept", "gain"],
+        [rows[0].prompt_class or "all prompts", *_HEADERS],
         [
             [
                 row.config,

@@ -1,6 +1,5 @@
 """Lines and tables. Text from a spec, a log or a model is never read as markup or escapes."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 
 from rich import box
@@ -9,12 +8,13 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from orchestrator.reports.terminal.printable import printable
+
 _RULED_HEAD = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
 
 def inert(text: str, style: str = "") -> Text:
-    return Text(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), style=style)
+    return Text(printable(text), style=style)
 
 
 class Page:

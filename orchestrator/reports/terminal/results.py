@@ -66,8 +66,6 @@ def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> 
         if attempt.command:
             env = [f"{name}={value}" for name, value in attempt.env.items()]
             page.verbatim("$ " + shlex.join([*(["env", "-i", *env] * in_full), *attempt.command]))
-        for command in attempt.other_commands:
-            page.verbatim("$ " + shlex.join(command))
         lines = attempt.log.splitlines()
         if not in_full and len(lines) > _LOG_TAIL_LINES:
             page.line(f"[`paddock logs {attempt.id}` shows all {len(lines)} lines]", "dim")
