@@ -8,6 +8,8 @@ from sqlalchemy.orm import InstrumentedAttribute
 from agents.errors import InputError
 from orchestrator.store.database import Transaction
 
+_MOST_LISTED = 8
+
 
 def new_id(kind: str) -> str:
     """A letter for the kind of thing, so that no id reads as a number or as another kind's."""
@@ -15,10 +17,11 @@ def new_id(kind: str) -> str:
 
 
 def complete(tx: Transaction, column: InstrumentedAttribute[str], start: str) -> str | None:
-    if not start:
+    if not start.isalnum():
         return None
-    found = tx.scalars(select(column).where(column.startswith(start, autoescape=True)).limit(6))
-    ids = list(found)
+    beginning = select(column).where(column.startswith(start.lower())).order_by(column)
+    ids = tx.scalars(beginning.limit(_MOST_LISTED + 1)).all()
     if len(ids) > 1:
-        raise InputError(f'"{start}" begins several ids ({", ".join(ids[:5])}…). Give more of it.')
+        listed = ", ".join(ids[:_MOST_LISTED]) + ("…" if len(ids) > _MOST_LISTED else "")
+        raise InputError(f'"{start}" begins several ids ({listed}). Give more of it.')
     return ids[0] if ids else None

@@ -195,8 +195,9 @@ def test_a_chain_of_records_can_be_read_compared_pasted_and_undone(lab):
 
 def test_a_config_that_ran_on_two_cards_needs_one_named(lab):
     lab.readers = [SyntheticCard("gfx906"), SyntheticCard("sm_89", index=1)]
-    lab.run("rounds: 2\nconfigs: {a: {}, b: {for: {sm_89: {flags: {threads: 3}}}}}")
+    report = lab.run("rounds: 1\nconfigs: {a: {}, b: {for: {sm_89: {flags: {threads: 3}}}}}")
     with pytest.raises(InputError, match=r"(?s)fits 2 cards.*--device.*L4"):
         paddock("diff a b")
     assert data("diff a b --device mi50")["differences"] == []
-    assert [d["name"] for d in data("diff l4 b")["differences"]] == ["--threads"]
+    on_l4 = next(one.id for one in report.attempts if one.config == "a" and "sm_89" in one.device)
+    assert [d["name"] for d in data(f"diff {on_l4} b")["differences"]] == ["--threads"]
