@@ -1,3 +1,103 @@
 """The command that sets one source against another."""
 
-COMMANDS = ()
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agents.errors import InputError
+from orchestrator.cli.options import Json, print_json
+
+_MODEL_HELP = "A GGUF file, or hf:OWNER/REPO/FILE. Give it again for another."
+
+
+def compare(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[BASE HEAD] [SPEC]",
+            help="Two branches, tags or commits; and a .yaml spec or a .gguf model.",
+            show_default=False,
+        ),
+    ] = None,
+    pr: Annotated[
+        int | None, typer.Option(min=1, help="A pull request: its head against its merge base.")
+    ] = None,
+    git: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The repository. Default: the spec's, else upstream."),
+    ] = None,
+    spec: Annotated[
+        Path | None, typer.Option(help="Take the models, configs and workloads from this spec.")
+    ] = None,
+    model: Annotated[list[str] | None, typer.Option(help=_MODEL_HELP)] = None,
+    draft: Annotated[list[str] | None, typer.Option(help="A drafter, as for --model.")] = None,
+    flags: Annotated[str | None, typer.Option(help="With --model: the server's flags.")] = None,
+    temperatures: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--temperatures",
+            "--temperature",
+            help="Such as 0,0.6,1. Default: the spec's; with --draft, 0,0.5,1.",
+        ),
+    ] = None,
+    devices: Annotated[
+        list[str] | None,
+        typer.Option("--devices", "--device", help="Selectors, such as sm_120,gfx906."),
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="Pairs of trials. Default: the spec's, or 6."),
+    ] = None,
+    tokens: Annotated[int | None, typer.Option(min=2, help="To generate for each prompt.")] = None,
+    print_spec: Annotated[
+        bool, typer.Option("--print-spec", help="Print the spec that would run, and run nothing.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Measure a pull request, or one ref, against its base."""
+    from orchestrator.spec import comparison
+    from orchestrator.spec.document import Document
+
+    words = arguments or []
+    specs = [Path(word) for word in words if word.endswith((".yaml", ".yml"))]
+    specs += [spec] if spec else []
+    models = [word for word in words if word.endswith(".gguf")] + (model or [])
+    refs = [word for word in words if not word.endswith((".yaml", ".yml", ".gguf"))]
+    refs = [ref for word in refs for ref in word.replace("...", "..").split("..")]
+    if not all(refs) or (len(refs) > 1 if pr else len(refs) != 2):
+        raise InputError("Say what to compare: --pr NUMBER, or two refs, the base first.")
+    if len(specs) + bool(models) != 1:
+        raise InputError("Say what to run on both sides: one spec, or --model FILE.")
+    if specs and (draft or flags):
+        raise InputError("--draft and --flags go with --model. With a spec, write them in it.")
+    text = comparison.comparison_of(
+        Document.read(specs[0]) if specs else comparison.spec_of_models(models, draft or [], flags),
+        comparison.Sides(git, pr, tuple(refs)),
+        comparison.Changes(_split(temperatures), _split(devices), rounds, tokens),
+    )
+    if print_spec:
+        print_json({"spec": text}) if as_json else print(text, end="")
+        return
+
+    from orchestrator.cli import following
+
+    following.follow(*following.submit(_saved(text)), as_json=as_json)
+
+
+def _split(options: list[str] | None) -> tuple[str, ...]:
+    return tuple(word.strip() for option in options or () for word in option.split(","))
+
+
+def _saved(text: str) -> Path:
+    """Kept, so that a message's line number points at something."""
+    from agents import folders
+    from agents.frozen import content_hash
+
+    path = folders.home() / "comparisons" / f"{content_hash(text)[:12]}.yaml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+COMMANDS = (compare,)

@@ -54,11 +54,11 @@ def plan(spec: SpecFile, as_json: Json = False) -> None:
     from orchestrator.spec.load import load_host_settings, load_spec
     from orchestrator.store.database import Store
 
-    loaded = load_spec(spec)
-    groups = device_groups(loaded.plan, discover(load_host_settings().name).devices)
+    loaded, host = load_spec(spec), load_host_settings()
+    groups = device_groups(loaded.plan, discover(host.name).devices)
     store = Store.open_existing()
     with store.read() if store else nullcontext() as tx:
-        report = preview(loaded, groups, Precedents(tx))
+        report = preview(loaded, groups, Precedents(tx), host.model_folders)
     print_json(report) if as_json else print_preview(Page(), report)
 
 

@@ -1,41 +1,25 @@
 """What a spec would do, worked out offline. These models are the JSON of `paddock plan`."""
 
-from collections.abc import Iterator, Sequence
-from statistics import fmean
+from collections.abc import Sequence
+from pathlib import Path
 
-from agents.builds.checkouts import source_is_cached
-from agents.builds.identity import describe
-from agents.builds.request import ArchiveSource, GitSource, PypiSource, Source
 from agents.contract import FlagValue, Point
 from agents.devices.device import Device
-from agents.downloads import without_credentials
 from agents.frozen import Frozen
-from agents.models.fetch import is_cached
-from agents.models.request import ModelRequest
-from agents.workloads.requests import requests_for
 from orchestrator.decide.evidence import Contender, Evidence, Lane
 from orchestrator.decide.outlook import expected_trials
 from orchestrator.reports.precedents import Precedent, Precedents
-from orchestrator.spec.build_section import BuildOverride
+from orchestrator.reports.preview_parts import (
+    Part,
+    build_parts,
+    dataset_parts,
+    holder_parts,
+    model_parts,
+)
+from orchestrator.reports.preview_time import estimated_s
 from orchestrator.spec.load import LoadedSpec
-from orchestrator.spec.pin import located
 from orchestrator.spec.plan import Plan, PlannedConfig
 from orchestrator.spec.selectors import select
-
-# With no earlier trial of the model here, a mid-sized model on a mid-range card is assumed.
-_GUESSED_TPS = 30
-_GUESSED_LOAD_S = 5
-
-
-class Part(Frozen):
-    """A build's source, or a model."""
-
-    name: str
-    source: str
-    download: bool
-    unresolved: str | None = None
-    options: tuple[str, ...] = ()
-    """What else sets a build apart: cherry-picks, patches, CMake options, backend, image."""
 
 
 class ConfigPreview(Frozen):
@@ -49,6 +33,8 @@ class ConfigPreview(Frozen):
     cards: int
     is_baseline: bool
     workloads: tuple[str, ...]
+    record: str | None
+    """The id of the record that it starts from."""
 
 
 class DevicePreview(Frozen):
@@ -75,10 +61,17 @@ class Preview(Frozen):
     trials: int
     estimated_s: float
     budget_s: float | None
+    datasets: tuple[Part, ...]
+    priority: int
+    fastest_plain: bool
+    wide_gap_nats: float | None
 
 
 def preview(
-    loaded: LoadedSpec, groups: Sequence[Sequence[Device]], precedents: Precedents
+    loaded: LoadedSpec,
+    groups: Sequence[Sequence[Device]],
+    precedents: Precedents,
+    model_folders: Sequence[Path] = (),
 ) -> Preview:
     plan = loaded.plan
     groups = groups or [[]]
@@ -89,9 +82,10 @@ def preview(
         devices=tuple(devices),
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
         notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ())),
-        builds=tuple(_builds(loaded)),
-        models=tuple(_model(name, request) for name, request in plan.models.items()),
-        record_holders=tuple(_holder_parts(plan, placed, precedents)),
+        builds=tuple(build_parts(loaded)),
+        models=tuple(model_parts(loaded, model_folders)),
+        datasets=tuple(dataset_parts(loaded)),
+        record_holders=tuple(holder_parts(plan, placed, precedents, model_folders)),
         configs=tuple(
             _config(config, device)
             for device in (group[0] if group else None for group in groups)
@@ -101,6 +95,9 @@ def preview(
         trials=sum(device.trials for device in devices),
         estimated_s=sum(device.estimated_s for device in devices),
         budget_s=plan.budget_s,
+        priority=plan.priority,
+        fastest_plain=plan.fastest_plain,
+        wide_gap_nats=plan.wide_gap_nats,
     )
 
 
@@ -111,6 +108,7 @@ def _config(config: PlannedConfig, device: Device | None) -> ConfigPreview:
         device=device.model if device else None,
         is_baseline=config.name == config.baseline,
         workloads=config.points,
+        record=settled.record.id if settled.record else None,
         **{k: v for k, v in vars(settled).items() if k not in ("keep_history", "record")},
     )
 
@@ -121,8 +119,9 @@ def _device(plan: Plan, group: Sequence[Device], precedents: Precedents) -> Devi
     # Lanes need the weights' hashes. Until then, the model's name stands in.
     lanes: dict[str, list[str]] = {}
     for config in configs:
+        weights = config.settle(device).model
         for point in config.points:
-            lanes.setdefault(f"{point} {config.settle(device).model}", []).append(config.name)
+            lanes.setdefault(f"{point} {weights}", []).append(config.name)
     likely, most = expected_trials(
         Evidence(
             contenders=tuple(Contender(config.name, config.name) for config in configs),
@@ -130,103 +129,14 @@ def _device(plan: Plan, group: Sequence[Device], precedents: Precedents) -> Devi
         ),
         plan.policy,
     )
-    tokens = {point.name: point.tokens * len(requests_for(point, 0)) for point in plan.points}
-    trial_tokens = fmean(sum(tokens[point] for point in config.points) for config in configs)
     model = plan.models.get(configs[0].settle(device).model or "")
     precedent = precedents.of(device, model, plan, len(lanes)) if device and model else Precedent()
-    trial_s = _GUESSED_LOAD_S + trial_tokens / _GUESSED_TPS
-    if precedent.seconds_per_token:
-        trial_s = trial_tokens * precedent.seconds_per_token
     return DevicePreview(
         model=device.model if device else None,
         ids=tuple(each.id for each in group),
         trials=likely,
         most_trials=most,
-        estimated_s=likely * trial_s,
+        estimated_s=estimated_s(plan, configs, likely, precedent.seconds_per_token),
         estimate_is_a_guess=not precedent.seconds_per_token,
         precedent=precedent,
     )
-
-
-def _builds(loaded: LoadedSpec) -> Iterator[Part]:
-    for name in loaded.plan.builds:
-        build = loaded.spec.builds[name]
-        yield _with_options(_build(name, build, loaded), build, loaded)
-        for selector, override in build.for_.items():
-            other = _build(f"{name} for {selector}", build.with_source_of(override), loaded)
-            yield _with_options(other, override, loaded)
-
-
-def _with_options(part: Part, build: BuildOverride, loaded: LoadedSpec) -> Part:
-    options = [
-        f"cherry-pick {f'pull request {pick.pr}' if pick.pr else pick.ref}"
-        + (f" from {without_credentials(pick.git)}" if pick.git else "")
-        for pick in build.cherry_pick
-    ]
-    options += [f"patch {patch}" for patch in build.patches]
-    options += [f"{name}={value}" for name, value in build.cmake.items() if value is not None]
-    options += [f"{key} {value}" for key in ("backend", "image") if (value := getattr(build, key))]
-    missing = [patch for patch in build.patches if not loaded.document.resolve(patch).is_file()]
-    return part.model_copy(
-        update={
-            "options": tuple(options),
-            "download": part.download or any("://" in (p.git or "") for p in build.cherry_pick),
-            "unresolved": f"there is no patch {missing[0]}" if missing else part.unresolved,
-        }
-    )
-
-
-def _build(name: str, build: BuildOverride, loaded: LoadedSpec) -> Part:
-    document = loaded.document
-    if build.git:
-        url = without_credentials(located(build.git, document))
-        wanted = f"pull request {build.pr} ({build.side or 'head'})" if build.pr else build.ref
-        is_commit = len(build.ref or "") == 40
-        cached = is_commit and source_is_cached(GitSource(url=url, commit=build.ref or ""))
-        return Part(
-            name=name,
-            source=f"{url} at {wanted or 'HEAD'}",
-            download=not cached and not url.startswith("/"),
-            unresolved=None if is_commit else "its commit is found at submission",
-        )
-    if build.archive:
-        place = without_credentials(located(build.archive, document))
-        return _pinned(name, ArchiveSource(location=place, sha256=build.sha256 or ""))
-    if build.pypi:
-        project, version = build.pypi_release()
-        if build.sha256:
-            return _pinned(name, PypiSource(project=project, version=version, sha256=build.sha256))
-        unresolved = "its checksum is looked up at submission"
-        source = f"{project} {version} from PyPI"
-        return Part(name=name, source=source, download=True, unresolved=unresolved)
-    folder = document.resolve(build.path or build.bin or "")
-    return Part(
-        name=name,
-        source=f"{'working tree' if build.path else 'binaries in'} {folder}",
-        download=False,
-        unresolved=None if folder.exists() else "not on this host",
-    )
-
-
-def _pinned(name: str, source: Source) -> Part:
-    remote = isinstance(source, GitSource | PypiSource) or (
-        isinstance(source, ArchiveSource) and "://" in source.location
-    )
-    cached = source_is_cached(source)
-    return Part(name=name, source=describe(source), download=remote and not cached)
-
-
-def _model(name: str, request: ModelRequest) -> Part:
-    here = is_cached(request)
-    if request.path:
-        missing = None if here else "not on this host"
-        return Part(name=name, source=request.path, download=False, unresolved=missing)
-    file = request.file or "converted to Q8_0"
-    return Part(name=name, source=f"{request.hf} ({file})", download=not here)
-
-
-def _holder_parts(plan: Plan, devices: Sequence[Device], precedents: Precedents) -> Iterator[Part]:
-    for name, config in precedents.likely_holders(plan, devices):
-        yield _pinned(f"{name}, build", config.build.source)
-        if config.draft:
-            yield _model(f"{name}, drafter", config.draft)

@@ -89,8 +89,12 @@ class BuildOverride(Section):
             raise Below("pypi", "must name one release, such as llama-cpp-python==0.3.38.")
         return found[1] or "llama-cpp-python", found[2]
 
-    def check_source(self) -> None:
-        kind = self.one_of(*SOURCE_KINDS)
+    @property
+    def has_source(self) -> bool:
+        return any(getattr(self, kind) for kind in SOURCE_KINDS)
+
+    def check_source(self, *, may_be_a_records: bool) -> None:
+        kind = "git" if may_be_a_records and not self.has_source else self.one_of(*SOURCE_KINDS)
         for key, kinds in _GOES_WITH.items():
             if getattr(self, key) and kind not in kinds:
                 raise Below(key, f"goes with {' or '.join(kinds)}, not with {kind}.")
@@ -133,13 +137,14 @@ class BuildSpec(BuildOverride):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        self.check_source()
+        self.check_source(may_be_a_records=True)
         layers: list[BuildOverride] = [self, *self.for_.values()]
-        if self.run_in_image is not None and not any(layer.image for layer in layers):
+        if self.has_source and self.run_in_image is not None and not any(x.image for x in layers):
             raise Below("run_in_image", "goes with image.")
         for selector, override in self.for_.items():
             try:
-                self.with_source_of(override).check_source()
+                keeps_source = not override.model_fields_set & SOURCE_KEYS
+                self.with_source_of(override).check_source(may_be_a_records=keeps_source)
             except ValueError as error:
                 key = f"{error.key} " if isinstance(error, Below) else ""
                 raise Below("for", f"for {selector}, {key}{error}") from None

@@ -57,7 +57,7 @@ def _read_sweep(written: object) -> Sweep:
     sweep: Sweep = {}
     for key, values in written.items():
         is_flag = key not in NAMED_PARTS and not key.startswith("env.")
-        if key in ("cards", "keep_history", "flags", "env"):
+        if key in ("cards", "keep_history", "flags", "env", "from"):
             raise Below(key, "can't be swept. Sweep a flag, env.NAME, build, model or draft.")
         name = flag_name(key) if is_flag else key
         if axis_of(name) in map(axis_of, sweep):
@@ -91,9 +91,12 @@ def _text_values(key: str, written: list[object]) -> tuple[str | None, ...]:
     return tuple(None if value is None else str(value) for value in written)
 
 
-class ConfigOverride(Section):
-    reserved_keys = frozenset({"from"})
+class Start(Section):
+    record: Text
+    """A lane, by its id or by words from its card, model and workload; or a record's id."""
 
+
+class ConfigChanges(Section):
     build: Text | None = None
     """A name from builds."""
     model: Text | None = None
@@ -114,7 +117,12 @@ class ConfigOverride(Section):
     """Serve every request from one process even under ngram-mod or ngram-cache. No record."""
 
 
-class MatrixEntry(ConfigOverride):
+class ConfigOverride(ConfigChanges):
+    from_: Start | None = Field(default=None, alias="from")
+    """Start from a record's build, models, flags and variables, in place of what base says."""
+
+
+class MatrixEntry(ConfigChanges):
     name: Text | None = None
     """Its label in config names; by default its model or build."""
 

@@ -20,9 +20,10 @@ from agents.folders import expand_home
 Location = tuple[str | int, ...]
 
 # Far above any spec written by hand, and low enough to refuse an alias bomb at once.
-_LARGEST_FILE_BYTES = 1 << 20
-_MOST_VALUES = 100_000
-_DEEPEST = 32
+LARGEST_FILE_BYTES = 1 << 20
+MOST_VALUES = 100_000
+MOST_CHARACTERS = 16 << 20
+DEEPEST = 32
 
 
 class Unquoted(str):
@@ -36,18 +37,21 @@ class Document:
     path: Path
     text: str
     data: object = None
+    folder: str = "."
+    """Where its relative paths start, from the file's own folder."""
     _lines: dict[Location, int] = field(default_factory=dict)
-    _merges_left: int = _MOST_VALUES
+    _merges_left: int = MOST_VALUES
+    _characters_left: int = MOST_CHARACTERS
     _root: Location = ()
 
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
             with path.open("rb") as file:
-                content = file.read(_LARGEST_FILE_BYTES + 1)
+                content = file.read(LARGEST_FILE_BYTES + 1)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Give the path of a YAML file.") from None
-        if len(content) > _LARGEST_FILE_BYTES:
+        if len(content) > LARGEST_FILE_BYTES:
             raise InputError(f"{path}: larger than 1 MiB. Is this the right file?")
         is_utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
         try:
@@ -69,7 +73,7 @@ class Document:
         except (YAMLError, AssertionError, ValueError) as error:
             raise InputError(f"{path}:1: not valid YAML: {error}") from None
         except RecursionError:
-            raise InputError(f"{path}:1: nested more than {_DEEPEST} levels deep.") from None
+            raise InputError(f"{path}:1: nested more than {DEEPEST} levels deep.") from None
         if root is not None:
             document.data = document._convert(root, ())
         return document
@@ -90,15 +94,16 @@ class Document:
         return InputError(f"{self.place(location)}: {message}")
 
     def resolve(self, written: str) -> Path:
-        """A path as the file means it: relative to the file's own folder."""
-        return Path(os.path.normpath(self.path.absolute().parent / expand_home(written)))
+        """A path as the file means it: relative to its `folder`."""
+        start = self.path.absolute().parent / expand_home(self.folder)
+        return Path(os.path.normpath(start / expand_home(written)))
 
     def _convert(self, node: Node, location: Location) -> object:
         self._lines.setdefault(location, node.start_mark.line + 1)
-        if len(location) > _DEEPEST:
+        if len(location) > DEEPEST:
             raise self.error(location[:2], "nested too deeply, or an alias contains itself.")
-        if len(self._lines) > _MOST_VALUES:
-            raise self.error(location[:1], f"its aliases expand to over {_MOST_VALUES:,} values.")
+        if len(self._lines) > MOST_VALUES:
+            raise self.error(location[:1], f"its aliases expand to over {MOST_VALUES:,} values.")
         if isinstance(node, MappingNode):
             return {
                 name: self._convert(value, (*location, name))
@@ -113,6 +118,10 @@ class Document:
 
     def _text(self, node: Node, location: Location) -> str:
         text = str(node.value)
+        self._characters_left -= len(text) + 1
+        if self._characters_left < 0:
+            message = f"its aliases expand to over {MOST_CHARACTERS >> 20} MiB of text."
+            raise self.error(location[:1], message)
         # An escape such as "\0" or "\ud800" gives text that no command line or database can hold.
         if "\0" in text or text.encode(errors="ignore").decode() != text:
             raise self.error(location, "holds an escape that is not a character of text.")
@@ -132,7 +141,7 @@ class Document:
                     self._merges_left -= 1
                     if not isinstance(source, MappingNode):
                         raise InputError(f"{self.path}:{line}: << can merge only mappings.")
-                    if merges > _DEEPEST or self._merges_left < 0:
+                    if merges > DEEPEST or self._merges_left < 0:
                         raise InputError(f"{self.path}:{line}: too many merges, or a circular one.")
                     merged = self._entries(source, location, merges + 1) | merged
                 continue

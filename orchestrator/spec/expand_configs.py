@@ -8,15 +8,24 @@ from math import prod
 
 from agents.contract import FlagValue
 from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
-from orchestrator.spec.config_section import NAMED_PARTS, ConfigOverride, ConfigSpec, axis_of
+from orchestrator.spec.config_section import (
+    NAMED_PARTS,
+    ConfigChanges,
+    ConfigOverride,
+    ConfigSpec,
+    axis_of,
+)
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.flags import why_left_out
 from orchestrator.spec.plan import Layer, PlannedConfig
 from orchestrator.spec.spec import Spec
+from orchestrator.spec.starts import Starts
 from orchestrator.spec.validation import suggestion
 
 # Two rounds of this many take a day on one card; more is a slip in a sweep.
 MOST_CONFIGS = 2000
+# Each config holds all that it inherits. The most configs, each of a hundred flags, take 7 MiB.
+MOST_CONFIG_BYTES = 32 << 20
 FASTEST_PLAIN = "fastest-plain"
 
 
@@ -50,6 +59,7 @@ class ConfigExpansion:
     def __init__(self, spec: Spec, document: Document) -> None:
         self._spec = spec
         self._document = document
+        self.starts = Starts(document)
         self.notes: list[str] = []
         self.files: dict[str, Location] = {}
         """The files that flags name, and where."""
@@ -65,12 +75,17 @@ class ConfigExpansion:
             raise self._document.error(["configs"], message)
         variants = list(self._variants(families, axes))
         expanded = []
+        size_bytes = 0
         for label, entry in self._matrix():
             own = [self._in_entry(variant, label, entry) for variant in variants]
             baseline = self._baseline(own)
             for item in own:
                 config = item.config.model_copy(update={"baseline": baseline})
                 for planned in self._sides(config):
+                    size_bytes += len(planned.model_dump_json(exclude_defaults=True))
+                    if size_bytes > MOST_CONFIG_BYTES:
+                        message = f"expands to over {MOST_CONFIG_BYTES >> 20} MiB. Sweep less."
+                        raise self._document.error(["configs"], message)
                     self._check_complete(planned, item.family)
                     expanded.append(replace(item, config=planned))
         if len({item.config.name for item in expanded}) < len(expanded):
@@ -84,7 +99,7 @@ class ConfigExpansion:
         start = [self._only_choices(), *self._layers(base, ("base",))]
         seen: Counter[str] = Counter()
         for family, config in families.items():
-            own = start + self._layers(config, ("configs", family))
+            own = _from_last_start(start + self._layers(config, ("configs", family)))
             only = tuple(only for only in (base.only, config.only) if only)
             for labels, swept in self._combinations(axes[family]):
                 seen[name := family + suffix_of(labels)] += 1
@@ -139,7 +154,7 @@ class ConfigExpansion:
         inherited = [
             _Axis(key, values, ("base", "sweep", key))
             for key, values in self._spec.base.sweep.items()
-            if values and axis_of(key) not in fixed
+            if values and axis_of(key) not in fixed and not config.from_
         ]
         return inherited + [
             _Axis(key, values, ("configs", family, "sweep", key))
@@ -201,12 +216,16 @@ class ConfigExpansion:
         raise self._document.error(["baseline"], f'there is no config "{wanted}". {advice}')
 
     def _layers(self, config: ConfigSpec, location: Location) -> list[Layer]:
-        return [self._layer(config, location, None)] + [
-            self._layer(override, (*location, "for", selector), selector)
-            for selector, override in config.for_.items()
-        ]
+        parts: list[tuple[ConfigOverride, Location, str | None]] = [(config, location, None)]
+        parts += [(part, (*location, "for", where), where) for where, part in config.for_.items()]
+        # Records come first, so that the config's own changes are laid over any of them.
+        return [
+            self.starts.layer(part.from_, (*at, "from"), selector)
+            for part, at, selector in parts
+            if part.from_
+        ] + [self._layer(*part) for part in parts]
 
-    def _layer(self, written: ConfigOverride, location: Location, selector: str | None) -> Layer:
+    def _layer(self, written: ConfigChanges, location: Location, selector: str | None) -> Layer:
         for part in NAMED_PARTS:
             self._check_name(part, getattr(written, part), (*location, part))
         return Layer(
@@ -251,24 +270,30 @@ class ConfigExpansion:
     def _check_complete(self, config: PlannedConfig, family: str) -> None:
         for part in ("build", "model"):
             if not any(getattr(layer, part) for layer in config.layers):
-                choices = ", ".join(getattr(self._spec, f"{part}s"))
+                choices = ", ".join(getattr(self._spec, f"{part}s")) or "a record's, with from"
                 raise self._document.error(
                     ("configs", family) if self._spec.configs else ("base",),
                     f"say which {part} to use ({choices}), here or under base.",
                 )
         drafts = any(x.draft or "draft-" in str(x.flags.get("spec-type")) for x in config.layers)
         swept = self._spec.configs.get(family, self._spec.base).sweep
+        drafts |= bool(self.starts.unresolved)
         if not drafts and any(axis_of(key).startswith("spec-draft-") for key in swept):
             place = self._document.place(("configs", family) if self._spec.configs else ("base",))
             self.notes.append(f"{place}: sweeps a drafter's flag, but has no drafter.")
 
 
-def _set_by(written: ConfigOverride) -> set[str]:
+def _set_by(written: ConfigChanges) -> set[str]:
     return {
         *(setting_of(name)[0] for name in written.flags),
         *(f"env.{name}" for name in written.env),
         *(written.model_fields_set & set(NAMED_PARTS)),
     }
+
+
+def _from_last_start(layers: list[Layer]) -> list[Layer]:
+    starts = [at for at, layer in enumerate(layers) if layer.starts_over and not layer.selector]
+    return layers[max(starts, default=0) :]
 
 
 def _is_plain(config: PlannedConfig) -> bool:

@@ -1,68 +1,144 @@
-"""From `workloads` and their sweeps to points."""
+"""From `workloads`, their sweeps and their depths to points."""
 
 from collections.abc import Iterator
 from itertools import product
 from math import prod
 from typing import Any
 
-from agents.contract import Point
+from agents.contract import LlamaBench, Point
 from agents.workloads.suites import load_suite
+from orchestrator.decide.identity import question_of
+from orchestrator.spec.contradictions import contradictions
 from orchestrator.spec.document import Document
-from orchestrator.spec.expand_configs import label_of
+from orchestrator.spec.expand_configs import label_of, suffix_of
+from orchestrator.spec.plan import PointOrigin
+from orchestrator.spec.problems import ProblemFiles
 from orchestrator.spec.spec import Spec
 from orchestrator.spec.validation import validate
-from orchestrator.spec.workload_section import WorkloadSpec
+from orchestrator.spec.workload_section import LlamaBenchSpec, WorkloadSpec
 
 # Every point is a lane, and a trial visits them all.
 MOST_POINTS = 500
+# Each point carries its prompts into the store and to the agent. All of GSM8K's test is 0.5 MiB.
+MOST_PROMPT_BYTES = 32 << 20
+# llama-bench's own defaults, which published tables use.
+_PROMPT_TOKENS, _OUTPUT_TOKENS = 512, 128
+# Enough for nearly every answer to the known sets, thinking aside.
+_SCORE_TOKENS = 2048
+_TOO_MUCH = (
+    f"takes the spec past {MOST_POINTS} points, or past {MOST_PROMPT_BYTES >> 20} MiB of prompts "
+    "over all of them. Sweep less, or set limit."
+)
+_AS_WRITTEN = {"tokens", "temperature", "thinking", "concurrency", "request", "metric"}
 
 
-def expand_points(spec: Spec, document: Document) -> dict[str, list[Point]]:
-    """By the workload that they came from."""
-    count = sum(prod(map(len, workload.sweep.values())) for workload in spec.workloads.values())
-    if count > MOST_POINTS:
-        message = f"expands to {count:,} points; the limit is {MOST_POINTS}. Sweep less."
-        raise document.error(["workloads"], message)
-    points = {name: list(_points(name, w, document)) for name, w in spec.workloads.items()}
-    names: dict[str, str] = {}
-    for workload, own in points.items():
-        for point in own:
-            content = point.model_dump_json(exclude={"name"})
-            if content in names or point.name in names.values():
-                twin = names.get(content, point.name)
-                message = f'"{point.name}" repeats "{twin}", and they would share a lane. Keep one.'
-                raise document.error(["workloads", workload], message)
-            names[content] = point.name
-    return points
+class PointExpansion:
+    def __init__(self, spec: Spec, document: Document) -> None:
+        self._spec = spec
+        self._document = document
+        self.files = ProblemFiles(document)
+        self.origins: dict[str, PointOrigin] = {}
 
+    def expand(self) -> list[Point]:
+        count = sum(map(_count, self._spec.workloads.values()))
+        if count > MOST_POINTS:
+            message = f"expands to {count:,} points; the limit is {MOST_POINTS}. Sweep less."
+            raise self._document.error(["workloads"], message)
+        points: list[Point] = []
+        asked: dict[str, str] = {}
+        size_bytes = 0
+        for name in self._spec.workloads:
+            for labels, unnamed in self._points(name):
+                point = unnamed.model_copy(update={"name": name + suffix_of(labels)})
+                # Until a file is here, nothing shows that two points ask the same.
+                question = (
+                    point.name if point.dataset and not point.problems else question_of(point)
+                )
+                if question in asked or point.name in self.origins:
+                    twin = asked.get(question, point.name)
+                    message = f'"{point.name}" repeats "{twin}", and they would share a lane.'
+                    raise self._document.error(["workloads", name], f"{message} Keep one.")
+                size_bytes += len(point.model_dump_json())
+                if size_bytes > MOST_PROMPT_BYTES or len(points) == MOST_POINTS:
+                    raise self._document.error(["workloads", name], _TOO_MUCH)
+                asked[question] = point.name
+                self.origins[point.name] = PointOrigin(workload=name, swept=labels)
+                points.append(point)
+        return points
 
-def _points(name: str, workload: WorkloadSpec, document: Document) -> Iterator[Point]:
-    for values in product(*workload.sweep.values()):
-        swept = dict(zip(workload.sweep, values, strict=True))
-        settled = _with_values(name, swept, document) if swept else workload
-        prompts = (settled.prompts or ())[: settled.limit]
-        # A limit that cuts nothing must not make a lane of its own.
-        cuts = settled.suite and len(load_suite(settled.suite).prompts_for(0)) > (
-            settled.limit or 0
+    def _points(self, name: str) -> Iterator[tuple[dict[str, str], Point]]:
+        written = self._spec.workloads[name]
+        for values in product(*written.sweep.values()):
+            swept = dict(zip(written.sweep, values, strict=True))
+            workload = self._with_values(name, swept) if swept else written
+            for key, message in contradictions(workload):
+                where = ("sweep", key) if key in swept else (key,)
+                raise self._document.error(("workloads", name, *where), message)
+            labels = {key: label_of(value) for key, value in swept.items() if key != "depths"}
+            bench = workload.llama_bench
+            tests = _bench_points(bench) if bench else [({}, self._server_point(name, workload))]
+            for test, point in tests:
+                if not workload.depths:
+                    yield labels | test, point
+                for depth in sorted(workload.depths):
+                    at_depth = point.model_copy(update={"depth": depth})
+                    yield labels | test | {"depth": str(depth)}, at_depth
+
+    def _server_point(self, name: str, workload: WorkloadSpec) -> Point:
+        fields = workload.model_dump(include=_AS_WRITTEN)
+        ignore_eos = (
+            workload.dataset is None if workload.ignore_eos is None else workload.ignore_eos
         )
-        yield Point(
-            name=name + "".join(f"/{key}={label_of(value)}" for key, value in swept.items()),
-            suite=settled.suite,
-            prompts=prompts,
-            limit=settled.limit if cuts else None,
-            **settled.model_dump(
-                include={"tokens", "temperature", "ignore_eos", "thinking", "request", "metric"}
-            ),
-        )
+        point = Point(name=name, ignore_eos=ignore_eos, **fields, **self._source(name, workload))
+        distinct = len({*point.prompts, *(problem.prompt for problem in point.problems)})
+        if 0 < distinct < point.concurrency:
+            message = f"{point.concurrency} at once need as many distinct prompts, not {distinct}."
+            raise self._document.error(("workloads", name, "concurrency"), message)
+        return point
+
+    def _source(self, name: str, workload: WorkloadSpec) -> dict[str, Any]:
+        limit = workload.limit
+        if workload.suite:
+            # A limit that cuts nothing must not make a lane of its own.
+            cuts = limit and limit < len(load_suite(workload.suite).prompts_for(0))
+            return {"suite": workload.suite, "limit": limit if cuts else None}
+        if isinstance(workload.prompts, tuple):
+            return {"prompts": workload.prompts[:limit]}
+        if workload.source == "prompt_tokens":
+            length = workload.prompt_tokens or _PROMPT_TOKENS
+            return {"prompt_tokens": length, "per_round": workload.per_round or limit}
+        label, problems = self.files.problems_of(workload, ("workloads", name))
+        usual = None if "tokens" in workload.model_fields_set else _SCORE_TOKENS
+        is_scored = any(problem.scorer for problem in problems)
+        return {
+            "dataset": label,
+            "problems": problems,
+            "per_round": workload.per_round,
+            "score_tokens": (workload.score_tokens or usual) if is_scored else None,
+        }
+
+    def _with_values(self, name: str, swept: dict[str, Any]) -> WorkloadSpec:
+        """Validate the workload as if these values had been written in it."""
+        spec: Any = self._document.data
+        written = {key: value for key, value in spec["workloads"][name].items() if key != "sweep"}
+        for key, value in swept.items():
+            if key.startswith("request."):
+                field = {key.removeprefix("request."): value}
+                written["request"] = written.get("request", {}) | field
+            else:
+                written[key] = value
+        return validate(WorkloadSpec, self._document.part(("workloads", name, "sweep"), written))
 
 
-def _with_values(name: str, swept: dict[str, Any], document: Document) -> WorkloadSpec:
-    """Validate the workload as if these values had been written in it."""
-    spec: Any = document.data
-    written = dict(spec["workloads"][name])
-    for key, value in swept.items():
-        if key.startswith("request."):
-            written["request"] = written.get("request", {}) | {key.removeprefix("request."): value}
-        else:
-            written[key] = value
-    return validate(WorkloadSpec, document.part(("workloads", name, "sweep"), written))
+def _count(workload: WorkloadSpec) -> int:
+    tests = len(_bench_points(workload.llama_bench)) if workload.llama_bench else 1
+    return prod(map(len, workload.sweep.values())) * max(1, len(workload.depths)) * tests
+
+
+def _bench_points(bench: LlamaBenchSpec) -> list[tuple[dict[str, str], Point]]:
+    pp, tg = (bench.pp, bench.tg) if bench.pp or bench.tg else ([_PROMPT_TOKENS], [_OUTPUT_TOKENS])
+    common: dict[str, Any] = {"name": "", "llama_bench": LlamaBench(repetitions=bench.repetitions)}
+    return [
+        ({"test": f"pp{n}"}, Point(prompt_tokens=n, tokens=0, metric="prefill_tps", **common))
+        for n in pp
+    ] + [({"test": f"tg{n}"}, Point(tokens=n, **common)) for n in tg]

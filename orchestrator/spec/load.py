@@ -1,23 +1,27 @@
-"""Reading a spec or a host's settings. Nothing here touches the network."""
+"""Reading a spec or a host's settings. Nothing is downloaded; only `from` asks the store."""
 
 import os
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents import folders
+from agents.contract import Point
 from agents.host import HostSettings
 from agents.models.request import ModelRequest
 from orchestrator.decide.evidence import Policy
-from orchestrator.spec.build_section import BuildOverride, BuildSpec, ModelSpec
+from orchestrator.spec.bench_configs import check_bench_configs
+from orchestrator.spec.build_section import ModelSpec
 from orchestrator.spec.document import Document, Location
+from orchestrator.spec.expand_builds import expand_builds
 from orchestrator.spec.expand_configs import FASTEST_PLAIN, ConfigExpansion, Expanded
-from orchestrator.spec.expand_points import expand_points
-from orchestrator.spec.plan import BuildLayer, Comparison, Plan, PlannedBuild
+from orchestrator.spec.expand_points import PointExpansion
+from orchestrator.spec.plan import Comparison, Plan, PlannedConfig, PointOrigin
+from orchestrator.spec.problems import DatasetUse
 from orchestrator.spec.spec import Promotion, Spec
+from orchestrator.spec.starts import Starts
 from orchestrator.spec.validation import suggestion, validate
-
-_BUILD_OPTIONS = {"cmake", "backend", "image", "run_in_image"}
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,12 @@ class LoadedSpec:
     document: Document
     spec: Spec
     plan: Plan
-    """Its builds are not pinned yet."""
+    """Its builds are not pinned yet, and a dataset that is still on the hub has no problems."""
     notes: tuple[str, ...]
     flag_files: dict[str, Location]
+    datasets: tuple[DatasetUse, ...]
+    unresolved_records: dict[str, str]
+    """By the name of the build and model that stand in for each: why it was not found."""
 
 
 def load_spec(path: Path) -> LoadedSpec:
@@ -36,32 +43,22 @@ def load_spec(path: Path) -> LoadedSpec:
 
 def expand(document: Document) -> LoadedSpec:
     spec = validate(Spec, document)
-    expansion = ConfigExpansion(spec, document)
-    expanded = expansion.expand()
-    points = expand_points(spec, document)
-    _check_workload_configs(spec, expanded, document)
-    configs = []
-    for item in expanded:
-        own = [
-            point.name
-            for name, workload in spec.workloads.items()
-            if not workload.configs or _names_of(item) & set(workload.configs)
-            for point in points[name]
-        ]
-        if not own:
-            message = "no workload runs it. Add it to a workload's configs, or remove it."
-            raise document.error(["configs", item.family], message)
-        configs.append(item.config.model_copy(update={"points": tuple(own)}))
-    layers = [layer for config in configs for layer in config.layers]
-    used_builds = {layer.build for layer in layers}
-    used_models = {name for layer in layers for name in (layer.model, layer.draft)}
+    document = replace(document, folder=spec.folder or ".")
+    expansion, workloads = ConfigExpansion(spec, document), PointExpansion(spec, document)
+    expanded, starts = expansion.expand(), expansion.starts
+    points = workloads.expand() or _records_points(starts, document)
+    configs = tuple(_with_points(spec, expanded, points, workloads.origins, document))
+    written_builds, builds = expand_builds(spec, configs, starts, document)
+    models = {name: _request(model, document) for name, model in spec.models.items()}
+    used_models = {name for c in configs for x in c.layers for name in (x.model, x.draft)}
     plan = Plan(
         name=spec.name or document.path.stem,
-        devices=spec.devices,
-        builds={name: _unpinned(b) for name, b in spec.builds.items() if name in used_builds},
-        models={n: _request(m, document) for n, m in spec.models.items() if n in used_models},
-        configs=tuple(configs),
-        points=tuple(point for own in points.values() for point in own),
+        devices=spec.devices if "devices" in spec.model_fields_set else tuple(starts.cards),
+        builds=builds,
+        models={n: model for n, model in (starts.models | models).items() if n in used_models},
+        configs=configs,
+        points=tuple(points),
+        origins=workloads.origins,
         policy=Policy(
             margin=(spec.promotion or Promotion()).margin,
             rounds=spec.rounds,
@@ -74,7 +71,16 @@ def expand(document: Document) -> LoadedSpec:
         fastest_plain=spec.baseline == FASTEST_PLAIN,
         comparison=spec.compare and Comparison(base=spec.compare.base, head=spec.compare.head),
     )
-    return LoadedSpec(document, spec, plan, tuple(dict.fromkeys(expansion.notes)), expansion.files)
+    notes = [*expansion.notes, *workloads.files.notes, *_passed_over(spec, plan, starts, document)]
+    return LoadedSpec(
+        document=document,
+        spec=spec.model_copy(update={"builds": written_builds}),
+        plan=plan,
+        notes=tuple(dict.fromkeys(notes)),
+        flag_files=expansion.files,
+        datasets=tuple(workloads.files.uses.values()),
+        unresolved_records=starts.unresolved,
+    )
 
 
 def load_host_settings() -> HostSettings:
@@ -93,22 +99,50 @@ def _names_of(item: Expanded) -> set[str]:
     return {item.family, item.variant, item.config.name}
 
 
-def _check_workload_configs(spec: Spec, expanded: list[Expanded], document: Document) -> None:
+def _with_points(
+    spec: Spec,
+    expanded: list[Expanded],
+    points: list[Point],
+    origins: dict[str, PointOrigin],
+    document: Document,
+) -> Iterator[PlannedConfig]:
     known = dict.fromkeys(name for item in expanded for name in sorted(_names_of(item)))
-    for workload_name, workload in spec.workloads.items():
-        for name in workload.configs:
-            if name not in known:
-                message = f'there is no config "{name}". {suggestion(name, known)}'
-                raise document.error(["workloads", workload_name, "configs"], message)
+    left_out: dict[str, set[str]] = {item.config.name: set() for item in expanded}
+    for name, workload in spec.workloads.items():
+        if unknown := next((each for each in workload.configs if each not in known), None):
+            message = f'there is no config "{unknown}". {suggestion(unknown, known)}'
+            raise document.error(["workloads", name, "configs"], message)
+        chosen = set(workload.configs)
+        for item in expanded:
+            if chosen and not _names_of(item) & chosen:
+                left_out[item.config.name].add(name)
+        if workload.llama_bench:
+            running = [x.config for x in expanded if name not in left_out[x.config.name]]
+            check_bench_configs(name, running, document)
+    for item in expanded:
+        skipped = left_out[item.config.name]
+        if skipped and len(skipped) == len(spec.workloads):
+            message = "no workload runs it. Add it to a workload's configs, or remove it."
+            raise document.error(["configs", item.family], message)
+        own = [p.name for p in points if not skipped or origins[p.name].workload not in skipped]
+        yield item.config.model_copy(update={"points": tuple(own)})
 
 
-def _unpinned(build: BuildSpec) -> PlannedBuild:
-    written: dict[str | None, BuildOverride] = {None: build}
-    layers = [
-        BuildLayer(selector=selector, **part.model_dump(include=_BUILD_OPTIONS))
-        for selector, part in (written | build.for_).items()
-    ]
-    return PlannedBuild(layers=tuple(layers), only=build.only)
+def _records_points(starts: Starts, document: Document) -> list[Point]:
+    """With no workloads of its own, a spec asks what its records' lanes ask."""
+    points = {point.name: point for point in starts.points.values()}
+    if any(points[point.name] != point for point in starts.points.values()):
+        message = "its records have different workloads of one name. Give the spec its own."
+        raise document.error(["workloads"], message)
+    return list(points.values())
+
+
+def _passed_over(spec: Spec, plan: Plan, starts: Starts, document: Document) -> Iterator[str]:
+    """A spec's only build or model is not chosen unasked where a record brings its own."""
+    for part, used in (("build", plan.builds), ("model", plan.models)) if starts.builds else ():
+        for name in getattr(spec, f"{part}s").keys() - used.keys():
+            place = document.place((f"{part}s", name))
+            yield f"{place}: no config uses it. Choose it with `{part}: {name}`."
 
 
 def _request(model: ModelSpec, document: Document) -> ModelRequest:

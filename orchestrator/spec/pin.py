@@ -1,6 +1,7 @@
-"""Submission: every source becomes one commit or one checksum, which the plan keeps."""
+"""Submission: every source becomes one commit or one checksum, and datasets join the plan."""
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,15 +10,20 @@ from agents.builds.request import Source
 from agents.devices.device import Device
 from agents.engine.flag_names import files_named
 from agents.errors import InputError
+from agents.models.fetch import is_cached
 from agents.progress import Progress
+from agents.workloads.datasets.hub import HubDataset
 from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
 from orchestrator.spec.document import Document, Location
-from orchestrator.spec.load import LoadedSpec
+from orchestrator.spec.load import LoadedSpec, expand, load_host_settings
 from orchestrator.spec.plan import BuildLayer, Plan
 
 
 def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress) -> Plan:
     """A source that is another host's, such as its `bin`, may be missing if no device needs it."""
+    loaded = _with_datasets(loaded, progress)
+    if loaded.unresolved_records:
+        raise InputError("\n".join(loaded.unresolved_records.values()))
     builds = {
         name: build.model_copy(
             update={"layers": tuple(_pinned(x, name, loaded, progress) for x in build.layers)}
@@ -35,10 +41,11 @@ def check_local_files(loaded: LoadedSpec, devices: Sequence[Device]) -> None:
     """A mistyped path should be an error now, not a failed config after the build."""
     plan = loaded.plan
     files: dict[str, Location] = {}
+    search = load_host_settings().model_folders
     for settled in (c.settle(device) for device in devices for c in plan.configs_on(device)):
         files |= {path: loaded.flag_files.get(path, ()) for path in files_named(settled.flags)}
         for name in filter(None, (settled.model, settled.draft)):
-            if path := plan.models[name].path:
+            if (path := plan.models[name].path) and not is_cached(plan.models[name], search):
                 files[path] = ("models", name, "path")
     for path, location in files.items():
         if not Path(path).is_file():
@@ -52,7 +59,26 @@ def located(written: str, document: Document) -> str:
     return written if is_url else str(document.resolve(written))
 
 
+def _with_datasets(loaded: LoadedSpec, progress: Progress) -> LoadedSpec:
+    absent = [use for use in loaded.datasets if not use.is_here]
+    for use in absent:
+        assert isinstance(use.source, HubDataset)
+        try:
+            use.source.fetch(progress)
+        except InputError as error:
+            raise loaded.document.error(use.location, str(error)) from None
+    if not absent:
+        return loaded
+    complete = expand(loaded.document)
+    # Those that were known before the download have been shown.
+    for note in (note for note in complete.notes if note not in loaded.notes):
+        print(note, file=sys.stderr)
+    return complete
+
+
 def _pinned(layer: BuildLayer, name: str, loaded: LoadedSpec, progress: Progress) -> BuildLayer:
+    if layer.from_record:
+        return layer
     document, build = loaded.document, loaded.spec.builds[name]
     location: Location = ("builds", name)
     written: BuildOverride = build

@@ -32,6 +32,10 @@ class BuildLayer(Frozen):
     backend: Backend | None = None
     image: str | None = None
     run_in_image: bool | None = None
+    from_record: bool = False
+    """It is a record's build, and so already pinned."""
+    adds_patches: bool = False
+    """Its patches follow those beneath it, and do not replace them."""
 
 
 class PlannedBuild(Frozen):
@@ -49,12 +53,15 @@ class PlannedBuild(Frozen):
             raise InputError(problem)
         fields: dict[str, object] = {}
         cmake: dict[str, str | None] = {}
+        patches: tuple[Patch, ...] = ()
         for layer in self.layers_on(device):
+            if layer.patches is not None:
+                patches = (patches if layer.adds_patches else ()) + layer.patches
             cmake |= layer.cmake
-            given = ("source", "patches", "backend", "image", "run_in_image")
+            given = ("source", "backend", "image", "run_in_image")
             fields |= {key: value for key in given if (value := getattr(layer, key)) is not None}
         fields["cmake"] = {name: value for name, value in cmake.items() if value is not None}
-        return BuildRequest.model_validate(fields)
+        return BuildRequest.model_validate(fields | {"patches": patches})
 
 
 class StartingRecord(Frozen):
@@ -81,8 +88,10 @@ class Layer(Frozen):
     env: dict[str, str | None] = Field(default_factory=dict)
     cards: int | None = None
     keep_history: bool | None = None
+    starts_over: bool = False
+    """It comes from `from`, and replaces all that is beneath it."""
     record: StartingRecord | None = None
-    """This layer is that record's recipe."""
+    """The record whose recipe it is, once that is found."""
 
 
 @dataclass
@@ -105,7 +114,8 @@ class Settled:
         return bool(self.draft or types - {"none"} or settings.get("spec-default") is True)
 
     def lay(self, layer: Layer) -> None:
-        self.record = layer.record or self.record
+        if layer.starts_over:
+            self.draft, self.flags, self.env, self.record = None, {}, {}, layer.record
         self.build = layer.build or self.build
         self.model = layer.model or self.model
         if layer.removes_draft or (layer.draft and (self.draft or not layer.only_replaces_draft)):

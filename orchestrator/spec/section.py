@@ -1,7 +1,5 @@
 """The base of every mapping in a spec."""
 
-from typing import ClassVar
-
 from pydantic import BaseModel, ConfigDict
 
 
@@ -10,9 +8,6 @@ class Section(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
     )
-
-    reserved_keys: ClassVar[frozenset[str]] = frozenset()
-    """Keys that later releases will serve. They are refused, never ignored."""
 
     def one_of(self, *keys: str) -> str:
         """Which of these keys is given; there must be exactly one."""

@@ -1,13 +1,14 @@
 """A whole spec, as written."""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from orchestrator.spec.build_section import BuildSpec, ModelSpec
 from orchestrator.spec.config_section import ConfigSpec, MatrixEntry
 from orchestrator.spec.section import Section
+from orchestrator.spec.validation import Below
 from orchestrator.spec.values import Fraction, Seconds, Text, Texts, empty_if_absent
 from orchestrator.spec.workload_section import WorkloadSpec
 
@@ -56,10 +57,14 @@ class Spec(Section):
 
     name: Text | None = None
     """By default the file's name."""
+    folder: Text | None = None
+    """Where relative paths start. By default the spec's own folder."""
     devices: Texts = ()
     """Selectors: arch, backend, model name, host or id. Default: every GPU model, else the CPU."""
-    builds: dict[str, BuildSpec] = Field(min_length=1)
-    models: dict[str, ModelSpec] = Field(min_length=1)
+    builds: dict[str, BuildSpec] = Field(default={}, min_length=1)
+    """Required, unless a config starts from a record."""
+    models: dict[str, ModelSpec] = Field(default={}, min_length=1)
+    """Required, unless a config starts from a record."""
     base: AnyConfig = ConfigSpec()
     """Every config starts from this."""
     configs: dict[str, AnyConfig] = {}
@@ -69,7 +74,8 @@ class Spec(Section):
     """Run every config on two builds, and set each head against its base."""
     baseline: Text | None = None
     """A config's name, or fastest-plain; by default the first config."""
-    workloads: dict[str, WorkloadSpec] = Field(min_length=1)
+    workloads: dict[str, WorkloadSpec] = Field(default={}, min_length=1)
+    """Required, unless a config starts from a record: then by default the record's own."""
     rounds: int | None = Field(default=None, ge=1, le=1000)
     """Measure every config this many times instead of racing."""
     promotion: Annotated[
@@ -90,6 +96,15 @@ class Spec(Section):
     priority: int = Field(default=0, ge=-1_000_000, le=1_000_000)
     """In the queue, higher goes first."""
 
+    @model_validator(mode="after")
+    def _has_its_parts(self) -> Self:
+        configs = [self.base, *self.configs.values()]
+        if not any(part.from_ for config in configs for part in (config, *config.for_.values())):
+            for key in ("builds", "models", "workloads"):
+                if not getattr(self, key):
+                    raise Below(key, "this key is required.")
+        return self
+
     @field_validator("configs", "workloads", mode="before")
     @classmethod
     def _plain_names(cls, written: object) -> object:
@@ -102,4 +117,7 @@ class Spec(Section):
 def json_schema() -> str:
     schema: dict[str, Any] = Spec.model_json_schema()
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(header | schema, indent=2)
+    # A record can supply these, and only base and configs can name one.
+    parts = {"required": ["builds", "models", "workloads"]}
+    needs = {"anyOf": [parts, {"required": ["base"]}, {"required": ["configs"]}]}
+    return json.dumps(header | schema | needs, indent=2)

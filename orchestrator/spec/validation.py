@@ -82,8 +82,6 @@ def _worded(model: type[BaseModel], error: ErrorDetails) -> tuple[Location, str]
 
 
 def _unknown_key(owner: Any, key: str) -> str:
-    if key in getattr(owner, "reserved_keys", ()):
-        return "this release of Paddock does not serve this key yet. Remove it."
     fields = getattr(owner, "model_fields", {})
     names = [field.alias or name for name, field in fields.items()]
     if not get_close_matches(key.lower(), names, cutoff=0.75) and "flags" in names:

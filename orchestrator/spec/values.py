@@ -39,7 +39,7 @@ def _sha256(written: str) -> str:
     return digest
 
 
-def _listed(written: object) -> object:
+def listed(written: object) -> object:
     return [written] if isinstance(written, str) else written
 
 
@@ -72,7 +72,7 @@ Text = Annotated[str, AfterValidator(_not_blank), WithJsonSchema(SCALAR_SCHEMA)]
 MaybeEmptyText = Annotated[str, AfterValidator(str), WithJsonSchema(SCALAR_SCHEMA)]
 Texts = Annotated[
     tuple[Text, ...],
-    BeforeValidator(_listed),
+    BeforeValidator(listed),
     WithJsonSchema({"anyOf": [SCALAR_SCHEMA, {"type": "array", "items": SCALAR_SCHEMA}]}),
 ]
 Switch = Annotated[bool, WithJsonSchema({"enum": [True, False, "on", "off", "yes", "no"]})]

@@ -180,14 +180,6 @@ def test_errors_in_the_required_sections(old, new, message):
     assert "\n" not in error
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["priority: 3", "determinism: on", "baseline: fastest-plain", "base: {from: {record: x}}"],
-)
-def test_a_key_that_nothing_serves_is_refused_and_not_ignored(text):
-    assert "does not serve" in error_of(text)
-
-
 def test_an_alias_bomb_and_a_runaway_sweep_are_refused():
     bomb = "a0: &a0 [x, x]\n" + "".join(
         f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)

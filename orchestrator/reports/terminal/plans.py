@@ -6,9 +6,13 @@ from itertools import groupby
 
 from agents.contract import Point
 from agents.engine.flag_names import values_of
-from orchestrator.reports.preview import ConfigPreview, DevicePreview, Part, Preview
+from agents.workloads.selection import timed_per_round
+from orchestrator.reports.preview import ConfigPreview, DevicePreview, Preview
+from orchestrator.reports.preview_parts import Part
 from orchestrator.reports.terminal import figures
 from orchestrator.reports.terminal.page import Page
+
+_SCORED = {"number": "by number", "math": "by boxed value", "code": "by running the code"}
 
 
 def print_preview(page: Page, preview: Preview) -> None:
@@ -16,19 +20,24 @@ def print_preview(page: Page, preview: Preview) -> None:
     for title, parts in (
         ("Builds", preview.builds),
         ("Models", preview.models),
+        ("Datasets", preview.datasets),
         ("Record holders that would be run again", preview.record_holders),
     ):
         if parts:
             page.heading(title)
             page.sentences(map(_part, parts))
     page.heading("Workloads")
-    page.sentences(map(_workload, preview.workloads))
+    page.sentences(list(map(_workload, preview.workloads)) or ["The record's own [unresolved]"])
     for device, configs in groupby(preview.configs, key=lambda config: config.device):
         page.heading(f"Configs on {device}" if device else "Configs, before `for` and `only`")
         page.table(["config", "build", "model", "settings"], map(_config, configs), foldable=(0, 3))
+    if preview.fastest_plain:
+        page.line("Gains will be shown against whichever plain config proves fastest.")
     page.heading("Trials")
     for planned in preview.devices:
         page.sentences(_cost(planned, preview.budget_s))
+    if any(part.unresolved for part in preview.datasets):
+        page.sentences(["The time to score datasets that are not here yet comes on top."])
     page.sentences(
         f'Unresolved: nothing would run on "{selector}" on this host.'
         for selector in preview.unresolved_devices
@@ -47,13 +56,40 @@ def _part(part: Part) -> str:
 
 
 def _workload(point: Point) -> str:
-    prompts = (
-        f"suite {point.suite}" if point.suite else figures.counted(len(point.prompts), "prompt")
-    )
-    return (
-        f"{point.name}: {prompts}, {point.tokens} tokens each, temperature "
-        f"{point.temperature:g}, decided by {point.metric}"
-    )
+    depth = f" at depth {point.depth:,}" * bool(point.depth)
+    if bench := point.llama_bench:
+        test = f"pp{point.prompt_tokens}" if point.prompt_tokens else f"tg{point.tokens}"
+        repeats = figures.counted(bench.repetitions, "repetition")
+        return f"{point.name}: llama-bench {test}{depth}, {repeats}, decided by {point.metric}"
+    words = [
+        _prompts(point) + depth,
+        f"{'' if point.ignore_eos else 'up to '}{point.tokens} tokens each",
+        f"temperature {point.temperature:g}",
+    ]
+    words += [f"thinking {'on' if point.thinking else 'off'}"] * (point.thinking is not None)
+    words += [f"{point.concurrency} at once"] * (point.concurrency > 1)
+    words.append(f"decided by {point.metric}")
+    if scorer := next((problem.scorer for problem in point.problems), None):
+        longest = point.score_tokens or point.tokens
+        words.append(f"scored {_SCORED[scorer]} on answers of up to {longest} tokens")
+    return f"{point.name}: {', '.join(words)}"
+
+
+def _prompts(point: Point) -> str:
+    if point.suite:
+        return f"suite {point.suite}"
+    if point.prompts:
+        return figures.counted(len(point.prompts), "prompt")
+    timed = timed_per_round(point)
+    if point.prompt_tokens:
+        return f"{figures.counted(timed or 1, 'seeded text')} of {point.prompt_tokens} tokens"
+    if not point.problems:
+        return f"{point.dataset} [unresolved]"
+    classes = list(dict.fromkeys(problem.prompt_class for problem in point.problems))
+    remarks = [", ".join(classes) if len(classes) <= 8 else f"{len(classes)} classes"]
+    remarks = remarks * (len(classes) > 1) + [f"{timed} timed in each round"] * bool(timed)
+    counted = f"{figures.counted(len(point.problems), 'prompt')} of {point.dataset}"
+    return f"{counted} ({'; '.join(remarks)})" if remarks else counted
 
 
 def _config(config: ConfigPreview) -> list[str]:

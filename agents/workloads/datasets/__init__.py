@@ -1,0 +1,1 @@
+"""Question sets and prompt files, read into problems."""

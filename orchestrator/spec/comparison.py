@@ -1,0 +1,148 @@
+"""`paddock compare`: from a pull request or two refs, and a spec or models, to an ordinary spec."""
+
+import copy
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from agents.errors import InputError
+from agents.folders import expand_home
+from orchestrator.spec.build_section import SOURCE_KEYS
+from orchestrator.spec.document import Document, Unquoted
+from orchestrator.spec.load import expand
+from orchestrator.spec.pin import located
+from orchestrator.spec.spec import Spec
+from orchestrator.spec.validation import validate
+from orchestrator.spec.writing import as_yaml
+
+UPSTREAM = "https://github.com/ggml-org/llama.cpp"
+# Every cell gets an interval, so nothing is raced. Six pairs give one of about the noise's size.
+_ROUNDS = 6
+# Sampling changes what is accepted, and nothing in a plain config's speed.
+_TEMPERATURES_WITH_A_DRAFTER = ("0", "0.5", "1")
+
+
+@dataclass(frozen=True)
+class Sides:
+    git: str | None
+    pr: int | None
+    refs: tuple[str, ...]
+    """Base and head; with `pr`, at most the branch that it was opened against."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What the command line says, in place of what the spec does."""
+
+    temperatures: tuple[str, ...] = ()
+    devices: tuple[str, ...] = ()
+    rounds: int | None = None
+    tokens: int | None = None
+
+
+def spec_of_models(models: list[str], drafters: list[str], flags: str | None) -> Document:
+    if drafters and len(drafters) not in (1, len(models)):
+        raise InputError("Give one --draft for all the models, or one for each, in their order.")
+    names = _names([*models, *drafters])
+    config: dict[str, object] = {"draft": names[drafters[0]]} if drafters else {}
+    workload: dict[str, object] = {"suite": Unquoted("mixed")}
+    if drafters or "spec-type" in (flags or ""):
+        workload["sweep"] = {"temperature": list(map(Unquoted, _TEMPERATURES_WITH_A_DRAFTER))}
+    data: dict[str, object] = {"models": {name: _model(given) for given, name in names.items()}}
+    if len(models) == 1:
+        data["base"] = {"model": names[models[0]]}
+    else:
+        data["matrix"] = [
+            {"model": names[model]} | ({"draft": names[drafters[at]]} if drafters[1:] else {})
+            for at, model in enumerate(models)
+        ]
+    data["configs"] = {
+        "draft" if drafters else "server": config | ({"flags": flags} if flags else {})
+    }
+    return Document(Path("compare"), "", data | {"workloads": {"mixed": workload}})
+
+
+def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
+    """Whatever is wrong with it is reported at the lines of the spec that it was made from."""
+    if not isinstance(document.data, dict):
+        raise document.error((), "must be a mapping (key: value).")
+    given: dict[str, Any] = copy.deepcopy(document.data)
+    given["builds"] = given.get("builds") or {"main": {"git": UPSTREAM}}
+    spec = validate(Spec, replace(document, data=given))
+    what = f"pr-{sides.pr}" if sides.pr else "-vs-".join(sides.refs)
+    data: dict[str, Any] = {
+        "name": what,
+        "builds": _builds(given["builds"], spec, sides, document),
+        "compare": {"base": Unquoted("base"), "head": Unquoted("head")},
+    }
+    if document.text:
+        data["folder"] = str(document.resolve(spec.folder or "."))
+    data |= {key: value for key, value in given.items() if key not in (*data, "baseline")}
+    data["rounds"] = Unquoted(changes.rounds or spec.rounds or _ROUNDS)
+    data.setdefault("promotion", Unquoted("off"))
+    if changes.devices:
+        data["devices"] = list(changes.devices)
+    for config in filter(None, (data.get("base"), *data.get("configs", {}).values())):
+        for part in (config, *config.get("for", {}).values()):
+            part.pop("build", None)
+    _change_workloads(data.get("workloads", {}), changes)
+    expand(replace(document, data=data))
+    return f"# Made by `paddock compare`; `paddock run` runs it.\n{as_yaml(data)}"
+
+
+def _builds(written: Any, spec: Spec, sides: Sides, document: Document) -> dict[str, object]:
+    """Each side keeps the spec's build options, under a source of its own."""
+    if len(spec.builds) > 1 and not spec.compare:
+        message = "has several, so there is no saying whose options the two sides get. Keep one."
+        raise document.error(["builds"], message)
+    builds: dict[str, object] = {}
+    for side in ("base", "head"):
+        name = getattr(spec.compare, side) if spec.compare else next(iter(spec.builds))
+        if name not in spec.builds:
+            raise document.error(("compare", side), f'there is no "{name}" under builds.')
+        url = located(sides.git, Document(Path("here"), "")) if sides.git else None
+        source: dict[str, object] = {"git": url or spec.builds[name].git or UPSTREAM}
+        if sides.pr:
+            source |= {"pr": Unquoted(sides.pr), "side": Unquoted(side)}
+        if sides.refs and not (sides.pr and side == "head"):
+            source["ref"] = sides.refs[0 if side == "base" else 1]
+        options = _without_source(written[name])
+        if "for" in options:
+            options["for"] = {where: _without_source(own) for where, own in options["for"].items()}
+        builds[side] = source | options
+    return builds
+
+
+def _without_source(build: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in build.items() if key not in SOURCE_KEYS}
+
+
+def _change_workloads(workloads: dict[str, Any], changes: Changes) -> None:
+    served = [workload for workload in workloads.values() if "llama_bench" not in workload]
+    if not served and (changes.temperatures or changes.tokens):
+        raise InputError("--temperatures and --tokens need a workload in the spec that they fit.")
+    for workload in served:
+        if changes.temperatures:
+            workload.pop("temperature", None)
+            swept = {"temperature": list(map(Unquoted, changes.temperatures))}
+            workload["sweep"] = workload.get("sweep", {}) | swept
+        if changes.tokens:
+            workload.get("sweep", {}).pop("tokens", None)
+            workload["tokens"] = Unquoted(changes.tokens)
+
+
+def _names(models: list[str]) -> dict[str, Unquoted]:
+    names: dict[str, Unquoted] = {}
+    for given in dict.fromkeys(models):
+        name = re.sub(r"[^\w.-]", "-", Path(given).name.removesuffix(".gguf")) or "model"
+        is_taken = name in names.values() or name.lower() == "null"
+        names[given] = Unquoted(f"{name}-{len(names) + 1}" if is_taken else name)
+    return names
+
+
+def _model(given: str) -> dict[str, str]:
+    if not given.startswith("hf:"):
+        return {"path": str(expand_home(given).absolute())}
+    parts = given.removeprefix("hf:").split("/")
+    return {"hf": "/".join(parts[:2])} | ({"file": "/".join(parts[2:])} if parts[2:] else {})
