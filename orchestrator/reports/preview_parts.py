@@ -60,7 +60,7 @@ def dataset_parts(loaded: LoadedSpec) -> Iterator[Part]:
 
 def _of_absent_record(name: str, loaded: LoadedSpec) -> Part:
     why = loaded.unresolved_records[name]
-    return Part(name=name, source="as the record has it", download=False, unresolved=why)
+    return Part(name=name, source="the record's own", download=False, unresolved=why)
 
 
 def _with_options(part: Part, build: BuildOverride, loaded: LoadedSpec) -> Part:

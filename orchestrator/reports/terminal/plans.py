@@ -34,8 +34,10 @@ def print_preview(page: Page, preview: Preview) -> None:
     if preview.fastest_plain:
         page.line("Gains will be shown against whichever plain config proves fastest.")
     page.heading("Trials")
-    for planned in preview.devices:
+    for planned in preview.devices if preview.workloads else ():
         page.sentences(_cost(planned, preview.budget_s))
+    if not preview.workloads:
+        page.sentences(["Unknown until the record is found."])
     if any(part.unresolved for part in preview.datasets):
         page.sentences(["The time to score datasets that are not here yet comes on top."])
     page.sentences(
