@@ -38,6 +38,11 @@ _BPE_TOKENIZERS = {"gpt2", "gemma4", "hybriddna", "whitespace"}
 _TABLE_MARKS = (b"gptneox\0", b"starcoder2\0", b"unknown model architecture")
 
 
+def needs_a_drafter(spec_type: str) -> bool:
+    """An MTP head can be in the model itself."""
+    return _KIND_OF_SPEC_TYPE.get(spec_type) not in (None, "mtp")
+
+
 def drafter_problems(
     target: Header, drafter: Header, spec_types: Collection[str] = ()
 ) -> list[str]:

@@ -1,5 +1,6 @@
 """Column types that read back the same from SQLite and PostgreSQL."""
 
+import json
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
@@ -54,3 +55,11 @@ class Document(TypeDecorator[Any]):
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
         return None if value is None else self._adapter.validate_python(value)
+
+
+def strict_json(value: object) -> str:
+    """JSON has no NaN or Infinity, and PostgreSQL insists. As strings, a float field reads them."""
+    try:
+        return json.dumps(value, allow_nan=False)
+    except ValueError:
+        return json.dumps(json.loads(json.dumps(value), parse_constant=str))

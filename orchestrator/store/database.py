@@ -19,6 +19,7 @@ from agents import folders
 from agents.errors import InputError, PaddockError
 from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
+from orchestrator.store.columns import strict_json
 from orchestrator.store.sharers import leave_note
 
 if TYPE_CHECKING:
@@ -262,7 +263,9 @@ def _engine_for(url: URL) -> Engine:
             ) from None
         return postgres_engine(url)
     file.parent.mkdir(parents=True, exist_ok=True)
-    engine = create_engine(url, connect_args={"timeout": _SQLITE_LOCK_TIMEOUT_S})
+    engine = create_engine(
+        url, json_serializer=strict_json, connect_args={"timeout": _SQLITE_LOCK_TIMEOUT_S}
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:

@@ -9,6 +9,8 @@ import psycopg
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select
 from sqlalchemy.exc import DBAPIError
 
+from orchestrator.store.columns import strict_json
+
 CONNECT_TIMEOUT_S = 10
 # The same wait as for SQLite's lock.
 LOCK_TIMEOUT_S = 60
@@ -63,7 +65,9 @@ class _Impatient(psycopg.Connection[Any]):
 
 def postgres_engine(url: URL) -> Engine:
     defaults = {name: value for name, value in LIBPQ_DEFAULTS.items() if name not in url.query}
-    engine = create_engine(url, pool_pre_ping=True, connect_args=defaults)
+    engine = create_engine(
+        url, pool_pre_ping=True, json_serializer=strict_json, connect_args=defaults
+    )
 
     @event.listens_for(engine, "do_connect")
     def connect(_dialect: Any, _record: Any, args: Any, options: Any) -> _Impatient:

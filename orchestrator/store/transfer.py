@@ -5,6 +5,7 @@ The tables are read from the database, not from the models, so that an old schem
 
 import hashlib
 import itertools
+import json
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from agents.errors import PaddockError
-from orchestrator.store.columns import Moment
+from orchestrator.store.columns import Moment, strict_json
 from orchestrator.store.database import Store
 
 Values = tuple[Any, ...]
@@ -58,19 +59,30 @@ class _Tally:
         return row
 
 
+class _JsonText(sa.TypeDecorator[str]):
+    impl = sa.Text
+    cache_ok = True
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        # The first release let SQLite keep these bare.
+        if value and ("NaN" in value or "Infinity" in value):
+            return strict_json(json.loads(value))
+        return value
+
+
 def _plain(table: sa.Table) -> sa.TableClause:
     """JSON stays the text that it is, and times keep their zone."""
 
     def type_of(column: sa.Column[Any]) -> sa.types.TypeEngine[Any]:
         if isinstance(column.type, sa.DateTime):
             return Moment()
-        return sa.Text() if isinstance(column.type, sa.JSON) else column.type.as_generic()
+        return _JsonText() if isinstance(column.type, sa.JSON) else column.type.as_generic()
 
     return sa.table(table.name, *(sa.column(column.name, type_of(column)) for column in table.c))
 
 
 def _rows(connection: sa.Connection, table: sa.Table) -> Iterator[Values]:
-    columns = [sa.cast(c, sa.Text) if isinstance(c.type, sa.Text) else c for c in _plain(table).c]
+    columns = [sa.cast(c, c.type) if isinstance(c.type, _JsonText) else c for c in _plain(table).c]
     with connection.execute(sa.select(*columns).execution_options(yield_per=_BATCH_ROWS)) as rows:
         yield from map(tuple, rows)
 

@@ -61,6 +61,14 @@ def test_a_copy_holds_every_table_and_goes_on_working(source, target, lab, comma
 
 
 @pytest.mark.provided
+def test_json_that_only_sqlite_accepted_is_copied(source, target, command):
+    edit(source, "UPDATE samples SET timings = :timings", timings='{"per_second": Infinity}')
+    command("db", "copy")
+    with target.read() as tx:
+        assert tx.scalar(text("SELECT timings FROM samples")) == {"per_second": "Infinity"}
+
+
+@pytest.mark.provided
 def test_only_a_target_without_rows_is_filled(source, target, command):
     target.upgrade()
     command("db", "copy")

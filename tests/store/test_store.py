@@ -1,3 +1,4 @@
+import math
 import sqlite3
 import threading
 
@@ -5,7 +6,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import func, inspect, select, text
+from sqlalchemy import Column, MetaData, Table, func, inspect, select, text
 
 from agents import folders
 from agents.errors import InputError, PaddockError
@@ -13,6 +14,7 @@ from orchestrator.scheduler.loop import Observer
 from orchestrator.scheduler.recorder import record_attempt
 from orchestrator.shipped import shipped_folder
 from orchestrator.store import attempts, devices, records
+from orchestrator.store.columns import Document
 from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store, configured_url
 from orchestrator.store.schema import METADATA
 from orchestrator.store.tables import DecisionRow, RoundRow, SampleRow
@@ -95,6 +97,14 @@ def test_a_reply_that_holds_a_nul_is_stored(any_database, lab):
     with Store.open().read() as tx:
         [measurement] = attempts.measurements_in_full(tx, report.attempts[0].id)
     assert measurement.samples[0].text == "a\N{REPLACEMENT CHARACTER}b"
+
+
+def test_numbers_that_json_lacks_are_stored(any_database):
+    table = Table("odd", MetaData(), Column("numbers", Document(tuple[float, ...])))
+    with Store.open().write() as tx:
+        table.create(tx.connection())
+        tx.execute(table.insert(), {"numbers": (-math.inf, 0.1, math.nan)})
+        assert repr(tx.scalar(select(table))) == "(-inf, 0.1, nan)"
 
 
 def test_a_card_has_one_live_lease(any_database, lab):
