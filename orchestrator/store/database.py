@@ -180,10 +180,10 @@ class Store:
             raise Conflict(f"The store at {self} refused a change: {error.orig}") from error
         except DBAPIError as error:
             kind = Unavailable if self._may_pass(error) else PaddockError
-            check = "PADDOCK_HOME" if sqlite_file(self.url) else "the server"
+            check = "PADDOCK_DB, PADDOCK_HOME" if sqlite_file(self.url) else "its URL, its server"
             raise kind(
-                f"The store at {self} can't be used: {_cause(error)}. Check PADDOCK_DB and "
-                f"{check}, and that the disk has room."
+                f"The store at {self} can't be used: {_cause(error)}. Check {check}, and "
+                "that the disk has room."
             ) from error
         except PoolTimeout as error:
             raise Unavailable(f"Every connection to {self} is busy. Try again.") from error
