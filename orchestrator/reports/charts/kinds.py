@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from orchestrator.reports.studies.sections import Chart, Series, Tone
+from orchestrator.reports.studies.sections import Chart, Tone
 
 
 @dataclass(frozen=True)
@@ -25,30 +25,6 @@ class Gains:
 
 
 @dataclass(frozen=True)
-class Request:
-    start_s: float
-    end_s: float
-    speed: float
-
-
-@dataclass(frozen=True)
-class Gauge:
-    name: str
-    unit: str
-    traces: tuple[Series, ...]
-    """One for each card, over seconds."""
-
-
-@dataclass(frozen=True)
-class Timeline:
-    title: str
-    duration_s: float
-    speed_label: str
-    requests: tuple[Request, ...]
-    gauges: tuple[Gauge, ...]
-
-
-@dataclass(frozen=True)
 class Step:
     label: str
     at: datetime
@@ -66,4 +42,4 @@ class Progress:
     """Oldest first."""
 
 
-Drawable = Chart | Gains | Timeline | Progress
+Drawable = Chart | Gains | Progress

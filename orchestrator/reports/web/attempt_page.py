@@ -2,21 +2,12 @@
 
 from dataclasses import dataclass
 
-from agents.contract import Metric, Sample
+from agents.contract import Sample
 from orchestrator.decide.metrics import figure, speculation
 from orchestrator.reports.attempts import AttemptLog
-from orchestrator.reports.charts.kinds import Gauge, Request, Timeline
 from orchestrator.reports.document import commands, provenance
 from orchestrator.reports.document.blocks import Block, Chapter, Listing
-from orchestrator.reports.studies.sections import Mark, Series
 from orchestrator.reports.terminal import figures
-
-_GAUGES = (
-    ("temperature_c", "temperature", "°C", 1),
-    ("clock_mhz", "clock", "MHz", 1),
-    ("power_w", "power", "W", 1),
-    ("vram_used_bytes", "memory in use", "GiB", 1 << 30),
-)
 
 
 @dataclass(frozen=True)
@@ -33,26 +24,6 @@ class UntimedReply:
     name: str
     correct: bool | None
     text: str
-
-
-def timeline(attempt: AttemptLog) -> Timeline | None:
-    samples = [sample for measurement in attempt.measurements for sample in measurement.samples]
-    metric: Metric = "decode_tps" if _requests(samples, "decode_tps") else "prefill_tps"
-    requests = _requests(samples, metric)
-    gauges = [
-        Gauge(name, unit, traces)
-        for field, name, unit, scale in _GAUGES
-        if (traces := _traces(attempt, field, scale))
-    ]
-    if not (requests or gauges):
-        return None
-    return Timeline(
-        title="Speed and the device's readings over time",
-        duration_s=max([attempt.duration_s or 0, *(request.end_s for request in requests)]),
-        speed_label=f"{metric.removesuffix('_tps')} speed of each request, t/s",
-        requests=requests,
-        gauges=tuple(gauges),
-    )
 
 
 def peaks(attempt: AttemptLog) -> list[tuple[str, str]]:
@@ -101,7 +72,7 @@ def untimed(attempt: AttemptLog) -> dict[str, list[UntimedReply]]:
 def setting(attempt: AttemptLog) -> list[Chapter]:
     server: list[Block] = []
     if attempt.command:
-        started = (attempt.command, *attempt.other_commands)
+        started = dict.fromkeys((attempt.command, *attempt.commands))
         text = "\n\n".join(commands.server_command(each, attempt.env) for each in started)
         server.append(Listing("Command", "sh", text))
     if attempt.log.strip():
@@ -116,19 +87,3 @@ def setting(attempt: AttemptLog) -> list[Chapter]:
         Chapter("Hardware, build and models", tuple(filter(None, parts))),
     )
     return [chapter for chapter in chapters if chapter.blocks]
-
-
-def _requests(samples: list[Sample], metric: Metric) -> tuple[Request, ...]:
-    return tuple(
-        Request(sample.started_s, sample.started_s + sample.wall_ms / 1000, speed)
-        for sample in samples
-        if (speed := figure(metric, [sample]))
-    )
-
-
-def _traces(attempt: AttemptLog, field: str, scale: int) -> tuple[Series, ...]:
-    marks: dict[str, list[Mark]] = {}
-    for point in attempt.telemetry.trace:
-        if (value := getattr(point, field)) is not None:
-            marks.setdefault(point.device_id, []).append(Mark(point.at_s, value / scale))
-    return tuple(Series(device_id, tuple(own)) for device_id, own in marks.items())
