@@ -1,4 +1,4 @@
-"""A host's worker: it takes one job at a time, and keeps results until they are collected."""
+"""A host's worker: it runs the jobs that it is given, and keeps results until they are stored."""
 
 import threading
 import traceback
@@ -7,161 +7,153 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from agents.activity import Activity
-from agents.contract import (
-    Attempt,
-    Inventory,
-    News,
-    Preparation,
-    PrepareJob,
-    RoundJob,
-    Setting,
-)
+from agents.contract import Attempt, Preparation, PrepareJob
 from agents.devices.discovery import discover
 from agents.devices.reader import DeviceReader
-from agents.engine.flag_names import files_named
 from agents.errors import Interrupted, PaddockError
 from agents.guards.readiness import Readiness
-from agents.guards.services import restore_services, take_devices
+from agents.head import Head
 from agents.host import HostSettings
-from agents.locks import hold, host_to_ourselves
-from agents.preflight import check, make_ready
+from agents.inputs import fetch_inputs
+from agents.locks import hold
+from agents.orders import Inventory, Job, JobNews, News, Orders
 from agents.progress import Progress
 from agents.rig import Rig
+from agents.rounds import CardFailed, JobClock, prepare, run_round
+from agents.service_pause import ServicePause
 from agents.spool import Spool
-from agents.trial import run_trial
 
-# So that a host that limits its cool-downs limits its rests too.
-_COOL_DOWNS_IN_A_REST = 10
+
+class _Running:
+    def __init__(self, job: Job) -> None:
+        self.news = JobNews(id=job.id, device_ids=job.work.device_ids)
+        self.progress = Progress(self._note)
+        self.activity: Activity | None = None
+        self.preparations: list[Preparation] = []
+
+    def _note(self, activity: Activity) -> None:
+        self.activity = activity
 
 
 class Agent:
-    """Every method but `shut_down` returns promptly; jobs run on a thread of their own."""
+    """Jobs run on threads of their own, so that an agent always answers."""
 
     def __init__(
-        self, host: HostSettings, spool_folder: Path, readers: Sequence[DeviceReader] | None = None
+        self,
+        host: HostSettings,
+        spool_folder: Path,
+        readers: Sequence[DeviceReader] | None = None,
+        head: Head | None = None,
     ) -> None:
         self._host = host
+        self._head = head
         self._readers = {r.device.id: r for r in readers or discover(host.name).readers}
         self._readiness = Readiness(host.guards)
         self._changed = threading.Condition()
-        self._progress = Progress()
-        self._busy = False
-        self._activity: Activity | None = None
-        self._preparations: list[Preparation] = []
-        self._fault: str | None = None
+        self._jobs: dict[str, _Running] = {}
+        self._serial = (0, 0)
         self._held = ExitStack()
         # A predecessor that outlived its cluster by a moment may still be writing.
         self._held.enter_context(hold(spool_folder / "agent.lock", "the last agent", Progress()))
         self._spool = Spool(spool_folder)
         self._spool.recover()
-        self._launch(restore_services)
+        self._services = ServicePause(host.services)
 
     def inventory(self) -> Inventory:
         devices = tuple(reader.device for reader in self._readers.values())
-        return Inventory(host=self._host.name, devices=devices)
+        scope = self._host.one_trial_per
+        return Inventory(host=devices[0].host, devices=devices, one_trial_per=scope)
 
-    def start(self, job: PrepareJob | RoundJob) -> None:
-        rig = Rig(self._host, tuple(self._readers[i] for i in job.device_ids), self._readiness)
-        if isinstance(job, PrepareJob):
-            self._launch(lambda progress: self._prepare(job, rig, progress))
-        else:
-            self._launch(lambda progress: self._run_round(job, rig, progress))
+    def exchange(self, orders: Orders) -> News:
+        with self._changed:
+            if orders.serial < self._serial:
+                return self.poll((), (), 0)
+            self._serial = orders.serial
+            if orders.keep is not None:
+                self._drop_all_but(orders.keep)
+            for job in orders.start:
+                self._start(job)
+            # Frees a poll that an earlier scheduler left waiting.
+            self._changed.notify_all()
+        return self.poll(orders.stored, orders.unknown, orders.wait_s)
 
     def poll(self, stored: Sequence[str], unknown: Sequence[str], wait_s: float) -> News:
         """Forget the attempts that the store now has, and wait a while for something new."""
-        for attempt_id in stored:
-            self._spool.forget(attempt_id)
-        for attempt_id in unknown:
-            self._spool.set_aside(attempt_id)
         with self._changed:
-            self._changed.wait_for(lambda: not (self._busy and self._spool.is_empty()), wait_s)
-            # Read under the lock, so that "not busy" comes with all that the job produced.
-            news = News(
-                busy=self._busy,
-                activity=self._activity,
-                attempts=tuple(self._spool.waiting()),
-                preparations=tuple(self._preparations),
-                fault=self._fault,
+            for attempt_id in stored:
+                self._spool.forget(attempt_id)
+            for attempt_id in unknown:
+                self._spool.set_aside(attempt_id)
+            serial = self._serial
+            self._changed.wait_for(lambda: self._has_news() or self._serial != serial, wait_s)
+            # Read under the lock, so that a job's end comes with all that it produced.
+            jobs = tuple(
+                job.news.model_copy(update={"activity": job.activity})
+                for job in self._jobs.values()
             )
-            self._preparations, self._fault = [], None
-        return news
-
-    def stop_job(self) -> None:
-        self._progress.stop()
+            return News(jobs=jobs, attempts=tuple(self._spool.waiting()))
 
     def shut_down(self) -> None:
-        """End the job and hand the cards back. The spool can still be polled."""
-        self.stop_job()
+        """End every job and hand the cards back. The spool can still be polled."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._busy)
+            for job in self._jobs.values():
+                job.progress.stop()
+            self._changed.wait_for(lambda: not any(j.news.is_running for j in self._jobs.values()))
         try:
-            restore_services(Progress())
+            self._services.end()
         finally:
             self._held.close()
 
-    def _launch(self, work: Callable[[Progress], None]) -> None:
+    def _has_news(self) -> bool:
+        has_ended = any(not job.news.is_running for job in self._jobs.values())
+        return has_ended or not self._spool.is_empty()
+
+    def _drop_all_but(self, wanted: frozenset[str]) -> None:
+        for job_id in self._jobs.keys() - wanted:
+            if self._jobs[job_id].news.is_running:
+                self._jobs[job_id].progress.stop()
+            else:
+                del self._jobs[job_id]
+
+    def _start(self, job: Job) -> None:
+        running = self._jobs[job.id] = _Running(job)
+        clock = JobClock(job.sent_at)
+
         def run() -> None:
-            fault = None
-            try:
-                work(self._progress)
-            except Interrupted:
-                pass
-            except (PaddockError, OSError) as error:
-                fault = str(error)
-            except Exception:  # noqa: BLE001 - the thread's edge; the scheduler reports it
-                fault = f"A fault in Paddock; please report it.\n{traceback.format_exc()}"
+            ending = _outcome_of(lambda: self._work(job, running, clock))
+            ending |= {"is_running": False, "preparations": tuple(running.preparations)}
             with self._changed:
-                self._busy, self._activity, self._fault = False, None, fault
+                running.news = running.news.model_copy(update=ending)
                 self._changed.notify_all()
 
-        with self._changed:
-            if self._busy:
-                raise PaddockError(f"The agent on {self._host.name} already has a job.")
-            self._busy = True
-            self._progress = Progress(self._note_activity)
         threading.Thread(target=run, name="job", daemon=True).start()
 
-    def _note_activity(self, activity: Activity) -> None:
-        self._activity = activity
-
-    def _prepare(self, job: PrepareJob, rig: Rig, progress: Progress) -> None:
-        # Fifty configs of one broken build must not compile it fifty times.
-        broken: dict[str, str] = {}
-        for config_id, config in job.configs.items():
-            parts = config.model_dump_json(exclude={"flags", "env"})
-            prepared, refusal = None, broken.get(parts)
-            try:
-                if refusal is None:
-                    ready = make_ready(config, rig, progress)
-                    prepared = ready.prepared
-                    check(config, ready)
-            except PaddockError as error:
-                refusal = str(error)
-                if prepared is None and not files_named(config.flags):
-                    broken[parts] = refusal
-            with self._changed:
-                answer = Preparation(config_id=config_id, prepared=prepared, refusal=refusal)
-                self._preparations.append(answer)
-
-    def _run_round(self, job: RoundJob, rig: Rig, progress: Progress) -> None:
-        # All compiling is over before the first server starts.
-        runnable = [(trial, make_ready(trial.config, rig, progress)) for trial in job.trials]
-        with host_to_ourselves(progress):
-            take_devices(self._host.services, rig.devices, progress)
-            if rest_s := min(job.rest_s, _COOL_DOWNS_IN_A_REST * self._host.guards.cool_down_s):
-                label = f"Resting {rig.devices[0].model} for {rest_s:.0f} s: it keeps slowing down"
-                progress.report(Activity(label=label))
-                progress.sleep(rest_s)
-            for position, (trial, ready) in enumerate(runnable):
-                readers = rig.readers[: trial.config.cards]
-                self._readiness.wait(readers, progress, thorough=job.is_rerun and position == 0)
-                progress.report(Activity(label=trial.label))
-                self._spool.begin(trial.attempt_id, Setting(devices=rig.devices))
-                self._deliver(attempt := run_trial(trial, ready, rig, progress))
-                if attempt.cause == "hidden_config":
-                    raise PaddockError(attempt.reason)
+    def _work(self, job: Job, running: _Running, clock: JobClock) -> None:
+        work, progress = job.work, running.progress
+        rig = Rig(self._host, tuple(self._readers[i] for i in work.device_ids), self._readiness)
+        if isinstance(work, PrepareJob):
+            fetch_inputs(self._head, work.configs.values(), progress)
+            for preparation in prepare(work, rig, self._spool, progress):
+                running.preparations.append(preparation)
+            return
+        fetch_inputs(self._head, (trial.config for trial in work.trials), progress)
+        for attempt in run_round(work, rig, self._spool, self._services, clock, progress):
+            self._deliver(attempt)
 
     def _deliver(self, attempt: Attempt) -> None:
         self._spool.put(attempt)
         with self._changed:
             self._changed.notify_all()
+
+
+def _outcome_of(work: Callable[[], None]) -> dict[str, object]:
+    """The fields of `JobNews` that say how it ended."""
+    try:
+        work()
+    except Interrupted:
+        pass
+    except (PaddockError, OSError) as error:
+        return {"fault": str(error), "card_failed": isinstance(error, CardFailed)}
+    except Exception:  # noqa: BLE001 - the thread's edge; the scheduler reports it
+        return {"fault": f"A fault in Paddock; please report it.\n{traceback.format_exc()}"}
+    return {}

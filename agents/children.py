@@ -1,12 +1,15 @@
 """Child processes that can't outlive us, even if we are killed with SIGKILL."""
 
 import os
+import select
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+from agents.locks import card_locks
 
 # A double-forked watchdog sits in the child's process group and reads a pipe that only we hold.
 # However we die, the pipe closes and it ends the group. PR_SET_PDEATHSIG would miss grandchildren
@@ -45,6 +48,7 @@ def supervised(
                 env=env,
                 cwd=cwd,
                 start_new_session=True,
+                pass_fds=card_locks.get(),
             )
         finally:
             os.close(watched)
@@ -60,8 +64,25 @@ def _end(child: subprocess.Popen[bytes]) -> None:
     # The watchdog keeps the group alive, so its id can't have gone to another process.
     with suppress(ProcessLookupError):
         os.killpg(child.pid, signal.SIGTERM)
-    try:
-        child.wait(_GRACE_S)
-    except subprocess.TimeoutExpired:
+    if not _exits_within(child, _GRACE_S):
         os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
+    child.wait()
+
+
+def _exits_within(child: subprocess.Popen[bytes], seconds: float) -> bool:
+    """`Popen.wait` with a timeout polls, and would leave the card idle for up to 50 ms."""
+    if child.poll() is not None:
+        return True
+    try:
+        descriptor = os.pidfd_open(child.pid)
+    except (OSError, AttributeError):
+        # An old kernel, or a Python built against one.
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(seconds)
+        return child.returncode is not None
+    try:
+        watcher = select.poll()
+        watcher.register(descriptor, select.POLLIN)
+        return bool(watcher.poll(seconds * 1000))
+    finally:
+        os.close(descriptor)

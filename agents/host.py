@@ -8,6 +8,7 @@ from pydantic import Field
 from agents.builds.settings import BuildSettings
 from agents.frozen import Frozen
 from agents.guards.settings import GuardSettings, Service
+from agents.orders import TrialScope
 
 
 class Timeouts(Frozen):
@@ -20,7 +21,9 @@ class Timeouts(Frozen):
 class HostSettings(Frozen):
     name: str = Field(default_factory=socket.gethostname, min_length=1)
     model_folders: tuple[Path, ...] = ()
-    """Searched for a hub file of the same name and hash before it is downloaded."""
+    """Searched for a model of the same name and hash: before a download, or for an absent path."""
+    one_trial_per: TrialScope = "host"
+    """With `card`, all cards measure at once, and share the CPU and the power supply."""
     builds: BuildSettings = Field(default_factory=BuildSettings)
     guards: GuardSettings = Field(default_factory=GuardSettings)
     services: tuple[Service, ...] = ()

@@ -1,7 +1,7 @@
 """Attempts on this host's disk, from before they start until the store has them."""
 
 import os
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,38 +12,44 @@ from agents.contract import Attempt, Setting
 class Spool:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder = folder
+        self.folder = folder
+        # Results that a full disk refused. They are delivered all the same.
+        self._unwritten: dict[str, Attempt] = {}
 
-    def begin(self, attempt_id: str, setting: Setting) -> None:
+    def begin(self, attempt_id: str, setting: Setting, started_at: datetime) -> None:
         """Leave word that is delivered only if the agent dies before `put`."""
         cut_off = Attempt(
             id=attempt_id,
             outcome="failed",
             cause="agent_died",
             reason="Its agent was killed before it finished.",
-            started_at=datetime.now(UTC),
+            started_at=started_at,
             setting=setting,
         )
         self._write(cut_off, ".begun")
 
     def put(self, attempt: Attempt) -> None:
-        self._write(attempt, ".json")
-        (self._folder / f"{attempt.id}.begun").unlink(missing_ok=True)
+        try:
+            self._write(attempt, ".json")
+        except OSError:
+            self._unwritten[attempt.id] = attempt
+        else:
+            (self.folder / f"{attempt.id}.begun").unlink(missing_ok=True)
 
     def recover(self) -> None:
         """For a starting agent: whatever its predecessor had begun will never finish."""
-        for begun in self._folder.glob("*.begun"):
+        for begun in self.folder.glob("*.begun"):
             if begun.with_suffix(".json").exists():
                 begun.unlink()
             else:
                 begun.replace(begun.with_suffix(".json"))
 
     def is_empty(self) -> bool:
-        return not any(self._folder.glob("*.json"))
+        return not (self._unwritten or any(self.folder.glob("*.json")))
 
     def waiting(self) -> list[Attempt]:
-        attempts = []
-        for file in self._folder.glob("*.json"):
+        attempts = list(self._unwritten.values())
+        for file in self.folder.glob("*.json"):
             try:
                 attempts.append(Attempt.model_validate_json(file.read_bytes()))
             except ValidationError:
@@ -51,18 +57,27 @@ class Spool:
         return sorted(attempts, key=lambda attempt: attempt.started_at)
 
     def forget(self, attempt_id: str) -> None:
-        (self._folder / f"{attempt_id}.json").unlink(missing_ok=True)
+        self._unwritten.pop(attempt_id, None)
+        for suffix in (".begun", ".partial", ".json"):
+            (self.folder / f"{attempt_id}{suffix}").unlink(missing_ok=True)
 
     def set_aside(self, attempt_id: str) -> None:
         """Keep, but stop delivering, what is damaged or belongs to a store that is gone."""
-        file = self._folder / f"{attempt_id}.json"
+        self._unwritten.pop(attempt_id, None)
+        file = self.folder / f"{attempt_id}.json"
         if file.exists():
             file.replace(file.with_suffix(".unclaimed"))
 
     def _write(self, attempt: Attempt, suffix: str) -> None:
-        partial = self._folder / f"{attempt.id}.partial"
+        partial = self.folder / f"{attempt.id}.partial"
         with partial.open("wb") as file:
             file.write(attempt.model_dump_json().encode())
             file.flush()
             os.fsync(file.fileno())
         partial.replace(partial.with_suffix(suffix))
+        # The new name too must survive a trial that takes the whole host down.
+        folder = os.open(self.folder, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -1,19 +1,27 @@
-"""One way to reach the store: opened here, or through the head at PADDOCK_ADDRESS.
+"""One way to reach the store: opened here, or through a cluster's head.
 
 A question is a module-level function of a transaction and further arguments. Its arguments and its
 answer must be types that pydantic can write as JSON and read back, by their annotations.
 """
 
+import os
+import threading
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from orchestrator.store.database import Store, Transaction
+from agents.errors import InputError
+from agents.head import Head
+from orchestrator.cluster.membership import current_head
+from orchestrator.store.database import Store, Transaction, configured_url, sqlite_file
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _WRITES: dict[Callable[..., Any], bool] = {}
+_opened: tuple[object, Store] | None = None
+_opening = threading.Lock()
 
 
 def question(function: Function) -> Function:
@@ -33,9 +41,62 @@ def ask(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Answer:
-    store = Store.open()
+    if head := current_head():
+        return ask_head(head, function, *args, **kwargs)
+    store = _store_here()
+    with store.write() if _WRITES[function] else store.read() as tx:
+        return function(tx, *args, **kwargs)
+
+
+def ask_head(
+    head: Head,
+    function: Callable[Concatenate[Transaction, Arguments], Answer],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Answer:
+    from orchestrator.cluster import wire
+
+    sent = wire.write_arguments(function, args, kwargs)
+    received = head.call(f"/ask/{function.__module__}/{function.__name__}", sent)
+    answer: Answer = wire.read_answer(function, received)
+    return answer
+
+
+def answer_for_client(store: Store, module: str, name: str, sent: bytes) -> bytes:
+    """The head's side of `ask`."""
+    from orchestrator.cluster import wire
+
     try:
-        with store.write() if _WRITES[function] else store.read() as tx:
-            return function(tx, *args, **kwargs)
-    finally:
-        store.close()
+        is_ours = module.partition(".")[0] == "orchestrator" and "__" not in module
+        function = getattr(import_module(module), name) if is_ours else None
+    except (ImportError, AttributeError):
+        function = None
+    if not callable(function) or function not in _WRITES:
+        raise InputError(f"The head has no question {module}.{name}. Install one Paddock on both.")
+    arguments = wire.read_arguments(function, sent)
+    with store.write() if _WRITES[function] else store.read() as tx:
+        return wire.write_answer(function, function(tx, **arguments))
+
+
+def head_is_up() -> bool:
+    """Whether commands go through a head, which then runs what is submitted."""
+    return current_head() is not None
+
+
+def _store_here() -> Store:
+    """Kept open for a site or a notebook that asks again, while it is still the same store."""
+    global _opened
+    with _opening:
+        if _opened is None or _opened[0] != _store_identity():
+            if _opened:
+                _opened[1].close()
+            _opened = None
+            store = Store.open()
+            _opened = _store_identity(), store
+        return _opened[1]
+
+
+def _store_identity() -> object:
+    url = configured_url()
+    file = sqlite_file(url)
+    return os.getpid(), url, file and file.exists() and file.stat().st_ino

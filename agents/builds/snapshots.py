@@ -50,6 +50,24 @@ def take(tree: Path, progress: Progress) -> str:
     return sha256
 
 
+def hash_of(snapshot: Path) -> str | None:
+    """What `take` answered for this file. None if it is no snapshot."""
+    manifest = {}
+    try:
+        with tarfile.open(snapshot, "r:") as tar:
+            for member in tar:
+                if member.issym():
+                    manifest[member.name] = "link", member.linkname
+                elif member.isfile() and (file := tar.extractfile(member)):
+                    kind = "program" if member.mode & 0o100 else "file"
+                    manifest[member.name] = kind, hashlib.sha256(file.read()).hexdigest()
+                else:
+                    return None
+    except tarfile.TarError:
+        return None
+    return content_hash(manifest)
+
+
 def retake(source: TreeSource, progress: Progress) -> None:
     """Make a missing snapshot again, if the tree is still as it was."""
     tree = Path(source.path)

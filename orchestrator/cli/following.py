@@ -1,63 +1,61 @@
-"""What the commands that run something share: submit it, drive it, print its results."""
+"""What the commands that run something share: submit it, see it through, print its results."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import typer
 
 from agents.activity import Activity
-from agents.devices.discovery import discover
 from agents.errors import PaddockError
+from agents.head import Unreachable
 from agents.progress import Progress
+from orchestrator import submission
 from orchestrator.cli.options import print_json
 from orchestrator.cluster.embedded import embedded_agent
-from orchestrator.reports.experiment import experiment_report
+from orchestrator.questions import ask, head_is_up
+from orchestrator.reports.progress import progress_of, shown
 from orchestrator.reports.terminal.live import LiveProgress
 from orchestrator.reports.terminal.page import Page
 from orchestrator.reports.terminal.results import print_experiment
+from orchestrator.scheduler import requests
 from orchestrator.scheduler.loop import Scheduler
-from orchestrator.scheduler.placement import require_device_groups
 from orchestrator.scheduler.seat import spool_folder, take_seat
-from orchestrator.spec.load import load_host_settings, load_spec
-from orchestrator.spec.pin import check_local_files, pin_builds
+from orchestrator.spec.load import load_host_settings
 from orchestrator.spec.plan import Plan
-from orchestrator.spec.selectors import select
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
 
 # As a shell reports a command that Ctrl-C ended.
 _INTERRUPTED = 130
+_ASK_HEAD_S = 2.0
 
 
-def submit(path: Path, change: Callable[[Plan], Plan] = lambda plan: plan) -> tuple[Store, str]:
-    """The store, and the new experiment's id. Whatever is wrong is found before it is stored."""
+def submit(path: Path, change: Callable[[Plan], Plan] = lambda plan: plan) -> str:
     display = LiveProgress()
-    loaded, host = load_spec(path), load_host_settings()
-    groups = require_device_groups(loaded.plan, discover(host.name).devices)
-    devices = [device for group in groups for device in group]
-    check_local_files(loaded, devices)
-    for note in (*loaded.notes, *loaded.plan.idle_parts(devices)):
-        display.note(note)
-    for selector in loaded.plan.devices:
-        if not select([selector], devices):
-            display.note(f'No device here matches "{selector}"; running on the others.')
-    store = Store.open()
     with display.shown():
-        plan = change(pin_builds(loaded, devices, Progress(display.activity)))
-    with store.write() as tx:
-        return store, experiments.add(tx, plan, str(path.absolute()), loaded.document.text).id
+        progress = Progress(display.activity)
+        return submission.submit(path, change=change, note=display.note, progress=progress)
 
 
-def follow(store: Store, experiment_id: str, *, as_json: bool) -> None:
+def run_spec(path: Path, *, as_json: bool) -> None:
+    follow(submit(path), as_json=as_json)
+
+
+def follow(experiment_id: str, *, as_json: bool) -> None:
+    on_cluster = head_is_up()
     try:
-        _drive(store, experiment_id)
+        _watch(experiment_id) if on_cluster else _drive(experiment_id)
     except KeyboardInterrupt:
-        Page(stderr=True).line(
-            f"Interrupted. Finished trials are kept: `paddock resume {experiment_id}` goes on."
-        )
+        words = f"Interrupted. Finished trials are kept: `paddock resume {experiment_id}` goes on."
+        if on_cluster:
+            words = (
+                f"It goes on in the cluster. `paddock resume {experiment_id}` follows it again, "
+                f"and `paddock cancel {experiment_id}` stops it."
+            )
+        Page(stderr=True).line(words)
         raise typer.Exit(_INTERRUPTED) from None
-    with store.read() as tx:
-        report = experiment_report(tx, experiments.get(tx, experiment_id))
+    report = ask(shown, experiment_id)
     if as_json:
         print_json(report)
     else:
@@ -67,10 +65,10 @@ def follow(store: Store, experiment_id: str, *, as_json: bool) -> None:
         raise PaddockError(report.error or f"{experiment_id} was {report.state}.")
 
 
-def _drive(store: Store, experiment_id: str) -> None:
-    host = load_host_settings()
-    display = LiveProgress()
-    with display.shown(), take_seat(store, experiment_id, Progress(display.activity)):
+def _drive(experiment_id: str) -> None:
+    ask(requests.refuse_beside_a_head)
+    host, store, display = load_host_settings(), Store.open(), LiveProgress()
+    with display.shown(), take_seat(store, experiment_id, Progress(display.activity)) as seat:
         with store.read() as tx:
             experiment = experiments.get(tx, experiment_id)
             name, state = experiment.name, experiment.state
@@ -79,4 +77,37 @@ def _drive(store: Store, experiment_id: str) -> None:
         display.note(f"Running {name} as {experiment_id}.")
         display.activity(Activity(label="Starting the agent"))
         with embedded_agent(host, spool_folder(store)) as agent:
-            Scheduler(store, agent, display).run(experiment_id)
+            Scheduler(store, agent, display).run(experiment_id, seat)
+
+
+def _watch(experiment_id: str) -> None:
+    """Through the head, whose restarts it outlasts."""
+    display = LiveProgress()
+    seen: set[str] = set()
+    last_remark = None
+    display.note(f"Following {experiment_id} in the cluster.")
+    with display.shown():
+        while True:
+            try:
+                now = ask(progress_of, experiment_id, frozenset(seen))
+            except Unreachable:
+                remark: str | None = "Waiting: the head does not answer."
+            else:
+                for attempt in now.attempts:
+                    seen.add(attempt.id)
+                    display.finished(attempt)
+                if now.state not in experiments.UNFINISHED:
+                    return
+                display.jobs(now.jobs)
+                remark = now.waiting and f"Waiting: {now.waiting}."
+            # A countdown in it is no news.
+            gist = remark and "".join(c for c in remark if not c.isdigit())
+            if remark and gist != last_remark:
+                display.note(remark, "yellow")
+            last_remark = gist
+            if not head_is_up():
+                raise PaddockError(
+                    f"The head was stopped. `paddock up` goes on with {experiment_id}, and so "
+                    f"does `paddock resume {experiment_id}`, on this machine alone."
+                )
+            time.sleep(_ASK_HEAD_S)

@@ -1,5 +1,7 @@
 """The `paddock` command, and the edge where errors become messages and exit statuses."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -11,6 +13,7 @@ import typer
 
 from agents.errors import InputError, PaddockError
 from orchestrator.cli import (
+    cluster,
     comparing,
     exchange,
     hardware,
@@ -46,6 +49,7 @@ for command in (
     *exchange.COMMANDS,
     running.calibrate,
     running.rerun,
+    *cluster.COMMANDS,
     specs.build,
     hardware.inspect,
     hardware.devices,
@@ -81,6 +85,8 @@ def _options(
 
 
 def main() -> None:
+    # The collector's last pass over SQLAlchemy and pydantic would only delay the exit.
+    atexit.register(gc.freeze)
     # `kill` and a closed terminal get the same orderly stop as Ctrl-C. nohup is respected.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:

@@ -6,41 +6,36 @@ import typer
 
 from orchestrator.cli.options import Experiment, Json, print_json
 
-_RECENT_EXPERIMENTS = 10
-
 
 def status(
     experiment: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="Only this one.", show_default=False)
     ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep it up to date.")] = False,
     as_json: Json = False,
 ) -> None:
-    """List unfinished and recent experiments, and why any waits."""
-    from orchestrator.reports.status import status as status_report
-    from orchestrator.reports.terminal.overview import print_status
+    """List experiments and hosts, and say why anything waits."""
+    from orchestrator.questions import ask
+    from orchestrator.reports.status import current_status
     from orchestrator.reports.terminal.page import Page
-    from orchestrator.scheduler.seat import being_driven
-    from orchestrator.store import experiments
-    from orchestrator.store.database import Store
+    from orchestrator.reports.terminal.status import print_status
+    from orchestrator.reports.terminal.watching import watch_status
 
-    store = Store.open()
-    with store.read() as tx:
-        rows = experiments.unfinished_and_recent(tx, _RECENT_EXPERIMENTS)
-        rows = [experiments.find(tx, experiment)] if experiment else rows
-        report = status_report(tx, rows, being_driven(store))
+    if watch:
+        watch_status(lambda: ask(current_status, only=experiment), as_json=as_json)
+        return
+    report = ask(current_status, only=experiment)
     print_json(report) if as_json else print_status(Page(), report)
 
 
 def show(experiment: Experiment = None, as_json: Json = False) -> None:
     """Print an experiment's results, verdicts and reruns."""
-    from orchestrator.reports.experiment import experiment_report
+    from orchestrator.questions import ask
+    from orchestrator.reports.progress import shown
     from orchestrator.reports.terminal.page import Page
     from orchestrator.reports.terminal.results import print_experiment
-    from orchestrator.store import experiments
-    from orchestrator.store.database import Store
 
-    with Store.open().read() as tx:
-        report = experiment_report(tx, experiments.find(tx, experiment))
+    report = ask(shown, experiment)
     if as_json:
         print_json(report)
         return
@@ -63,13 +58,12 @@ def logs(
     as_json: Json = False,
 ) -> None:
     """Print servers' commands and logs; in JSON, samples too."""
-    from orchestrator.reports.attempts import attempt_logs
+    from orchestrator.questions import ask
+    from orchestrator.reports.progress import logged
     from orchestrator.reports.terminal.page import Page
     from orchestrator.reports.terminal.results import print_logs
-    from orchestrator.store.database import Store
 
-    with Store.open().read() as tx:
-        found = attempt_logs(tx, wanted, config)
+    found = ask(logged, wanted, config)
     if as_json:
         print_json(found)
     elif found:

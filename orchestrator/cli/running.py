@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from agents.errors import InputError
 from orchestrator.cli.options import Experiment, Json, SpecFile, print_json
 
 
@@ -13,19 +12,22 @@ def run(spec: SpecFile, as_json: Json = False) -> None:
     """Run a spec to the end and print its results."""
     from orchestrator.cli import following
 
-    following.follow(*following.submit(spec), as_json=as_json)
+    following.run_spec(spec, as_json=as_json)
 
 
 def submit(spec: SpecFile, as_json: Json = False) -> None:
     """Pin a spec's sources and queue it. Prints its id."""
     from orchestrator.cli import following
+    from orchestrator.questions import head_is_up
 
-    _, experiment_id = following.submit(spec)
+    experiment_id = following.submit(spec)
     if as_json:
         print_json({"id": experiment_id, "state": "queued"})
     else:
         print(experiment_id)
     advice = f"Queued. No scheduler is up for it: `paddock resume {experiment_id}` runs it."
+    if head_is_up():
+        advice = f"Queued. `paddock resume {experiment_id}` follows it."
     print(advice, file=sys.stderr)
 
 
@@ -35,18 +37,10 @@ def resume(experiment: Experiment = None, as_json: Json = False) -> None:
     By default the latest unfinished one.
     """
     from orchestrator.cli import following
+    from orchestrator.questions import ask
     from orchestrator.scheduler import requests
-    from orchestrator.store import experiments
-    from orchestrator.store.database import Store
 
-    store = Store.open()
-    with store.write() as tx:
-        unfinished = [] if experiment else experiments.unfinished_and_recent(tx, 0)
-        row = unfinished[0] if unfinished else experiments.find(tx, experiment)
-        if not experiment and row.state == "cancelled":
-            raise InputError(f"Nothing is unfinished. `paddock resume {row.id}` undoes its cancel.")
-        requests.reopen(tx, row)
-    following.follow(store, row.id, as_json=as_json)
+    following.follow(ask(requests.resume, experiment), as_json=as_json)
 
 
 def cancel(
@@ -54,17 +48,14 @@ def cancel(
     as_json: Json = False,
 ) -> None:
     """Stop an experiment. What it measured is kept."""
+    from orchestrator.questions import ask
     from orchestrator.scheduler import requests
-    from orchestrator.store import experiments
-    from orchestrator.store.database import Store
 
-    with Store.open().write() as tx:
-        row = experiments.find(tx, experiment)
-        requests.cancel(tx, row)
+    experiment_id = ask(requests.cancel_named, experiment)
     if as_json:
-        print_json({"id": row.id, "state": "cancelled"})
+        print_json({"id": experiment_id, "state": "cancelled"})
     else:
-        print(f"Cancelled {row.id}.")
+        print(f"Cancelled {experiment_id}.")
 
 
 def calibrate(
@@ -77,7 +68,7 @@ def calibrate(
     from orchestrator.scheduler.requests import calibration_of
 
     submitted = following.submit(spec, lambda plan: calibration_of(plan, rounds))
-    following.follow(*submitted, as_json=as_json)
+    following.follow(submitted, as_json=as_json)
 
 
 def rerun(
@@ -86,10 +77,7 @@ def rerun(
 ) -> None:
     """Run an attempt again beside its opponent, then decide afresh."""
     from orchestrator.cli import following
+    from orchestrator.questions import ask
     from orchestrator.scheduler import requests
-    from orchestrator.store.database import Store
 
-    store = Store.open()
-    with store.write() as tx:
-        experiment_id = requests.rerun(tx, attempt)
-    following.follow(store, experiment_id, as_json=as_json)
+    following.follow(ask(requests.rerun, attempt), as_json=as_json)

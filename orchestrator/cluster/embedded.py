@@ -1,14 +1,14 @@
 """This host as a cluster of one: an embedded Ray with one agent."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from agents.contract import Inventory, News, PrepareJob, RoundJob
 from agents.errors import PaddockError
 from agents.host import HostSettings
+from agents.orders import Inventory, News, Orders
 from orchestrator.cluster.ray_runtime import embedded_ray
 
 # An agent answers at once, unless it is starting on a loaded host or restoring a service.
@@ -29,13 +29,11 @@ class RayAgent:
         inventory: Inventory = self._ask("inventory")
         return inventory
 
-    def start(self, job: PrepareJob | RoundJob) -> None:
-        # Not repeated: the next poll finds the new agent idle, and the store says what is pending.
-        with suppress(_Restarting):
-            self._ask_once("start", job)
-
-    def poll(self, stored: Sequence[str], unknown: Sequence[str], wait_s: float) -> News:
-        news: News = self._ask("poll", stored, unknown, wait_s)
+    def exchange(self, orders: Orders) -> News:
+        try:
+            news: News = self._ask_once("exchange", orders)
+        except _Restarting:
+            news = self._ask("exchange", orders.repeated())
         return news
 
     def shut_down(self) -> None:

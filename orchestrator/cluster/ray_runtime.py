@@ -12,9 +12,10 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -26,6 +27,8 @@ _ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled",
     "RAY_AUTH_MODE": "token",
+    # Hosts of one cluster seldom have the same patch release, and pickles don't mind.
+    "RAY_DEFAULT_PYTHON_VERSION_MATCH_LEVEL": "minor",
     # gRPC would send even loopback connections to a proxy.
     "no_grpc_proxy": "127.0.0.1,localhost",
     # Under `uv run`, Ray would upload the working directory and build a new environment.
@@ -49,17 +52,22 @@ _PROCESSES_NOT_STARTED = ("start_api_server", "start_monitor", "start_log_monito
 # Ray adds about 66 bytes to its folder's path for sockets, whose limit is 107.
 _LONGEST_TEMP_PARENT = 16
 _TEMP_PREFIX = "paddock-"
+_MARK = "made-by-paddock"
 # On a loaded host, Ray can miss a 15 s deadline of its own at the first start.
 _STARTS = 3
+_STORE_BYTES = 80 << 20
+STARTED = "started"
+"""Appears in a node's folder once it takes connections."""
 
 
 @contextmanager
 def embedded_ray() -> Iterator[None]:
     """A private Ray on loopback. Enter it on the main thread: its processes die with the thread."""
-    if "ray" in sys.modules and os.environ.get("RAY_USAGE_STATS_REPORT_URL") != "disabled":
-        raise PaddockError("Ray was imported before Paddock could configure it.")
-    with _temp_folder() as folder:
-        _set_environment(folder)
+    with temp_folder() as folder:
+        token = folder / "token"
+        token.touch(mode=0o600)
+        token.write_text(secrets.token_hex(32))
+        _set_environment(token)
         import ray
 
         _patch()
@@ -73,14 +81,60 @@ def embedded_ray() -> Iterator[None]:
             ray.shutdown()
 
 
-def _set_environment(folder: Path) -> None:
+def run_node(ip: str, token_file: Path, folder: Path, role: Sequence[str]) -> None:
+    """Be a node of a cluster until one of its processes dies."""
+    _set_environment(token_file)
+    _patch()
+    _patch_for_cluster(ip)
+    from ray._private.node import Node
+    from ray.scripts.scripts import start
+
+    begin = Node.__init__
+
+    def begin_and_say_so(*args: Any, **kwargs: Any) -> None:
+        begin(*args, **kwargs)
+        (folder / STARTED).touch()
+
+    Node.__init__ = begin_and_say_so  # type: ignore[method-assign]
+    own = [
+        f"--node-ip-address={ip}",
+        f"--temp-dir={folder}",
+        f"--object-store-memory={_STORE_BYTES}",
+    ]
+    start.main(["--block", "--num-cpus=0", "--num-gpus=0", *own, *role])
+
+
+def connect(address: str, ip: str, token_file: Path, namespace: str) -> None:
+    """As a driver, beside a node that `run_node` keeps at `ip`."""
+    _set_environment(token_file)
+    import ray
+
+    _patch()
+    _patch_for_cluster(ip)
+    ray.init(
+        address=address,
+        _node_ip_address=ip,
+        namespace=f"paddock-{namespace}",
+        log_to_driver=False,
+        logging_level=logging.ERROR,
+    )
+
+
+def _patch_for_cluster(ip: str) -> None:
+    from ray._private import ray_constants, services
+
+    # Left to itself, each would open a socket toward public DNS to learn this.
+    services.node_ip_address_from_perspective = lambda address=None: ip  # type: ignore[attr-defined]
+    ray_constants.ENABLE_RAY_CLUSTER = True
+
+
+def _set_environment(token: Path) -> None:
+    if "ray" in sys.modules and os.environ.get("RAY_USAGE_STATS_REPORT_URL") != "disabled":
+        raise PaddockError("Ray was imported before Paddock could configure it.")
     # The user's own Ray settings could name another cluster. Ray refuses to import when only one
     # of AMD's device variables is set, and trials are pinned by id without them.
     for name in [n for n in os.environ if n.startswith("RAY_") or n == "ROCR_VISIBLE_DEVICES"]:
         del os.environ[name]
-    token = folder / "token"
-    token.touch(mode=0o600)
-    token.write_text(secrets.token_hex(32))
     os.environ.update(_ENVIRONMENT, RAY_AUTH_TOKEN_PATH=str(token))
 
 
@@ -106,7 +160,7 @@ def _start(folder: Path) -> None:
                 include_dashboard=False,
                 num_cpus=0,
                 num_gpus=0,
-                object_store_memory=80 << 20,
+                object_store_memory=_STORE_BYTES,
                 log_to_driver=False,
                 logging_level=logging.ERROR,
                 _temp_dir=str(folder),
@@ -119,13 +173,14 @@ def _start(folder: Path) -> None:
 
 
 @contextmanager
-def _temp_folder() -> Iterator[Path]:
+def temp_folder() -> Iterator[Path]:
     parent = Path(tempfile.gettempdir())
     if len(os.fsencode(parent)) > _LONGEST_TEMP_PARENT:
         parent = Path("/tmp")
     _remove_abandoned(parent)
     folder = Path(tempfile.mkdtemp(prefix=f"{_TEMP_PREFIX}{os.getpid()}-", dir=parent))
     try:
+        (folder / _MARK).touch()
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -133,7 +188,7 @@ def _temp_folder() -> Iterator[Path]:
 
 def _remove_abandoned(parent: Path) -> None:
     """Folders that a killed Paddock of this user left."""
-    for token in parent.glob(f"{_TEMP_PREFIX}[0-9]*-*/token"):
-        pid = token.parent.name.split("-")[1]
+    for mark in parent.glob(f"{_TEMP_PREFIX}[0-9]*-*/{_MARK}"):
+        pid = mark.parent.name.split("-")[1]
         if pid.isdecimal() and not psutil.pid_exists(int(pid)):
-            shutil.rmtree(token.parent, ignore_errors=True)
+            shutil.rmtree(mark.parent, ignore_errors=True)

@@ -1,13 +1,31 @@
-"""The queue and the cards. These models are the JSON of `paddock status`: add to them, only."""
+"""The queue, hosts and cards. These models are the JSON of `paddock status`: add to them, only."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
+from agents.activity import Activity
+from agents.devices.device import Device
 from agents.frozen import Frozen
 from orchestrator.decide import cards
-from orchestrator.store import devices, experiments
+from orchestrator.questions import question
+from orchestrator.scheduler.fleet import Fleet, answers_lately, read_fleet
+from orchestrator.scheduler.seat import seated
+from orchestrator.scheduler.waiting import why_waiting
+from orchestrator.store import contests, devices, experiments, hosts, jobs
+from orchestrator.store.cluster_tables import HostRow, SeatRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentRow, ExperimentState
+
+
+class JobStatus(Frozen):
+    experiment: str
+    host: str
+    device_ids: tuple[str, ...]
+    is_round: bool
+    """Else it builds and fetches."""
+    activity: Activity | None
+    since: datetime
 
 
 class ExperimentStatus(Frozen):
@@ -20,43 +38,98 @@ class ExperimentStatus(Frozen):
     finished_at: datetime | None
     error: str | None
     waiting: str | None
-    """Why nothing is happening, and what to do."""
+    """Why nothing is happening to it, or to a part of it, and what to do."""
+    priority: int = 0
+    jobs: tuple[JobStatus, ...] = ()
 
 
 class CardStatus(Frozen):
     id: str
     model: str
     keeps_throttling: bool
+    host: str | None = None
+    device: Device | None = None
+    job: JobStatus | None = None
+    quarantined_until: datetime | None = None
+    quarantine_reason: str | None = None
+
+
+class HostStatus(Frozen):
+    name: str
+    state: Literal["busy", "idle", "draining", "drained", "away"]
+    device_ids: tuple[str, ...]
+    seen_at: datetime | None
+    problem: str | None
 
 
 class Status(Frozen):
     experiments: tuple[ExperimentStatus, ...] = ()
     cards: tuple[CardStatus, ...] = ()
+    hosts: tuple[HostStatus, ...] = ()
+    head: str | None = None
+    """Its address, while a head's scheduler is up."""
 
 
-def status(tx: Transaction, rows: Sequence[ExperimentRow], driven_id: str | None) -> Status:
-    """`driven_id` is the experiment that a scheduler is working on now."""
+@question
+def current_status(tx: Transaction, recent: int = 10, only: str | None = None) -> Status:
+    """Unfinished experiments and the `recent` latest; or `only` one, by name or id."""
+    rows = [experiments.find(tx, only)] if only else experiments.unfinished_and_recent(tx, recent)
+    return status(tx, rows)
+
+
+def status(tx: Transaction, rows: Sequence[ExperimentRow], driven_id: str | None = None) -> Status:
+    """`driven_id` is an experiment to count as being run, whatever the store says."""
+    seat = seated(tx)
+    fleet = fleet_as_stored(tx, seat)
+    running = running_jobs(tx, fleet)
     return Status(
-        experiments=tuple(_experiment(tx, row, driven_id) for row in rows),
-        cards=tuple(
-            CardStatus(
-                id=device.id,
-                model=device.model,
-                keeps_throttling=cards.keeps_throttling(
-                    devices.recently_disturbed(tx, device.id, cards.WINDOW)
-                ),
-            )
-            for device in devices.last_seen(tx).values()
-        ),
+        experiments=tuple(_experiment(tx, row, seat, fleet, running, driven_id) for row in rows),
+        cards=tuple(_card(tx, card, fleet, running) for card in devices.last_seen(tx).values()),
+        hosts=tuple(_host(host, fleet, running) for host in fleet.hosts.values()),
+        head=seat.head_address if seat else None,
     )
 
 
-def _experiment(tx: Transaction, row: ExperimentRow, driven_id: str | None) -> ExperimentStatus:
+def fleet_as_stored(tx: Transaction, seat: SeatRow | None) -> Fleet:
+    present = [name for name, host in hosts.everyone(tx).items() if seat and answers_lately(host)]
+    return read_fleet(tx, present, heed_drains=not (seat and seat.experiment_id))
+
+
+def running_jobs(tx: Transaction, fleet: Fleet) -> list[JobStatus]:
+    return [
+        JobStatus(
+            experiment=contests.get(tx, job.contest_id).experiment_id,
+            host=job.host,
+            device_ids=job.device_ids,
+            is_round=job.round_id is not None,
+            activity=job.activity,
+            since=job.started_at,
+        )
+        for job in jobs.live(tx)
+        if job.host not in fleet.away
+    ]
+
+
+def waiting_of(
+    tx: Transaction, row: ExperimentRow, seat: SeatRow | None, fleet: Fleet
+) -> str | None:
+    if row.state not in experiments.UNFINISHED:
+        return None
+    if seat and seat.experiment_id in (None, row.id):
+        return why_waiting(tx, row, fleet, awaits_cards=seat.experiment_id is None)
+    cause = f"the scheduler is busy with {seat.experiment_id}" if seat else "no scheduler is up"
+    return f"{cause}; `paddock resume {row.id}` runs it"
+
+
+def _experiment(
+    tx: Transaction,
+    row: ExperimentRow,
+    seat: SeatRow | None,
+    fleet: Fleet,
+    running: Sequence[JobStatus],
+    driven_id: str | None,
+) -> ExperimentStatus:
     timeline = experiments.timeline(tx, row.id)
-    waiting = None
-    if row.state in experiments.UNFINISHED and row.id != driven_id:
-        cause = f"the scheduler is busy with {driven_id}" if driven_id else "no scheduler is up"
-        waiting = f"{cause}; `paddock resume {row.id}` runs it"
     return ExperimentStatus(
         id=row.id,
         name=row.name,
@@ -66,5 +139,39 @@ def _experiment(tx: Transaction, row: ExperimentRow, driven_id: str | None) -> E
         submitted_at=row.submitted_at,
         finished_at=row.finished_at,
         error=row.error,
-        waiting=waiting,
+        waiting=None if row.id == driven_id else waiting_of(tx, row, seat, fleet),
+        priority=row.plan.priority,
+        jobs=tuple(job for job in running if job.experiment == row.id),
+    )
+
+
+def _card(tx: Transaction, card: Device, fleet: Fleet, running: Sequence[JobStatus]) -> CardStatus:
+    until, reason = fleet.quarantines.get(card.id, (None, None))
+    return CardStatus(
+        id=card.id,
+        model=card.model,
+        keeps_throttling=cards.keeps_throttling(
+            devices.recently_disturbed(tx, card.id, cards.WINDOW)
+        ),
+        host=card.host,
+        device=card,
+        job=next((job for job in running if card.id in job.device_ids), None),
+        quarantined_until=until,
+        quarantine_reason=reason,
+    )
+
+
+def _host(host: HostRow, fleet: Fleet, running: Sequence[JobStatus]) -> HostStatus:
+    is_busy = any(job.host == host.name for job in running)
+    state: Literal["busy", "idle", "draining", "drained", "away"]
+    if host.is_drained:
+        state = "draining" if is_busy else "drained"
+    else:
+        state = "away" if host.name in fleet.away else "busy" if is_busy else "idle"
+    return HostStatus(
+        name=host.name,
+        state=state,
+        device_ids=host.device_ids,
+        seen_at=host.seen_at,
+        problem=host.problem,
     )

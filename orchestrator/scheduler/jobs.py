@@ -1,68 +1,196 @@
 """The next job of a contest, worked out from the store alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agents.contract import PrepareJob, RoundJob
 from orchestrator.decide import cards
-from orchestrator.decide.ladder import advance
+from orchestrator.decide.ladder import advance, round_ahead
+from orchestrator.scheduler import moves
 from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.opponents import bring_in_holders
+from orchestrator.scheduler.recorder import settle_config
+from orchestrator.scheduler.seat import Seat
 from orchestrator.scheduler.steps import carry_out, rule_on_validity
 from orchestrator.scheduler.trials import trials_of
-from orchestrator.store import devices, history
-from orchestrator.store.database import Conflict, Store, Transaction
+from orchestrator.store import devices, history, jobs
+from orchestrator.store.cluster_tables import PreparationRow
+from orchestrator.store.database import Conflict, Transaction
 from orchestrator.store.history import History, Run
+from orchestrator.store.tables import ConfigRow, RoundRow
 
 # Each conflict is another experiment taking a lane at the same moment; a run of them is a fault.
 _MOST_CONFLICTS = 5
 
+Preparations = Mapping[int, Mapping[str, PreparationRow]]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A host with cards to spare."""
+
+    host: str
+    free_ids: tuple[str, ...]
+
 
 @dataclass(frozen=True)
 class Work:
+    id: str
     job: PrepareJob | RoundJob
     history: History
 
 
-def next_work(store: Store, contest_id: int, device_ids: Sequence[str]) -> Work | None:
-    """Advance the contest until it needs a device, and lease that. None once it is concluded."""
+class _Changed(Exception):
+    """The contest has moved on, and is to be read again."""
+
+
+def next_work(seat: Seat, contest_id: int, offer: Offer | None, fleet: Fleet) -> Work | None:
+    """Advance the contest until it needs a card, and lease one if the offer suits it."""
     conflicts = 0
     while True:
         try:
-            with store.write() as tx:
+            with seat.write() as tx:
                 past = history.load(tx, contest_id)
                 if past.contest.concluded_at or past.experiment.state != "running":
                     return None
-                if job := _advance_once(tx, past, device_ids):
-                    return Work(job, past)
+                try:
+                    return _advance_once(tx, past, offer, fleet)
+                except _Changed:
+                    continue
         except Conflict:
             if (conflicts := conflicts + 1) == _MOST_CONFLICTS:
                 raise
 
 
-def _advance_once(
-    tx: Transaction, past: History, device_ids: Sequence[str]
-) -> PrepareJob | RoundJob | None:
-    if unprepared := [c for c in past.configs if c.prepared is None and c.refusal is None]:
-        return PrepareJob(
-            device_ids=tuple(device_ids), configs={c.id: c.config for c in unprepared}
-        )
-    if pending := past.pending:
-        return _lease(tx, past, [run for run in pending if run.round is pending[0].round])
-    if not bring_in_holders(tx, past):
+def _advance_once(tx: Transaction, past: History, offer: Offer | None, fleet: Fleet) -> Work | None:
+    known = jobs.preparations(tx, past.contest.id)
+    _refuse_what_no_host_can_run(tx, past, known, fleet)
+    if offer and (work := _preparation(tx, past, known, offer, fleet)):
+        return work
+    if any(config.prepared is None and config.refusal is None for config in past.configs):
+        return None
+    if past.pending:
+        return _round(tx, past, known, offer, fleet) if offer else None
+    # A job's last result comes before its end, and a host that is away may never say more.
+    for job in jobs.live_in(tx, past.contest.id):
+        if job.round_id is not None:
+            jobs.end(tx, job, "done")
+    if not (bring_in_holders(tx, past) or moves.seek_second_opinion(tx, past, fleet)):
         evidence = evidence_of(past)
         rule_on_validity(tx, past, evidence)
-        carry_out(tx, past, advance(evidence, past.experiment.plan.policy), device_ids)
+        step = advance(evidence, past.experiment.plan.policy)
+        carry_out(tx, past, step, past.contest.device_ids)
+    raise _Changed
+
+
+def _refuse_what_no_host_can_run(
+    tx: Transaction, past: History, known: Preparations, fleet: Fleet
+) -> None:
+    usable = fleet.usable(past.contest.device_ids, past.contest.id)
+    hosts = sorted({card.host for card in usable})
+    refused = [
+        known[config.id][hosts[0]]
+        for config in past.configs
+        if config.prepared is None and config.refusal is None and hosts
+        if all(host in known.get(config.id, ()) for host in hosts)
+    ]
+    for row in refused:
+        settle_config(tx, row.answer)
+    if refused:
+        raise _Changed
+
+
+def _preparation(
+    tx: Transaction, past: History, known: Preparations, offer: Offer, fleet: Fleet
+) -> Work | None:
+    new = [c for c in past.configs if c.refusal is None and offer.host not in known.get(c.id, ())]
+    if not new:
+        return None
+    own = [i for i in fleet.hosts[offer.host].device_ids if i in past.contest.device_ids]
+    own.sort(key=lambda card_id: card_id not in offer.free_ids)
+    job = PrepareJob(
+        device_ids=tuple(own),
+        configs={config.id: config.config for config in new},
+        points={
+            config.id: tuple(map(past.experiment.plan.point, _points_of(past, config)))
+            for config in new
+        },
+    )
+    return Work(jobs.add(tx, past.contest.id, None, offer.host, own).id, job, past)
+
+
+def _points_of(past: History, config: ConfigRow) -> Sequence[str]:
+    planned = (p.points for p in past.experiment.plan.configs if p.name == config.name)
+    return next(planned, None) or list(past.entries[config.id])
+
+
+def _round(
+    tx: Transaction, past: History, known: Preparations, offer: Offer, fleet: Fleet
+) -> Work | None:
+    live = {job.round_id: job for job in jobs.live_in(tx, past.contest.id)}
+    by_round: dict[int, list[Run]] = {run.round.id: [] for run in past.pending}
+    for run in past.runs:
+        by_round.get(run.round.id, []).append(run)
+    for runs in by_round.values():
+        round_, job = runs[0].round, live.get(runs[0].round.id)
+        chosen = _choose_cards(round_, offer)
+        if (job and job.host not in fleet.away) or _refusal_on(offer.host, runs, known):
+            continue
+        if not job and not any(run.attempt or run.rulings for run in runs):
+            if chosen:
+                round_.device_ids = chosen
+                return _lease(tx, past, runs, offer.host)
+        elif not job and set(round_.device_ids) <= set(offer.free_ids):
+            return _lease(tx, past, runs, offer.host)
+        elif chosen and (why := _why_it_must_move(round_, runs, known, fleet)):
+            if job:
+                moves.expire(tx, job, runs)
+            moves.move(tx, round_, runs, chosen, why, fleet)
+            raise _Changed
+    is_able = not any(_refusal_on(offer.host, runs, known) for runs in by_round.values())
+    if is_able and by_round.keys() <= live.keys() and not bring_in_holders(tx, past):
+        step = round_ahead(evidence_of(past), past.experiment.plan.policy)
+        if step and max(past.config(c).config.cards for c in step.configs) <= len(offer.free_ids):
+            carry_out(tx, past, step, offer.free_ids)
+            raise _Changed
     return None
 
 
-def _lease(tx: Transaction, past: History, runs: Sequence[Run]) -> RoundJob:
+def _choose_cards(round_: RoundRow, offer: Offer) -> tuple[str, ...]:
+    """Cards take turns, two rounds each, so that each sees a pair of configs in both orders."""
+    count, free = len(round_.device_ids), offer.free_ids
+    if count > len(free):
+        return ()
+    first = round_.number // 2 % len(free) if count == 1 else 0
+    return free[first : first + count]
+
+
+def _refusal_on(host: str, runs: Sequence[Run], known: Preparations) -> str | None:
+    for run in runs:
+        row = known.get(run.config.id, {}).get(host)
+        if row and row.refusal:
+            return f"{host} can't run {run.config.name}"
+    return None
+
+
+def _why_it_must_move(
+    round_: RoundRow, runs: Sequence[Run], known: Preparations, fleet: Fleet
+) -> str | None:
+    for card_id in round_.device_ids:
+        if why := fleet.obstacle(card_id, round_.contest_id):
+            return why.partition(" (`")[0].rstrip(".")
+    return _refusal_on(fleet.cards[round_.device_ids[0]].host, runs, known)
+
+
+def _lease(tx: Transaction, past: History, runs: Sequence[Run], host: str) -> Work:
     round_ = runs[0].round
-    devices.lease(tx, round_.device_ids, round_.id)
+    pending = [run for run in runs if run.attempt is None and not run.ruling("lost")]
     disturbed = devices.recently_disturbed(tx, round_.device_ids[0], cards.WINDOW)
-    return RoundJob(
+    job = RoundJob(
         device_ids=round_.device_ids,
-        trials=trials_of(tx, past, runs),
-        is_rerun=runs[0].assignment.rerun_of is not None,
+        trials=trials_of(tx, past, pending),
+        is_rerun=pending[0].assignment.rerun_of is not None,
         rest_s=cards.rest_s(disturbed),
     )
+    return Work(jobs.add(tx, past.contest.id, round_.id, host, round_.device_ids).id, job, past)

@@ -1,144 +1,90 @@
-"""The scheduler. It keeps nothing that it can't read back, so resuming is simply running."""
+"""One experiment on one agent, to its end. Resuming is simply running."""
 
-from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Protocol
 
-from agents.activity import Activity
-from agents.contract import Attempt, Inventory, News, PrepareJob, RoundJob
-from agents.errors import InputError, PaddockError
-from orchestrator.scheduler.jobs import Work, next_work
-from orchestrator.scheduler.placement import place
-from orchestrator.scheduler.recorder import record_attempt, record_preparation
-from orchestrator.store import attempts, contests, decisions, devices, experiments, history
-from orchestrator.store.database import Store, Transaction
-from orchestrator.store.tables import ExperimentState
+from agents.errors import PaddockError
+from agents.orders import Inventory, News, Orders
+from agents.progress import Progress
+from orchestrator.scheduler.dispatch import Dispatcher, Observer
+from orchestrator.scheduler.seat import Seat, take_seat
+from orchestrator.scheduler.waiting import why_waiting
+from orchestrator.store import contests, experiments, jobs
+from orchestrator.store.database import Store
 
-# A poll returns at once when an attempt ends. This only paces the display, and each poll
-# takes a little from a CPU that is being measured.
-_POLL_S = 1.0
+__all__ = ["AgentLink", "Observer", "Scheduler"]
 
 
 class AgentLink(Protocol):
     """`agents.agent.Agent`, here or behind Ray."""
 
     def inventory(self) -> Inventory: ...
-    def start(self, job: PrepareJob | RoundJob) -> None: ...
-    def poll(self, stored: Sequence[str], unknown: Sequence[str], wait_s: float) -> News: ...
+    def exchange(self, orders: Orders) -> News: ...
     def shut_down(self) -> None: ...
 
 
-class Observer:
-    """Told what happens, for display only."""
-
-    def activity(self, activity: Activity | None) -> None: ...
-    def assigned(self, work: Work) -> None: ...
-    def refused(self, config: str, reason: str) -> None: ...
-    def attempted(self, attempt: Attempt) -> None: ...
-
-
 class Scheduler:
+    """With no other host to turn to, a fault or a missing card stops the run for `resume`."""
+
     def __init__(self, store: Store, agent: AgentLink, observer: Observer) -> None:
         self._store = store
         self._agent = agent
         self._observer = observer
-        self._devices = agent.inventory().devices
-        self._stored: list[str] = []
-        self._unknown: list[str] = []
+        self._orders = Orders(serial=(0, 0))
 
-    def run(self, experiment_id: str) -> None:
+    def run(self, experiment_id: str, seat: Seat | None = None) -> None:
         """Until it ends. However this returns, the agent is stopped and its results are kept."""
-        with self._store.write() as tx:
-            devices.note_seen(tx, self._devices)
-        try:
-            while self._pass(experiment_id):
-                pass
-        finally:
+        taking = nullcontext(seat) if seat else take_seat(self._store, experiment_id, Progress())
+        with taking as seat:
+            with seat.write() as tx:
+                for contest in contests.of_experiment(tx, experiment_id):
+                    jobs.forgive(tx, contest.id)
+            dispatcher = Dispatcher(seat, self._observer, lease_s=0, only=experiment_id)
+            inventory = self._agent.inventory()
+            self._orders = dispatcher.welcome(inventory)
             try:
-                self._agent.shut_down()
+                self._drive(dispatcher, inventory.host, experiment_id)
             finally:
-                while self._collect(wait_s=0).attempts:
-                    pass
+                self._wind_up(dispatcher, inventory.host)
 
-    def _pass(self, experiment_id: str) -> bool:
-        news = self._collect(_POLL_S)
-        if news.fault:
-            raise PaddockError(
-                f"{news.fault}\nNothing measured is lost. Once that is put right, continue with "
-                f"`paddock resume {experiment_id}`."
-            )
-        with self._store.read() as tx:
-            state = experiments.state_of(tx, experiment_id)
-        if state == "queued":
-            self._place(experiment_id)
-        elif state == "running" and not news.busy:
-            self._assign(experiment_id)
-        return state in experiments.UNFINISHED
+    def _drive(self, dispatcher: Dispatcher, host: str, experiment_id: str) -> None:
+        dispatcher.tend()
+        was_idle = False
+        while True:
+            news = self._agent.exchange(self._orders)
+            dispatcher.heard_from(host)
+            self._observer.activity(next((j.activity for j in news.running if j.activity), None))
+            fault = next((job.fault for job in news.jobs if job.fault), None)
+            self._orders = dispatcher.attend(host, news, assign=not fault)
+            if fault:
+                raise _stopped(fault, experiment_id)
+            is_idle = not (self._orders.start or self._orders.keep or news.running)
+            if not self._orders.start:
+                dispatcher.beat()
+            if is_idle:
+                dispatcher.tend()
+                with self._store.read() as tx:
+                    experiment = experiments.get(tx, experiment_id)
+                    if experiment.state not in experiments.UNFINISHED:
+                        return
+                    if was_idle and (why := why_waiting(tx, experiment, dispatcher.fleet())):
+                        raise _stopped(f"This experiment can't go on here: {why}.", experiment_id)
+            was_idle = is_idle
 
-    def _collect(self, wait_s: float) -> News:
-        news = self._agent.poll(self._stored, self._unknown, wait_s)
-        self._observer.activity(news.activity)
-        stored: list[str] = []
-        unknown: list[str] = []
-        fresh = []
-        if news.attempts or news.preparations or not news.busy:
-            with self._store.write() as tx:
-                for preparation in news.preparations:
-                    record_preparation(tx, preparation)
-                    if preparation.refusal:
-                        name = contests.get_config(tx, preparation.config_id).name
-                        self._observer.refused(name, preparation.refusal)
-                for attempt in news.attempts:
-                    assignment = attempts.assignment_of(tx, attempt.id)
-                    (stored if assignment else unknown).append(attempt.id)
-                    if assignment and record_attempt(tx, attempt, assignment):
-                        fresh.append(attempt)
-                if not news.busy:
-                    devices.release(tx, [device.id for device in self._devices])
-        # Only after the commit may the agent forget them.
-        self._stored, self._unknown = stored, unknown
-        for attempt in fresh:
-            self._observer.attempted(attempt)
-        return news
-
-    def _place(self, experiment_id: str) -> None:
-        with self._store.write() as tx:
-            if experiments.change_state(tx, experiment_id, ["queued"], "running"):
-                plan = experiments.get(tx, experiment_id).plan
-                try:
-                    place(tx, experiment_id, plan, self._devices)
-                except InputError as error:
-                    experiments.change_state(tx, experiment_id, ["running"], "failed", str(error))
-
-    def _assign(self, experiment_id: str) -> None:
-        here = {device.id for device in self._devices}
-        with self._store.read() as tx:
-            open_ = [c for c in contests.of_experiment(tx, experiment_id) if not c.concluded_at]
-            # Prepare everywhere first, so that all lanes are known when the first one decides;
-            # then take turns, so that a budget is not spent on one card.
-            turns = {contest.id: contests.progress_of(tx, contest.id) for contest in open_}
-        for contest in sorted(open_, key=lambda contest: turns[contest.id]):
-            if missing := [i for i in contest.device_ids if i not in here]:
-                raise PaddockError(
-                    f"This experiment runs on {contest.device.model} ({missing[0]}), which is not "
-                    f"here now. See `paddock doctor`, then `paddock resume {experiment_id}`."
-                )
-            if work := next_work(self._store, contest.id, contest.device_ids):
-                self._agent.start(work.job)
-                self._observer.assigned(work)
-                return
-        with self._store.write() as tx:
-            if all(contest.concluded_at for contest in contests.of_experiment(tx, experiment_id)):
-                error = _why_nothing_was_measured(tx, experiment_id)
-                end: ExperimentState = "failed" if error else "done"
-                experiments.change_state(tx, experiment_id, ["running"], end, error)
+    def _wind_up(self, dispatcher: Dispatcher, host: str) -> None:
+        try:
+            self._agent.shut_down()
+        finally:
+            orders = self._orders.repeated()
+            while True:
+                news = self._agent.exchange(orders.model_copy(update={"wait_s": 0}))
+                orders = dispatcher.attend(host, news, assign=False)
+                if not news.attempts:
+                    break
 
 
-def _why_nothing_was_measured(tx: Transaction, experiment_id: str) -> str | None:
-    reasons = []
-    for contest in contests.of_experiment(tx, experiment_id):
-        standings = [s for lane in decisions.in_force(tx, contest) for s in lane.standings]
-        if any(standing.verdict != "invalid" for standing in standings):
-            return None
-        reasons += [c.refusal for c in history.load(tx, contest.id).configs if c.refusal]
-        reasons += [standing.reason for standing in standings]
-    return f"No config gave a measurement. {reasons[0]}"
+def _stopped(cause: str, experiment_id: str) -> PaddockError:
+    return PaddockError(
+        f"{cause}\nNothing measured is lost. Once that is put right, continue with "
+        f"`paddock resume {experiment_id}`."
+    )

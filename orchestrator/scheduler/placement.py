@@ -1,32 +1,26 @@
 """Which devices an experiment runs on, and which configs each model of card gets."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from agents.devices.device import Device
 from agents.errors import InputError
 from orchestrator.decide.identity import vram_gib
 from orchestrator.spec.plan import Plan
 from orchestrator.spec.selectors import select
-from orchestrator.store import contests
+from orchestrator.store import contests, devices
 from orchestrator.store.database import Transaction
 
 
-def device_groups(plan: Plan, devices: Sequence[Device]) -> list[list[Device]]:
+def device_groups(plan: Plan, cards: Sequence[Device]) -> list[list[Device]]:
     """Cards that can share the work: one model, which `for` and `only` treat alike."""
-    groups: dict[object, list[Device]] = {}
-    for device in select(plan.devices, devices):
-        if configs := plan.configs_on(device):
-            builds = [build.layers_on(device) for build in plan.builds.values()]
-            treatment = repr([(config.name, config.settle(device)) for config in configs] + builds)
-            groups.setdefault((device.model, vram_gib(device), treatment), []).append(device)
-    return list(groups.values())
+    return list(_grouped(plan, select(plan.devices, cards)).values())
 
 
-def require_device_groups(plan: Plan, devices: Sequence[Device]) -> list[list[Device]]:
-    if groups := device_groups(plan, devices):
+def require_device_groups(plan: Plan, cards: Sequence[Device]) -> list[list[Device]]:
+    if groups := device_groups(plan, cards):
         return groups
-    found = ", ".join(f"{device.model} ({device.arch}, {device.backend})" for device in devices)
-    if select(plan.devices, devices):
+    found = ", ".join(f"{device.model} ({device.arch}, {device.backend})" for device in cards)
+    if select(plan.devices, cards):
         raise InputError(f"`only` leaves no config to run on the devices here: {found}.")
     raise InputError(
         f"No device here matches {', '.join(plan.devices)}. This host has: {found}. Change the "
@@ -34,13 +28,71 @@ def require_device_groups(plan: Plan, devices: Sequence[Device]) -> list[list[De
     )
 
 
-def place(tx: Transaction, experiment_id: str, plan: Plan, devices: Sequence[Device]) -> None:
-    # Everything that can fail comes before the first row.
-    placed = [
-        (group, [(config, plan.resolve(config, group[0])) for config in plan.configs_on(group[0])])
-        for group in require_device_groups(plan, devices)
+def place(
+    tx: Transaction,
+    experiment_id: str,
+    plan: Plan,
+    known: Sequence[Device],
+    here: Collection[str],
+    *,
+    may_wait: bool,
+) -> bool:
+    """Enter the selected cards that are `here`, in new contests if need be. True if it has any.
+
+    Selectors are read against all `known` cards, so that a GPU's absence never means the CPU.
+    """
+    existing = {_kind(plan, c.device): c for c in contests.of_experiment(tx, experiment_id)}
+    if not existing and not may_wait:
+        require_device_groups(plan, known)
+    groups = _grouped(plan, [card for card in select(plan.devices, known) if card.id in here])
+    # Once something is decided, only a card that the spec names and still lacks may be added.
+    lacking = _unmatched(tx, experiment_id, plan) if may_wait else []
+    is_open = not existing or (may_wait and not contests.has_decided(tx, experiment_id))
+    new = [
+        group
+        for kind, group in groups.items()
+        if kind not in existing and (is_open or (lacking and select(lacking, group)))
     ]
-    for group, configs in placed:
+    # Everything that can fail comes before the first row.
+    resolved = [
+        [(c, plan.resolve(c, group[0])) for c in plan.configs_on(group[0])] for group in new
+    ]
+    for group, configs in zip(new, resolved, strict=True):
         contest = contests.add(tx, experiment_id, group)
-        for config, resolved in configs:
-            contests.add_config(tx, contest.id, config.name, resolved, baseline=config.baseline)
+        for planned, config in configs:
+            contests.add_config(tx, contest.id, planned.name, config, baseline=planned.baseline)
+    for kind, contest in existing.items():
+        arrived = (card.id for card in groups.get(kind, ()))
+        contest.device_ids = tuple(dict.fromkeys((*contest.device_ids, *arrived)))
+    return bool(existing or new)
+
+
+def awaited_selectors(
+    tx: Transaction, experiment_id: str, plan: Plan, known: Sequence[Device], here: Collection[str]
+) -> list[str]:
+    """Those of the spec's `devices` that no card has answered to yet."""
+    return [
+        selector
+        for selector in _unmatched(tx, experiment_id, plan)
+        if not any(card.id in here for card in select([selector], known))
+    ]
+
+
+def _unmatched(tx: Transaction, experiment_id: str, plan: Plan) -> list[str]:
+    own = contests.of_experiment(tx, experiment_id)
+    cards = devices.described(tx, [i for contest in own for i in contest.device_ids])
+    return [selector for selector in plan.devices if not select([selector], cards)]
+
+
+def _grouped(plan: Plan, cards: Sequence[Device]) -> dict[object, list[Device]]:
+    groups: dict[object, list[Device]] = {}
+    for card in cards:
+        if plan.configs_on(card):
+            groups.setdefault(_kind(plan, card), []).append(card)
+    return groups
+
+
+def _kind(plan: Plan, card: Device) -> object:
+    builds = [build.layers_on(card) for build in plan.builds.values()]
+    configs = [(config.name, config.settle(card)) for config in plan.configs_on(card)]
+    return card.model, vram_gib(card), repr(configs + builds)

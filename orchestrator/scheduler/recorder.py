@@ -1,43 +1,129 @@
 """Puts what agents deliver into the store. Agents themselves never hold its address."""
 
+from dataclasses import dataclass, field
+from datetime import timedelta
+
 from agents.builds.identity import source_identity
+from agents.builds.request import BinSource
 from agents.contract import Attempt, Config, Preparation, Prepared
 from agents.models.request import ModelFile, ModelRequest
+from agents.orders import JobNews, News
 from agents.workloads.suites import load_suite
 from orchestrator.decide.identity import fingerprint_of, lane_of
-from orchestrator.store import attempts, contests, experiments, rounds
+from orchestrator.decide.validity import why_invalid
+from orchestrator.scheduler import blame
+from orchestrator.store import attempts, contests, experiments, failures, jobs, rounds
+from orchestrator.store.cluster_tables import JobEnd, JobRow
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import AssignmentRow
+from orchestrator.store.tables import AssignmentRow, ConfigRow, now
 
-# A trial that takes its agent down this often is the cause, not the victim.
-_MOST_AGENT_DEATHS = 3
+# Doubled for each fault in a row. Past ten minutes, whoever mends the host would be kept waiting.
+_FIRST_PAUSE_S = 2.0
+_LONGEST_PAUSE_S = 600.0
+_DIED_PREPARING = "Its agent was killed while it built and fetched."
+
+
+@dataclass
+class Recorded:
+    """What one host's news came to."""
+
+    stored: list[str] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+    fresh: list[Attempt] = field(default_factory=list)
+    refusals: list[tuple[str, str]] = field(default_factory=list)
+    """Each a config's name, and why this host can't run it."""
+    faults: list[str] = field(default_factory=list)
+    contest_ids: set[int] = field(default_factory=set)
+    wanted_jobs: set[str] = field(default_factory=set)
+
+
+def record_news(tx: Transaction, host: str, news: News) -> Recorded:
+    """Delivered twice, it is stored once."""
+    recorded = Recorded()
+    suspects = set()
+    for attempt in news.attempts:
+        assignment = attempts.assignment_of(tx, attempt.id)
+        (recorded.stored if assignment else recorded.unknown).append(attempt.id)
+        if assignment and record_attempt(tx, attempt, assignment):
+            recorded.fresh.append(attempt)
+            recorded.contest_ids.add(attempts.config_of(tx, assignment).contest_id)
+            if attempt.cause in blame.CARD_CAUSES:
+                suspects.add(attempt.setting.devices[0].id)
+    reported = {job.id: job for job in news.jobs}
+    for job, is_wanted in jobs.live_on(tx, host):
+        report = reported.get(job.id)
+        if report and report.is_running:
+            job.activity = report.activity
+            recorded.wanted_jobs |= {job.id} if is_wanted else set()
+            continue
+        _record_end(tx, job, report, recorded)
+        suspects |= {*job.device_ids} if job.ending == "card_failed" else set()
+    blame.review_cards(tx, sorted(suspects))
+    return recorded
 
 
 def record_attempt(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> bool:
-    """False if the store had it already."""
+    """False if the store had it already. One that was given up on is kept, and never counts."""
     if not attempts.add(tx, attempt):
         return False
-    cut_off = attempt.cause in ("stopped", "hidden_config") or (
-        attempt.cause == "agent_died"
-        and attempts.agent_deaths(tx, assignment.trial_id) < _MOST_AGENT_DEATHS
-    )
-    if cut_off:
-        attempts.rule(tx, attempt.id, "lost", attempt.reason or "")
-        rounds.assign(
-            tx,
-            assignment.trial_id,
-            assignment.position,
-            assignment.rerun_of,
-            assignment.rerun_reason,
-        )
+    if failures.is_lost(tx, attempt.id):
+        return True
+    if attempt.outcome == "ok":
+        _rule_on_validity(tx, attempt, attempts.config_of(tx, assignment))
+    elif blame.is_cut_off(tx, attempt, assignment.trial_id):
+        blame.run_again(tx, assignment, attempt.reason or "")
     return True
 
 
-def record_preparation(tx: Transaction, preparation: Preparation) -> None:
+def _rule_on_validity(tx: Transaction, attempt: Attempt, config: ConfigRow) -> None:
+    """At once, so that the SQL views are right for a round that never ends."""
+    plan = experiments.get(tx, contests.get(tx, config.contest_id).experiment_id).plan
+    samples = {each.point: each.samples for each in attempt.measurements}
+    for point in samples:
+        if reason := why_invalid(plan.point(point), config.config, samples):
+            subject = rounds.measurement_id(tx, attempt.id, point)
+            attempts.rule(tx, attempt.id, "invalid", reason, measurement_id=subject)
+
+
+def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: Recorded) -> None:
+    recorded.contest_ids.add(job.contest_id)
+    ending: JobEnd
+    if report is None:
+        # A compile that takes its host down must not begin again at once, for ever.
+        ending, fault = "gone", _DIED_PREPARING if job.round_id is None else None
+    else:
+        ending = "card_failed" if report.card_failed else "fault" if report.fault else "done"
+        fault = report.fault
+        recorded.faults += [fault] if fault else []
+        for preparation in report.preparations:
+            if refusal := _record_preparation(tx, job.host, preparation):
+                recorded.refusals.append(refusal)
+    turn = jobs.end(tx, job, ending, fault)
+    if fault:
+        pause_s = min(_FIRST_PAUSE_S * 2 ** min(turn.faults_in_a_row, 16), _LONGEST_PAUSE_S)
+        turn.faults_in_a_row += 1
+        turn.fault, turn.retry_at = fault, now() + timedelta(seconds=pause_s)
+    elif ending == "done":
+        turn.faults_in_a_row, turn.fault, turn.retry_at = 0, None, None
+
+
+def _record_preparation(tx: Transaction, host: str, answer: Preparation) -> tuple[str, str] | None:
+    row = contests.get_config(tx, answer.config_id)
+    if answer.prepared and not answer.refusal and not row.refusal:
+        if row.prepared is None:
+            settle_config(tx, answer)
+        elif part := _what_differs(row, answer.prepared):
+            refusal = f"Its copy of the {part} differs from the one that this config was given."
+            answer = answer.model_copy(update={"refusal": refusal})
+    jobs.note_preparation(tx, host, answer)
+    return (row.name, answer.refusal) if answer.refusal else None
+
+
+def settle_config(tx: Transaction, answer: Preparation) -> None:
     """Only now are the weights' hashes known, and with them the fingerprint and the lanes."""
-    row = contests.get_config(tx, preparation.config_id)
-    row.prepared, row.refusal = preparation.prepared, preparation.refusal
-    prepared = preparation.prepared
+    row = contests.get_config(tx, answer.config_id)
+    row.prepared, row.refusal = answer.prepared, answer.refusal
+    prepared = answer.prepared
     if prepared is None or row.baseline is None:
         return
     row.config = config = _held_to(row.config, prepared)
@@ -51,6 +137,19 @@ def record_preparation(tx: Transaction, preparation: Preparation) -> None:
         contests.enter(tx, row.id, point.name, lane)
 
 
+def _what_differs(row: ConfigRow, theirs: Prepared) -> str | None:
+    """Two hosts may prepare a config at once, each from files of its own."""
+    ours = row.prepared or theirs
+    is_prebuilt = isinstance(row.config.build.source, BinSource)
+    differences = {
+        "model": ours.model.sha256 != theirs.model.sha256,
+        "drafter": (ours.draft and ours.draft.sha256) != (theirs.draft and theirs.draft.sha256),
+        "files that its flags name": ours.file_sha256 != theirs.file_sha256,
+        "binaries": is_prebuilt and ours.build.binary_sha256 != theirs.build.binary_sha256,
+    }
+    return next((part for part, differs in differences.items() if differs), None)
+
+
 def _held_to(config: Config, prepared: Prepared) -> Config:
     """From here on, a file with other content is an error and never a silent change."""
 
@@ -60,8 +159,12 @@ def _held_to(config: Config, prepared: Prepared) -> Config:
         revision = (file.revision or request.revision) if request.hf else None
         return request.model_copy(update={"sha256": file.sha256, "revision": revision})
 
+    source = config.build.source
+    if isinstance(source, BinSource):
+        source = source.model_copy(update={"sha256": prepared.build.binary_sha256})
     return config.model_copy(
         update={
+            "build": config.build.model_copy(update={"source": source}),
             "model": exact(config.model, prepared.model),
             "draft": exact(config.draft, prepared.draft),
             "file_sha256": prepared.file_sha256,

@@ -1,15 +1,59 @@
-"""What users ask of experiments that exist: resume, cancel, rerun, calibrate."""
+"""What users ask of the queue: submit, resume, cancel, rerun, calibrate."""
 
 from dataclasses import replace
 
+from agents.devices.device import Device
 from agents.errors import InputError
 from orchestrator.decide.reruns import with_opponents
+from orchestrator.questions import question, request
 from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.scheduler.fleet import read_fleet
+from orchestrator.scheduler.seat import seated
 from orchestrator.scheduler.steps import order_rerun
 from orchestrator.spec.plan import Plan
-from orchestrator.store import attempts, contests, experiments, history, records
+from orchestrator.store import attempts, contests, experiments, history, jobs, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentRow, ExperimentState
+
+
+@request
+def enqueue(tx: Transaction, plan: Plan, spec_path: str, spec_text: str) -> str:
+    return experiments.add(tx, plan, spec_path, spec_text).id
+
+
+@question
+def cards_of_cluster(tx: Transaction) -> list[Device]:
+    """Of every host that is not drained, whether it is here just now or not."""
+    fleet = read_fleet(tx, present=())
+    return [card for card in fleet.cards.values() if card.host not in fleet.drained]
+
+
+@question
+def refuse_beside_a_head(tx: Transaction) -> None:
+    """For a machine that shares a head's database. Its sources would not reach the hosts."""
+    if (seat := seated(tx)) and seat.head_address:
+        raise InputError(
+            f"The head at {seat.head_address} runs this store's experiments. Go through it: set "
+            f"PADDOCK_ADDRESS={seat.head_address} and PADDOCK_TOKEN_FILE."
+        )
+
+
+@request
+def resume(tx: Transaction, wanted: str | None) -> str:
+    """By default the latest unfinished experiment. The answer is its id."""
+    unfinished = [] if wanted else experiments.unfinished_and_recent(tx, 0)
+    row = unfinished[0] if unfinished else experiments.find(tx, wanted)
+    if not wanted and row.state == "cancelled":
+        raise InputError(f"Nothing is unfinished. `paddock resume {row.id}` undoes its cancel.")
+    reopen(tx, row)
+    return row.id
+
+
+@request
+def cancel_named(tx: Transaction, wanted: str) -> str:
+    row = experiments.find(tx, wanted)
+    cancel(tx, row)
+    return row.id
 
 
 def reopen(tx: Transaction, experiment: ExperimentRow) -> None:
@@ -23,6 +67,8 @@ def reopen(tx: Transaction, experiment: ExperimentRow) -> None:
             )
         for contest in own:
             contests.reopen(tx, contest, prepare_again=True)
+    for contest in own:
+        jobs.forgive(tx, contest.id)
     state: ExperimentState = "running" if own else "queued"
     experiments.change_state(tx, experiment.id, ["cancelled", "failed"], state)
 
@@ -32,6 +78,7 @@ def cancel(tx: Transaction, experiment: ExperimentRow) -> None:
         raise InputError(f"{experiment.id} is already {experiment.state}; nothing to cancel.")
 
 
+@request
 def rerun(tx: Transaction, start_of_id: str) -> str:
     """Ask for an attempt again, beside its opponent. The answer is the experiment's id."""
     assignment = attempts.find(tx, start_of_id)

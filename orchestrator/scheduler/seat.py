@@ -1,36 +1,85 @@
-"""One scheduler acts on a store at a time."""
+"""One scheduler acts on a store at a time.
 
+On one machine a lock file settles it, at once and even after a SIGKILL. Across machines the seat
+goes to a newcomer that has watched it stay silent; the old holder's next write then fails.
+"""
+
+import socket
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from agents import folders
+from agents.activity import Activity
+from agents.errors import PaddockError
 from agents.frozen import content_hash
-from agents.locks import hold
+from agents.locks import hold, is_held
 from agents.progress import Progress
-from orchestrator.store.database import Store, sqlite_file
+from orchestrator.store import seats
+from orchestrator.store.cluster_tables import SeatRow
+from orchestrator.store.database import Store, Transaction, sqlite_file
+from orchestrator.store.tables import now
+
+HEARTBEAT_S = 5.0
+# Several heartbeats, and a start of Ray on a loaded host.
+SILENCE_S = 45.0
+
+
+class Unseated(PaddockError):
+    """Another scheduler has taken over. Nothing was written."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    store: Store
+    term: int
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with self.store.write() as tx:
+            if not seats.keep(tx, self.term):
+                raise Unseated(
+                    f"Another scheduler has taken over the store at {self.store}, so this one "
+                    "stops. Nothing measured is lost. `paddock status` shows the queue."
+                )
+            yield tx
 
 
 @contextmanager
-def take_seat(store: Store, experiment_id: str, progress: Progress) -> Iterator[None]:
-    folder = spool_folder(store)
-    with hold(folder / "scheduler.lock", "the experiment that is running now", progress):
-        (folder / "driving").write_text(experiment_id)
-        yield
+def take_seat(
+    store: Store, experiment_id: str | None, progress: Progress, head_address: str | None = None
+) -> Iterator[Seat]:
+    """For one experiment, or with `head_address` for all of them."""
+    lock = spool_folder(store) / "scheduler.lock"
+    with hold(lock, "the scheduler that is running now", progress):
+        seat = Seat(store, _await_turn(store, _place(lock), head_address, experiment_id, progress))
+        try:
+            yield seat
+        finally:
+            with suppress(PaddockError), store.write() as tx:
+                seats.leave(tx, seat.term)
+
+
+def seated(tx: Transaction) -> SeatRow | None:
+    """The seat, if its scheduler is alive."""
+    seat = seats.get(tx)
+    if seat is None or seat.place is None:
+        return None
+    lock = Path(seat.place.split(":", 2)[2])
+    with suppress(OSError):
+        if seat.place == _place(lock):
+            return seat if is_held(lock) else None
+    return seat if now() - seat.seen_at < timedelta(seconds=SILENCE_S) else None
 
 
 def being_driven(store: Store) -> str | None:
-    """The id of the experiment that a live scheduler is working on."""
-    folder = spool_folder(store)
-    if not (folder / "driving").exists():
-        return None
-    try:
-        with FileLock(folder / "scheduler.lock", blocking=False):
-            return None
-    except Timeout:
-        return (folder / "driving").read_text()
+    """The id of the experiment that a live `paddock run` is working on."""
+    with store.read() as tx:
+        seat = seated(tx)
+        return seat.experiment_id if seat else None
 
 
 def spool_folder(store: Store) -> Path:
@@ -39,3 +88,29 @@ def spool_folder(store: Store) -> Path:
         return file.with_name(f"{file.name}-spool")
     url = store.url
     return folders.home() / f"spool-{content_hash([url.host, url.port, url.database])[:12]}"
+
+
+def _place(lock: Path) -> str:
+    return f"{socket.gethostname()}:{lock.stat().st_ino}:{lock}"
+
+
+def _await_turn(
+    store: Store,
+    place: str,
+    head_address: str | None,
+    experiment_id: str | None,
+    progress: Progress,
+) -> int:
+    last_sign, since = None, time.monotonic()
+    while True:
+        with store.write() as tx:
+            seat = seats.get_or_add(tx)
+            # By our own clock alone: the holder's may differ.
+            if (seat.term, seat.seen_at) != last_sign:
+                last_sign, since = (seat.term, seat.seen_at), time.monotonic()
+            is_free = seat.place in (None, place) or time.monotonic() - since > SILENCE_S
+            if is_free and (term := seats.take(tx, seat, place, head_address, experiment_id)):
+                return term
+        machine = (seat.place or "").partition(":")[0]
+        progress.report(Activity(label=f"Waiting for the scheduler that is running on {machine}"))
+        progress.sleep(1)

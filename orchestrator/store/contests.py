@@ -1,6 +1,7 @@
 """Contests, their configs, and the lanes that these compete in."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import exists, func, select, update
 
@@ -8,7 +9,28 @@ from agents.contract import Config
 from agents.devices.device import Device
 from orchestrator.decide.identity import LaneFields
 from orchestrator.store.database import Transaction, insert_once
-from orchestrator.store.tables import ConfigRow, ContestRow, EntryRow, LaneRow, RoundRow
+from orchestrator.store.tables import (
+    ConfigRow,
+    ContestRow,
+    DecisionRow,
+    EntryRow,
+    ExperimentRow,
+    LaneRow,
+    RoundRow,
+)
+
+_OF_RUNNING = (
+    select(ContestRow.id, ContestRow.experiment_id)
+    .join(ExperimentRow)
+    .where(ExperimentRow.state == "running")
+)
+
+
+@dataclass(frozen=True)
+class OpenContest:
+    id: int
+    experiment_id: str
+    device_ids: frozenset[str]
 
 
 def add(tx: Transaction, experiment_id: str, devices: Sequence[Device]) -> ContestRow:
@@ -59,13 +81,24 @@ def enter(tx: Transaction, config_id: int, point: str, lane: LaneFields) -> None
 
 
 def lanes_elsewhere(tx: Transaction, contest: ContestRow) -> int:
-    """How many lanes the experiment has on other models of card."""
-    return tx.scalars(
-        select(func.count(EntryRow.lane_id.distinct()))
+    """How many lanes the experiment has on other models of card.
+
+    A contest whose host is still building is taken to have as many as this one.
+    """
+    rows = tx.execute(
+        select(ContestRow.id, ContestRow.concluded_at, func.count(EntryRow.lane_id.distinct()))
+        .select_from(ContestRow)
         .join(ConfigRow)
-        .join(ContestRow)
-        .where(ContestRow.experiment_id == contest.experiment_id, ContestRow.id != contest.id)
-    ).one()
+        .outerjoin(EntryRow)
+        .where(ContestRow.experiment_id == contest.experiment_id)
+        .group_by(ContestRow.id, ContestRow.concluded_at)
+    ).all()
+    own = next((lanes for other, _, lanes in rows if other == contest.id), 0)
+    return sum(
+        lanes or (0 if concluded_at else own)
+        for other, concluded_at, lanes in rows
+        if other != contest.id
+    )
 
 
 def reopen(tx: Transaction, contest: ContestRow, *, prepare_again: bool) -> None:
@@ -73,6 +106,16 @@ def reopen(tx: Transaction, contest: ContestRow, *, prepare_again: bool) -> None
     if prepare_again:
         refused = ConfigRow.contest_id == contest.id, ConfigRow.refusal.is_not(None)
         tx.execute(update(ConfigRow).where(*refused).values(refusal=None, prepared=None))
+
+
+def still_open(tx: Transaction) -> list[OpenContest]:
+    query = _OF_RUNNING.add_columns(ContestRow.device_ids).where(ContestRow.concluded_at.is_(None))
+    return [OpenContest(i, owner, frozenset(cards)) for i, owner, cards in tx.execute(query)]
+
+
+def owners_among_running(tx: Transaction) -> dict[int, str]:
+    """Each contest's experiment."""
+    return dict(tx.execute(_OF_RUNNING).all())
 
 
 def progress_of(tx: Transaction, contest_id: int) -> tuple[bool, int]:
@@ -84,3 +127,8 @@ def progress_of(tx: Transaction, contest_id: int) -> tuple[bool, int]:
     )
     begun = select(func.count()).where(RoundRow.contest_id == contest_id)
     return not tx.scalar(select(waiting)), tx.scalars(begun).one()
+
+
+def has_decided(tx: Transaction, experiment_id: str) -> bool:
+    own = DecisionRow.contest_id == ContestRow.id, ContestRow.experiment_id == experiment_id
+    return bool(tx.scalar(select(exists().where(*own))))

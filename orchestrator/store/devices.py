@@ -16,8 +16,20 @@ def note_seen(tx: Transaction, devices: Sequence[Device]) -> None:
     tx.flush()
 
 
+def get(tx: Transaction, device_id: str) -> DeviceRow:
+    return tx.get_one(DeviceRow, device_id)
+
+
+def everything(tx: Transaction) -> Sequence[DeviceRow]:
+    return tx.scalars(select(DeviceRow).order_by(DeviceRow.id)).all()
+
+
+def described(tx: Transaction, device_ids: Sequence[str]) -> Sequence[Device]:
+    return tx.scalars(select(DeviceRow.description).where(DeviceRow.id.in_(device_ids))).all()
+
+
 def last_seen(tx: Transaction) -> dict[str, Device]:
-    return {row.id: row.description for row in tx.scalars(select(DeviceRow).order_by(DeviceRow.id))}
+    return {row.id: row.description for row in everything(tx)}
 
 
 def lease(tx: Transaction, device_ids: Sequence[str], round_id: int) -> None:

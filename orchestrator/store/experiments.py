@@ -13,6 +13,7 @@ from orchestrator.store.ids import complete, new_id
 from orchestrator.store.tables import (
     AssignmentRow,
     AttemptRow,
+    ConfigRow,
     ContestRow,
     ExperimentRow,
     ExperimentState,
@@ -62,6 +63,13 @@ def unfinished_and_recent(tx: Transaction, recent: int) -> Sequence[ExperimentRo
     return tx.scalars(_NEWEST_FIRST.where(wanted)).all()
 
 
+def unfinished_states(tx: Transaction, only: str | None) -> dict[str, ExperimentState]:
+    """Oldest first."""
+    query = select(ExperimentRow.id, ExperimentRow.state).where(ExperimentRow.state.in_(UNFINISHED))
+    query = query.where(ExperimentRow.id == only) if only else query
+    return dict(tx.execute(query.order_by(ExperimentRow.submitted_at)).all())
+
+
 def state_of(tx: Transaction, experiment_id: str) -> ExperimentState:
     return tx.scalars(select(ExperimentRow.state).where(ExperimentRow.id == experiment_id)).one()
 
@@ -95,3 +103,18 @@ def timeline(tx: Transaction, experiment_id: str) -> list[tuple[datetime, float]
         .order_by(AttemptRow.started_at)
     )
     return [(started_at, duration_s) for started_at, duration_s in rows]
+
+
+def arrivals(tx: Transaction, experiment_id: str) -> list[tuple[AttemptRow, int, str]]:
+    """Its attempts in order, each with its round's number and its config's name."""
+    rows = tx.execute(
+        select(AttemptRow, RoundRow.number, ConfigRow.name)
+        .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
+        .join(TrialRow, TrialRow.id == AssignmentRow.trial_id)
+        .join(RoundRow, RoundRow.id == TrialRow.round_id)
+        .join(ConfigRow, ConfigRow.id == TrialRow.config_id)
+        .join(ContestRow, ContestRow.id == RoundRow.contest_id)
+        .where(ContestRow.experiment_id == experiment_id)
+        .order_by(AttemptRow.started_at)
+    )
+    return [(attempt, number, name) for attempt, number, name in rows]

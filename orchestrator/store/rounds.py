@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from orchestrator.decide.steps import RunRound
 from orchestrator.store.database import Transaction
 from orchestrator.store.ids import new_id
-from orchestrator.store.tables import AssignmentRow, RoundRow, TrialRow
+from orchestrator.store.tables import AssignmentRow, MeasurementRow, RoundRow, TrialRow
 
 
 def add(
@@ -41,13 +43,20 @@ def assign(
     position: int,
     rerun_of: str | None = None,
     rerun_reason: str | None = None,
-) -> None:
+) -> str:
+    attempt_id = new_id("a")
     tx.add(
         AssignmentRow(
-            id=new_id("a"),
+            id=attempt_id,
             trial_id=trial_id,
             position=position,
             rerun_of=rerun_of,
             rerun_reason=rerun_reason,
         )
     )
+    return attempt_id
+
+
+def measurement_id(tx: Transaction, attempt_id: str, point: str) -> int:
+    own = MeasurementRow.attempt_id == attempt_id, MeasurementRow.point == point
+    return tx.scalars(select(MeasurementRow.id).where(*own)).one()

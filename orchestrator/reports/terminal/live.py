@@ -1,7 +1,7 @@
 """Progress on stderr: bars on a terminal, plain lines elsewhere."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -14,6 +14,8 @@ from agents.activity import Activity
 from agents.contract import Attempt, RoundJob, Trial
 from orchestrator.decide.metrics import figure
 from orchestrator.decide.outlook import expected_trials
+from orchestrator.reports.progress import FinishedAttempt
+from orchestrator.reports.status import JobStatus
 from orchestrator.reports.terminal import figures
 from orchestrator.reports.terminal.page import Page, inert
 from orchestrator.scheduler.evidence import evidence_of
@@ -51,10 +53,10 @@ class LiveProgress(Observer):
         self._activity: Activity | None = None
         self._pace: _Pace | None = None
         self._shown_at = 0.0
-        self._trials: dict[str, Trial] = {}
+        self._trials: dict[str, tuple[int, Trial]] = {}
+        self._labels: set[str] = set()
         self._durations_s: list[float] = []
         self._trials_left: dict[int, int] = {}
-        self._contest_id = 0
 
     @contextmanager
     def shown(self) -> Iterator[None]:
@@ -94,11 +96,10 @@ class LiveProgress(Observer):
         if not isinstance(work.job, RoundJob):
             return
         past = work.history
-        self._trials = {trial.attempt_id: trial for trial in work.job.trials}
+        self._trials |= {trial.attempt_id: (past.contest.id, trial) for trial in work.job.trials}
         if not self._durations_s:
             self._durations_s = [r.attempt.duration_s for r in past.runs if r.samples and r.attempt]
         likely, _ = expected_trials(evidence_of(past), past.experiment.plan.policy)
-        self._contest_id = past.contest.id
         self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
         if work.job.is_rerun:
             self.note(past.run(work.job.trials[0].attempt_id).assignment.rerun_reason or "")
@@ -107,10 +108,10 @@ class LiveProgress(Observer):
         self.note(f"{config} can't run. {reason}", "red")
 
     def attempted(self, attempt: Attempt) -> None:
-        trial = self._trials.get(attempt.id)
-        if trial is None or attempt.cause == "stopped":
+        if attempt.id not in self._trials or attempt.cause == "stopped":
             return
-        self._trials_left[self._contest_id] -= 1
+        contest_id, trial = self._trials.pop(attempt.id)
+        self._trials_left[contest_id] = max(0, self._trials_left[contest_id] - 1)
         if attempt.outcome != "ok":
             self.note(f"{trial.label}: {attempt.outcome}. {attempt.reason}", "yellow")
             return
@@ -120,8 +121,28 @@ class LiveProgress(Observer):
         outlook = "" if self._live else f" [{self._outlook()}]"
         self.note(f"{trial.label}: {figures.number(value)} {figures.unit_of(metric)}{outlook}")
 
+    def finished(self, attempt: FinishedAttempt) -> None:
+        """As `attempted`, for one that the head told of."""
+        if attempt.outcome != "ok" or attempt.metric is None:
+            self.note(f"{attempt.label}: {attempt.outcome}. {attempt.reason}", "yellow")
+        else:
+            unit = figures.unit_of(attempt.metric)
+            self.note(f"{attempt.label}: {figures.number(attempt.value)} {unit}")
+
+    def jobs(self, jobs: Sequence[JobStatus]) -> None:
+        """What each host of a cluster is doing."""
+        doing = [(job, job.activity) for job in jobs if job.activity]
+        if self._live:
+            bars = (_bar(f"{job.host}: {a.label}", a.done, a.total, "") for job, a in doing)
+            self._live.update(Group(*bars), refresh=True)
+            return
+        labels = {f"{job.host}: {activity.label}" for job, activity in doing if not job.is_round}
+        for label in sorted(labels - self._labels):
+            self.note(label)
+        self._labels = labels
+
     def _is_trial(self, activity: Activity) -> bool:
-        return any(trial.label == activity.label for trial in self._trials.values())
+        return any(trial.label == activity.label for _, trial in self._trials.values())
 
     def _outlook(self) -> str:
         done, left = len(self._durations_s), sum(self._trials_left.values())

@@ -1,0 +1,126 @@
+"""The two kinds of job: making configs ready, and running a round."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from agents import folders
+from agents.activity import Activity
+from agents.builds.pinning import pin_bin
+from agents.builds.request import BinSource
+from agents.contract import Attempt, Config, Preparation, PrepareJob, RoundJob, Setting
+from agents.devices.reader import DeviceReader
+from agents.engine.flag_names import files_named
+from agents.errors import PaddockError
+from agents.locks import cards_to_ourselves
+from agents.preflight import check, make_ready
+from agents.progress import Progress
+from agents.rig import Rig
+from agents.service_pause import ServicePause
+from agents.spool import Spool
+from agents.trial import run_trial
+
+# So that a host that limits its cool-downs limits its rests too.
+_COOL_DOWNS_IN_A_REST = 10
+# Below this, a server's log or a result may not fit, and a failure says nothing of its config.
+_LEAST_ROOM_BYTES = 4 << 20
+
+
+class CardFailed(PaddockError):
+    """The card itself does not answer."""
+
+
+class JobClock:
+    """The scheduler's time, carried on by a clock that nobody sets and that runs during sleep."""
+
+    def __init__(self, sent_at: datetime) -> None:
+        self._sent_at = sent_at
+        self._received_s = time.clock_gettime(time.CLOCK_BOOTTIME)
+
+    def now(self) -> datetime:
+        elapsed_s = time.clock_gettime(time.CLOCK_BOOTTIME) - self._received_s
+        return self._sent_at + timedelta(seconds=elapsed_s)
+
+
+def prepare(job: PrepareJob, rig: Rig, spool: Spool, progress: Progress) -> Iterator[Preparation]:
+    # Fifty configs of one broken build must not compile it fifty times.
+    broken: dict[str, str] = {}
+    for config_id, config in job.configs.items():
+        parts = config.model_dump_json(exclude={"flags", "env"})
+        prepared, refusal = None, broken.get(parts)
+        try:
+            if refusal is None:
+                ready = make_ready(_with_binaries_pinned(config, progress), rig, progress)
+                prepared = ready.prepared
+                check(config, ready, job.points.get(config_id, ()))
+        except PaddockError as error:
+            if full := _full_disk(spool):
+                raise PaddockError(full) from error
+            refusal = str(error)
+            if prepared is None and not files_named(config.flags):
+                broken[parts] = refusal
+        yield Preparation(config_id=config_id, prepared=prepared, refusal=refusal)
+
+
+def run_round(
+    job: RoundJob,
+    rig: Rig,
+    spool: Spool,
+    services: ServicePause,
+    clock: JobClock,
+    progress: Progress,
+) -> Iterator[Attempt]:
+    # All compiling is over before the first server starts.
+    runnable = [(trial, make_ready(trial.config, rig, progress)) for trial in job.trials]
+    alone = rig.host.one_trial_per == "host" or rig.devices[0].backend == "cpu"
+    with (
+        cards_to_ourselves(job.device_ids, progress, whole_host=alone),
+        services.paused(rig.devices, progress),
+    ):
+        if rest_s := min(job.rest_s, _COOL_DOWNS_IN_A_REST * rig.host.guards.cool_down_s):
+            label = f"Resting {rig.devices[0].model} for {rest_s:.0f} s: it keeps slowing down"
+            progress.report(Activity(label=label))
+            progress.sleep(rest_s)
+        for position, (trial, ready) in enumerate(runnable):
+            readers = rig.readers[: trial.config.cards]
+            _await_cards(rig, readers, progress, thorough=job.is_rerun and position == 0)
+            if full := _full_disk(spool):
+                raise PaddockError(full)
+            progress.report(Activity(label=trial.label))
+            started_at = clock.now()
+            spool.begin(trial.attempt_id, Setting(devices=rig.devices), started_at)
+            attempt = run_trial(trial, ready, rig, progress)
+            update: dict[str, object] = {"started_at": started_at}
+            if attempt.outcome == "failed" and (full := _full_disk(spool)):
+                update |= {"cause": "stopped", "reason": full}
+            yield attempt.model_copy(update=update)
+            if attempt.cause == "hidden_config":
+                raise PaddockError(attempt.reason)
+
+
+def _await_cards(
+    rig: Rig, readers: Sequence[DeviceReader], progress: Progress, *, thorough: bool
+) -> None:
+    try:
+        rig.readiness.wait(readers, progress, thorough=thorough)
+    except PaddockError as error:
+        raise CardFailed(str(error)) from error
+
+
+def _with_binaries_pinned(config: Config, progress: Progress) -> Config:
+    """A `bin` folder that the submitting machine lacked is pinned by the first host to see it."""
+    source = config.build.source
+    if not isinstance(source, BinSource) or source.sha256:
+        return config
+    build = config.build.model_copy(update={"source": pin_bin(Path(source.path), progress)})
+    return config.model_copy(update={"build": build})
+
+
+def _full_disk(spool: Spool) -> str | None:
+    for folder in (spool.folder, folders.cache(), Path(tempfile.gettempdir())):
+        if folder.exists() and shutil.disk_usage(folder).free < _LEAST_ROOM_BYTES:
+            return f"The disk that holds {folder} is full. Make room there; `paddock gc` may help."
+    return None

@@ -1,0 +1,113 @@
+"""The head's door, for clients and joining hosts. Everything behind it needs the token."""
+
+import hmac
+import logging
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import PlainTextResponse, StreamingResponse
+
+from agents.errors import InputError, PaddockError
+from agents.head import VERSION_HEADER, paddock_version
+from agents.inputs import MOST_BYTES, Input, scratch_folder
+from agents.progress import Progress
+from orchestrator.cluster.admission import admit
+from orchestrator.cluster.handshake import Hello, Welcome, version_mismatch
+from orchestrator.questions import answer_for_client
+from orchestrator.store.database import Store, Unavailable
+
+_log = logging.getLogger("paddock")
+
+
+def gateway(store: Store, token: str, welcome: Callable[[], Welcome]) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+
+    @app.middleware("http")
+    async def guard(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
+        offered = request.headers.get("Authorization", "").encode(errors="replace")
+        if not hmac.compare_digest(offered, f"Bearer {token}".encode()):
+            return PlainTextResponse("This needs the cluster's token.", 401, {VERSION_HEADER: "?"})
+        theirs = request.headers.get(VERSION_HEADER, "none")
+        if mismatch := version_mismatch("Paddock", paddock_version(), theirs, "this machine"):
+            response: Response = PlainTextResponse(mismatch, 400)
+        else:
+            try:
+                response = await onward(request)
+            except Exception as error:  # noqa: BLE001 - the server's edge; it is logged
+                response = _explained(error)
+        response.headers[VERSION_HEADER] = paddock_version()
+        return response
+
+    @app.post("/ask/{module}/{name}")
+    async def ask(module: str, name: str, request: Request) -> Response:
+        sent = await request.body()
+        return Response(await run_in_threadpool(answer_for_client, store, module, name, sent))
+
+    @app.post("/hello")
+    async def hello(request: Request) -> Welcome:
+        await run_in_threadpool(admit, store, Hello.model_validate_json(await request.body()))
+        return welcome()
+
+    @app.post("/session")
+    async def session() -> Welcome:
+        return welcome()
+
+    _serve_inputs(app)
+    return app
+
+
+def _serve_inputs(app: FastAPI) -> None:
+    @app.post("/inputs/{kind}/{key}/is-here")
+    def is_here(kind: str, key: str) -> bool:
+        return Input(kind, key).is_here
+
+    @app.get("/inputs/{kind}/{key}")
+    def download(kind: str, key: str) -> Response:
+        if not Input(kind, key).is_here:
+            raise PaddockError(f"The head no longer has the source {key[:9]}. Submit it again.")
+        return StreamingResponse(Input(kind, key).chunks())
+
+    @app.put("/inputs/{kind}/{key}")
+    async def upload(kind: str, key: str, request: Request) -> None:
+        wanted = Input(kind, key)
+        with scratch_folder() as scratch:
+            received = Path(scratch) / "received"
+            with received.open("wb") as file:
+                async for chunk in request.stream():
+                    if file.tell() + len(chunk) > MOST_BYTES:
+                        raise InputError(f"A source may hold up to {MOST_BYTES >> 30} GiB.")
+                    file.write(chunk)
+            await run_in_threadpool(wanted.keep, received, Progress())
+
+
+def _explained(error: Exception) -> Response:
+    if isinstance(error, InputError):
+        return PlainTextResponse(str(error), 400)
+    if isinstance(error, PaddockError):
+        return PlainTextResponse(str(error), 503 if isinstance(error, Unavailable) else 500)
+    if isinstance(error, OSError):
+        return PlainTextResponse(f"On the head: {error}. Check its disk.", 503)
+    _log.exception("A request failed.")
+    words = f"A fault in Paddock's head: {error!r}. Please report it, with the head's log."
+    return PlainTextResponse(words, 500)
+
+
+@contextmanager
+def serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
+    config = uvicorn.Config(
+        app, log_level="error", lifespan="off", timeout_keep_alive=30, timeout_graceful_shutdown=2
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="gateway", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join(5)

@@ -1,0 +1,71 @@
+"""Whether a failure is the config's, the card's, or nobody's."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from agents.contract import Attempt, Cause
+from orchestrator.store import attempts, contests, devices, failures, jobs, rounds
+from orchestrator.store.database import Transaction
+from orchestrator.store.tables import AssignmentRow, now
+
+# A trial that is cut off this often is the cause, not the victim.
+MOST_DEATHS = 3
+# Each hang costs the host's whole silence timeout.
+MOST_HANGS = 2
+# One host may have gone down by chance. A third is never put at risk.
+MOST_HOSTS = 2
+# With no good attempt between them, and not all of one config.
+FAILURES_TO_QUARANTINE = 3
+# Then it gets one trial to clear its name: a driver's reset or a reboot may have cured it.
+QUARANTINE = timedelta(minutes=30)
+CARD_CAUSES: tuple[Cause, ...] = ("crash", "hang", "bad_reply", "load_failed")
+
+
+def is_cut_off(tx: Transaction, attempt: Attempt, trial_id: int) -> bool:
+    """Whether a stored attempt says nothing of its config, so that its trial is run again."""
+    if attempt.cause in ("stopped", "hidden_config"):
+        return True
+    if attempt.cause == "agent_died":
+        hosts = hosts_taken_down(tx, trial_id)
+        return len(hosts) < MOST_DEATHS and len(set(hosts)) < MOST_HOSTS
+    if attempt.cause == "hang" or attempt.killed:
+        alike = sum(row.cause == attempt.cause for row in failures.of_trial(tx, trial_id))
+        return alike < (MOST_HANGS if attempt.cause == "hang" else MOST_DEATHS)
+    return False
+
+
+def hosts_taken_down(tx: Transaction, trial_id: int) -> list[str]:
+    """Once for each attempt during which its agent died, or its host fell silent for good."""
+    hosts = jobs.expired_during(tx, trial_id)
+    for row in failures.of_trial(tx, trial_id):
+        if row.cause == "agent_died":
+            hosts[row.id] = row.setting.devices[0].host
+        else:
+            hosts.pop(row.id, None)
+    return list(hosts.values())
+
+
+def run_again(tx: Transaction, assignment: AssignmentRow, reason: str) -> None:
+    attempts.rule(tx, assignment.id, "lost", reason)
+    rounds.assign(
+        tx, assignment.trial_id, assignment.position, assignment.rerun_of, assignment.rerun_reason
+    )
+
+
+def review_cards(tx: Transaction, device_ids: Iterable[str]) -> None:
+    """Quarantine each that fails again and again, and clear the configs that it failed."""
+    for device_id in device_ids:
+        card = devices.get(tx, device_id)
+        marks = (failures.last_success_at(tx, device_id), card.pardoned_at)
+        since = max(filter(None, marks), default=None)
+        failed = failures.of_proven_configs(tx, device_id, CARD_CAUSES, since)
+        silences = jobs.card_failures(tx, card.host, device_id, since)
+        reasons = [failure.reason for failure in failed] + silences
+        witnesses = len({failure.config.fingerprint for failure in failed}) + len(silences)
+        if len(reasons) < FAILURES_TO_QUARANTINE or witnesses < 2:
+            continue
+        card.quarantined_until = now() + QUARANTINE
+        card.quarantine_reason = f"it failed {len(reasons)} times in a row. {reasons[-1]}"
+        for failure in failed:
+            if not failure.is_lost and not contests.get(tx, failure.config.contest_id).concluded_at:
+                run_again(tx, failure.assignment, f"Its card was quarantined. {failure.reason}")

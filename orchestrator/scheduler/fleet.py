@@ -1,0 +1,88 @@
+"""Which cards can take work just now."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from agents.devices.device import Device
+from orchestrator.store import devices, hosts, jobs
+from orchestrator.store.cluster_tables import HostRow, TurnRow
+from orchestrator.store.database import Transaction
+from orchestrator.store.tables import now
+
+# A first fault may pass in seconds. After this many, the host's round goes elsewhere if it can.
+_FAULTS_BEFORE_MOVING = 3
+# Four of the scheduler's heartbeats.
+_LATELY = timedelta(seconds=20)
+
+
+@dataclass(frozen=True)
+class Fleet:
+    hosts: Mapping[str, HostRow]
+    cards: Mapping[str, Device]
+    """What each host had when it last arrived."""
+    quarantines: Mapping[str, tuple[datetime, str]]
+    """By card: until when, and why."""
+    turns: Mapping[tuple[int, str], TurnRow]
+    away: Collection[str]
+    """Hosts that have been silent for longer than a lease."""
+    drained: Collection[str]
+
+    def obstacle(self, card_id: str, contest_id: int) -> str | None:
+        """Why this card is not worth waiting for."""
+        card = self.cards.get(card_id)
+        if card is None:
+            return f"no host has the card {card_id} now"
+        if card.host in self.away:
+            return f"{card.host} is away"
+        if card.host in self.drained:
+            return f"{card.host} is drained (`paddock undrain {card.host}` puts it back)"
+        if quarantine := self.quarantines.get(card_id):
+            return (
+                f"{card.model} on {card.host} is quarantined: {quarantine[1]} "
+                f"(`paddock undrain {card_id}` puts it back)"
+            )
+        turn = self.turns.get((contest_id, card.host))
+        if turn and turn.faults_in_a_row >= _FAULTS_BEFORE_MOVING:
+            return self.pause(contest_id, card.host)
+        return None
+
+    def pause(self, contest_id: int, host: str) -> str | None:
+        """Why this host is not to try this contest again yet."""
+        turn = self.turns.get((contest_id, host))
+        if turn is None or turn.retry_at is None or turn.retry_at <= now():
+            return None
+        left_s = (turn.retry_at - now()).total_seconds()
+        return f"{host} tries again in {left_s:.0f} s, after a fault: {turn.fault}"
+
+    def usable(self, card_ids: Iterable[str], contest_id: int) -> list[Device]:
+        return [self.cards[i] for i in card_ids if self.obstacle(i, contest_id) is None]
+
+
+def answers_lately(host: HostRow) -> bool:
+    """For readers of the store. The scheduler itself goes by what it hears."""
+    return host.seen_at is not None and now() - host.seen_at < _LATELY
+
+
+def read_fleet(tx: Transaction, present: Collection[str], *, heed_drains: bool = True) -> Fleet:
+    known = hosts.everyone(tx)
+    rows = {row.id: row for row in devices.everything(tx)}
+    # A card that was moved to another machine belongs to the one that showed it last.
+    current = [
+        rows[card_id]
+        for host in known.values()
+        for card_id in host.device_ids
+        if rows[card_id].host == host.name
+    ]
+    return Fleet(
+        hosts=known,
+        cards={row.id: row.description for row in current},
+        quarantines={
+            row.id: (row.quarantined_until, row.quarantine_reason or "")
+            for row in current
+            if row.quarantined_until and row.quarantined_until > now()
+        },
+        turns={(turn.contest_id, turn.host): turn for turn in jobs.turns_of_running(tx)},
+        away=known.keys() - set(present),
+        drained={name for name, host in known.items() if host.is_drained and heed_drains},
+    )

@@ -1,0 +1,69 @@
+"""Why an experiment, or a part of it, is not being measured."""
+
+from collections.abc import Iterator, Sequence
+
+from agents.devices.selectors import matches
+from orchestrator.scheduler.fleet import Fleet
+from orchestrator.scheduler.placement import awaited_selectors
+from orchestrator.spec.selectors import select
+from orchestrator.store import contests, jobs
+from orchestrator.store.cluster_tables import JobRow
+from orchestrator.store.database import Transaction
+from orchestrator.store.tables import ContestRow, ExperimentRow
+
+
+def why_waiting(
+    tx: Transaction, experiment: ExperimentRow, fleet: Fleet, *, awaits_cards: bool = False
+) -> str | None:
+    """None if all that is left of it is running, or is about to."""
+    live = jobs.live(tx)
+    reasons = list(_missing_cards(tx, experiment, fleet)) if awaits_cards else []
+    for contest in contests.of_experiment(tx, experiment.id):
+        if not contest.concluded_at:
+            reasons += _held_up(tx, contest, fleet, live)
+    return "; ".join(dict.fromkeys(reason.rstrip(".") for reason in reasons)) or None
+
+
+def _missing_cards(tx: Transaction, experiment: ExperimentRow, fleet: Fleet) -> Iterator[str]:
+    known = [card for card in fleet.cards.values() if card.host not in fleet.drained]
+    here = {card.id for card in known if card.host not in fleet.away}
+    awaited = awaited_selectors(tx, experiment.id, experiment.plan, known, here)
+    for selector in awaited:
+        owners = [card for card in fleet.cards.values() if matches(selector, card)]
+        obstacles = dict.fromkeys(fleet.obstacle(card.id, 0) for card in owners)
+        why = ", ".join(filter(None, obstacles))
+        yield f"no host has {selector}" + (f" now: {why}" if why else "")
+    if experiment.state == "queued" and not awaited:
+        selected = select(experiment.plan.devices, known)
+        if not any(experiment.plan.configs_on(card) for card in selected):
+            yield "no host has a card that it can run on" if known else "no host has joined"
+        elif not any(card.id in here for card in selected):
+            yield from (f"{card.host} is away" for card in selected)
+
+
+def _held_up(
+    tx: Transaction, contest: ContestRow, fleet: Fleet, live: Sequence[JobRow]
+) -> Iterator[str]:
+    own = [job for job in live if job.contest_id == contest.id]
+    if any(job.host not in fleet.away for job in own):
+        return
+    usable = fleet.usable(contest.device_ids, contest.id)
+    if not usable:
+        obstacles = dict.fromkeys(fleet.obstacle(i, contest.id) for i in contest.device_ids)
+        yield f"it needs {contest.device.model}, and {' and '.join(filter(None, obstacles))}"
+        return
+    yield from (f"{job.host} has gone silent with a round of it" for job in own)
+    preparations = jobs.preparations(tx, contest.id)
+    for host in dict.fromkeys(card.host for card in usable):
+        if pause := fleet.pause(contest.id, host):
+            yield pause
+        for job in live:
+            if job.host == host:
+                yield f"{host} is busy with {contests.get(tx, job.contest_id).experiment_id}"
+        for config_id, by_host in preparations.items():
+            config = contests.get_config(tx, config_id)
+            if (row := by_host.get(host)) and row.refusal and not config.refusal:
+                yield (
+                    f"{host} can't run {config.name}: {row.refusal} (`paddock resume "
+                    f"{contest.experiment_id}` tries it there again)"
+                )

@@ -1,0 +1,55 @@
+"""Which scheduler may act."""
+
+import secrets
+
+from sqlalchemy import update
+
+from orchestrator.store.cluster_tables import SeatRow
+from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.tables import now
+
+
+def get(tx: Transaction) -> SeatRow | None:
+    return tx.get(SeatRow, 1)
+
+
+def get_or_add(tx: Transaction) -> SeatRow:
+    first = insert_once(tx, SeatRow).values(
+        id=1, store_id=secrets.token_hex(6), term=0, seen_at=now()
+    )
+    tx.execute(first)
+    return tx.get_one(SeatRow, 1)
+
+
+def take(
+    tx: Transaction,
+    seen: SeatRow,
+    place: str,
+    head_address: str | None,
+    experiment_id: str | None,
+) -> int | None:
+    """The new term; None if the seat is no longer as it was seen."""
+    # From the clock, so that terms still rise after a backup is restored.
+    term = max(seen.term + 1, int(now().timestamp()))
+    return tx.scalar(
+        update(SeatRow)
+        .where(SeatRow.term == seen.term, SeatRow.seen_at == seen.seen_at)
+        .values(
+            term=term,
+            place=place,
+            head_address=head_address,
+            experiment_id=experiment_id,
+            seen_at=now(),
+        )
+        .returning(SeatRow.term)
+    )
+
+
+def keep(tx: Transaction, term: int) -> bool:
+    """False if another has taken it. Else none can until this transaction ends."""
+    kept = update(SeatRow).where(SeatRow.term == term).values(seen_at=now())
+    return tx.scalar(kept.returning(SeatRow.term)) is not None
+
+
+def leave(tx: Transaction, term: int) -> None:
+    tx.execute(update(SeatRow).where(SeatRow.term == term).values(place=None))
