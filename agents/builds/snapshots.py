@@ -5,12 +5,14 @@ import io
 import os
 import tarfile
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from agents import folders
 from agents.activity import Activity
 from agents.builds.archives import checked_sha256
 from agents.builds.request import TreeSource
+from agents.builds.tree_memo import TreeMemo
 from agents.builds.working_trees import source_files
 from agents.errors import InputError, PaddockError
 from agents.frozen import content_hash
@@ -27,6 +29,12 @@ def snapshot_path(sha256: str) -> Path:
 def take(tree: Path, progress: Progress) -> str:
     """Snapshot the tree. The hash covers names, contents and executable bits, and no dates."""
     names = source_files(tree)
+    memo = TreeMemo(tree, names)
+    if (known := memo.recall()) and snapshot_path(known).exists():
+        # For `paddock gc`, which goes by this time until the experiment is stored.
+        with suppress(OSError):
+            os.utime(snapshot_path(known))
+        return known
     sizes = {name: (tree / name).stat().st_size for name in names}
     if sum(sizes.values()) > _MAX_BYTES:
         raise InputError(
@@ -47,6 +55,7 @@ def take(tree: Path, progress: Progress) -> str:
             with partial.open("rb") as written:
                 os.fsync(written.fileno())
             partial.replace(snapshot_path(sha256))
+    memo.remember(sha256)
     return sha256
 
 

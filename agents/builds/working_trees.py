@@ -64,9 +64,10 @@ def _listed(tree: Path, *arguments: str) -> list[str]:
 
 def _untracked(tree: Path, *git_options: str) -> list[str]:
     names = _listed(tree, *git_options, "ls-files", "-z", "--others", "--exclude-standard")
-    parents = {parent for name in names for parent in Path(name).parents[:-1]}
-    output = {parent for parent in parents if _is_output(tree / parent)}
-    return [name for name in names if output.isdisjoint(Path(name).parents) and _is_source(name)]
+    inner = {name.rstrip("/").rpartition("/")[0] for name in names} - {""}
+    parents = {str(parent) for folder in inner for parent in Path(folder, "_").parents[:-1]}
+    output = tuple(f"{parent}/" for parent in parents if _is_output(tree / parent))
+    return [name for name in names if not name.rstrip("/").startswith(output) and _is_source(name)]
 
 
 def _walk(tree: Path) -> list[str]:

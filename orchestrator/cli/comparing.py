@@ -82,7 +82,7 @@ def compare(
 
     from orchestrator.cli import following
 
-    following.follow(*following.submit(_saved(text)), as_json=as_json)
+    following.run_spec(_saved(text), as_json=as_json)
 
 
 def _split(options: list[str] | None) -> tuple[str, ...]:

@@ -85,7 +85,8 @@ def _options(
 
 
 def main() -> None:
-    # The collector's last pass over SQLAlchemy and pydantic would only delay the exit.
+    # Collecting what the imports made would take a third of a short command's time.
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     # `kill` and a closed terminal get the same orderly stop as Ctrl-C. nohup is respected.
     for number in (signal.SIGTERM, signal.SIGHUP):
