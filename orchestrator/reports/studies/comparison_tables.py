@@ -6,7 +6,7 @@ from orchestrator.reports.result import Result
 from orchestrator.reports.studies.comparison import Change, Comparison, Delta
 from orchestrator.reports.studies.layout import chart, grouped, section, sentences, series, table
 from orchestrator.reports.studies.sections import Cell, Chart, Section, Table
-from orchestrator.reports.studies.verdicts import reasons
+from orchestrator.reports.studies.verdicts import gain_cell, reasons
 from orchestrator.reports.terminal import figures
 
 
@@ -38,7 +38,7 @@ def sections(comparison: Comparison, results: Sequence[Result]) -> list[Section]
         f"Intervals are 95%. ~ marks what is inside the noise, allowing for how many are read side "
         f"by side: {figures.counted(count, 'cell')}, or a pool's rows. More `rounds` narrow it."
     )
-    pools = _table("", [*rows, ("every cell", comparison.overall)], note) if count else None
+    pools = _table("pool", [*rows, ("every cell", comparison.overall)], note) if count else None
     return found + section("Pooled over cards and models", pools)
 
 
@@ -57,7 +57,7 @@ def _labels(cells: Sequence[Delta]) -> list[str]:
 def _table(
     heading: str, rows: Sequence[tuple[str, Delta]], note: str | None = None
 ) -> Table | None:
-    speed = "gain in TTFT" if all(row.metric == "ttft_ms" for _, row in rows[:1]) else "Δ t/s"
+    speed = "Δ speed" if any(row.metric == "ttft_ms" for _, row in rows) else "Δ t/s"
     return table(
         [heading, "Δ accepted length", speed],
         [[label, _cell(row.accepted_length), _cell(row.speed)] for label, row in rows],
@@ -68,10 +68,7 @@ def _table(
 def _cell(change: Change | None) -> Cell:
     if change is None:
         return Cell(figures.UNKNOWN)
-    text = figures.gain_with_interval(change.gain)
-    if not change.beyond_noise:
-        return Cell(f"{text} ~", "faint")
-    return Cell(f"{text}  ", "good" if change.gain.value > 0 else "poor")
+    return gain_cell(change.gain, beyond_noise=change.beyond_noise)
 
 
 def _charts(cells: Sequence[Delta]) -> Iterator[Chart | None]:

@@ -4,7 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from orchestrator.reports.result import Result
-from orchestrator.reports.studies import comparison_tables, datasets, depth_tables
+from orchestrator.reports.studies import (
+    comparison_tables,
+    concurrency,
+    datasets,
+    depth_tables,
+    draft_lengths,
+)
 from orchestrator.reports.studies.findings import Studies
 from orchestrator.reports.studies.layout import grouped
 from orchestrator.reports.terminal import figures
@@ -25,9 +31,14 @@ def conclusion_of(results: Sequence[Result], studies: Studies, experiment: Exper
             *_verdicts(measured, studies, experiment.plan.policy.promote),
             *datasets.summaries(studies.datasets),
             *depth_tables.summaries(studies.curves),
+            *draft_lengths.summaries(studies.best_draft_lengths),
+            *concurrency.summaries(studies.concurrency),
         ]
     said += _doubts(results, studies)
-    unfinished = "So far: " if said and experiment.state != "done" else ""
+    said = said or [
+        f"Measured {figures.counted(len(measured), 'figure')}, with nothing to compare."
+    ]
+    unfinished = "So far: " if experiment.state != "done" else ""
     return unfinished + " ".join(dict.fromkeys(said))
 
 
@@ -41,7 +52,7 @@ def _verdicts(results: Sequence[Result], studies: Studies, promote: bool) -> Ite
             where = f"At {lane[0].workload} on {lane[0].device}: " if len(lanes) > 1 else ""
             yield where + _lane(lane, promote)
             yield from _over_plain(lane, studies)
-    elif len(lanes) <= _MOST_TOLD:
+    elif len(lanes) <= _MOST_TOLD and not studies.concurrency:
         for result in results:
             figure = f"{figures.estimate(result.figure)} {figures.unit_of(result.metric)}"
             yield f"{result.config} gives {figure} at {result.workload}."

@@ -98,3 +98,13 @@ def sections(loads: Sequence[UnderLoad]) -> list[Section]:
             chart(Chart("total t/s against concurrency", "requests at once", "total t/s", lines)),
         )
     return found
+
+
+def summaries(loads: Sequence[UnderLoad]) -> Iterator[str]:
+    for own in grouped(loads, lambda row: (row.device, row.name)).values():
+        best = max(own, key=lambda row: row.total_tps.value)
+        yield (
+            f"At {best.name} on {best.device}, the highest total is {best.config}'s "
+            f"{figures.number(best.total_tps.value)} t/s, with {best.concurrency} at once and "
+            f"{figures.number(best.per_request_tps)} t/s for each."
+        )

@@ -1,6 +1,6 @@
 """Speed beside accuracy on sets of problems, with the problems that flipped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from agents.contract import Answer, Metric
@@ -54,6 +54,7 @@ def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]
         if not point.problems or result.value is None:
             continue
         answers = checks.answers.get((config, name), ())
+        copied = copied_share(answers)
         baseline = results.get((result.baseline or "", name))
         gain = result.over_baseline if config != result.baseline else None
         controls = tuple(
@@ -83,7 +84,7 @@ def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]
             unscored=sum(answer.correct is None for answer in answers),
             unfinished=sum(not answer.finished for answer in answers),
             controls=controls,
-            copied_share=copied_share(answers) if answers else result.copied_share,
+            copied_share=result.copied_share if copied is None else copied,
         )
 
 
@@ -99,28 +100,36 @@ def _as_ratio(gain: Estimate) -> Estimate:
 
 
 def sections(rows: Sequence[DatasetResult]) -> list[Section]:
-    return [
-        found
-        for (device, config), own in grouped(rows, lambda row: (row.device, row.config)).items()
-        if any(row.speedup or row.accuracy is not None for row in own)
-        for found in section(
-            f"Datasets · {config} · {device}",
-            *map(_table, grouped(own, lambda row: row.thinking).values()),
-            sentences(said for row in own for said in _flips(row)),
-        )
-    ]
+    """A control has none of its own: its figures stand beside the others'."""
+    shown = {(r.device, r.workload, c.control) for r in rows for c in r.controls[:1]}
+    found = []
+    for (device, config), own in grouped(rows, lambda row: (row.device, row.config)).items():
+        news = (r for r in own if r.controls or (device, r.workload, config) not in shown)
+        if any(row.speedup or row.accuracy is not None for row in news):
+            modes = list(grouped(own, lambda row: row.thinking).values())
+            found += section(
+                f"Datasets · {config} · {device}",
+                *(_table(mode, _footnotes(own) if mode is modes[-1] else ()) for mode in modes),
+                sentences(said for row in own for said in _flips(row)),
+            )
+    return found
 
 
-def _table(rows: Sequence[DatasetResult]) -> Table | None:
-    def apart(row: DatasetResult) -> bool:
-        return row.speedup is not None and not row.same_lane_as_baseline
+def _is_across_lanes(row: DatasetResult) -> bool:
+    return row.speedup is not None and not row.same_lane_as_baseline
 
+
+def _footnotes(rows: Sequence[DatasetResult]) -> Iterator[str]:
+    if bases := dict.fromkeys(row.baseline for row in rows if row.baseline and row.speedup):
+        yield f"The base for speed is {figures.listed(list(bases))}."
+    if controls := dict.fromkeys(row.controls[0].control for row in rows if row.controls):
+        yield f"Before each arrow is {figures.listed(list(controls))}, on the same weights."
+    if any(map(_is_across_lanes, rows)):
+        yield ACROSS_LANES
+
+
+def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | None:
     thinking = {None: "workload", True: "thinking on", False: "thinking off"}[rows[0].thinking]
-    bases = list(dict.fromkeys(row.baseline for row in rows if row.baseline and row.speedup))
-    controls = list(dict.fromkeys(row.controls[0].control for row in rows if row.controls))
-    notes = [f"The base is {figures.listed(bases)}."] if bases else []
-    if controls:
-        notes.append(f"Accuracy is from {figures.listed(controls)}, on the same weights.")
     units = "/".join(dict.fromkeys(figures.unit_of(row.metric) for row in rows))
     return table(
         [thinking, "n", f"base\n{units}", units, "speedup\n(95% interval)", "accuracy", "copied"],
@@ -130,7 +139,7 @@ def _table(rows: Sequence[DatasetResult]) -> Table | None:
                 str(row.problems),
                 figures.number(row.baseline_value),
                 figures.number(row.value),
-                _ratio(row.speedup) + "*" * apart(row),
+                _ratio(row.speedup) + "*" * _is_across_lanes(row),
                 " → ".join(
                     figures.UNKNOWN if share is None else f"{share:.2f}"
                     for share in (*(c.accuracy for c in row.controls[:1]), row.accuracy)
@@ -139,7 +148,7 @@ def _table(rows: Sequence[DatasetResult]) -> Table | None:
             ]
             for row in rows
         ],
-        footnotes=[" ".join(notes), ACROSS_LANES if any(map(apart, rows)) else None],
+        footnotes=footnotes,
     )
 
 

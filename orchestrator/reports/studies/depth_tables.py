@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from orchestrator.reports.result import Result
 from orchestrator.reports.studies.depth import AtDepth, Curve
 from orchestrator.reports.studies.layout import chart, grouped, section, sentences, series, table
-from orchestrator.reports.studies.sections import Cell, Chart, Part, Section
-from orchestrator.reports.studies.verdicts import ACROSS_LANES, metric_name, reasons
+from orchestrator.reports.studies.sections import Cell, Chart, Part, Section, Table
+from orchestrator.reports.studies.verdicts import ACROSS_LANES, gain_cell, metric_name, reasons
 from orchestrator.reports.terminal import figures
-
-# With their intervals, no more fit in 80 columns.
-_SIDE_BY_SIDE = 3
 
 
 def sections(curves: Sequence[Curve], results: Sequence[Result]) -> list[Section]:
@@ -22,26 +19,23 @@ def sections(curves: Sequence[Curve], results: Sequence[Result]) -> list[Section
         parts = _bench(own) if own[0].llama_bench else _served(own)
         title = name if own[0].llama_bench else f"Depth · {name}"
         said = [*filter(None, map(_leads, own)), *_verdicts(decided)]
-        across = ACROSS_LANES if any(c.against and not c.same_lane for c in own) else None
-        found += section(f"{title} · {device}", *parts, sentences([*said, across]))
+        found += section(f"{title} · {device}", *parts, sentences(said))
     return found
 
 
 def _bench(curves: Sequence[Curve]) -> Iterator[Part | None]:
-    by_config = list(grouped(curves, lambda curve: curve.config).items())
-    for at in range(0, len(by_config), _SIDE_BY_SIDE):
-        shown = dict(by_config[at : at + _SIDE_BY_SIDE])
-        rows: dict[str, dict[str, str]] = {}
-        for curve in (curve for curve in curves if curve.config in shown):
-            for point in curve.points:
-                test = curve.name + (f" @ d{point.depth}" if point.depth else "")
-                rows.setdefault(test, {})[curve.config] = figures.estimate(point.figure)
-            if curve.decay:
-                rows.setdefault(f"{curve.name} decay", {})[curve.config] = _decay(curve)
-        yield table(
-            ["t/s (95% interval)", *map(_header, shown)],
-            [[test, *(row.get(c, figures.UNKNOWN) for c in shown)] for test, row in rows.items()],
-        )
+    configs = dict.fromkeys(curve.config for curve in curves)
+    rows: dict[str, dict[str, str]] = {}
+    for curve in curves:
+        for point in curve.points:
+            test = curve.name + (f" @ d{point.depth}" if point.depth else "")
+            rows.setdefault(test, {})[curve.config] = figures.estimate(point.figure)
+        if curve.decay:
+            rows.setdefault(f"{curve.name} decay", {})[curve.config] = _decay(curve)
+    yield table(
+        ["t/s (95% interval)", *map(_header, configs)],
+        [[test, *(row.get(c, figures.UNKNOWN) for c in configs)] for test, row in rows.items()],
+    )
     for name, own in grouped(curves, lambda curve: curve.name).items():
         yield _chart(own, f"{name} t/s")
 
@@ -49,52 +43,45 @@ def _bench(curves: Sequence[Curve]) -> Iterator[Part | None]:
 def _served(curves: Sequence[Curve]) -> Iterator[Part | None]:
     for metric, own in grouped(curves, lambda curve: curve.metric).items():
         label = metric_name(metric)
-        yield from _tables(own, f"{label}\nat depth", lambda p: figures.estimate(p.figure), _decay)
-        if compared := [curve for curve in own if curve.against]:
-            yield from _tables(compared, f"gain in\n{label}", _gain, None, against=True)
+        yield table(
+            [f"{label}\nat depth", *(_header(curve.config) for curve in own)],
+            [*_rows(own, lambda p: figures.estimate(p.figure)), ["decay", *map(_decay, own)]],
+        )
+        yield _gains([curve for curve in own if any(p.gain for p in curve.points)], label)
         yield _chart(own, label)
-    drafting = [
-        c for c in curves if c.metric == "decode_tps" if any(p.acceptance for p in c.points)
-    ]
-    yield from _tables(
-        drafting, "acceptance\nat depth", lambda p: figures.share(p.acceptance), None
+    decoding = [curve for curve in curves if curve.metric == "decode_tps"]
+    drafting = [curve for curve in decoding if any(point.acceptance for point in curve.points)]
+    yield table(
+        ["acceptance\nat depth", *(_header(curve.config) for curve in drafting)],
+        _rows(drafting, lambda point: figures.share(point.acceptance)),
     )
 
 
-def _tables(
-    curves: Sequence[Curve],
-    label: str,
-    cell: Callable[[AtDepth], str | Cell],
-    decay: Callable[[Curve], str] | None,
-    *,
-    against: bool = False,
-) -> Iterator[Part | None]:
-    depths = sorted({point.depth for curve in curves for point in curve.points})
-    width = _SIDE_BY_SIDE - against
-    for at in range(0, len(curves), width):
-        shown = curves[at : at + width]
-        cells = [{point.depth: cell(point) for point in curve.points} for curve in shown]
-        rows = [[str(d), *(own.get(d, figures.UNKNOWN) for own in cells)] for d in depths]
-        if decay:
-            rows.append(["decay", *map(decay, shown)])
-        headers = [
-            f"{c.config}\nover {c.against}{'' if c.same_lane else '*'}"
-            if against
-            else _header(c.config)
-            for c in shown
-        ]
-        note = "~ Inside the noise, allowing for how many depths there are." if against else None
-        if any(point.gain if against else point.figure for c in shown for point in c.points):
-            yield table([label, *headers], rows, footnotes=[note])
+def _gains(curves: Sequence[Curve], label: str) -> Table | None:
+    def cell(point: AtDepth) -> Cell:
+        return gain_cell(point.gain, beyond_noise=point.beyond_noise)
+
+    return table(
+        [
+            f"gain in\n{label}",
+            *(f"{c.config}\nover {c.against}{'' if c.same_lane else '*'}" for c in curves),
+        ],
+        _rows(curves, cell),
+        footnotes=[
+            "~ Inside the noise, allowing for how many depths there are.",
+            None if all(curve.same_lane for curve in curves) else ACROSS_LANES,
+        ],
+    )
+
+
+def _rows(curves: Sequence[Curve], cell: Callable[[AtDepth], str | Cell]) -> list[list[str | Cell]]:
+    cells = [{point.depth: cell(point) for point in curve.points} for curve in curves]
+    depths = sorted({depth for own in cells for depth in own})
+    return [[str(depth), *(own.get(depth, figures.UNKNOWN) for own in cells)] for depth in depths]
 
 
 def _header(config: str) -> str:
-    return config.replace("/", "\n") if len(config) > len("1087 (1080–1094)") else config
-
-
-def _gain(point: AtDepth) -> Cell:
-    text = figures.gain_with_interval(point.gain)
-    return Cell(f"{text}  ") if point.beyond_noise or not point.gain else Cell(f"{text} ~", "faint")
+    return config.replace("/", "\n/")
 
 
 def _decay(curve: Curve) -> str:
@@ -133,7 +120,7 @@ def _leads(curve: Curve) -> str | None:
         ]
         if not all(point.beyond_noise for point in compared):
             said.append(f"within noise {'elsewhere' if said else 'at every depth'}")
-    mark = "" if curve.same_lane else "*"
+    mark = "" if curve.same_lane else " (in another lane)"
     return f"In {what}, {curve.config} against {curve.against}{mark}: {', '.join(said)}."
 
 
@@ -156,3 +143,6 @@ def summaries(curves: Sequence[Curve]) -> Iterator[str]:
         said = [f"{figures.gain(c.decay.value)} for {c.config}" for c in own if c.decay]
         where = f" on {device}" if cards > 1 else ""
         yield f"From depth {first} to {last}{where}, decode changes by {figures.listed(said, 3)}."
+    # Within a lane, the verdicts have said it.
+    across = [curve for curve in served if not curve.same_lane]
+    yield from filter(None, map(_leads, across if len(across) <= 2 else ()))

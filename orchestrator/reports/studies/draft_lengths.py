@@ -127,3 +127,18 @@ def sections(bests: Sequence[BestLength]) -> list[Section]:
             table(headers, rows, left=(0, -1), footnotes=[note]),
         )
     return found
+
+
+def summaries(bests: Sequence[BestLength]) -> Iterator[str]:
+    """Only where the content clearly matters."""
+    for own in grouped(bests, lambda best: (best.device, best.among[0])).values():
+        classed = {best.workload for best in own if best.prompt_class}
+        kinds = (b for b in own if b.prompt_class or b.workload not in classed)
+        by_length = grouped((b for b in kinds if b.finding == "clear"), lambda best: best.n_max)
+        if len(by_length) > 1:
+            said = (f"{n_max} for {_kinds(its)}" for n_max, its in sorted(by_length.items()))
+            yield f"The best draft length depends on the content: {'; '.join(said)}."
+
+
+def _kinds(bests: Sequence[BestLength]) -> str:
+    return figures.listed(list(dict.fromkeys(b.prompt_class or b.workload for b in bests)), 3)

@@ -37,13 +37,16 @@ class Rung(Frozen):
 
 
 def rungs_of(measured: Measured, results: Results) -> Iterator[Rung]:
-    device = measured.past.contest.device
-    starts = {config.name: config.settle(device).record for config in measured.plan.configs}
+    device, plan = measured.past.contest.device, measured.plan
+    starts = {config.name: config.settle(device).record for config in plan.configs}
     for name, own in grouped(results.values(), lambda result: result.workload).items():
-        point = measured.plan.point(name)
-        fixed_shape = point.prompt_tokens and point.concurrency == 1
-        has_record = any(starts.get(r.config) or r.baseline is None for r in own)
-        if point.llama_bench or not (fixed_shape or has_record):
+        point = plan.point(name)
+        workload = plan.origin_of(name).workload
+        alike = (p for p in plan.points if plan.origin_of(p.name).workload == workload)
+        # A sweep of depth or concurrency asks another question.
+        plain_shape = all(p.depth == point.depth and p.concurrency == 1 for p in alike)
+        fixed_shape = point.prompt_tokens and plain_shape and not point.llama_bench
+        if not fixed_shape and not any(starts.get(r.config) or r.baseline is None for r in own):
             continue
         for result in own:
             row = measured.past.config(result.config)
@@ -108,6 +111,11 @@ def sections(rungs: Sequence[Rung]) -> list[Section]:
         table([*headers, "wall\nt/s", "verdict"], rows, left=(0, -1), footnotes=notes),
         sentences(map(_recipe, rungs)),
     )
+
+
+def recipes(rungs: Sequence[Rung]) -> list[Section]:
+    """For points whose figures are shown elsewhere."""
+    return section("Differences from the record", sentences(map(_recipe, rungs)))
 
 
 def _recipe(rung: Rung) -> str | None:

@@ -73,3 +73,4 @@ def _points(report: ExperimentReport) -> Iterator[Section]:
         yield from verdicts.sections(results, sweeps.charts(swept), shown_below)
         yield from ladder.sections(rungs)
         yield from speculation.sections(drafts)
+    yield from ladder.recipes([r for r in studies.ladder if (r.device, r.workload) in on_curves])

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from agents.contract import Metric
-from orchestrator.decide.steps import Verdict
+from orchestrator.decide.steps import Estimate, Verdict
 from orchestrator.reports.noise import NoiseReport
 from orchestrator.reports.result import Result
 from orchestrator.reports.studies.layout import section, sentences, table
@@ -24,9 +24,7 @@ _HEADERS: dict[Metric, str] = {
     "prefill_tps": "prefill\nt/s",
     "ttft_ms": "TTFT\nms",
 }
-ACROSS_LANES = (
-    "* In another lane than what it is set against: the ratio describes, and proves nothing."
-)
+ACROSS_LANES = "* Across lanes: the ratio describes, and proves nothing."
 
 
 def metric_name(metric: Metric) -> str:
@@ -35,6 +33,14 @@ def metric_name(metric: Metric) -> str:
 
 def verdict_cell(verdict: Verdict) -> Cell:
     return Cell(verdict, _TONES.get(verdict, "plain"))
+
+
+def gain_cell(gain: Estimate | None, *, beyond_noise: bool) -> Cell:
+    if gain is None:
+        return Cell(figures.UNKNOWN)
+    if not beyond_noise:
+        return Cell(f"~ {figures.gain_with_interval(gain)}", "faint")
+    return Cell(figures.gain_with_interval(gain), "good" if gain.value > 0 else "poor")
 
 
 def sections(

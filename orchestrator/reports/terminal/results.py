@@ -1,7 +1,9 @@
 """`paddock show` and `paddock logs`."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+
+from rich.cells import cell_len
 
 from orchestrator.reports.attempts import AttemptLog
 from orchestrator.reports.experiment import ExperimentReport
@@ -18,6 +20,7 @@ _STYLES: dict[Tone, str] = {
     "faint": "dim",
 }
 _LOG_TAIL_LINES = 8
+_NARROWEST_FOLD = 13
 
 
 def print_experiment(page: Page, report: ExperimentReport) -> None:
@@ -44,17 +47,35 @@ def _print_section(page: Page, section: Section) -> None:
 
 
 def _print_table(page: Page, table: Table) -> None:
-    right = [at for at, column in enumerate(table.columns) if column.align == "right"]
-    page.table(
-        [column.header for column in table.columns],
-        [[inert(cell.text, _STYLES[cell.tone]) for cell in row] for row in table.rows],
-        figures=right,
-        # Words can be wrapped; a figure can't.
-        foldable={0}
-        | {at for row in table.rows for at, c in enumerate(row) if " " in c.text} - set(right),
-    )
+    right = {at for at, column in enumerate(table.columns) if column.align == "right"}
+    # Words can be wrapped; a figure can't.
+    wordy = {0} | {at for row in table.rows for at, c in enumerate(row) if " " in c.text} - right
+    for number, shown in enumerate(_columns_that_fit(table, wordy, page.console.width)):
+        if number:
+            page.line()
+        page.table(
+            [table.columns[at].header for at in shown],
+            [[inert(row[at].text, _STYLES[row[at].tone]) for at in shown] for row in table.rows],
+            figures=[place for place, at in enumerate(shown) if at in right],
+            foldable=[place for place, at in enumerate(shown) if at in wordy],
+        )
     for footnote in table.footnotes:
         page.line(footnote)
+
+
+def _columns_that_fit(table: Table, wordy: Collection[int], room: int) -> list[list[int]]:
+    """A table that is too wide goes on below, with its first column again."""
+    widths = []
+    for at, column in enumerate(table.columns):
+        texts = [*column.header.splitlines(), *(row[at].text for row in table.rows)]
+        width = max(map(cell_len, texts))
+        widths.append(1 + (min(width, _NARROWEST_FOLD) if at in wordy else width))
+    parts = [[0]]
+    for at in range(1, len(widths)):
+        if len(parts[-1]) > 1 and sum(widths[own] for own in (*parts[-1], at)) > room + 1:
+            parts.append([0])
+        parts[-1].append(at)
+    return parts
 
 
 def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> None:
