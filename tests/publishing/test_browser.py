@@ -89,19 +89,23 @@ def test_every_page_shows_text_as_text_and_fits_a_phone(published, url, page, tm
         ("nav >> text=Cards", ["Synthetic MI50"]),
         ("nav >> text=Imported", [f"{SCRIPT} 1B", "imported", "123.5"]),
     ]:
-        page.locator(link).first.click()
+        with page.expect_navigation():
+            page.locator(link).first.click()
         for text in shown:
             expect(page.locator("main")).to_contain_text(text)
-        page.wait_for_load_state()
         is_sound(page)
     assert {address for address in page.requested if not address.startswith(url)} == set()
 
 
 def test_an_attempts_chart_shares_one_time_axis_and_follows_the_theme(published, url, page):
     page.goto(f"{url}attempts/{published.throttled}.html")
-    chart = page.locator("figure svg:visible")
+    chart = page.locator("figure")
     for label in ("decode speed", "temperature, °C", "clock, MHz", "seconds from the start"):
         expect(chart.get_by_text(label)).to_have_count(1)
+
+    plots = [plot.bounding_box() for plot in chart.locator(".plot .base").all()]
+    assert len({(plot["x"], plot["width"]) for plot in plots}) == 1 < len(plots)
+    page.goto(f"{url}experiments/awkward.html")
 
     def brightness(selector, part):
         colour = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{part}")

@@ -5,7 +5,7 @@ import pytest
 
 from orchestrator.reports.charts import palette
 from orchestrator.reports.charts.drawing import NARROW_PT, WIDE_PT, svg
-from orchestrator.reports.charts.kinds import Gauge, Progress, Request, Step, Timeline
+from orchestrator.reports.charts.kinds import Progress, Step
 from orchestrator.reports.studies.sections import Chart, Level, Mark, Series
 
 # A warning of matplotlib's says that a chart collapsed or that its axis is empty.
@@ -41,14 +41,12 @@ def test_a_level_beyond_the_figures_is_on_the_axis():
 
 
 MOMENT = datetime(2026, 5, 1, tzinfo=UTC)
-CARDS = tuple(Series(f"card {at}", (Mark(0, 40),)) for at in range(2))
 
 
 @pytest.mark.parametrize(
     "chart",
     [
         Chart("t", "x", "y", tuple(Series("n" * 200 + str(at), (Mark(0, 0),)) for at in range(9))),
-        Timeline("t", 0, "s", (Request(0, 0, 5),), (Gauge("temperature", "°C", CARDS),)),
         Progress("t", "y", (Step("#1", MOMENT, 5, None, None, True),) * 2),
     ],
 )

@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from orchestrator.reports.charts import axes, gains, lines, palette, progress, timeline
-from orchestrator.reports.charts.kinds import Drawable, Gains, Progress, Timeline
+from orchestrator.reports.charts import axes, gains, lines, palette, progress
+from orchestrator.reports.charts.kinds import Drawable, Gains, Progress
 
 WIDE_PT = 900
 NARROW_PT = 400
@@ -93,8 +93,6 @@ def _drawn(chart: Drawable, width_pt: int) -> Iterator[Figure]:
         figure = Figure(size, dpi=axes.POINTS_PER_INCH, layout="constrained")
         if isinstance(chart, Gains):
             gains.draw(figure, chart)
-        elif isinstance(chart, Timeline):
-            timeline.draw(figure, chart)
         elif isinstance(chart, Progress):
             progress.draw(figure, chart)
         else:

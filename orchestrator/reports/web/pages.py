@@ -19,6 +19,7 @@ from orchestrator.reports.leaderboard import RecordReport
 from orchestrator.reports.status import Status
 from orchestrator.reports.web import attempt_page, imported_page
 from orchestrator.reports.web.readings import AttemptInContext
+from orchestrator.reports.web.timeline import timeline
 from orchestrator.store.experiments import UNFINISHED
 
 CONTENT_POLICY = (
@@ -90,7 +91,7 @@ class Pages:
             "../",
             attempt=attempt,
             peaks=attempt_page.peaks(attempt),
-            chart=attempt_page.timeline(attempt),
+            chart=timeline(attempt),
             replies=attempt_page.replies(attempt),
             untimed=attempt_page.untimed(attempt),
             setting=attempt_page.setting(attempt),
