@@ -60,10 +60,10 @@ def compare(
     from orchestrator.spec.document import Document
 
     words = arguments or []
-    specs = [Path(word) for word in words if word.endswith((".yaml", ".yml"))]
+    specs = [Path(word) for word in words if word.lower().endswith((".yaml", ".yml"))]
     specs += [spec] if spec else []
-    models = [word for word in words if word.endswith(".gguf")] + (model or [])
-    refs = [word for word in words if not word.endswith((".yaml", ".yml", ".gguf"))]
+    models = [word for word in words if word.lower().endswith(".gguf")] + (model or [])
+    refs = [word for word in words if not word.lower().endswith((".yaml", ".yml", ".gguf"))]
     refs = [ref for word in refs for ref in word.replace("...", "..").split("..")]
     if not all(refs) or (len(refs) > 1 if pr else len(refs) != 2):
         raise InputError("Say what to compare: --pr NUMBER, or two refs, the base first.")

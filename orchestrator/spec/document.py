@@ -63,6 +63,9 @@ class Document:
     @classmethod
     def parse(cls, path: Path, text: str) -> Self:
         document = cls(path, text)
+        # The parser takes 20 s over a MiB of short values, so those are counted first, roughly.
+        if sum(map(text.count, ",[{\n")) > MOST_VALUES:
+            raise InputError(f"{path}: holds over {MOST_VALUES:,} values. Put prompts in a file.")
         try:
             root = YAML(typ="safe", pure=True).compose(text)
         except MarkedYAMLError as error:
@@ -159,6 +162,12 @@ def _syntax_error(path: Path, text: str, error: MarkedYAMLError) -> str:
     line = mark.line + 1 if mark else 1
     if "\t" in "".join(text.splitlines()[line - 1 : line]):
         return f"{path}:{line}: a tab. YAML is indented with spaces only."
+    lines = text.splitlines()
+    for number in range(max(line - 1, 1), min(line, len(lines)) + 1):
+        if "\N{NO-BREAK SPACE}" in lines[number - 1]:
+            return f"{path}:{number}: a no-break space, as web pages have. Type a plain one."
+        if lines[number - 1].startswith("```"):
+            return f"{path}:{number}: a Markdown fence. Remove the lines of backticks."
     if "single document" in (error.context or ""):
         return f"{path}:{line}: a second YAML document. Keep one in each file."
     opened = error.context_mark.line + 1 if error.context_mark else line

@@ -8,6 +8,7 @@ from agents.contract import Problem
 from agents.errors import InputError
 from agents.workloads.datasets.hub import HubDataset
 from agents.workloads.datasets.reading import SAMPLE_SETS, Dataset, Reading, read_dataset
+from agents.workloads.scoring.programs import why_unusable
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.workload_section import WorkloadSpec
 
@@ -47,7 +48,7 @@ class ProblemFiles:
             known_set=None if name in SAMPLE_SETS else name,
             as_written=dataset is None and not workload.score,
             column=dataset.column if dataset else None,
-            must_score=bool(workload.score),
+            score=workload.score if dataset else bool(workload.score),
         )
         found = self._dataset(path, reading, location)
         self.notes += found.notes
@@ -56,6 +57,9 @@ class ProblemFiles:
             problems = tuple(
                 Problem(id=p.id, prompt=p.prompt, prompt_class=p.prompt_class) for p in problems
             )
+        for problem in problems:
+            if why := why_unusable(problem):
+                raise self._document.error(location, f"{path}: problem {problem.id}: {why}")
         return label, problems
 
     def _source(self, workload: WorkloadSpec) -> Path | HubDataset:

@@ -10,7 +10,7 @@ from orchestrator.spec.document import Unquoted
 
 SCALAR_SCHEMA: dict[str, Any] = {"type": ["string", "number", "boolean"]}
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "min": 60, "s": 1}
-_DURATION_PART = r"(\d+(?:\.\d+)?) ?(d|h|min|m|s) ?"
+_DURATION_PART = r"(\d{1,12}(?:\.\d{1,12})?) ?(d|h|min|m|s) ?"
 _JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?")
 
 
@@ -23,7 +23,7 @@ def _seconds(written: object) -> float:
 
 
 def _fraction(written: object) -> float:
-    found = re.fullmatch(r"(\d*\.?\d+) ?(%?)", str(written))
+    found = re.fullmatch(r"(\d{0,20}\.?\d{1,20}) ?(%?)", str(written))
     if found:
         fraction = float(found[1]) / (100 if found[2] else 1)
         # A bare 0.5 could be half a percent or half; a bare 0.01 can only be meant as 1%.

@@ -115,7 +115,7 @@ def test_the_samples_own_solutions_are_right_and_a_neighbours_is_not(sample, col
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("p.csv", 'Category,Prompt\r\nchat,"Café, please"\r\n,\r\ncode,Sort\r\n'),
+        ("p.csv", 'Category,Prompt\r\nChat.,"Café, please"\r\n,\r\ncode,Sort\r\n'),
         ("p.csv", "My prompts;\n;\n prompt ;class;\nCafé, please;chat;\nSort;code;\n"),
         ("p.csv", "\ufeffsep=;\nprompt;class\nCafé, please;chat\nprompt;class\nSort;code"),
         ("p.csv", "prompt;class\nCafé, please;chat\nSort;code".encode("cp1252")),
@@ -139,6 +139,7 @@ def test_prompts_as_people_save_them(read, name, content):
     [
         ("p.txt", "Hello, you\n\nBye\n"),
         ("p.csv", "prompt\nHello, you\nBye\n"),
+        ("p.csv", "```csv\nprompt\nHello, you\nBye\n```\n"),
         ("p.json", '["Hello, you", "Bye"]'),
         ("p.json", '{"prompts": ["Hello, you", "Bye"]}'),
     ],
@@ -150,7 +151,7 @@ def test_bare_prompts(read, name, content):
 def test_own_answers_are_scored_as_numbers_or_only_when_asked(read):
     assert read("a.csv", "q,answer\n2+2?,4\n", column="Q")[0].scorer == "number"
     assert read("a.csv", "prompt,answer\nCapital?,Paris\n")[0].scorer is None
-    assert read("a.csv", "prompt,answer\nCapital?,Paris\n", must_score=True)[0].scorer == "math"
+    assert read("a.csv", "prompt,answer\nCapital?,Paris\n", score=True)[0].scorer == "math"
 
 
 def test_an_instruction_keeps_the_text_that_it_is_about(read):
@@ -169,7 +170,9 @@ def test_an_instruction_keeps_the_text_that_it_is_about(read):
         ("p.jsonl", '{"prompt": ["a", "b"]}', "one piece of text"),
         ("p.jsonl", '{"title": "a"}', "its columns are title"),
         ("p.json", "[]", "holds no prompts"),
-        ("p.csv", "", "no header"),
+        ("p.csv", "", "holds no prompts"),
+        ("p.json", '[\n"a",\n]', "Remove the comma"),
+        ("p.csv", "prompt;answer\na;1\nb;12,5\n", 'p.csv:3: the answer "12,5" is no plain number'),
         ("p.csv", "Tell a joke\nTell another\n", 'it begins "Tell a joke"'),
         ("p.csv", "class,prompt\nchat,Hello, you\n", "p.csv:2: has 3 cells"),
         ("p.csv", 'class,prompt\na,b\nchat,"Hello\ncode,Sort\n', "p.csv:3: its quotes do not pair"),

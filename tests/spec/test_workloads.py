@@ -140,6 +140,12 @@ def test_a_config_that_llama_bench_cannot_run_is_caught_in_the_plan(load, config
     assert [config.points for config in plan.configs] == [("w/test=tg8", "m"), ("m",)]
 
 
+def test_tests_that_are_not_python_are_refused_and_not_counted_as_wrong_answers(load, tmp_path):
+    (tmp_path / "c.jsonl").write_text(json.dumps({"text": "?", "test_list": ["assert\xa0f()"]}))
+    with pytest.raises(InputError, match="problem 1: its own code is not valid Python"):
+        load("dataset: c.jsonl; run_code: on")
+
+
 def test_a_hub_dataset_is_unresolved_until_it_is_submitted(load, hub, monkeypatch):  # noqa: F811
     """On a stand-in hub, with synthetic rows: no dataset has been fetched from a real one."""
     for method in ("do_GET", "do_HEAD"):

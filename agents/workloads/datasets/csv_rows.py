@@ -5,7 +5,14 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from agents.workloads.datasets.rows import LARGEST_FILE_BYTES, BadFile, Row, column_name
+from agents.workloads.datasets.rows import (
+    LARGEST_FILE_BYTES,
+    MOST_VALUES,
+    BadFile,
+    Row,
+    column_name,
+    too_large,
+)
 
 _DELIMITERS = ",;\t|"
 # With one column, a comma is part of the prompt.
@@ -21,9 +28,11 @@ def csv_rows(text: str, prompt_columns: Sequence[str]) -> Iterator[Row]:
     named = [name for name in header if name]
     if twice := next((name for name in named if named.count(name) > 1), None):
         raise BadFile(f'two columns are named "{twice}". Rename one.', f":{header_line}")
+    if text.count(delimiter) > MOST_VALUES:
+        raise too_large(f"holds over {MOST_VALUES:,} values")
     csv.field_size_limit(LARGEST_FILE_BYTES)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = header_line + 1
+    line, is_first = header_line + 1, True
     try:
         for cells in reader:
             place, line = f":{line}", header_line + reader.line_num + 1
@@ -35,7 +44,9 @@ def csv_rows(text: str, prompt_columns: Sequence[str]) -> Iterator[Row]:
                     f"around a text that holds {delimiter!r}.",
                     place,
                 )
-            cells += [""] * (len(header) - len(cells))
+            # Empty cells at the end of a row may be left out, but a first row shows every column.
+            cells += [""] * (len(header) - len(cells)) * is_first
+            is_first = False
             yield Row(place, {n: c.strip() for n, c in zip(header, cells, strict=False) if n})
     except csv.Error:
         advice = 'Put quotes around the whole text, and write each quote inside it twice ("").'

@@ -49,7 +49,9 @@ def _rows(path: Path, prompt_columns: Sequence[str], notes: list[str]) -> Iterat
     for start, problem in _NOT_READ.items():
         if content[: len(start)].lower() == start.lower():
             raise BadFile(problem)
-    text = _text(content, notes)
+    if not content.strip():
+        return iter(())
+    text = _without_fence(_text(content, notes))
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".json", ".jsonl", ".ndjson") or _LOOKS_LIKE_JSON.match(text):
         return json_rows(text, prompt_columns)
@@ -86,6 +88,13 @@ def _text(content: bytes, notes: list[str]) -> str:
     if encoding == "cp1252":
         notes.append("not UTF-8, so read as Windows-1252. If it is not that, save it as UTF-8.")
     return text
+
+
+def _without_fence(text: str) -> str:
+    """A list that a chat model wrote comes inside a Markdown fence. Lines keep their numbers."""
+    whole = text.rstrip()
+    opening = re.match(r"```\w*(?=\r?\n)", whole)
+    return whole[opening.end() : -3] if opening and whole.endswith("\n```") else text
 
 
 def _lines(text: str) -> Iterator[Row]:

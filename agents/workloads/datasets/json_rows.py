@@ -39,15 +39,24 @@ def _values(text: str) -> Iterator[tuple[int, object, bool]]:
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            message = f"not valid JSON: {error.msg.lower().removesuffix(' at')}."
-            at_fault = f" It is found on line {error.lineno}." if error.lineno != line else ""
-            raise BadFile(f"{message}{at_fault} Is the file cut off?", f":{line}") from None
+            raise _syntax_error(error) from None
         except ValueError as error:
             raise BadFile(str(error), f":{line}") from None
         except RecursionError:
             raise BadFile("nested too deeply to be a row of prompts.", f":{line}") from None
         start = _after_space(text, end)
         yield line, value, start == len(text)
+
+
+def _syntax_error(error: json.JSONDecodeError) -> BadFile:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :][:2]
+    advice = "Check the quotes and commas, and that the file is not cut off."
+    if after.startswith(("#", "//", "/*")):
+        advice = "JSON has no comments: remove this one."
+    elif (before.endswith(",") and after.startswith(("]", "}"))) or after.startswith(","):
+        advice = "Remove the comma that nothing follows."
+    cause = error.msg.lower().removesuffix(" at").removesuffix(" starting")
+    return BadFile(f"not valid JSON: {cause}. {advice}", f":{error.lineno}")
 
 
 def _after_space(text: str, position: int) -> int:

@@ -10,7 +10,7 @@ def _problem(row: Row) -> Problem:
     column = row.first_of(("turns", "prompt")) or "turns"
     if not (turns := row.texts(column)):
         raise row.error(f'"{column}" is missing or empty. Fill it in, or remove the row.')
-    return Problem(id="", prompt=turns[0], prompt_class=row.optional("category") or "custom")
+    return Problem(id="", prompt=turns[0], prompt_class=row.label("category"))
 
 
 def _fits(row: Row) -> bool:

@@ -16,9 +16,9 @@ _ANSWER_COLUMNS = ("answer", "expected")
 
 
 def own_problems(
-    rows: Sequence[Row], column: str | None, *, must_score: bool, notes: list[str]
+    rows: Sequence[Row], column: str | None, score: bool | None, notes: list[str]
 ) -> list[Problem]:
-    """Numbers are scored as they are. Other answers need a box, so only if `must_score`."""
+    """Numbers are scored as they are. Other answers need a box, so only if `score` is on."""
     columns = Row(rows[0].place, {name: None for row in rows for name in row.cells})
     column = column or columns.first_of(PROMPT_COLUMNS)
     if not column or not columns.has(column):
@@ -31,19 +31,25 @@ def own_problems(
         Problem(
             id="",
             prompt=_prompt(row, column, notes),
-            prompt_class=" ".join((row.optional(class_column) or "custom").split()),
+            prompt_class=row.label(class_column),
         )
         for row in rows
     ]
-    if not answer_column:
+    if not answer_column or score is False:
         return problems
-    if all(as_number(str(row.cells.get(answer_column))) is not None for row in rows):
+    others = [row for row in rows if as_number(str(row.cells.get(answer_column))) is None]
+    if not others:
         return [
             problem.model_copy(update={"scorer": "number", "answer": row.text(answer_column)})
             for problem, row in zip(problems, rows, strict=True)
         ]
-    if not must_score:
-        notes.append(f'not scored: not every "{answer_column}" is a number. See `score`.')
+    if not score and len(others) <= len(rows) / 2:
+        raise others[0].error(
+            f'the answer "{others[0].text(answer_column)[:40]}" is no plain number, unlike the '
+            "others. Write it like -1234.5, or set `score`: off, or on to compare as LaTeX."
+        )
+    if not score:
+        notes.append("not scored: its answers are not numbers. `score: on` compares them as LaTeX.")
         return problems
     return [
         Problem(

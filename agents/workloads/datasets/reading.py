@@ -33,7 +33,8 @@ class Reading:
     as_written: bool = False
     """The user's own prompts, whatever their columns look like."""
     column: str | None = None
-    must_score: bool = False
+    score: bool | None = None
+    """None: if the answers allow it."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def read_dataset(path: Path, reading: Reading) -> Dataset:
             rows = _test_split(rows, known, notes)
             problems = list(map(known.problem, rows))
         else:
-            problems = own_problems(rows, column, must_score=reading.must_score, notes=notes)
+            problems = own_problems(rows, column, reading.score, notes)
         named = [p.model_copy(update={"id": i}) for p, i in zip(problems, _ids(rows), strict=True)]
     except BadFile as error:
         raise InputError(f"{path}{error.place}: {error}") from None

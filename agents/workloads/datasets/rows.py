@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -59,6 +60,11 @@ class Row:
 
     def optional(self, column: str | None) -> str | None:
         return self.as_text(column, self.cells.get(column)) if column else None
+
+    def label(self, column: str | None) -> str:
+        """A prompt's class. "Code" and "code." are one."""
+        text = unicodedata.normalize("NFKC", self.optional(column) or "")
+        return " ".join(text.casefold().split()).rstrip(".") or "custom"
 
     def texts(self, column: str) -> list[str]:
         """A list of texts; in a CSV file, a JSON one."""
