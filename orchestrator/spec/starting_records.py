@@ -1,11 +1,9 @@
 """Finding the record that a spec's `from` names."""
 
-import os
-
 from agents.contract import Point
 from agents.errors import InputError, PaddockError
 from agents.frozen import Frozen
-from orchestrator.questions import ask, question
+from orchestrator.questions import ask, head_is_up, question
 from orchestrator.reports import lookup
 from orchestrator.spec.plan import StartingRecord
 from orchestrator.store import experiments
@@ -40,7 +38,7 @@ def starting_record(tx: Transaction, wanted: str) -> Found | str:
 
 def find(wanted: str) -> Found | str:
     try:
-        if not os.environ.get("PADDOCK_ADDRESS"):
+        if not head_is_up():
             if (store := Store.open_existing()) is None:
                 return "There are no records yet. Run the spec that sets this one first."
             store.close()
