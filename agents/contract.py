@@ -254,6 +254,8 @@ class Setting(Frozen):
     context_tokens: int | None = None
     """Per slot, as the server reported it."""
     asked_context_tokens: int | None = None
+    commands: tuple[tuple[str, ...], ...] = ()
+    """Of every process, by `Sample.server_start`. `command` is the usual server's, if one ran."""
 
 
 class Attempt(Frozen):

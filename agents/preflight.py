@@ -22,10 +22,10 @@ from agents.engine.speculation import speculation_types
 from agents.errors import PaddockError
 from agents.hashing import file_sha256
 from agents.models.compatibility import (
-    _KIND_OF_SPEC_TYPE,
     build_knows_architecture,
     drafter_problems,
     mtp_problem,
+    needs_a_drafter,
 )
 from agents.models.fetch import ensure_model
 from agents.models.header import header_of
@@ -121,11 +121,6 @@ def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
             problems.append(str(error))
     if problems:
         raise PaddockError(" ".join(dict.fromkeys(problems)))
-
-
-def needs_a_drafter(spec_type: str) -> bool:
-    """An MTP head may be the target's own."""
-    return _KIND_OF_SPEC_TYPE.get(spec_type) not in (None, "mtp")
 
 
 def _check_point(config: Config, ready: Ready, point: Point) -> None:

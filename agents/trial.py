@@ -186,6 +186,7 @@ class _Run:
     def _running(self, argv: Sequence[str], is_usual: bool) -> Iterator[None]:
         prepared = self._ready.prepared
         env = server_environment(prepared.build, self._trial.config.env, self._ready.pin.env)
+        self._note(commands=(*self._setting.commands, tuple(argv)))
         if is_usual or not self._setting.command:
             self._note(command=tuple(argv), env=env, nice=os.getpriority(os.PRIO_PROCESS, 0))
         models = [header_of(file) for file in (prepared.model, prepared.draft) if file]

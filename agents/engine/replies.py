@@ -170,7 +170,7 @@ def json_of(body: bytes | str) -> JsonValue:
 
 
 def storable(value: JsonValue) -> JsonValue:
-    """PostgreSQL refuses NaN and infinity in JSON."""
+    """JSON has no NaN and no infinity."""
     if isinstance(value, dict):
         return {name: storable(each) for name, each in value.items()}
     if isinstance(value, list):

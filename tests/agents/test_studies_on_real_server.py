@@ -62,7 +62,8 @@ def test_depths_and_waves_have_their_exact_counts_under_speculation(any_build):
     # By the server's own log, the 700 were never computed again from the start.
     assert max(logged_prefills(result.log)) == 400
     assert "--parallel 1 " in " ".join(result.setting.command)
-    assert "--ctx-size 6144 --parallel 3 " in result.log
+    crowded = result.setting.commands[samples["together"][0].server_start]
+    assert "--ctx-size 6144 --parallel 3 " in " ".join(crowded)
 
 
 def test_a_recurrent_model_reuses_its_depth_too(real_lab):
