@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from agents.errors import InputError
+from orchestrator.cli.exporting import export
 from orchestrator.cli.options import Json, print_json
 
 
@@ -93,4 +94,4 @@ def imports(
 
 
 COMMANDS = (import_files, imports)
-GROUPS: dict[str, typer.Typer] = {}
+GROUPS = {"export": export}

@@ -31,7 +31,7 @@ def read_run(run: Fields) -> ImportedMeasurement:
         raise BadLine(run.line, "this summary holds no rate: the run failed before it measured.")
     launcher = run.part("launcher_identity")
     # As written: the launcher's values are flags and variables.
-    texts = {name: launcher.text(name) for name in launcher.values}
+    texts = {name: launcher.text(name) for name in launcher.values if name.isprintable()}
     settings = {name: text for name, text in texts.items() if text and text != "<unset>"}
     prompts, path = summary.part("prompt_tokens"), run.text("model_path")
     suite = identity.part("suite").text("suite_id") if "suite" in identity else None

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ])\d{3}(\1\d{3})*(\.\d+)?", re.ASCII)
@@ -51,8 +52,8 @@ class Fields:
 
     def text(self, name: str) -> str | None:
         value = self.values.get(name)
-        if value is None:
-            return None
+        if value is None or type(value) is int:
+            return None if value is None else str(value)
         text = _tidy(value if isinstance(value, str) else json.dumps(value))
         if "\N{REPLACEMENT CHARACTER}" in text:
             raise BadLine(self.line, f"{name} is not UTF-8 text. Save the file as UTF-8.")
@@ -115,6 +116,8 @@ class Fields:
         return {name: _one_spelling(text) for name, text in texts.items() if name and text}
 
     def _number(self, name: str, written: object) -> float:
+        if isinstance(written, int | float) and written is not True and 0 < written < _LARGEST:
+            return float(written)
         text = _tidy(str(written)) if type(written) in (str, int, float) else ""
         if len(text) > _LONGEST_NUMBER:
             text = ""
@@ -136,6 +139,7 @@ def _tidy(text: str) -> str:
     return re.sub(r"\s", " ", without_terminal_codes(text)).strip()
 
 
+@lru_cache(maxsize=1024)  # Row after row has the same settings.
 def _one_spelling(text: str) -> str:
     # Exponents and 6.10 are left alone: a hand-added column may hold a commit or a version.
     if found := re.fullmatch(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0{4,}", text, re.ASCII):

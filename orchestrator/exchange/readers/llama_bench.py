@@ -62,6 +62,8 @@ def is_table(columns: Sequence[str]) -> bool:
 
 
 def read_record(fields: Fields) -> ImportedMeasurement:
+    if "test_time" in fields.values and "test_time" not in fields:
+        raise BadLine(fields.line, "this row has no test_time. If it is a total, remove it.")
     prompt_tokens, tokens = fields.count("n_prompt"), fields.count("n_gen")
     rate = fields.rate("avg_ts")
     test, metric = _test(fields, prompt_tokens, tokens)
@@ -71,6 +73,11 @@ def read_record(fields: Fields) -> ImportedMeasurement:
             raise fields.refuse("avg_ts", f"near the {by_clock:.2f} that avg_ns gives")
     settings = fields.settings(but=_NOT_SETTINGS)
     settings |= {name: str(fields.count(name)) for name in _COUNTS if name in fields}
+    if "tensor_split" in settings:
+        shares = (
+            Fields(fields.line, {"tensor_split": s}) for s in settings["tensor_split"].split("/")
+        )
+        settings["tensor_split"] = "/".join(f"{share.number('tensor_split'):g}" for share in shares)
     backend = fields.text("backends") or next(
         (name for switch, name in _BACKEND_SWITCHES.items() if settings.get(switch) == "1"),
         "CPU" if "cuda" in settings else None,

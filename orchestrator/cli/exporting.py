@@ -1,0 +1,214 @@
+"""`paddock export`: records, samples and the site, in other tools' formats."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.cli import publishing
+from orchestrator.cli.options import Experiment
+
+if TYPE_CHECKING:
+    from orchestrator.exchange.record_facts import RecordFacts
+
+export = typer.Typer(
+    help="Write a record, raw samples or the site to files.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Record = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="RECORD", help="The start of a record's or a lane's id, or words of its lane."
+    ),
+]
+File = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default it is printed.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
+Host = Annotated[str, typer.Option(help="The address that the server listens on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="Its port.")]
+Public = Annotated[
+    bool, typer.Option("--public", help="Leave out home folders, user names and secrets.")
+]
+
+
+class SampleFormat(StrEnum):
+    csv = "csv"
+    jsonl = "jsonl"
+
+
+@export.command()
+def command(
+    record: Record,
+    host: Host = "127.0.0.1",
+    port: Port = 8080,
+    public: Public = False,
+    file: File = None,
+    force: Force = False,
+) -> None:
+    """The llama-server command line of a record."""
+    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.serving import serving_notes, serving_of
+    from orchestrator.exchange.writers.command_line import command_line
+
+    facts = _facts(record, public)
+    text = command_line(serving_of(facts, host, str(port))) + "\n"
+    deliver(Output(text, _notes(facts, serving_notes(facts), public)), file, force=force)
+
+
+@export.command()
+def systemd(
+    record: Record,
+    host: Host = "127.0.0.1",
+    port: Port = 8080,
+    file: File = None,
+    force: Force = False,
+) -> None:
+    """A systemd service that serves a record."""
+    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.serving import serving_notes, serving_of
+    from orchestrator.exchange.writers.systemd import systemd_unit
+
+    facts = _facts(record)
+    text = systemd_unit(serving_of(facts, host, str(port)), facts.in_words)
+    deliver(Output(text, _notes(facts, serving_notes(facts))), file, force=force)
+
+
+@export.command("llama-swap")
+def llama_swap(
+    record: Record,
+    name: Annotated[
+        str | None, typer.Option(help="The name that clients ask for. By default the model's.")
+    ] = None,
+    file: File = None,
+    force: Force = False,
+) -> None:
+    """A llama-swap entry that serves a record."""
+    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.serving import serving_notes, serving_of
+    from orchestrator.exchange.writers.llama_swap import PORT, llama_swap_entry
+
+    facts = _facts(record)
+    serving = serving_of(facts, "127.0.0.1", PORT)
+    text = llama_swap_entry(serving, name or facts.prepared.model.label, facts.in_words)
+    deliver(Output(text, _notes(facts, serving_notes(facts))), file, force=force)
+
+
+@export.command()
+def spec(
+    wanted: Annotated[
+        list[str],
+        typer.Argument(metavar="RECORD|ID", help="A record, or the id of an imported figure."),
+    ],
+    model: Annotated[
+        Path | None, typer.Option(metavar="GGUF", help="For an imported figure: its model, here.")
+    ] = None,
+    bin_folder: Annotated[
+        Path | None,
+        typer.Option(
+            "--bin", metavar="DIR", help="For an imported figure: a ready build to prove it with."
+        ),
+    ] = None,
+    public: Public = False,
+    file: File = None,
+    force: Force = False,
+) -> None:
+    """A spec to reproduce a record or prove an imported figure."""
+    from agents.errors import InputError
+    from orchestrator.exchange.imports import imported_measurement
+    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.writers.proof_spec import proof_spec
+    from orchestrator.exchange.writers.record_spec import record_spec
+    from orchestrator.questions import ask
+    from orchestrator.reports.redaction import redacted
+
+    # Three digits, so that the i7 of a processor's name stays a word of a lane.
+    if len(wanted) == 1 and re.fullmatch(r"i[0-9a-f]{3,}", wanted[0]):
+        output = proof_spec(*ask(imported_measurement, wanted[0]), model, bin_folder)
+        deliver(redacted(output) if public else output, file, force=force)
+        return
+    if model or bin_folder:
+        raise InputError("--model and --bin are for imported figures. A record names its own.")
+    own = _facts(wanted)
+    facts = redacted(own) if public else own
+    output = record_spec(facts)
+    notes = _notes(facts, output.notes, public)
+    if (facts.point, facts.record.recipe.build.patches) != (
+        own.point,
+        own.record.recipe.build.patches,
+    ):
+        notes += ("--public changed a prompt or a patch, and with it the lane or the fingerprint.",)
+    deliver(Output(output.text, notes, output.beside), file, force=force)
+
+
+@export.command()
+def localmaxxing(
+    record: Record,
+    hf_id: Annotated[
+        str | None,
+        typer.Option(metavar="OWNER/NAME", help="The model's repository. By default the spec's."),
+    ] = None,
+    file: File = None,
+    force: Force = False,
+) -> None:
+    """A record as a LocalMaxxing payload. Nothing is submitted."""
+    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.writers.localmaxxing import localmaxxing_payload
+
+    text = localmaxxing_payload(_facts(record), hf_id)
+    advice = "Check it with `lmx speed-test dry-run FILE`: card and model names must be the site's."
+    deliver(Output(text, (advice,)), file, force=force)
+
+
+@export.command()
+def samples(
+    experiment: Experiment = None,
+    form: Annotated[
+        SampleFormat | None,
+        typer.Option("--format", help="By default jsonl for a .jsonl file, else csv."),
+    ] = None,
+    file: File = None,
+    force: Force = False,
+) -> None:
+    """An experiment's raw samples, as CSV or JSONL."""
+    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.writers.samples import as_csv, as_jsonl, raw_samples
+    from orchestrator.questions import ask
+
+    as_lines = form == SampleFormat.jsonl if form else file and file.suffix.lower() == ".jsonl"
+    measurements = ask(raw_samples, experiment)
+    notes = () if measurements else ("This experiment has no samples.",)
+    deliver(Output((as_jsonl if as_lines else as_csv)(measurements), notes), file, force=force)
+
+
+export.command()(publishing.site)
+
+
+def _facts(words: list[str], public: bool = False) -> "RecordFacts":
+    from orchestrator.exchange.record_facts import record_facts
+    from orchestrator.questions import ask
+    from orchestrator.reports.redaction import redacted
+
+    facts = ask(record_facts, " ".join(words))
+    return redacted(facts) if public else facts
+
+
+def _notes(facts: "RecordFacts", own: Iterable[str], public: bool = False) -> tuple[str, ...]:
+    from orchestrator.reports.redaction import SECRET, redacted
+
+    notes = [f"{facts.in_words}.", *own]
+    if facts.record.state != "current":
+        notes.append(f"This record is {facts.record.state}: it does not hold its lane.")
+    if SECRET in redacted(facts.record.recipe).model_dump_json():
+        notes.append(
+            f"Its secrets read {SECRET}. Put your own in before you run it."
+            if public
+            else "Its settings hold what looks like a secret. To share it, export a command or a "
+            "spec with --public."
+        )
+    return tuple(notes)

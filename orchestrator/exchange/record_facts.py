@@ -1,0 +1,57 @@
+"""All that the writers need to know about a record, read at one moment."""
+
+from agents.contract import Point, Prepared, Sample
+from agents.devices.device import Device
+from agents.frozen import Frozen
+from orchestrator.questions import question
+from orchestrator.reports.leaderboard import RecordReport, record_report
+from orchestrator.reports.lookup import find_record
+from orchestrator.reports.terminal.figures import number, unit_of
+from orchestrator.store import devices, history
+from orchestrator.store.database import Transaction
+
+
+class RecordFacts(Frozen):
+    record: RecordReport
+    point: Point
+    device: Device
+    prepared: Prepared
+    command: tuple[str, ...]
+    """Of the last process that measured its figure: llama-server, or llama-bench."""
+    env: dict[str, str]
+    context_tokens: int | None
+    """Per slot, if that server reported it."""
+    trials: tuple[tuple[Sample, ...], ...]
+    """Those that its figure was made from."""
+    peak_memory_bytes: int | None
+
+    @property
+    def in_words(self) -> str:
+        record = self.record
+        return (
+            f"Paddock record {record.record_id}: {record.config}, {record.model} on "
+            f"{record.device}, {number(record.value)} {unit_of(record.metric)} at {record.workload}"
+        )
+
+
+@question
+def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
+    holding = find_record(tx, wanted)
+    contest = history.load(tx, holding.config.contest_id)
+    runs = [contest.run(attempt_id) for attempt_id in holding.decision.figure_attempts]
+    attempts = [run.attempt for run in runs if run.attempt]
+    setting, start = attempts[-1].setting, runs[-1].samples[holding.point][0].server_start
+    # Before attempts kept each of their commands, all of their servers had the same one.
+    command = setting.commands[start] if setting.commands else setting.command
+    assert holding.config.prepared  # A config that was measured was prepared.
+    return RecordFacts(
+        record=record_report(holding, devices.last_seen(tx)),
+        point=contest.experiment.plan.point(holding.point),
+        device=holding.record.device,
+        prepared=holding.config.prepared,
+        command=command,
+        env=setting.env,
+        context_tokens=setting.context_tokens if command == setting.command else None,
+        trials=tuple(tuple(run.samples[holding.point]) for run in runs),
+        peak_memory_bytes=max(filter(None, (a.peak_memory_bytes for a in attempts)), default=None),
+    )

@@ -1,0 +1,16 @@
+"""A shell's command line."""
+
+import shlex
+
+from orchestrator.exchange.serving import Serving
+
+
+def command_line(serving: Serving) -> str:
+    variables = [f"{name}={_quoted(value)}" for name, value in serving.env.items()]
+    words = map(_quoted, (serving.program, *serving.arguments))
+    return " ".join([*(["env", *variables] if variables else []), *words])
+
+
+def _quoted(word: str) -> str:
+    """A home folder that was left out is written ~, which a shell does not expand in quotes."""
+    return '"$HOME"' + shlex.quote(word[1:]) if word.startswith("~/") else shlex.quote(word)

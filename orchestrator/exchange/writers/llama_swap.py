@@ -1,0 +1,36 @@
+"""An entry for llama-swap's `models`."""
+
+import re
+
+from ruamel.yaml.scalarstring import LiteralScalarString
+
+from agents.errors import InputError
+from orchestrator.exchange.serving import Serving
+from orchestrator.exchange.writers.yaml_text import yaml_text
+
+PORT = "${PORT}"
+_BARE = re.compile(r"[\w@%+=:,./-]+", re.ASCII)
+_MACRO = re.compile(r"\$\{[\w.-]+\}")
+
+
+def llama_swap_entry(serving: Serving, name: str, description: str) -> str:
+    variables = [f"{variable}={value}" for variable, value in serving.env.items()]
+    for word in (serving.program, *serving.arguments, *variables, name):
+        if word is not PORT and (_MACRO.search(word) or not word.isprintable()):
+            raise InputError(
+                f"llama-swap would change {word[:60]!r}: it expands ${{…}}, edits lines, and has "
+                "no escape for either. Put `paddock export command` in a script, and have "
+                "llama-swap start that."
+            )
+    lines = [[serving.program], *serving.by_flag()]
+    entry: dict[str, object] = {
+        "description": description.replace("${", "$ {"),
+        "cmd": LiteralScalarString("".join(" ".join(map(_quoted, line)) + "\n" for line in lines)),
+    }
+    return yaml_text({"models": {name: entry | ({"env": variables} if variables else {})}})
+
+
+def _quoted(word: str) -> str:
+    if word == PORT or _BARE.fullmatch(word):
+        return word
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"'
