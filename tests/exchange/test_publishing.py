@@ -51,7 +51,7 @@ def test_a_payload_holds_what_was_measured_and_nothing_private(lab, monkeypatch)
 
 def test_samples_say_which_count_and_keep_formulas_as_text(lab):
     (lab.folder / "dips").write_text("1\n1\n0.5\n")
-    (lab.folder / "own.jsonl").write_text(jsonl({"prompt": "hello", "class": "@SUM(A1)"}))
+    (lab.folder / "own.jsonl").write_text(jsonl({"prompt": "hello", "class": "@sum(a1)"}))
     report = lab.run(f"""
         configs: {{'=1+1': {{env: {{STAND_IN_DIPS: {lab.folder / "dips"}}}}}}}
         workloads: {{own: {{prompts: own.jsonl, tokens: 8}}}}
@@ -65,7 +65,7 @@ def test_samples_say_which_count_and_keep_formulas_as_text(lab):
     assert lines[0]["config"] == "=1+1" and lines[0].keys() >= Sample.model_fields.keys()
 
     rows = list(csv.DictReader(io.StringIO(paddock("export", "samples").stdout)))
-    assert (rows[0]["config"], rows[0]["prompt_class"]) == ("'=1+1", "'@SUM(A1)")
+    assert (rows[0]["config"], rows[0]["prompt_class"]) == ("'=1+1", "'@sum(a1)")
     assert [list(row) for row in rows] == [list(line) for line in lines]
     assert [float(row["decode_ms"]) for row in rows] == [line["decode_ms"] for line in lines]
 
