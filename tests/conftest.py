@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 
 from agents import folders
 from orchestrator.cli.main import app
+from orchestrator.store.copies import copy_to_postgres
+from orchestrator.store.database import Store, configured_url, sqlite_file, sqlite_url
 from tests.support.lab import Lab
 from tests.support.postgres import Server, is_installed
 from tests.support.real_build import quickstart_build
@@ -121,6 +123,16 @@ def default_database(own_folders, request, monkeypatch):
     """PADDOCK_TEST_DB=postgresql moves every test that has not chosen its database there."""
     if ON_POSTGRES and not request.node.get_closest_marker("chooses_database"):
         monkeypatch.setenv("PADDOCK_DB", request.getfixturevalue("postgres_url"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    yield
+    # Fixtures that share one store among many tests put a SQLite file in the home.
+    if ON_POSTGRES and not item.get_closest_marker("chooses_database"):
+        file = folders.home() / "paddock.db"
+        if file.exists() and not sqlite_file(configured_url()):
+            copy_to_postgres(Store(sqlite_url(file)), Store(configured_url()))
 
 
 @pytest.fixture
