@@ -106,11 +106,6 @@ def shared_postgres():
         yield server
 
 
-@pytest.fixture(scope="session")
-def new_postgres_database(shared_postgres):
-    return shared_postgres.new_database
-
-
 @pytest.fixture
 def own_postgres():
     """A server that the test may stop, start and freeze."""

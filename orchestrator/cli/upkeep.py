@@ -91,6 +91,7 @@ def copy(
     as_json: Json = False,
 ) -> None:
     """Copy a SQLite store or a backup into PostgreSQL."""
+    from orchestrator.cluster.membership import current_head
     from orchestrator.reports.terminal.page import Page
     from orchestrator.store.copies import copy_to_postgres
     from orchestrator.store.database import Store, parse_url, sqlite_url
@@ -99,6 +100,11 @@ def copy(
         raise InputError("Name the PostgreSQL database, as an argument or in PADDOCK_COPY_TO.")
     if file and not file.is_file():
         raise InputError(f"There is no file {file}. Name a SQLite store or a backup.")
+    if not file and current_head():
+        raise InputError(
+            "A head is using the store, and what it measured after the copy would stay behind. "
+            "Run `paddock down` there first, or copy a backup with --from."
+        )
     target = Store(parse_url(written, "The target" if url else "PADDOCK_COPY_TO"))
     with closing(target), closing(Store(sqlite_url(file)) if file else _local_store()) as source:
         copied = copy_to_postgres(source, target)
@@ -114,14 +120,20 @@ def copy(
 
 
 def _local_store() -> "Store":
-    """Not opened, since that would upgrade it."""
+    """Not opened, since that would upgrade it. Never another than `paddock status` shows."""
+    from orchestrator.cluster.membership import running
     from orchestrator.store.database import Store, configured_url
 
-    if os.environ.get("PADDOCK_ADDRESS") and not os.environ.get("PADDOCK_DB"):
-        raise InputError(
-            "`paddock db` needs the store itself, and PADDOCK_ADDRESS names a head. Run it on the "
-            "head, or unset PADDOCK_ADDRESS to mean this machine's own store."
-        )
+    member = running()
+    elsewhere = os.environ.get("PADDOCK_ADDRESS") or (member and member.role == "host")
+    if not os.environ.get("PADDOCK_DB"):
+        if elsewhere:
+            raise InputError(
+                "`paddock db` needs the store itself, which a head on another machine has. Run it "
+                "there, without PADDOCK_ADDRESS, or name a store with PADDOCK_DB."
+            )
+        if member and member.store:
+            raise InputError("This machine's head was started with PADDOCK_DB. Set it here too.")
     return Store(configured_url())
 
 

@@ -8,6 +8,10 @@ from sqlalchemy import select, text
 
 from agents import folders
 from agents.errors import InputError, PaddockError
+from agents.head import Head
+from agents.locks import hold
+from agents.progress import Progress
+from orchestrator.cluster import membership
 from orchestrator.store import postgres
 from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store, parse_url, sqlite_url
 from orchestrator.store.schema import METADATA
@@ -168,3 +172,22 @@ def test_backing_up_no_store_creates_none(tmp_path, command):
     with pytest.raises(InputError, match="no store"):
         command("db", "backup", tmp_path / "backup.db")
     assert not list(tmp_path.rglob("*.db"))
+
+
+@pytest.mark.parametrize(
+    ("member", "arguments", "complaint"),
+    [
+        ({"role": "host"}, ["backup", "b.db"], "another machine"),
+        ({"role": "head", "store": "of-a-url"}, ["backup", "b.db"], "started with PADDOCK_DB"),
+        ({"role": "head"}, ["copy", "postgresql:///unused"], "paddock down"),
+    ],
+)
+def test_a_store_that_the_head_does_not_use_or_goes_on_using_is_refused(
+    source, tmp_path, monkeypatch, command, member, arguments, complaint
+):
+    monkeypatch.chdir(tmp_path)
+    head = Head(address="127.0.0.1:1", token_file=tmp_path / "token")
+    with hold(membership.lock_file(), "", Progress()):
+        membership.announce(membership.Membership(pid=os.getpid(), head=head, **member))
+        with pytest.raises(InputError, match=complaint):
+            command("db", *arguments)

@@ -15,9 +15,11 @@ from agents.builds.request import BuildRequest
 from agents.builds.snapshots import snapshot_path
 from agents.cached.labels import note_use
 from agents.errors import PaddockError
+from agents.head import Head
 from agents.locks import hold
 from agents.models.hub_cache import repository_folder
 from agents.progress import Progress
+from orchestrator.questions import answer_for_client
 from orchestrator.store import records, sharers
 from orchestrator.store.database import Store, Unavailable, configured_url
 from tests.builds.tiny_project import FILES, build, saying, write
@@ -208,6 +210,24 @@ def test_stores_that_share_a_cache_are_all_asked(sqlite_database, lab, gc, monke
 
     shutil.rmtree(their_home)
     assert len(gc("--older-than", 0)["removed"]) == 3
+
+
+def test_a_joined_host_goes_by_its_heads_answer(sqlite_database, lab, gc, monkeypatch, tmp_path):
+    used, heads_store = queue(lab), Store.open()
+    sharers.note_of(heads_store.url).unlink()
+    spare = cached_model("spare.gguf")
+    monkeypatch.setenv("PADDOCK_HOME", str(tmp_path / "joined"))
+    monkeypatch.setenv("PADDOCK_ADDRESS", "127.0.0.1:1")
+    monkeypatch.setattr(
+        Head,
+        "call",
+        lambda _, route, sent: answer_for_client(heads_store, *route.split("/")[2:], sent),
+    )
+
+    gc("--older-than", 0, "--unclaimed")
+
+    assert [path for path in (*used, spare) if path.exists()] == used
+    assert not folders.home().exists()
 
 
 def test_what_no_store_has_heard_of_stays_unless_it_can_be_made_again(lab, gc):
