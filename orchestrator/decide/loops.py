@@ -27,10 +27,11 @@ class Loops:
 
     def kept(self, samples: Sequence[Sample]) -> Sequence[Sample]:
         """What counts of one measurement. Nothing: the round is void here, for every config."""
-        # Concurrent requests share their batches, so none can be taken out of the others' times.
-        if not self.prompts or self.point.concurrency > 1:
+        if not self.prompts:
             return samples
-        left = [sample for sample in samples if sample.prompt_sha256 not in self.prompts]
+        # Concurrent requests share their batches, so a loop takes its whole wave with it.
+        waves = {s.wave for s in samples if s.prompt_sha256 in self.prompts} - {None}
+        left = [s for s in samples if s.prompt_sha256 not in self.prompts and s.wave not in waves]
         if self.point.metric == "first_request_tps" and left[:1] != list(samples[:1]):
             left = []
         return samples if self.unavoidable and not left else left

@@ -84,10 +84,10 @@ class Checks:
                 and (c.name not in self._out or (c.name, point.name) in self.transcripts)
             ]
             for config in (c for c in entered if speculates(c.config) and not c.refusal):
+                key = config.name, workload, point.thinking
                 alike = [c for c in plain if self._share_lane(c, config, point.name)]
-                if control := _nearest(config, alike):
-                    pairing = Pairing(point.name, config.name, control.name)
-                    found.setdefault((config.name, workload, point.thinking), pairing)
+                if key not in found and (control := _nearest(config, alike)):
+                    found[key] = Pairing(point.name, config.name, control.name)
         return list(found.values())
 
     def divergences(self, pairing: Pairing) -> list[tuple[Transcript, Divergence]]:

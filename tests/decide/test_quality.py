@@ -107,6 +107,8 @@ def test_a_later_request_never_stands_in_for_a_first_that_looped():
     assert not Loops.of(point, {0: spoiled, 1: sound, 2: sound}).kept(spoiled)
 
 
-def test_no_request_is_dropped_from_among_concurrent_ones():
-    wave = [sample(prompt_sha256="a", looped=True), sample(prompt_sha256="b")]
-    assert Loops.of(Point(name="p", tokens=64, concurrency=2), {0: wave}).kept(wave) == wave
+def test_a_loop_among_concurrent_requests_takes_its_whole_wave_with_it():
+    spoiled = [sample(prompt_sha256="a", looped=True, wave=0), sample(prompt_sha256="b", wave=0)]
+    sound = [sample(prompt_sha256=prompt, wave=1) for prompt in "cd"]
+    loops = Loops.of(Point(name="p", tokens=64, concurrency=2), {0: spoiled + sound})
+    assert loops.kept(spoiled + sound) == sound

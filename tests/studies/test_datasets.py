@@ -65,7 +65,7 @@ rounds: 2
     assert speedup.startswith("2.15×") and speedup.endswith("*")
     assert on["gsm"][3].startswith("1.25×")
     assert "against plain: loses q6 and q7; gains q0" in said(report, "Datasets · dflash")
-    assert "At humaneval, 64% of each reply is copied" in said(report, "Copied text")
+    assert "At humaneval, 64% of the timed text is copied" in said(report, "Copied text")
     assert "gsm" not in said(report, "Copied text")
     assert "2.15–2.66× with thinking off and 1.25× with thinking on" in report.conclusion
     assert "at most 1 problem a set" in report.conclusion

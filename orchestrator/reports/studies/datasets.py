@@ -181,9 +181,11 @@ def summaries(rows: Sequence[DatasetResult]) -> Iterator[str]:
             grouped(on_card, lambda row: row.config).values(), key=lambda r: fmean(_ratios(r))
         )
         spans = []
-        for thinking, alike in grouped(own, lambda row: row.thinking).items():
+        modes = grouped(sorted(own, key=lambda r: r.thinking is None), lambda row: row.thinking)
+        for thinking, alike in modes.items():
             ends = dict.fromkeys(f"{end(_ratios(alike)):.2f}" for end in (min, max))
-            mode = {None: "", True: " with thinking on", False: " with thinking off"}[thinking]
+            unset = " elsewhere" if len(modes) > 1 else ""
+            mode = {None: unset, True: " with thinking on", False: " with thinking off"}[thinking]
             spans.append(f"{'–'.join(ends)}×{mode}")
         bases = figures.listed(list(dict.fromkeys(row.baseline or "" for row in own)))
         where = f" on {device}" if len(cards) > 1 else ""

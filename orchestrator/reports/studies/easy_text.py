@@ -31,7 +31,7 @@ class LoopingPrompt(Frozen):
     configs: tuple[str, ...]
     """Those under which it looped."""
     dropped: bool
-    """False where it is still in a figure: nothing else was left, or requests ran together."""
+    """False where it is still in a figure, because too little else was left."""
 
 
 class Copying(Frozen):
@@ -105,7 +105,7 @@ def sections(loops: Sequence[LoopingPrompt], copying: Sequence[Copying]) -> list
         )
         warning = (
             f"Loops are still in the figures of {figures.listed(kept)}, and flatter speculation "
-            "there: nothing else was left, or requests ran together. Try fewer `tokens`, "
+            "there: too little else was left. Try fewer `tokens`, "
             "`ignore_eos: false` or other prompts."
         )
         found += section(
@@ -117,8 +117,8 @@ def sections(loops: Sequence[LoopingPrompt], copying: Sequence[Copying]) -> list
             ),
         )
     warnings = (
-        f"At {case.workload}, {case.share:.0%} of each reply is copied from its prompt. That "
-        "flatters speculation, n-gram drafting most of all, so it makes a misleading headline."
+        f"At {case.workload}, {case.share:.0%} of the timed text is copied from its prompts. "
+        "That flatters speculation, n-gram drafting most of all: a misleading headline."
         for case in copying
     )
     return found + section("Copied text", sentences(warnings, warning=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from agents.contract import Metric
+from agents.contract import Metric, Point
 from agents.frozen import Frozen
 from orchestrator.decide.steps import Verdict
 from orchestrator.reports.differences import Difference, differences
@@ -13,6 +13,7 @@ from orchestrator.reports.studies.layout import grouped, section, sentences, tab
 from orchestrator.reports.studies.sections import Cell, Section
 from orchestrator.reports.studies.verdicts import verdict_cell
 from orchestrator.reports.terminal import figures
+from orchestrator.spec.plan import Plan
 
 METRICS: tuple[Metric, ...] = ("first_request_tps", "after_ttft_tps", "wall_tps")
 
@@ -40,13 +41,8 @@ def rungs_of(measured: Measured, results: Results) -> Iterator[Rung]:
     device, plan = measured.past.contest.device, measured.plan
     starts = {config.name: config.settle(device).record for config in plan.configs}
     for name, own in grouped(results.values(), lambda result: result.workload).items():
-        point = plan.point(name)
-        workload = plan.origin_of(name).workload
-        alike = (p for p in plan.points if plan.origin_of(p.name).workload == workload)
-        # A sweep of depth or concurrency asks another question.
-        plain_shape = all(p.depth == point.depth and p.concurrency == 1 for p in alike)
-        fixed_shape = point.prompt_tokens and plain_shape and not point.llama_bench
-        if not fixed_shape and not any(starts.get(r.config) or r.baseline is None for r in own):
+        has_record = any(starts.get(result.config) or result.baseline is None for result in own)
+        if not has_record and not _is_fixed_shape(plan, plan.point(name)):
             continue
         for result in own:
             row = measured.past.config(result.config)
@@ -59,6 +55,15 @@ def rungs_of(measured: Measured, results: Results) -> Iterator[Rung]:
                 yield _rung(measured, result, other.name, changes)
             else:
                 yield _rung(measured, result, result.config, None)
+
+
+def _is_fixed_shape(plan: Plan, point: Point) -> bool:
+    """A sweep of depth or concurrency asks another question."""
+    if not point.prompt_tokens or point.llama_bench:
+        return False
+    workload = plan.origin_of(point.name).workload
+    alike = (other for other in plan.points if plan.origin_of(other.name).workload == workload)
+    return all(other.depth == point.depth and other.concurrency == 1 for other in alike)
 
 
 def _rung(

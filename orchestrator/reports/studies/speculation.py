@@ -48,7 +48,9 @@ def drafting_of(measured: Measured, results: Results) -> Iterator[Drafting]:
 
 
 def _classes(measured: Measured, results: Sequence[Result]) -> list[str]:
-    """Empty where there is just one."""
+    """Empty where there is just one, and where requests of several share a batch."""
+    if measured.plan.point(results[0].workload).concurrency > 1:
+        return []
     classes = {
         sample.prompt_class
         for result in results
