@@ -128,9 +128,10 @@ def _page_routes(pages: Pages) -> APIRouter:
 
     @page("/experiments/{wanted}.html")
     def experiment(wanted: str, seen: str = "") -> Response:
-        if (stamp := stamp_of(ask(readings.pulse, wanted))) == seen:
+        now, state = ask_in_public(readings.pulse, wanted)
+        if (stamp := stamp_of(state)) == seen:
             return Response(status_code=_UNCHANGED)
-        return HTMLResponse(pages.experiment(ask_in_public(dossier, wanted), stamp))
+        return HTMLResponse(pages.experiment(ask_in_public(dossier, now.id), now, stamp))
 
     @page("/attempts/{wanted}.html")
     def attempt(wanted: str) -> Response:

@@ -16,7 +16,7 @@ from orchestrator.reports.document.dossier import Dossier
 from orchestrator.reports.document.html import style_sheet, templates
 from orchestrator.reports.lane_history import LaneHistory
 from orchestrator.reports.leaderboard import RecordReport
-from orchestrator.reports.status import Status
+from orchestrator.reports.status import ExperimentStatus, Status
 from orchestrator.reports.web import attempt_page, imported_page
 from orchestrator.reports.web.readings import AttemptInContext
 from orchestrator.reports.web.timeline import timeline
@@ -80,10 +80,11 @@ class Pages:
     def experiments(self, status: Status) -> str:
         return self._page("experiments", "", stamp_of(status), status=status)
 
-    def experiment(self, dossier: Dossier, stamp: str | None = None) -> str:
+    def experiment(self, dossier: Dossier, now: ExperimentStatus, stamp: str | None = None) -> str:
         report = dossier.report
         stamp = stamp if report.state in UNFINISHED else None
-        return self._page("experiment", "../", stamp, report=report, document=document_of(dossier))
+        document = document_of(dossier)
+        return self._page("experiment", "../", stamp, report=report, document=document, now=now)
 
     def attempt(self, attempt: AttemptInContext) -> str:
         return self._page(
@@ -99,7 +100,9 @@ class Pages:
 
     def cards(self, status: Status) -> str:
         queue = [row for row in status.experiments if row.state in UNFINISHED]
-        return self._page("cards", "", stamp_of(status), status=status, queue=queue)
+        queue.sort(key=lambda row: (-row.priority, row.submitted_at))
+        names = {row.id: row.name for row in status.experiments}
+        return self._page("cards", "", stamp_of(status), status=status, queue=queue, names=names)
 
     def imported(self, imported: Sequence[ImportedFigure]) -> str:
         return self._page("imported", "", files=imported_page.by_file(imported))

@@ -6,7 +6,8 @@ from agents.errors import InputError
 from orchestrator.exchange.imports import ImportedFigure, imported_figures
 from orchestrator.questions import question
 from orchestrator.reports.attempts import AttemptLog, attempt_logs
-from orchestrator.reports.status import Status, status
+from orchestrator.reports.redaction import SECRET
+from orchestrator.reports.status import ExperimentStatus, Status, current_status, status
 from orchestrator.store import attempts, contests, experiments, history
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentRow
@@ -40,19 +41,23 @@ def attempts_of(tx: Transaction, experiment_id: str) -> list[AttemptInContext]:
 
 
 @question
-def pulse(tx: Transaction, wanted: str) -> str:
-    """Changes when an experiment's page would, and is far cheaper than making that page."""
-    experiment = experiments.find(tx, wanted)
+def pulse(tx: Transaction, wanted: str) -> tuple[ExperimentStatus, str]:
+    """With a text that changes when its page would. Far cheaper than making that page."""
+    row = experiments.find(tx, wanted)
+    [now] = status(tx, [row]).experiments
     own = [
         (contests.progress_of(tx, contest.id), contest.concluded_at)
-        for contest in contests.of_experiment(tx, experiment.id)
+        for contest in contests.of_experiment(tx, row.id)
     ]
-    return repr((experiment.state, len(experiments.timeline(tx, experiment.id)), own))
+    labels = [job.activity and job.activity.label for job in now.jobs]
+    return now, repr((now.state, now.attempts, now.waiting, labels, own))
 
 
 @question
 def overview(tx: Transaction, recent: int) -> Status:
-    return status(tx, experiments.unfinished_and_recent(tx, recent), None)
+    """That a head is up is told, but not where."""
+    found = current_status(tx, recent)
+    return found.model_copy(update={"head": found.head and SECRET})
 
 
 @question

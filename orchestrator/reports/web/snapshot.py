@@ -10,6 +10,7 @@ from orchestrator.reports.document.dossier import dossier
 from orchestrator.reports.document.public import ask_in_public
 from orchestrator.reports.lane_history import lane_history
 from orchestrator.reports.leaderboard import leaderboard
+from orchestrator.reports.status import ExperimentStatus
 from orchestrator.reports.web import readings
 from orchestrator.reports.web.api import as_json
 from orchestrator.reports.web.pages import (
@@ -76,13 +77,13 @@ def _files(pages: Pages, announce: Callable[[str], None]) -> Iterator[tuple[str,
     yield "api/experiments.json", as_json(status.experiments)
     for at, row in enumerate(status.experiments, 1):
         announce(f"Writing {row.name} ({at} of {len(status.experiments)})")
-        yield from _experiment(pages, row.id)
+        yield from _experiment(pages, row)
 
 
-def _experiment(pages: Pages, experiment_id: str) -> Iterator[tuple[str, str]]:
-    found = ask_in_public(dossier, experiment_id)
-    yield f"experiments/{experiment_id}.html", pages.experiment(found)
-    yield f"api/experiments/{experiment_id}.json", as_json(found.report)
-    for attempt in ask_in_public(readings.attempts_of, experiment_id):
+def _experiment(pages: Pages, row: ExperimentStatus) -> Iterator[tuple[str, str]]:
+    found = ask_in_public(dossier, row.id)
+    yield f"experiments/{row.id}.html", pages.experiment(found, row)
+    yield f"api/experiments/{row.id}.json", as_json(found.report)
+    for attempt in ask_in_public(readings.attempts_of, row.id):
         yield f"attempts/{attempt.id}.html", pages.attempt(attempt)
         yield f"api/attempts/{attempt.id}.json", as_json(attempt)
