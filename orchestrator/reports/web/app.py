@@ -10,7 +10,6 @@ from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
 
 from agents.errors import InputError, PaddockError
-from orchestrator.questions import ask
 from orchestrator.reports.document.dossier import dossier
 from orchestrator.reports.document.public import ask_in_public
 from orchestrator.reports.lane_history import lane_history
