@@ -22,12 +22,14 @@ SECRET = "REDACTED"
 USER = "USER"
 
 # They name nobody, and are often part of a path that a reader needs.
-_SHARED_ACCOUNTS = frozenset({"root", "user", "admin", "ubuntu", "llama", "paddock", "models"})
+_SHARED_ACCOUNTS = frozenset(
+    {"root", "user", "admin", "ubuntu", "llama", "paddock", "models", "data", "scratch", "tmp"}
+)
 # Anything shorter would be found inside figures and hashes.
 _SHORTEST_TRACED_SECRET = 6
 
 _SECRET_NAME = re.compile(
-    r"(^|[ _.-])(token|apikey|auth|authorization|cookie|pat|dsn)$|[a-z0-9][_-](key|pass|pwd)$"
+    r"(^|[ _.-])(token|apikey|auth|authorization|cookie)$|(?-i:_(KEY|PASS|PWD|PAT|DSN)$)"
     r"|secret|passw(or)?d|passphrase|credential|(api|access|private)[_-]key(?!-file)",
     re.I,
 )
@@ -87,7 +89,10 @@ def _with_text(value: Any, change: Callable[[str, str], str], name: str = "") ->
 
 
 def _is_secret(name: str, value: str) -> bool:
-    return bool(_SECRET_NAME.search(name)) and not _SETTING.fullmatch(value.strip("\"'"))
+    value = value.strip("\"'")
+    # llama.cpp logs the ids of a vocabulary's tokens.
+    is_token_id = name.endswith("token") and value.isdecimal()
+    return bool(_SECRET_NAME.search(name)) and not (is_token_id or _SETTING.fullmatch(value))
 
 
 def _named_secrets(text: str) -> list[tuple[int, int]]:
@@ -127,7 +132,9 @@ class _Known:
             self._users.add(text)
         elif name == "host":
             self._hosts.add(text)
-        self._secrets.update(text[start:end] for start, end in _named_secrets(text))
+        # In free text, such as a model's code, a plain word is not worth tracing elsewhere.
+        found = (text[start:end] for start, end in _named_secrets(text))
+        self._secrets.update(secret for secret in found if re.search(r"\d", secret))
         for home in _HOME.finditer(_WEB_ADDRESS.sub(" ", text)):
             self._users.update(user.rstrip(".") for user in home.groups() if user)
         return text

@@ -2,6 +2,7 @@ import pytest
 
 from agents.contract import Setting
 from agents.devices.device import Device
+from orchestrator.reports.differences import Difference
 from orchestrator.reports.redaction import redacted
 
 HUB_TOKEN = "hf_" + "a1B2" * 8
@@ -43,6 +44,8 @@ def test_private_text_is_left_out(private, public):
         "print_info: EOS token             = 2 '<|im_end|>'",
         "--override-kv tokenizer.ggml.add_bos_token=bool:false --cache-type-k q8_0",
         "GGML_SECOND_PASS=1",
+        "load: control token: 151660 '<|fim_middle|>' is not marked as EOG",
+        "two-pass: sorted(rows, sort_key=length)",
         "The key: a token is a word.",
         "ssh://git@example.org/llama.cpp /opt/rocm/lib /rootfs/a ~/.cache/paddock ~5 t/s",
     ],
@@ -72,3 +75,8 @@ def test_what_one_field_reveals_is_left_out_of_the_others():
 def test_this_home_is_left_out_wherever_it_is(monkeypatch):
     monkeypatch.setenv("HOME", "/srv/lab7")
     assert redacted("/srv/lab7/a /srv/lab70/a") == "~/a /srv/lab70/a"
+
+
+def test_a_secret_that_only_a_beaten_config_had_is_left_out():
+    change = Difference(part="environment", name="env TOKEN", before="abc", after=None)
+    assert redacted(change).words == "env TOKEN: REDACTED → unset"

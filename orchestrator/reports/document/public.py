@@ -10,8 +10,8 @@ from orchestrator.reports.redaction import redacted
 from orchestrator.store import devices, experiments
 from orchestrator.store.database import Transaction
 
-# Enough to have seen each of a lab's users.
-_RECENT_EXPERIMENTS = 50
+# Few, as every page asks. A page's own paths name the users that matter most to it.
+_RECENT_EXPERIMENTS = 10
 
 
 class Surroundings(Frozen):
