@@ -9,12 +9,15 @@ from typer.testing import CliRunner
 from agents.errors import InputError
 from agents.progress import Progress
 from orchestrator.cli.main import app
+from orchestrator.shipped import shipped_folder
 from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import load_spec
 from orchestrator.spec.pin import pin_builds
 from orchestrator.spec.writing import as_yaml
+from orchestrator.submission import submit
 from tests.builds.tiny_project import commit, git, repository, saying
 from tests.spec.test_from_record import CPU
+from tests.support import stand_in_server
 
 
 @pytest.fixture
@@ -143,3 +146,42 @@ def test_a_printed_spec_reads_back_as_it_was(data):
 
     again = Document.parse(Path("printed.yaml"), as_yaml({"key": data})).data
     assert typed(again) == typed({"key": data})
+
+
+COPIES_THE_STAND_IN = """cmake_minimum_required(VERSION 3.20)
+project(synthetic NONE)
+file(COPY llama-server DESTINATION ${CMAKE_BINARY_DIR}/bin)
+add_custom_target(llama-server)
+add_custom_target(llama-bench)
+"""
+
+
+def test_a_pull_request_is_built_and_run_against_its_base(lab, monkeypatch):
+    origin = stand_in_server.install(repository(lab.folder / "origin"))
+    commit(origin, {"CMakeLists.txt": COPIES_THE_STAND_IN})
+    git(origin, "switch", "-q", "-c", "feature")
+    git(origin, "update-ref", "refs/pull/7/head", commit(origin, saying("two")))
+    git(origin, "switch", "-q", "master")
+    reports = []
+    monkeypatch.setattr(
+        "orchestrator.cli.following.run_spec",
+        lambda path, as_json: reports.append(lab.drive(submit(path))),
+    )
+    spec = lab.spec("configs: {draft: {draft: drafter}}")
+    options = ["--pr", "7", "--git", str(origin), "--temperatures", "0,1", "--rounds", "2"]
+    CliRunner().invoke(app, ["compare", str(spec), *options], catch_exceptions=False)
+
+    [report] = reports
+    assert sorted((r.config, r.workload, r.baseline, r.trials) for r in report.results) == [
+        (f"draft/{side}", f"mixed/temperature={temperature}", "draft/base", 2)
+        for side in ("base", "head")
+        for temperature in (0, 1)
+    ]
+    assert len({result.fingerprint for result in report.results}) == 2
+    assert report.studies.comparison and not lab.records()
+
+
+def test_the_shipped_study_serves_for_another_pull_request(compare):
+    loaded = compare("--pr", "9", str(shipped_folder("experiments") / "4-pull-request.yaml"))
+    assert [(b.pr, b.side) for b in loaded.spec.builds.values()] == [(9, "base"), (9, "head")]
+    assert (len(loaded.plan.configs), len(loaded.plan.points)) == (4, 11)
