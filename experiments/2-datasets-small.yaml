@@ -46,10 +46,11 @@ workloads:
     limit: 1
     tokens: 24
     score_tokens: 96
+    thinking: off
     run_code: on
     configs: *scored
   # Two kinds of content, under every config.
-  chat: {dataset: sample-chat, limit: 2, tokens: 12}
+  chat: {dataset: sample-chat, limit: 2, tokens: 12, thinking: off}
 
 # These keep it short.
 rounds: 2

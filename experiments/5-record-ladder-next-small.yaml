@@ -6,7 +6,7 @@ base:
   from: {record: cpu SmolLM2 ladder}
 
 configs:
-  record: {}
+  unchanged: {}
   # On a CPU this drafter costs more than it saves, so this should take the record.
   no-drafter:
     draft: null

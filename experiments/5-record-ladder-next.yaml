@@ -12,7 +12,7 @@ builds:
   lazy-copy: {path: ~/src/llama.cpp-lazy-copy}
 
 configs:
-  record: {}
+  unchanged: {}
   no-profile:
     env: {LLAMA_MTP_DRAFT_PROFILE: null}
   deeper:
