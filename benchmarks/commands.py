@@ -1,6 +1,6 @@
 """How long `paddock --help` and `paddock leaderboard` take, beside importing SQLAlchemy's ORM.
 
-    python -m benchmarks.commands [--samples 1000000] [--pairs 15]
+    python -m benchmarks.commands [--samples 1000000] [--pairs 15] [--only postgresql]
 
 The store is synthetic (benchmarks/synthetic_store.py). PostgreSQL is a throwaway server, if one is
 installed. Each command is timed next to its rival, in alternating order, with bytecode cached.
@@ -9,6 +9,7 @@ installed. Each command is timed next to its rival, in alternating order, with b
 import argparse
 import os
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -59,7 +60,7 @@ def leaderboards(database, url, options):
         synthetic_store.fill(tx, experiments)
         size = f"{database}, {synthetic_store.sample_count(tx):,} samples"
     store.close()
-    for flags, target in (([], 2.5), (["--json"], 2.5), (["--runners-up"], None)):
+    for flags, target in [([], 2.5)] + [(["--runners-up"], None)] * options.runners_up:
         arguments = ["leaderboard", *flags]
         compare(f"`{' '.join(arguments)}`, {size}", arguments, target, options.pairs)
 
@@ -68,7 +69,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--samples", type=int, default=1_000_000)
     parser.add_argument("--pairs", type=int, default=15)
+    parser.add_argument("--only", choices=["help", "sqlite", "postgresql"])
+    parser.add_argument("--runners-up", action="store_true", help="time that option too")
     options = parser.parse_args()
+    # So that `timeout` leaves no server behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="paddock-bench-")))
         os.environ.update(PADDOCK_HOME=str(folder), PYTHONPYCACHEPREFIX=str(folder / "bytecode"))
@@ -78,8 +83,12 @@ def main():
         print(f"Medians of {options.pairs} pairs; in brackets, the ratios' quartiles.\n")
         print("| command | target | wall: Paddock / rival | ratio | CPU: Paddock / rival | ratio |")
         print("|---|---|---:|---:|---:|---:|")
-        compare("`--help`", ["--help"], 1, options.pairs)
-        leaderboards("SQLite", f"sqlite:///{folder}/paddock.db", options)
+        if options.only in (None, "help"):
+            compare("`--help`", ["--help"], 1, options.pairs)
+        if options.only in (None, "sqlite"):
+            leaderboards("SQLite", f"sqlite:///{folder}/paddock.db", options)
+        if options.only not in (None, "postgresql"):
+            return
         try:
             server = stack.enter_context(Server())
         except pytest.skip.Exception as absent:

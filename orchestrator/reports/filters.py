@@ -103,7 +103,9 @@ def _is_or_begins(text: str | None, word: str, separator: str) -> bool:
 
 def _is_workload(name: str | None, word: str) -> bool:
     """Its name with any swept values, or one of those values."""
-    return _is_or_begins(name, word, "/") or word.lower() in (name or "").lower().split("/")
+    parts = (name or "").lower().split("/")
+    values = [part.partition("=")[2] for part in parts]
+    return _is_or_begins(name, word, "/") or word.lower() in parts + values
 
 
 def _metric(written: str) -> Metric:

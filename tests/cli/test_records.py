@@ -58,6 +58,7 @@ def sixty_lanes(sixty_lanes_home, own_folders, monkeypatch):
         ("--quant q4", 30),
         ("--quantisation Q4_K_M --workload deep", 6),
         ("--workload depth=4096", 12),
+        ("--workload 4096,16384", 24),
         ("--metric ttft", 12),
         ("--since 2026-01-02T00:00Z --until 2026-01-02T23:00Z", 20),
         ("--until 2025-12-30", 0),
