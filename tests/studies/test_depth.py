@@ -91,3 +91,11 @@ def test_configs_that_do_not_fit_side_by_side_go_on_below(lab, on_terminal):
     """)
     text = on_terminal(report)
     assert all(f"{n}00.0 ({n}00.0–{n}00.0)" in text for n in range(1, 7))
+
+
+def test_an_interval_too_wide_to_read_is_called_so(lab):
+    spec = "workloads: {deep: {depths: [0, 64]}}\nrounds: 2\npromotion: off"
+    replay = Replay(lab, lambda asked: 30.0 if asked.round and asked.point.depth else 120.0)
+    report = replay.run(spec)
+    assert tables(report, "Depth")[1]["64"][0].endswith("(very wide)")
+    assert "% (very wide) for base" in report.conclusion

@@ -139,7 +139,7 @@ def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | N
                 str(row.problems),
                 figures.number(row.baseline_value),
                 figures.number(row.value),
-                _ratio(row.speedup) + "*" * _is_across_lanes(row),
+                figures.ratio(row.speedup) + "*" * _is_across_lanes(row),
                 " → ".join(
                     figures.UNKNOWN if share is None else f"{share:.2f}"
                     for share in (*(c.accuracy for c in row.controls[:1]), row.accuracy)
@@ -150,14 +150,6 @@ def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | N
         ],
         footnotes=footnotes,
     )
-
-
-def _ratio(speedup: Estimate | None) -> str:
-    if speedup is None:
-        return figures.UNKNOWN
-    if speedup.low is None or speedup.high is None:
-        return f"{speedup.value:.2f}×"
-    return f"{speedup.value:.2f}× ({speedup.low:.2f}–{speedup.high:.2f})"
 
 
 def _flips(row: DatasetResult) -> Iterator[str]:

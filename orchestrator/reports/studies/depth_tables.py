@@ -140,7 +140,7 @@ def summaries(curves: Sequence[Curve]) -> Iterator[str]:
     cards = len({curve.device for curve in served})
     spans = grouped(served, lambda c: (c.device, c.name, *(end.depth for end in _ends(c))))
     for (device, _, first, last), own in spans.items():
-        said = [f"{figures.gain(c.decay.value)} for {c.config}" for c in own if c.decay]
+        said = [f"{figures.gain_with_interval(c.decay)} for {c.config}" for c in own]
         where = f" on {device}" if cards > 1 else ""
         yield f"From depth {first} to {last}{where}, decode changes by {figures.listed(said, 3)}."
     # Within a lane, the verdicts have said it.

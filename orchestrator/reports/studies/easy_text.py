@@ -17,7 +17,7 @@ from orchestrator.reports.terminal import figures
 
 # Well over what restating a question takes. At 64%, n-gram drafting went from 0.93× to 1.68×.
 FLATTERING_SHARE = 0.4
-_EXCERPT_CHARS = 40
+_EXCERPT_CHARS = 28
 # The JSON has them all.
 _MOST_LISTED = 20
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from orchestrator.decide.steps import Estimate
 
 UNKNOWN = "–"
+# Two noisy rounds can give ends a thousandfold apart, which fill a column and say only this.
+_TOO_WIDE, _WIDEST_RATIO = "(very wide)", 10
 
 
 def number(value: float | None) -> str:
@@ -24,12 +26,28 @@ def gain(fraction: float | None) -> str:
 
 
 def estimate(figure: Estimate | None) -> str:
-    return with_interval(figure.value, figure.low, figure.high) if figure else UNKNOWN
+    if figure is None:
+        return UNKNOWN
+    if figure.low and figure.high and figure.high > _WIDEST_RATIO * figure.low:
+        return f"{number(figure.value)} {_TOO_WIDE}"
+    return with_interval(figure.value, figure.low, figure.high)
+
+
+def ratio(speedup: Estimate | None) -> str:
+    if speedup is None:
+        return UNKNOWN
+    if speedup.low is None or speedup.high is None:
+        return f"{speedup.value:.2f}×"
+    if speedup.high > _WIDEST_RATIO * speedup.low:
+        return f"{speedup.value:.2f}× {_TOO_WIDE}"
+    return f"{speedup.value:.2f}× ({speedup.low:.2f}–{speedup.high:.2f})"
 
 
 def gain_with_interval(change: Estimate | None) -> str:
     if change is None or change.low is None or change.high is None:
         return gain(change.value if change else None)
+    if 1 + change.high > _WIDEST_RATIO * (1 + change.low):
+        return f"{gain(change.value)} {_TOO_WIDE}"
     low, high = (gain(bound).removesuffix("%") for bound in (change.low, change.high))
     return f"{gain(change.value)} ({low} to {high})"
 
