@@ -106,7 +106,9 @@ def _incumbent(contest: Contest, holder: str | None) -> Standing:
         reason = wording.holds(config, kept=contest.lane.held, alone=not contest.challengers)
     else:
         barred = contest.contenders[config].history_dependent
-        reason = wording.reference(config, beaten_by=holder, history_dependent=barred)
+        reason = wording.reference(
+            config, beaten_by=holder, history_dependent=barred, alone=not contest.challengers
+        )
     verdict: Verdict = "record" if holder == config else "reference"
     return _with_figure(Standing(config, verdict, reason), readings)
 

@@ -113,10 +113,14 @@ def holds(config: str, *, kept: bool, alone: bool) -> str:
     return f"{config} {'holds the record' if kept else 'takes the empty lane'}: {why}."
 
 
-def reference(config: str, *, beaten_by: str | None, history_dependent: bool) -> str:
+def reference(
+    config: str, *, beaten_by: str | None, history_dependent: bool, alone: bool = False
+) -> str:
     if beaten_by:
         return f"{config} was the config to beat, and {beaten_by} beat it."
     barred = f" {HISTORY_DEPENDENT}" if history_dependent else ""
+    if alone:
+        return f"{config} has no valid challenger in its lane.{barred}"
     return f"{config} is the config that the others are compared with.{barred}"
 
 
