@@ -25,7 +25,10 @@ def estimated_s(
     """`seconds_per_token` is of earlier trials as a whole, the load included."""
     timed = {point.name: _timed_tokens(point) for point in plan.points}
     scored = {point.name: _scored_tokens(point) for point in plan.points}
-    tokens = trials * fmean(sum(timed[name] for name in config.points) for config in configs)
+    # The check of determinism costs each config at most one more pass over its prompts.
+    is_checked = plan.wide_gap_nats and any(config.settle(None).speculates for config in configs)
+    passes = trials + (len(configs) if is_checked else 0)
+    tokens = passes * fmean(sum(timed[name] for name in config.points) for config in configs)
     tokens += sum(scored[name] for config in configs for name in config.points)
     if seconds_per_token:
         return tokens * seconds_per_token

@@ -24,6 +24,7 @@ def scored(scorer, answer, reply):
         ("**Final answer**:\n\n**42** apples in 6 boxes", "42"),
         ("The answer is 9 * 2 = 18. Check: 18 / 2 = 9", "18"),
         ("It falls to −10 degrees", "-10"),
+        ("It is 2.5e-3 metres", "0.0025"),
         ("It costs -$3", "-3"),
         ("What is left is 10-5", "5"),
         ("The sides are 3,4,5", "5"),

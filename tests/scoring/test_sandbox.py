@@ -60,7 +60,8 @@ def test_the_standard_library_works():
     modules = "bisect cmath collections copy datetime decimal fractions functools hashlib heapq "
     modules += "itertools json operator random re statistics string typing unittest array"
     code = f"import {', '.join(modules.split())}; hashlib.md5(b'').hexdigest(); random.random()"
-    assert run_confined([code]) is None
+    record = "import dataclasses\n@dataclasses.dataclass\nclass Pair:\n    left: 'int'"
+    assert run_confined([code, record]) is None
 
 
 @needs_confinement

@@ -13,6 +13,7 @@ import resource
 import signal
 import struct
 import sys
+import types
 
 MARK = "confined\n"
 PASSED = 86
@@ -48,10 +49,11 @@ def main() -> None:
         os.write(report, str(error).encode())
         os._exit(1)
     os.write(report, MARK.encode())
-    names = {"__name__": "solution"}
+    # Not __main__, so that a reply's own demonstration stays out of it.
+    solution = sys.modules["solution"] = types.ModuleType("solution")
     try:
         for part in job["parts"]:
-            exec(part, names)
+            exec(part, vars(solution))
     except BaseException as error:  # noqa: BLE001  Whatever it raises, it has failed.
         os.write(report, f"{type(error).__name__}: {error}"[:200].rstrip(": ").encode())
         os._exit(1)

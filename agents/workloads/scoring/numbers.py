@@ -8,7 +8,8 @@ from agents.workloads.scoring.latex import last_boxed
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<![\w.])\.\d{1,40}"
 # A hyphen after a word or a number is a range or a subtraction, and no sign.
 _NUMBER = re.compile(
-    rf"(?P<minus>(?<![\w)])-)?[$€£]?(?<!\d)(?P<digits>{_DIGITS})(?!\d)(?:/(?P<under>[1-9]\d{{0,9}}))?",
+    rf"(?P<minus>(?<![\w)])-)?[$€£]?(?<!\d)(?P<digits>(?:{_DIGITS})(?:[eE][-+]?\d\d?)?)(?!\d)"
+    r"(?:/(?P<under>[1-9]\d{0,9}))?",
     re.ASCII,
 )
 _MARKED = re.compile(r"####(?=[ *$€£-]{0,8}\d)|answer(?: is\b|\**:)", re.IGNORECASE)
