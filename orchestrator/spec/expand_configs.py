@@ -7,19 +7,17 @@ from itertools import product
 from math import prod
 
 from agents.contract import FlagValue
-from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
+from agents.engine.flag_names import setting_of
+from orchestrator.spec.config_layers import ConfigLayers
 from orchestrator.spec.config_section import (
     NAMED_PARTS,
     ConfigChanges,
-    ConfigOverride,
     ConfigSpec,
     axis_of,
 )
 from orchestrator.spec.document import Document, Location
-from orchestrator.spec.flags import why_left_out
 from orchestrator.spec.plan import Layer, PlannedConfig
 from orchestrator.spec.spec import Spec
-from orchestrator.spec.starts import Starts
 from orchestrator.spec.validation import suggestion
 
 # Two rounds of this many take a day on one card; more is a slip in a sweep.
@@ -59,10 +57,8 @@ class ConfigExpansion:
     def __init__(self, spec: Spec, document: Document) -> None:
         self._spec = spec
         self._document = document
-        self.starts = Starts(document)
+        self.layers = ConfigLayers(spec, document)
         self.notes: list[str] = []
-        self.files: dict[str, Location] = {}
-        """The files that flags name, and where."""
 
     def expand(self) -> list[Expanded]:
         spec = self._spec
@@ -96,10 +92,10 @@ class ConfigExpansion:
         self, families: Mapping[str, ConfigSpec], axes: Mapping[str, list[_Axis]]
     ) -> Iterator[_Variant]:
         base = self._spec.base
-        start = [self._only_choices(), *self._layers(base, ("base",))]
+        start = [self._only_choices(), *self.layers.of_config(base, ("base",))]
         seen: Counter[str] = Counter()
         for family, config in families.items():
-            own = _from_last_start(start + self._layers(config, ("configs", family)))
+            own = _from_last_start(start + self.layers.of_config(config, ("configs", family)))
             only = tuple(only for only in (base.only, config.only) if only)
             for labels, swept in self._combinations(axes[family]):
                 seen[name := family + suffix_of(labels)] += 1
@@ -131,7 +127,7 @@ class ConfigExpansion:
             raise self._document.error(["compare", "head"], message)
         sides = []
         for side, build in (("base", compare.base), ("head", compare.head)):
-            self._check_name("build", build, ("compare", side))
+            self.layers.check_name("build", build, ("compare", side))
             changes = {
                 "name": f"{config.name}/{side}",
                 "baseline": f"{config.name}/base",
@@ -164,20 +160,14 @@ class ConfigExpansion:
 
     def _combinations(self, axes: list[_Axis]) -> Iterator[tuple[dict[str, str], list[Layer]]]:
         choices = [
-            [(axis.key, label_of(value), self._swept_layer(axis, value)) for value in axis.values]
+            [
+                (axis.key, label_of(value), self.layers.of_swept(axis.key, value, axis.location))
+                for value in axis.values
+            ]
             for axis in axes
         ]
         for chosen in product(*choices):
             yield {key: label for key, label, _ in chosen}, [layer for _, _, layer in chosen]
-
-    def _swept_layer(self, axis: _Axis, value: FlagValue | None) -> Layer:
-        text = value if isinstance(value, str) else None
-        if axis.key.startswith("env."):
-            return Layer(env={axis.key.removeprefix("env."): text})
-        if axis.key not in NAMED_PARTS:
-            return Layer(flags=self._flags({axis.key: value}, axis.location[:-1]))
-        self._check_name(axis.key, text, axis.location)
-        return Layer.model_validate({axis.key: text, "removes_draft": text is None})
 
     def _matrix(self) -> list[tuple[str, list[Layer]]]:
         entries = self._spec.matrix
@@ -194,7 +184,9 @@ class ConfigExpansion:
                 if clash := sorted((_set_by(entry) & _set_by(config)) - {"draft"}):
                     place = self._document.place(("matrix", at))
                     self.notes.append(f"{place}: replaces {family}'s own {', '.join(clash)}.")
-        layers = [self._layer(entry, ("matrix", at), None) for at, entry in enumerate(entries)]
+        layers = [
+            self.layers.of_changes(entry, ("matrix", at), None) for at, entry in enumerate(entries)
+        ]
         return [
             (label, [layer.model_copy(update={"only_replaces_draft": True})])
             for label, layer in zip(labels, layers, strict=True)
@@ -215,58 +207,6 @@ class ConfigExpansion:
         advice = suggestion(wanted or "", dict.fromkeys([*known, FASTEST_PLAIN]))
         raise self._document.error(["baseline"], f'there is no config "{wanted}". {advice}')
 
-    def _layers(self, config: ConfigSpec, location: Location) -> list[Layer]:
-        parts: list[tuple[ConfigOverride, Location, str | None]] = [(config, location, None)]
-        parts += [(part, (*location, "for", where), where) for where, part in config.for_.items()]
-        # Records come first, so that the config's own changes are laid over any of them.
-        return [
-            self.starts.layer(part.from_, (*at, "from"), selector)
-            for part, at, selector in parts
-            if part.from_
-        ] + [self._layer(*part) for part in parts]
-
-    def _layer(self, written: ConfigChanges, location: Location, selector: str | None) -> Layer:
-        for part in NAMED_PARTS:
-            self._check_name(part, getattr(written, part), (*location, part))
-        return Layer(
-            selector=selector,
-            build=written.build,
-            model=written.model,
-            draft=written.draft,
-            removes_draft="draft" in written.model_fields_set and written.draft is None,
-            flags=self._flags(written.flags, (*location, "flags")),
-            env=written.env,
-            cards=written.cards,
-            keep_history=written.keep_history,
-        )
-
-    def _flags(
-        self, flags: Mapping[str, FlagValue | None], location: Location
-    ) -> dict[str, FlagValue | None]:
-        kept: dict[str, FlagValue | None] = {}
-        for name, value in flags.items():
-            if why := why_left_out(name):
-                self.notes.append(f"{self._document.place((*location, name))}: left out: {why}.")
-            elif setting_of(name)[0] in FILE_FLAGS and values_of(value):
-                kept[name] = tuple(self._absolute(v, (*location, name)) for v in values_of(value))
-            else:
-                kept[name] = value
-        return kept
-
-    def _absolute(self, value: str, location: Location) -> str:
-        files = [(str(self._document.resolve(path)), scale) for path, scale in files_in(value)]
-        self.files |= {path: location for path, _ in files}
-        return ",".join(path + scale for path, scale in files)
-
-    def _check_name(self, part: str, name: str | None, location: Location) -> None:
-        section = "builds" if part == "build" else "models"
-        known = getattr(self._spec, section)
-        if part == "build" and name and self._spec.compare and location[0] != "compare":
-            raise self._document.error(location, "compare chooses the builds. Remove this key.")
-        if name is not None and name not in known:
-            message = f'there is no "{name}" under {section}. {suggestion(name, known)}'
-            raise self._document.error(location, message)
-
     def _check_complete(self, config: PlannedConfig, family: str) -> None:
         for part in ("build", "model"):
             if not any(getattr(layer, part) for layer in config.layers):
@@ -277,7 +217,7 @@ class ConfigExpansion:
                 )
         drafts = any(x.draft or "draft-" in str(x.flags.get("spec-type")) for x in config.layers)
         swept = self._spec.configs.get(family, self._spec.base).sweep
-        drafts |= bool(self.starts.unresolved)
+        drafts |= bool(self.layers.starts.unresolved)
         if not drafts and any(axis_of(key).startswith("spec-draft-") for key in swept):
             place = self._document.place(("configs", family) if self._spec.configs else ("base",))
             self.notes.append(f"{place}: sweeps a drafter's flag, but has no drafter.")

@@ -45,7 +45,7 @@ def expand(document: Document) -> LoadedSpec:
     spec = validate(Spec, document)
     document = replace(document, folder=spec.folder or ".")
     expansion, workloads = ConfigExpansion(spec, document), PointExpansion(spec, document)
-    expanded, starts = expansion.expand(), expansion.starts
+    expanded, starts = expansion.expand(), expansion.layers.starts
     points = workloads.expand() or _records_points(starts, document)
     configs = tuple(_with_points(spec, expanded, points, workloads.origins, document))
     written_builds, builds = expand_builds(spec, configs, starts, document)
@@ -71,13 +71,14 @@ def expand(document: Document) -> LoadedSpec:
         fastest_plain=spec.baseline == FASTEST_PLAIN,
         comparison=spec.compare and Comparison(base=spec.compare.base, head=spec.compare.head),
     )
-    notes = [*expansion.notes, *workloads.files.notes, *_passed_over(spec, plan, starts, document)]
+    notes = [*expansion.layers.notes, *expansion.notes, *workloads.files.notes]
+    notes += _passed_over(spec, plan, starts, document)
     return LoadedSpec(
         document=document,
         spec=spec.model_copy(update={"builds": written_builds}),
         plan=plan,
         notes=tuple(dict.fromkeys(notes)),
-        flag_files=expansion.files,
+        flag_files=expansion.layers.files,
         datasets=tuple(workloads.files.uses.values()),
         unresolved_records=starts.unresolved,
     )
