@@ -5,7 +5,6 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from agents.activity import Activity
 from agents.builds.request import Build, BuildRequest
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
@@ -280,19 +279,3 @@ class Preparation(Frozen):
     config_id: int
     prepared: Prepared | None = None
     refusal: str | None = None
-
-
-class News(Frozen):
-    """An agent's answer to a poll. Attempts come again and again until they are acknowledged."""
-
-    busy: bool
-    activity: Activity | None = None
-    attempts: tuple[Attempt, ...] = ()
-    preparations: tuple[Preparation, ...] = ()
-    fault: str | None = None
-    """Why the last job ended early, if the host was at fault."""
-
-
-class Inventory(Frozen):
-    host: str
-    devices: tuple[Device, ...]

@@ -1,6 +1,6 @@
 """Attempts with their samples, and rulings on them. All of it is only ever appended."""
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import insert, select
 
 from agents.contract import Answer, Attempt, Measurement, Sample
 from orchestrator.store.database import Transaction, insert_once
@@ -105,15 +105,6 @@ def memory_last_used(
     ).first()
     # A context that Paddock sized is not in the fingerprint.
     return latest[0] if latest and latest[1].asked_context_tokens == context_tokens else None
-
-
-def agent_deaths(tx: Transaction, trial_id: int) -> int:
-    return tx.scalars(
-        select(func.count())
-        .select_from(AttemptRow)
-        .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
-        .where(AssignmentRow.trial_id == trial_id, AttemptRow.cause == "agent_died")
-    ).one()
 
 
 def rule(

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import text
 
-from agents import agent
+from agents import rounds
 from orchestrator.store import attempts, history
 from orchestrator.store.database import Conflict, Store
 
@@ -23,13 +23,13 @@ def test_answers_transcripts_and_marks_are_stored_whole_and_for_good(
     (lab.folder / "sums.jsonl").write_text(
         '{"question": "1 + 1?", "answer": "#### 2"}\n{"question": "1 + 2?", "answer": "#### 3"}\n'
     )
-    sent, run_trial = [], agent.run_trial
+    sent, run_trial = [], rounds.run_trial
 
     def overheard(trial, *rest):
         sent.append(run_trial(trial.model_copy(update={"transcribe_at": ("sums",)}), *rest))
         return sent[-1]
 
-    monkeypatch.setattr(agent, "run_trial", overheard)
+    monkeypatch.setattr(rounds, "run_trial", overheard)
     lab.run(SPEC)
 
     first = sent[0]

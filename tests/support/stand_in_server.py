@@ -25,9 +25,9 @@ import os
 import sys
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import takewhile
 from pathlib import Path
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 HELP = """\
 -h,    --help, --usage                  print usage and exit
@@ -148,23 +148,32 @@ def final_event(body, tps, tokens, stop_type, cached):
     return event | {"tokens_evaluated": computed + cached, "timings": timings}
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(StreamRequestHandler):
+    """Speaks HTTP/1.0 itself: importing http.server would double the cost of every trial."""
+
     tps = 1000.0
     cache = ""
     slots = None
 
-    def log_message(self, *_):
-        pass
+    def handle(self):
+        head = list(takewhile(bytes.strip, self.rfile))
+        if head:
+            method, self.path, _ = head[0].decode().split()
+            headers = dict(line.lower().split(b":", 1) for line in head[1:])
+            content = self.rfile.read(int(headers.get(b"content-length", 0)))
+            self.post(json.loads(content)) if method == "POST" else self.get()
+
+    def begin(self, status):
+        self.wfile.write(b"HTTP/1.0 %d Stand-in\r\n\r\n" % status)
 
     def answer(self, body, status=200):
-        self.send_response(status)
-        self.end_headers()
+        self.begin(status)
         self.wfile.write(json.dumps(body).encode())
 
     def event(self, body):
         self.wfile.write(b"data: " + json.dumps(body).encode() + b"\n\n")
 
-    def do_GET(self):
+    def get(self):
         if self.path == "/health":
             self.answer({"status": "ok"})
         elif self.path == "/props":
@@ -172,16 +181,14 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.answer({"error": {"code": 501, "message": "not supported"}}, 501)
 
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+    def post(self, body):
         if self.path == "/apply-template":
             return self.answer({"prompt": body["messages"][0]["content"]})
         if self.path == "/tokenize":
             return self.answer({"tokens": list(map(ord, body["content"]))})
         if not body.get("stream"):
             return self.answer(whole_reply(body))
-        self.send_response(200)
-        self.end_headers()
+        self.begin(200)
         with self.slots:
             return self.complete(body)
 
@@ -220,7 +227,8 @@ class Handler(BaseHTTPRequestHandler):
         return None if FAULT == "cut_off" else self.event(last)
 
 
-class Listener(ThreadingHTTPServer):
+class Listener(ThreadingTCPServer):
+    daemon_threads = True
     request_queue_size = 128
 
 
@@ -256,7 +264,7 @@ def main():
         return bench(Handler.tps)
     Handler.slots = threading.Semaphore(int(option("--parallel", 1)))
     server = Listener((option("--host"), 0), Handler)
-    log(f"listening on http://127.0.0.1:{server.server_port}")
+    log(f"listening on http://127.0.0.1:{server.server_address[1]}")
     return server.serve_forever()
 
 
