@@ -3,6 +3,7 @@ import re
 import signal
 import socket
 import subprocess
+from datetime import UTC, datetime
 from urllib.parse import urljoin
 
 import httpx
@@ -10,13 +11,23 @@ import pytest
 from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
+from agents.activity import Activity
 from agents.errors import InputError
 from orchestrator.cli.main import app
+from orchestrator.cluster import wire
+from orchestrator.questions import answer_for_client, ask
+from orchestrator.reports.document.dossier import dossier
+from orchestrator.reports.document.public import surroundings
+from orchestrator.reports.status import CardStatus, HostStatus, JobStatus, Status
+from orchestrator.reports.web import readings
 from orchestrator.reports.web.app import site
+from orchestrator.reports.web.pages import Pages
 from orchestrator.reports.web.server import listen
 from orchestrator.reports.web.snapshot import MANIFEST, write_site
+from orchestrator.store.database import Store
 from tests.publishing.awkward import SCRIPT, SECRET, private_parts
 from tests.support.lab import PADDOCK
+from tests.support.synthetic_cards import SyntheticCard
 
 
 @pytest.fixture
@@ -43,6 +54,20 @@ def test_the_api_gives_what_the_commands_give(published, client):
     attempt = client.get(f"/api/attempts/{published.throttled[:8]}")
     assert attempt.json()["rerun_as"] == [published.rerun]
     assert private_parts(attempt.text) == []
+
+
+def test_every_answer_survives_the_way_through_a_head(published):
+    for function, *arguments in [
+        (dossier, "awkward"),
+        (surroundings,),
+        (readings.attempt, published.throttled),
+        (readings.attempts_of, published.report.id),
+        (readings.pulse, "awkward"),
+        (readings.overview, 5),
+    ]:
+        sent = wire.write_arguments(function, arguments, {})
+        received = answer_for_client(Store.open(), function.__module__, function.__name__, sent)
+        assert wire.read_answer(function, received) == ask(function, *arguments)
 
 
 @pytest.mark.parametrize(
@@ -119,8 +144,38 @@ def test_an_exported_site_is_whole_private_and_leaves_other_files_alone(publishe
         assert (folder / name).read_text() == "mine"
 
 
+def test_the_cards_page_says_what_each_card_is_doing():
+    at = datetime(2026, 5, 1, 12, tzinfo=UTC)
+    job = JobStatus(
+        experiment="x1",
+        host="rig",
+        device_ids=("a",),
+        is_round=True,
+        activity=Activity(label=SCRIPT),
+        since=at,
+    )
+    card = CardStatus(
+        id="a", model="M", keeps_throttling=False, host="rig", device=SyntheticCard().device
+    )
+    changes = [
+        {"job": job},
+        {"quarantined_until": at, "quarantine_reason": "It was lost."},
+        {},
+        {"id": "removed"},
+    ]
+    status = Status(
+        cards=tuple(card.model_copy(update=change) for change in changes),
+        hosts=(HostStatus(name="rig", state="busy", device_ids=("a",), seen_at=at, problem=None),),
+    )
+    page = Pages("Lab", served=True).cards(status)
+    assert re.findall(r"<h3>M <span[^>]*>(\w+)", page) == ["busy", "quarantined", "idle", "offline"]
+    assert "&lt;script&gt;" in page
+    assert "Until 2026-05-01 12:00 UTC: It was lost." in page
+
+
 def test_an_export_replaces_its_own_files_and_nobody_elses(tmp_path):
-    assert export(tmp_path / "site") == export(tmp_path / "site")
+    again = CliRunner().invoke(app, ["export", "site", str(tmp_path / "site"), "--json"])
+    assert json.loads(again.stdout)["files"] == export(tmp_path / "site")
     theirs = tmp_path / "theirs"
     theirs.mkdir()
     (theirs / "cards.html").write_text("mine")

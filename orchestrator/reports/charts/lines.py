@@ -37,7 +37,8 @@ def draw(figure: Figure, chart: Chart) -> None:
 
 
 def _y_axis(axes: Axes, chart: Chart) -> None:
-    shared.name_y_axis(axes, chart.y_label)
+    if not chart.title.startswith(f"{chart.y_label} against"):
+        shared.name_y_axis(axes, chart.y_label)
     if chart.y_unit == "number":
         shared.plain_ticks(axes.yaxis, 6)
         shared.span_y_axis(axes, least_share=0.2)

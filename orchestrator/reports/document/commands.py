@@ -11,10 +11,15 @@ from agents.builds.request import ArchiveSource, Build, BuildRequest, GitSource,
 _LINE_LETTERS = 92
 
 
+def distinct_commands(
+    usual: tuple[str, ...], every: Sequence[tuple[str, ...]]
+) -> tuple[tuple[str, ...], ...]:
+    """Of one attempt. Older attempts hold only the usual one."""
+    return tuple(dict.fromkeys(filter(None, (usual, *every))))
+
+
 def server_command(command: Sequence[str], env: Mapping[str, str]) -> str:
     """With the whole environment that the server had."""
-    if not command:
-        return ""
     variables = [f"{name}={_quoted(value, ':')}" for name, value in env.items()]
     flags = [_quoted(command[0])]
     for word in command[1:]:
@@ -33,7 +38,7 @@ def build_commands(request: BuildRequest, build: Build) -> str | None:
     options = layered(COMMON_OPTIONS, RECIPES[build.backend].options(build.arch), request.cmake)
     defines = [_quoted(f"-D{name}={value}") for name, value in options.items()]
     steps.append(_wrapped(["cmake -B build", *defines]))
-    steps.append('cmake --build build --target llama-server -j "$(nproc)"')
+    steps.append('cmake --build build --target llama-server llama-bench -j "$(nproc)"')
     return "\n".join(steps)
 
 

@@ -27,7 +27,9 @@ _UNFINISHED = {
 
 def document_of(dossier: Dossier) -> Document:
     report = dossier.report
-    chapters = [Chapter(section.title, section.parts) for section in sections_of(report)]
+    chapters = [
+        Chapter(section.title, _charts_by_tables(section.parts)) for section in sections_of(report)
+    ]
     reruns = [block for c in chapters if c.title == "Reruns" for block in c.blocks]
     notes = [chapter for chapter in chapters if chapter.title == "Notes"]
     studies = [chapter for chapter in chapters if chapter.title not in ("Reruns", "Notes")]
@@ -38,6 +40,15 @@ def document_of(dossier: Dossier) -> Document:
         findings=(*studies, *_gains(report, studies), *_set_aside(report, reruns), *notes),
         provenance=provenance(dossier),
     )
+
+
+def _charts_by_tables(parts: Sequence[Block]) -> tuple[Block, ...]:
+    """A chart repeats a table, so it goes before the remarks that stand between them."""
+    ordered: list[Block] = []
+    for part in parts:
+        overtakes = isinstance(part, Chart) and ordered and isinstance(ordered[-1], Sentences)
+        ordered.insert(len(ordered) - bool(overtakes), part)
+    return tuple(ordered)
 
 
 def _conclusion(report: ExperimentReport) -> str:

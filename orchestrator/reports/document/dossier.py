@@ -6,6 +6,7 @@ from agents.contract import Config, Prepared
 from agents.devices.device import Device
 from agents.frozen import Frozen
 from orchestrator.questions import question
+from orchestrator.reports.document.commands import distinct_commands
 from orchestrator.reports.experiment import ExperimentReport, experiment_report
 from orchestrator.store import contests, experiments, history
 from orchestrator.store.database import Transaction
@@ -19,7 +20,7 @@ class Setup(Frozen):
     device: str
     config: Config
     prepared: Prepared | None
-    command: tuple[str, ...]
+    commands: tuple[tuple[str, ...], ...]
     """Of its last good attempt, else of its last. Empty if no server was started."""
     env: dict[str, str]
 
@@ -67,7 +68,7 @@ def _setups(past: History) -> list[Setup]:
                 device=past.contest.device.model,
                 config=config.config,
                 prepared=config.prepared,
-                command=last.command if last else (),
+                commands=distinct_commands(last.command, last.commands) if last else (),
                 env=last.env if last else {},
             )
         )

@@ -15,12 +15,14 @@ from markupsafe import Markup, escape
 from orchestrator.reports.charts import drawing, palette
 from orchestrator.reports.charts.kinds import Drawable
 from orchestrator.reports.document.blocks import Block, Document, around_commands, printable
+from orchestrator.reports.studies.sections import Table
 from orchestrator.reports.terminal import figures
 
 _PACKAGE = "orchestrator.reports.document"
 _WITH_INTERVAL = re.compile(r"([+−]?[\d.]+\S*) (\([+−±]? ?\d[^()]*\) ?[*†‡~]?)")
 # A cell with more letters than this is a sentence, and may take several lines.
 _LONGEST_LABEL = 44
+_HALF_PAGE_LETTERS = 66
 
 
 def as_html(document: Document) -> str:
@@ -66,14 +68,22 @@ def _shown(value: object) -> object:
 
 def _by_kind(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
     """Neighbours of one kind, which a wide page sets side by side."""
-    return [(kind, list(own)) for kind, own in groupby(blocks, key=lambda b: type(b).__name__)]
+    return [(kind, list(own)) for kind, own in groupby(blocks, key=_kind)]
+
+
+def _kind(block: Block) -> str:
+    if isinstance(block, Table):
+        letters = (sum(len(cell.text) for cell in row) for row in block.rows)
+        if len(block.columns) <= 3 and max(letters, default=0) <= _HALF_PAGE_LETTERS:
+            return "SmallTable"
+    return type(block).__name__
 
 
 def _cell(text: str) -> Markup:
     text = printable(text).strip()
     if parts := _WITH_INTERVAL.fullmatch(text):
         return Markup('<b>{}</b> <span class="interval">{}</span>').format(*parts.groups())
-    return Markup("/<wbr>").join(text.split("/"))
+    return Markup("/<wbr>").join(re.split(r"/(?=\w\w)", text))
 
 
 def _moment(at: datetime) -> str:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from orchestrator.reports.charts.kinds import Drawable
@@ -15,7 +15,7 @@ from orchestrator.reports.document.blocks import (
     printable,
 )
 from orchestrator.reports.markdown import markdown_table, markdown_text
-from orchestrator.reports.studies.sections import Sentences, Table
+from orchestrator.reports.studies.sections import Chart, Sentences, Table
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def as_markdown(document: Document, chart_stem: str | None) -> MarkdownReport:
     """Without a stem for their files' names, the charts are left out."""
     charts: dict[str, Drawable] = {}
 
-    def written(block: Block) -> str | None:
+    def written(block: Block, heading: str) -> str | None:
         match block:
             case Table():
                 return _table(block)
@@ -42,7 +42,9 @@ def as_markdown(document: Document, chart_stem: str | None) -> MarkdownReport:
         if chart_stem is None:
             return None
         file = f"{chart_stem}-{len(charts) + 1}.png"
-        charts[file] = block
+        # A picture gets passed on without the heading that names its card.
+        titled = replace(block, title=f"{block.title} ({heading})")
+        charts[file] = titled if isinstance(block, Chart) else block
         return f"![{markdown_text(block.title)}]({quote(file)})"
 
     paragraphs = [
@@ -51,7 +53,7 @@ def as_markdown(document: Document, chart_stem: str | None) -> MarkdownReport:
         f"<sub>{markdown_text(' · '.join(document.summary))}</sub>",
     ]
     for chapter in (*document.findings, *document.provenance):
-        if own := list(filter(None, map(written, chapter.blocks))):
+        if own := [text for block in chapter.blocks if (text := written(block, chapter.title))]:
             paragraphs += [f"### {markdown_text(chapter.title)}", *own]
     return MarkdownReport(printable("\n\n".join(paragraphs)) + "\n", charts)
 

@@ -143,11 +143,12 @@ def _by_hand(builds: _Builds) -> Iterator[Listing]:
 
 
 def _servers(setups: Sequence[Setup]) -> Iterator[Listing]:
-    started = [setup for setup in setups if setup.command]
+    started = [setup for setup in setups if setup.commands]
     for device in dict.fromkeys(setup.device for setup in started):
         text = "\n\n".join(
-            f"{commands.comment(setup.name)}\n{commands.server_command(setup.command, setup.env)}"
+            f"{commands.comment(setup.name)}\n{commands.server_command(command, setup.env)}"
             for setup in started
             if setup.device == device
+            for command in setup.commands
         )
         yield Listing(f"Server commands on {device}", "sh", text, folded=True)

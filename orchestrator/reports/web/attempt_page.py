@@ -71,8 +71,7 @@ def untimed(attempt: AttemptLog) -> dict[str, list[UntimedReply]]:
 
 def setting(attempt: AttemptLog) -> list[Chapter]:
     server: list[Block] = []
-    if attempt.command:
-        started = dict.fromkeys((attempt.command, *attempt.commands))
+    if started := commands.distinct_commands(attempt.command, attempt.commands):
         text = "\n\n".join(commands.server_command(each, attempt.env) for each in started)
         server.append(Listing("Command", "sh", text))
     if attempt.log.strip():
