@@ -12,6 +12,8 @@ from orchestrator.store.tables import now
 
 # A first fault may pass in seconds. After this many, the host's round goes elsewhere if it can.
 _FAULTS_BEFORE_MOVING = 3
+# Past this, whoever has mended a host would be kept waiting for it to try again.
+LONGEST_PAUSE_S = 600.0
 # Four of the scheduler's heartbeats.
 _LATELY = timedelta(seconds=20)
 
@@ -50,9 +52,10 @@ class Fleet:
     def pause(self, contest_id: int, host: str) -> str | None:
         """Why this host is not to try this contest again yet."""
         turn = self.turns.get((contest_id, host))
-        if turn is None or turn.retry_at is None or turn.retry_at <= now():
+        left_s = (turn.retry_at - now()).total_seconds() if turn and turn.retry_at else 0
+        # Longer than any pause, it would be the clock that was set back.
+        if turn is None or not 0 < left_s <= LONGEST_PAUSE_S:
             return None
-        left_s = (turn.retry_at - now()).total_seconds()
         return f"{host} tries again in {left_s:.0f} s, after a fault: {turn.fault}"
 
     def usable(self, card_ids: Iterable[str], contest_id: int) -> list[Device]:

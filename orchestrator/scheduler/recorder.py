@@ -12,14 +12,14 @@ from agents.workloads.suites import load_suite
 from orchestrator.decide.identity import fingerprint_of, lane_of
 from orchestrator.decide.validity import why_invalid
 from orchestrator.scheduler import blame
+from orchestrator.scheduler.fleet import LONGEST_PAUSE_S
 from orchestrator.store import attempts, contests, experiments, failures, jobs, rounds
 from orchestrator.store.cluster_tables import JobEnd, JobRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import AssignmentRow, ConfigRow, now
 
-# Doubled for each fault in a row. Past ten minutes, whoever mends the host would be kept waiting.
+# Doubled for each fault in a row.
 _FIRST_PAUSE_S = 2.0
-_LONGEST_PAUSE_S = 600.0
 _DIED_PREPARING = "Its agent was killed while it built and fetched."
 
 
@@ -100,7 +100,7 @@ def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: 
                 recorded.refusals.append(refusal)
     turn = jobs.end(tx, job, ending, fault)
     if fault:
-        pause_s = min(_FIRST_PAUSE_S * 2 ** min(turn.faults_in_a_row, 16), _LONGEST_PAUSE_S)
+        pause_s = min(_FIRST_PAUSE_S * 2 ** min(turn.faults_in_a_row, 16), LONGEST_PAUSE_S)
         turn.faults_in_a_row += 1
         turn.fault, turn.retry_at = fault, now() + timedelta(seconds=pause_s)
     elif ending == "done":

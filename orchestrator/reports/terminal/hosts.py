@@ -1,17 +1,20 @@
 """`paddock devices`, `doctor` and `inspect`."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from agents.models.summary import ModelSummary
-from orchestrator.reports.host import DeviceReport, HostReport
 from orchestrator.reports.inspection import Inspection
 from orchestrator.reports.terminal import figures
 from orchestrator.reports.terminal.page import Page, inert
 
+if TYPE_CHECKING:
+    from orchestrator.reports.host import DeviceReport, HostReport
 
-def print_devices(page: Page, devices: Sequence[DeviceReport]) -> None:
+
+def print_devices(page: Page, devices: Sequence["DeviceReport"]) -> None:
     page.table(
         ["id", "model", "arch", "backend", "free", "°C", "MHz", "W"],
         [
@@ -37,7 +40,7 @@ def print_devices(page: Page, devices: Sequence[DeviceReport]) -> None:
             )
 
 
-def print_diagnosis(page: Page, report: HostReport) -> None:
+def print_diagnosis(page: Page, report: "HostReport") -> None:
     page.line(f"Host {report.host}", "bold")
     page.sentences(
         [f"settings: {report.host_file}", f"state: {report.home}", f"caches: {report.cache}"]
