@@ -12,8 +12,10 @@ import shutil
 import signal
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -91,17 +93,27 @@ def run_node(ip: str, token_file: Path, folder: Path, role: Sequence[str]) -> No
 
     begin = Node.__init__
 
-    def begin_and_say_so(*args: Any, **kwargs: Any) -> None:
-        begin(*args, **kwargs)
+    def begin_and_watch(node: Node, *args: Any, **kwargs: Any) -> None:
+        begin(node, *args, **kwargs)
         (folder / STARTED).touch()
+        threading.Thread(target=_exit_with_any_part, args=(node,), daemon=True).start()
 
-    Node.__init__ = begin_and_say_so  # type: ignore[method-assign]
+    Node.__init__ = begin_and_watch  # type: ignore[method-assign,assignment]
     own = [
         f"--node-ip-address={ip}",
         f"--temp-dir={folder}",
         f"--object-store-memory={_STORE_BYTES}",
     ]
     start.main(["--block", "--num-cpus=0", "--num-gpus=0", *own, *role])
+
+
+def _exit_with_any_part(node: Any) -> None:
+    """Ray itself would block for ever after a raylet that ended in good order."""
+    while not (dead := node.dead_processes()):
+        time.sleep(0.5)
+    with suppress(OSError):
+        print(f"Ray's {dead[0][0]} has ended.", flush=True)
+    os._exit(1)
 
 
 def connect(address: str, ip: str, token_file: Path, namespace: str) -> None:

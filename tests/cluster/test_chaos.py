@@ -1,0 +1,31 @@
+"""A slice of `benchmarks/chaos.py`."""
+
+import random
+
+import pytest
+
+from tests.cluster.chaos import LEASE_S, chaos_in
+
+# Restarts of a whole head take most of a minute on two cores; the benchmark has those.
+SLICE = [
+    "SIGKILL of a server",
+    "a skewed clock",
+    "SIGKILL of an agent",
+    "a database restart",
+    "a server that hangs",
+    "SIGKILL of the scheduler",
+    "a full disk",
+    "SIGKILL of a host's Ray",
+    "a partition",
+]
+
+
+@pytest.mark.provided
+def test_nothing_is_lost_counted_twice_or_left_behind_under_faults(tmp_path):
+    choose = random.Random(1).choice
+    with chaos_in(tmp_path) as (chaos, undisturbed):
+        chaos.partitions_s = [LEASE_S + 5]
+        for kind in SLICE:
+            chaos.inject(kind, choose)
+        assert chaos.breaches(undisturbed) == []
+    assert sorted(undisturbed.values()).count("record") == 2

@@ -1,0 +1,149 @@
+"""A client through the head's gateway, on loopback and without Ray."""
+
+import socket
+import tarfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from agents import folders, head
+from agents.builds import snapshots
+from agents.builds.pinning import PickRequest, pin_archive, pin_git, pin_tree
+from agents.errors import InputError, PaddockError
+from agents.head import Head, Unreachable
+from agents.inputs import Input, local_inputs, scratch_folder
+from agents.progress import Progress
+from orchestrator import questions
+from orchestrator.cluster import membership, supervisor
+from orchestrator.cluster.gateway import gateway, serving
+from orchestrator.cluster.handshake import Welcome, software
+from orchestrator.questions import ask, ask_head
+from orchestrator.reports.leaderboard import leaderboard
+from orchestrator.reports.progress import logged, shown
+from orchestrator.reports.status import current_status
+from orchestrator.store import hosts
+from orchestrator.store.database import Store
+from orchestrator.store.tables import now
+from tests.builds import tiny_project
+
+
+@pytest.fixture
+def door(tmp_path):
+    token = membership.secret_in(tmp_path / "token", 64)
+    welcome = Welcome(ray_address="none", ray_session=None, store_id="store")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        with serving(gateway(Store.open(), token, lambda: welcome), listener):
+            yield Head(address=address, token_file=tmp_path / "token")
+
+
+def test_a_client_gets_what_the_head_itself_would_read(lab, door):
+    lab.run("rounds: 2\nconfigs: {plain: {}, typo: {flags: {thraeds: 1}}}")
+    for function, arguments in [(shown, [None]), (logged, [None, None]), (leaderboard, [])]:
+        assert ask_head(door, function, *arguments) == ask(function, *arguments) != []
+    with pytest.raises(InputError, match='no experiment "nothing"'):
+        ask_head(door, shown, "nothing")
+
+
+def test_without_the_token_every_route_is_refused(door, tmp_path):
+    routes = ["/hello", "/session", "/ask/a/b", f"/inputs/tree/{'0' * 64}", "/unknown"]
+    for route in routes:
+        assert httpx.post(f"http://{door.address}{route}", trust_env=False).status_code == 401
+    membership.secret_in(tmp_path / "other", 64)
+    with pytest.raises(InputError, match="refused the token"):
+        ask_head(door.model_copy(update={"token_file": tmp_path / "other"}), current_status)
+
+
+def test_the_token_is_private_from_the_start_and_one_that_is_not_is_refused(door):
+    assert door.token_file.stat().st_mode & 0o777 == 0o600
+    door.token_file.chmod(0o644)
+    with pytest.raises(InputError, match="chmod 600"):
+        ask_head(door, current_status)
+
+
+def test_only_marked_functions_can_be_asked(door):
+    for route in ("os/getcwd", "orchestrator.store.experiments/find", "orchestrator.__main__/main"):
+        with pytest.raises(InputError, match="no question"):
+            door.call(f"/ask/{route}", b"{}")
+
+
+@pytest.mark.parametrize(("client", "older"), [("0.0.9", "this machine"), ("0.10.0", "the head")])
+def test_a_version_mismatch_says_which_side_to_upgrade(door, monkeypatch, client, older):
+    monkeypatch.setattr(head, "paddock_version", lambda: client)
+    with pytest.raises(InputError, match=f"Upgrade {older} to Paddock"):
+        ask_head(door, current_status)
+
+
+def test_a_host_with_another_python_is_turned_away_and_status_says_so(door, monkeypatch):
+    monkeypatch.setattr(
+        supervisor, "software", lambda: software().model_copy(update={"python": "3.9"})
+    )
+    with pytest.raises(InputError, match="Upgrade box to Python"):
+        supervisor.greet(door, "box")
+    assert "Upgrade box" in ask(current_status).hosts[0].problem
+
+
+def test_a_second_machine_of_one_name_is_turned_away(door):
+    supervisor.greet(door, "box")
+    with Store.open().write() as tx:
+        hosts.get_or_add(tx, "box").seen_at = now()
+    (membership.cluster_folder() / "machine-id").unlink()
+    with pytest.raises(InputError, match="Another machine"):
+        supervisor.greet(door, "box")
+
+
+def test_a_head_that_is_down_and_a_bad_address_are_explained(door, monkeypatch):
+    monkeypatch.setenv("PADDOCK_TOKEN_FILE", str(door.token_file))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PADDOCK_ADDRESS", f"127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(Unreachable, match="`paddock up` is running"):
+            ask(current_status)
+    monkeypatch.setenv("PADDOCK_ADDRESS", "ray://head:99999")
+    with pytest.raises(InputError, match="HOST:PORT"):
+        questions.head_is_up()
+
+
+def test_local_sources_travel_and_build_where_their_folders_are_not(tmp_path, monkeypatch):
+    fork = tiny_project.repository(tmp_path / "fork")
+    first = tiny_project.git(fork, "rev-parse", "HEAD")
+    tiny_project.commit(fork, {"notes": "between"})
+    pick = tiny_project.commit(fork, tiny_project.saying("picked"))
+    tree = tiny_project.write(tmp_path / "tree", tiny_project.FILES | tiny_project.saying("tree"))
+    with tarfile.open(tmp_path / "tree.tar", "w") as tar:
+        tar.add(tree, "llama.cpp")
+    sources = {
+        "picked": pin_git(str(fork), first, Progress(), cherry_pick=[PickRequest(ref=pick)]),
+        "tree": pin_tree(tree, Progress()),
+    }
+    archive = pin_archive(str(tmp_path / "tree.tar"), None)
+    wanted = [each for source in (*sources.values(), archive) for each in local_inputs(source)]
+    sent = {each: b"".join(each.chunks()) for each in wanted}
+    for folder in (fork, tree, tmp_path / "tree.tar"):
+        folder.rename(folder.with_suffix(".gone"))
+    monkeypatch.setenv("PADDOCK_CACHE", str(tmp_path / "another-cache"))
+
+    for each, content in sent.items():
+        with scratch_folder() as scratch:
+            (received := Path(scratch) / "received").write_bytes(content)
+            each.keep(received, Progress())
+
+    for word, source in [*sources.items(), ("tree", archive)]:
+        assert tiny_project.run(tiny_project.build(source)) == [word]
+
+
+def test_an_upload_is_kept_only_under_the_name_of_its_content(door, tmp_path):
+    source = pin_tree(tiny_project.write(tmp_path / "tree", tiny_project.FILES), Progress())
+    content = snapshots.snapshot_path(source.sha256).read_bytes()
+    with (
+        pytest.raises(PaddockError, match="damaged"),
+        door.stream("PUT", Input("tree", "0" * 64).route, content),
+    ):
+        pass
+    with (
+        pytest.raises(InputError, match="names no input"),
+        door.stream("PUT", "/inputs/tree/..outside", content),
+    ):
+        pass
+    assert [file.stem for file in (folders.cache() / "sources").rglob("*.*")] == [source.sha256]
