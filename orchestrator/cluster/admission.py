@@ -1,10 +1,13 @@
 """Whether a host may join."""
 
 from agents.errors import InputError
-from orchestrator.cluster.handshake import Hello, software_mismatch
+from orchestrator.cluster.handshake import Hello, software, software_mismatch
 from orchestrator.scheduler.fleet import answers_lately
 from orchestrator.store import hosts
 from orchestrator.store.database import Store
+
+# An upgrade on disk does not reach a head that is running.
+_AS_STARTED = software()
 
 
 def admit(store: Store, hello: Hello) -> None:
@@ -17,6 +20,6 @@ def admit(store: Store, hello: Hello) -> None:
             )
         row.machine_id = hello.machine_id
         # Kept, so that `status` can say why the host stays away.
-        row.problem = problem = software_mismatch(hello)
+        row.problem = problem = software_mismatch(_AS_STARTED, hello)
     if problem:
         raise InputError(problem)

@@ -71,7 +71,7 @@ class Child:
         self._held = resources or ExitStack()
         argv = [sys.executable, "-m", module, *arguments]
         with open_log(self._name) as output:
-            # Ray hands a driver's working directory to every host as a place to import from.
+            # `-m` imports from the working directory first, and ours could hold anything.
             running = supervised(argv, env=env, output=output, cwd=Path("/"))
             self._process = self._held.enter_context(running)
         self._started = time.monotonic()

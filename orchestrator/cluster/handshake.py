@@ -3,7 +3,6 @@
 import hashlib
 import re
 import sys
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -31,8 +30,8 @@ class Welcome(Frozen):
     store_id: str
 
 
-@cache
 def software() -> Software:
+    """As it is on disk now, which is what the next agent will run."""
     digest = hashlib.sha256()
     for file in sorted(Path(agents.__file__).parent.rglob("*.py")):
         digest.update(file.read_bytes())
@@ -50,8 +49,8 @@ def version_mismatch(program: str, on_head: str, theirs: str, them: str) -> str 
     )
 
 
-def software_mismatch(hello: Hello) -> str | None:
-    ours, theirs = software(), hello.software
+def software_mismatch(ours: Software, hello: Hello) -> str | None:
+    theirs = hello.software
     differing_code = (
         f"The head and {hello.host} have different commits of one Paddock version. Upgrade "
         "whichever was installed first, and start it again."

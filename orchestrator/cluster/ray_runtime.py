@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -127,6 +127,7 @@ def connect(address: str, ip: str, token_file: Path, namespace: str) -> None:
         address=address,
         _node_ip_address=ip,
         namespace=f"paddock-{namespace}",
+        job_config=_job_config(),
         log_to_driver=False,
         logging_level=logging.ERROR,
     )
@@ -162,6 +163,20 @@ def _patch() -> None:
         setattr(Node, name, lambda *args, **kwargs: None)
 
 
+class _NoFolders(list[str]):
+    def extend(self, folders: Iterable[str]) -> None:
+        pass
+
+
+def _job_config() -> Any:
+    """Ray would have agents import from the driver's working directory before anywhere else."""
+    from ray.job_config import JobConfig
+
+    config = JobConfig()
+    config._py_driver_sys_path = _NoFolders()
+    return config
+
+
 def _start(folder: Path) -> None:
     import ray
 
@@ -176,6 +191,7 @@ def _start(folder: Path) -> None:
                 log_to_driver=False,
                 logging_level=logging.ERROR,
                 _temp_dir=str(folder),
+                job_config=_job_config(),
             )
             return
         except Exception as error:
