@@ -14,6 +14,7 @@ from orchestrator.decide.metrics import figure, step_rate, waves_of
 # The client sees a token later than the server made it: by a scheduling delay on a busy host.
 _CLOCK_SLACK_MS = 150
 _CLOCK_SLACK = 0.10
+_SPREAD = "requests meant to start together were sent over"
 
 
 def why_invalid(
@@ -39,6 +40,11 @@ def why_invalid(
     if figure(point.metric, samples) is None or step_rate(point.metric, samples) is None:
         return f"too few tokens were produced to give {point.metric}"
     return None
+
+
+def may_be_a_stall(reason: str, samples: Sequence[Sample]) -> bool:
+    """Whether a host that stood still for a moment would explain why these are invalid."""
+    return reason in map(_late_tokens, samples) or reason.startswith(_SPREAD)
 
 
 def depends_on_history(config: Config, samples: Sequence[Sample]) -> bool:
@@ -67,6 +73,10 @@ def _sample_fault(sample: Sample, point: Point) -> str | None:
     server_ms = sample.prompt_ms + sample.decode_ms
     if server_ms > sample.wall_ms * (1 + _CLOCK_SLACK) + 1:
         return f"the server timed {server_ms:.0f} ms for a request that took {sample.wall_ms:.0f}"
+    return _late_tokens(sample)
+
+
+def _late_tokens(sample: Sample) -> str | None:
     seen_ms = sample.last_token_ms - sample.ttft_ms
     if sample.decode_ms < seen_ms * (1 - _CLOCK_SLACK) - _CLOCK_SLACK_MS:
         return f"the server timed {sample.decode_ms:.0f} ms for tokens that took {seen_ms:.0f}"
@@ -89,7 +99,7 @@ def _wave_fault(point: Point, samples: Sequence[Sample]) -> str | None:
             return f"{len(wave)} requests ran together, not {point.concurrency}"
         spread_ms = 1000 * (max(s.started_s for s in wave) - min(s.started_s for s in wave))
         if spread_ms > _CLOCK_SLACK_MS + _CLOCK_SLACK * max(s.wall_ms for s in wave):
-            return f"requests meant to start together were sent over {spread_ms:.0f} ms"
+            return f"{_SPREAD} {spread_ms:.0f} ms"
     return None
 
 

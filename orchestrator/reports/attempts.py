@@ -19,7 +19,7 @@ from orchestrator.store.tables import AttemptRow
 class AttemptReport(Frozen):
     id: str
     config: str
-    device: str
+    device: str | None
     state: Literal["ok", "rejected", "failed", "superseded", "lost"]
     reason: str | None
     rerun_of: str | None
@@ -28,7 +28,7 @@ class AttemptReport(Frozen):
     phase: Phase
     started_at: datetime | None
     duration_s: float | None
-    """Both None for an attempt that was ruled lost and never reported back."""
+    """Both, and the device, are None for an attempt that was ruled lost and never reported back."""
 
 
 class AttemptLog(AttemptReport):
@@ -63,7 +63,7 @@ def attempt_report(run: Run, attempt: AttemptRow | None) -> AttemptReport:
         {
             "id": run.id,
             "config": run.config.name,
-            "device": attempt.device_id if attempt else run.round.device_ids[0],
+            "device": attempt and attempt.device_id,
             "state": overruled.kind if overruled else attempt and attempt.outcome,
             "reason": ruling.reason if ruling else attempt and attempt.reason,
             "rerun_of": run.assignment.rerun_of,

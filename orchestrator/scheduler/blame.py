@@ -34,6 +34,11 @@ def is_cut_off(tx: Transaction, attempt: Attempt, trial_id: int) -> bool:
     return False
 
 
+def may_stall_again(tx: Transaction, trial_id: int) -> bool:
+    """A server whose clock is wrong looks like a stall every time, and so gets no further try."""
+    return sum(row.outcome == "ok" for row in failures.of_trial(tx, trial_id)) < MOST_DEATHS
+
+
 def hosts_taken_down(tx: Transaction, trial_id: int) -> list[str]:
     """Once for each attempt during which its agent died, or its host fell silent for good."""
     hosts = jobs.expired_during(tx, trial_id)

@@ -10,7 +10,7 @@ from agents.models.request import ModelFile, ModelRequest
 from agents.orders import JobNews, News
 from agents.workloads.suites import load_suite
 from orchestrator.decide.identity import fingerprint_of, lane_of
-from orchestrator.decide.validity import why_invalid
+from orchestrator.decide.validity import may_be_a_stall, why_invalid
 from orchestrator.scheduler import blame
 from orchestrator.scheduler.fleet import LONGEST_PAUSE_S
 from orchestrator.store import attempts, contests, experiments, failures, jobs, rounds
@@ -69,20 +69,27 @@ def record_attempt(tx: Transaction, attempt: Attempt, assignment: AssignmentRow)
     if failures.is_lost(tx, attempt.id):
         return True
     if attempt.outcome == "ok":
-        _rule_on_validity(tx, attempt, attempts.config_of(tx, assignment))
+        _rule_on_validity(tx, attempt, assignment)
     elif blame.is_cut_off(tx, attempt, assignment.trial_id):
         blame.run_again(tx, assignment, attempt.reason or "")
     return True
 
 
-def _rule_on_validity(tx: Transaction, attempt: Attempt, config: ConfigRow) -> None:
+def _rule_on_validity(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> None:
     """At once, so that the SQL views are right for a round that never ends."""
+    config = attempts.config_of(tx, assignment)
     plan = experiments.get(tx, contests.get(tx, config.contest_id).experiment_id).plan
     samples = {each.point: each.samples for each in attempt.measurements}
-    for point in samples:
-        if reason := why_invalid(plan.point(point), config.config, samples):
-            subject = rounds.measurement_id(tx, attempt.id, point)
-            attempts.rule(tx, attempt.id, "invalid", reason, measurement_id=subject)
+    reasons = {
+        p: why for p in samples if (why := why_invalid(plan.point(p), config.config, samples))
+    }
+    stalls = [why for point, why in reasons.items() if may_be_a_stall(why, samples[point])]
+    if stalls and blame.may_stall_again(tx, assignment.trial_id):
+        blame.run_again(tx, assignment, f"Its host may have stalled: {stalls[0]}.")
+        return
+    for point, reason in reasons.items():
+        subject = rounds.measurement_id(tx, attempt.id, point)
+        attempts.rule(tx, attempt.id, "invalid", reason, measurement_id=subject)
 
 
 def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: Recorded) -> None:

@@ -79,7 +79,8 @@ def test_a_config_that_takes_hosts_down_is_not_sent_round_the_cluster(lab, hosts
 
     assert verdicts(report) == {"deadly": "invalid", "plain": "record"}
     assert "one and two each went down" in result_of(report, "deadly").reason
-    assert not [a for a in report.attempts if a.config == "deadly" and "three" in a.device]
+    cards = {attempt.device for attempt in report.attempts if attempt.config == "deadly"}
+    assert cards == {None, "synthetic-two-gfx906-0"}
 
 
 @pytest.mark.parametrize(("kills", "verdict"), [(2, "record"), (3, "invalid")])
@@ -143,6 +144,13 @@ def test_a_card_that_stops_answering_hands_its_work_to_its_twin(lab, hosts):
     hosts.join("two", "gfx906")
 
     assert states(hosts.finish(experiment_id)) == ["ok"] * 4
+
+
+def test_a_host_that_stalls_costs_a_trial_and_a_wrong_server_clock_its_config(lab):
+    lying = "{model: target, env: {STAND_IN_FAULT: slow_clock, STAND_IN_TPS: 20}}"
+    report = lab.run(f"base: {lying}\nworkloads: {{one: {{suite: mixed, tokens: 8, limit: 1}}}}")
+    assert states(report) == ["lost", "lost", "ok"]
+    assert "the server timed" in result_of(report, "base").reason
 
 
 def test_a_result_that_the_disk_refuses_is_delivered_all_the_same(lab, monkeypatch):

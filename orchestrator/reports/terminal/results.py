@@ -80,7 +80,7 @@ def _columns_that_fit(table: Table, wordy: Collection[int], room: int) -> list[l
 
 def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> None:
     for attempt in attempts:
-        where = f"round {attempt.round + 1}, {attempt.config} on {attempt.device}"
+        where = f"round {attempt.round + 1}, {attempt.config} on {attempt.device or 'a lost host'}"
         page.line(f"{attempt.id}: {where}: {attempt.state}", "bold")
         if attempt.reason:
             page.line(attempt.reason)
