@@ -161,8 +161,12 @@ def test_older_builds_give_the_same_raw_counts(real_lab, older_bin, release):
 def test_a_vulkan_trial_is_pinned_to_the_software_device_and_fully_offloaded(lab, older_bin):
     lab.bin = older_bin("b9222")
     point = Point(name="one", prompts=("Hi",), tokens=4)
+    # Compiling the shaders for the software device takes over a minute, so they are kept.
+    env = {"MESA_SHADER_CACHE_DIR": str(lab.bin.parent / "shader-cache")}
 
-    result = attempt(lab, backend="vulkan", flags=ONE_THREAD | {"c": "256"}, points=[point])
+    result = attempt(
+        lab, backend="vulkan", flags=ONE_THREAD | {"c": "256"}, env=env, points=[point]
+    )
 
     assert len(samples_of(result)) == 1
     assert "--device Vulkan0" in " ".join(result.setting.command)
