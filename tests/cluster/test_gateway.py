@@ -121,7 +121,7 @@ def test_local_sources_travel_and_build_where_their_folders_are_not(tmp_path, mo
     wanted = [each for source in (*sources.values(), archive) for each in local_inputs(source)]
     sent = {each: b"".join(each.chunks()) for each in wanted}
     for folder in (fork, tree, tmp_path / "tree.tar"):
-        folder.rename(folder.with_suffix(".gone"))
+        folder.rename(f"{folder}.gone")
     monkeypatch.setenv("PADDOCK_CACHE", str(tmp_path / "another-cache"))
 
     for each, content in sent.items():
