@@ -30,6 +30,7 @@ RESULT_KEYS |= {"opponent", "gain", "gain_low", "gain_high"}
 RECORD_KEYS = FIGURE_KEYS | {"record_id", "experiment", "supersedes"}
 
 
+@pytest.mark.alone
 def test_a_spec_goes_in_and_a_proven_record_comes_out(real_lab, monkeypatch):
     monkeypatch.setenv("LLAMA_ARG_SPEC_TYPE", "ngram-mod")
     monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:1")
