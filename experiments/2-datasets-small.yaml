@@ -39,7 +39,7 @@ workloads:
     tokens: 12
     score_tokens: 96
     thinking: off
-    configs: &scored [plain, draft/spec-draft-n-max=2]
+    configs: &scored [plain, plain-q8-cache, draft/spec-draft-n-max=2]
   # In HumanEval's shape, so the answers copy their prompts. `run_code` lets them run, confined.
   functions:
     dataset: sample-functions
