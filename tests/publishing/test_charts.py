@@ -5,7 +5,7 @@ import pytest
 
 from orchestrator.reports.charts import palette
 from orchestrator.reports.charts.drawing import NARROW_PT, WIDE_PT, svg
-from orchestrator.reports.charts.kinds import Progress, Step
+from orchestrator.reports.charts.kinds import Gain, Gains, Progress, Step
 from orchestrator.reports.studies.sections import Chart, Level, Mark, Series
 
 # A warning of matplotlib's says that a chart collapsed or that its axis is empty.
@@ -38,6 +38,13 @@ def test_a_level_beyond_the_figures_is_on_the_axis():
     marks = (Mark(2, 71), Mark(3, 72))
     labels = texts(drawn(Chart("t", "n", "t/s", (Series("a", marks),), levels=(Level("b", 20),))))
     assert "20" in labels
+
+
+def test_a_vast_interval_does_not_flatten_the_figures():
+    marks = (Mark(2, 70, 0.1, 7_000_000), Mark(3, 50))
+    assert "60" in texts(drawn(Chart("t", "n", "t/s", (Series("a", marks),))))
+    rows = (Gain("a", 0.1, -0.9, 750, "undecided", "plain"),)
+    assert "+10%" in texts(drawn(Gains("t", "x", rows, 0.01)))
 
 
 MOMENT = datetime(2026, 5, 1, tzinfo=UTC)

@@ -1,6 +1,7 @@
 """What all charts share: labels, ticks and legends. Sizes are in points, a page's pixels."""
 
 import re
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from matplotlib.artist import Artist
@@ -16,6 +17,9 @@ POINTS_PER_INCH = 72
 _LETTER_PT = 0.6 * FONT_PT
 _LEGEND_KEY_PT = 52
 _LINE_PT = 1.5 * FONT_PT
+# Two trials can give an interval a thousand times their figure. Beyond this share of the figures,
+# it runs off the chart rather than flatten them.
+_REACH = 0.25
 
 
 def width_pt(figure: Figure) -> float:
@@ -64,15 +68,29 @@ def percent_ticks(axis: Axis, *, signed: bool, most: int = 5) -> None:
     axis.set_major_formatter(FuncFormatter(percent))
 
 
-def span_y_axis(axes: Axes, least_share: float) -> None:
+def span_speeds(axes: Axes, speeds: Sequence[float], least_share: float) -> None:
     """Over at least that share of the highest figure, so that noise does not look like a cliff."""
-    if not axes.has_data():
+    if not speeds:
         return
-    low, high = axes.dataLim.intervaly
-    span = max(high - low, least_share * abs(high)) or 1
+    low, high = _within_reach(speeds, axes.dataLim.intervaly, _REACH * max(speeds))
+    span = max(high - low, least_share * high) or 1
     bottom = (low + high) / 2 - 0.62 * span
     # An axis that nearly reaches zero is read as if it did.
     axes.set_ylim(0 if bottom < span / 3 else bottom, (low + high) / 2 + 0.62 * span)
+
+
+def span_of_gains(gains: Sequence[float], drawn: Iterable[float]) -> tuple[float, float]:
+    """It holds zero and a percent on either side."""
+    low, high = _within_reach([0, *gains], drawn, _REACH)
+    low, high = min(low, -0.01), max(high, 0.01)
+    return low - 0.07 * (high - low), high + 0.07 * (high - low)
+
+
+def _within_reach(
+    figures: Sequence[float], drawn: Iterable[float], reach: float
+) -> tuple[float, float]:
+    low, high = drawn
+    return max(low, min(figures) - reach), min(high, max(figures) + reach)
 
 
 def add_legend(figure: Figure, entries: list[tuple[Artist, str]]) -> None:

@@ -25,8 +25,8 @@ def draw(figure: Figure, chart: Gains) -> None:
     axes.axvline(0, color=palette.MUTED, lw=1, zorder=1.5)
     if chart.margin:
         axes.axvspan(-chart.margin, chart.margin, color=palette.GRID, alpha=0.7, lw=0, zorder=0)
-    axes.use_sticky_edges = False
-    axes.set(ylim=(len(chart.rows) - 0.5, -0.7 if narrow else -0.5), yticks=[], xmargin=0.06)
+    axes.set_xlim(shared.span_of_gains([row.gain for row in chart.rows], axes.dataLim.intervalx))
+    axes.set(ylim=(len(chart.rows) - 0.5, -0.7 if narrow else -0.5), yticks=[])
     shared.percent_ticks(axes.xaxis, signed=True, most=5 if narrow else 7)
     axes.set_xlabel(shared.label(chart.x_label, shared.width_pt(figure), 2))
 

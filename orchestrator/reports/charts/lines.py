@@ -39,15 +39,18 @@ def draw(figure: Figure, chart: Chart) -> None:
 def _y_axis(axes: Axes, chart: Chart) -> None:
     if not chart.title.startswith(f"{chart.y_label} against"):
         shared.name_y_axis(axes, chart.y_label)
+    ys = [mark.y for series in chart.series for mark in series.marks]
+    ys += [level.y for level in chart.levels]
     if chart.y_unit == "number":
         shared.plain_ticks(axes.yaxis, 6)
-        shared.span_y_axis(axes, least_share=0.2)
+        shared.span_speeds(axes, ys, least_share=0.2)
     elif chart.y_unit == "share":
         shared.percent_ticks(axes.yaxis, signed=False, most=6)
         axes.set_ylim(0, 1.04)
     else:
         shared.percent_ticks(axes.yaxis, signed=True)
         axes.axhline(0, color=palette.RULE, lw=1)
+        axes.set_ylim(shared.span_of_gains(ys, axes.dataLim.intervaly))
 
 
 def _x_axis(axes: Axes, chart: Chart, most_ticks: int) -> None:

@@ -38,10 +38,10 @@ def draw(figure: Figure, chart: Progress) -> None:
             axes.plot([day] * 2, [step.low, step.high], "_-", color=colour, lw=1.2, mew=1.2)
         axes.plot(day, step.value, "X" if step.retracted else "o", color=colour, ms=8)
         if labelled - day > _LABEL_GAP * span:
-            labelled, top = day, (day, step.high or step.value)
-            axes.annotate(step.label, top, (0, 8), textcoords="offset points", ha="center")
-    axes.set_xlim(days[0] - span * 0.05, end)
-    shared.span_y_axis(axes, least_share=0.05)
+            labelled, place = day, (day, step.value)
+            axes.annotate(step.label, place, (-6, 6), textcoords="offset points", ha="right")
+    axes.set_xlim(days[0] - span * 0.09, end)
+    shared.span_speeds(axes, [step.value for step in chart.steps], least_share=0.05)
     shared.name_y_axis(axes, chart.y_label)
     shared.plain_ticks(axes.yaxis)
     most = 5 if shared.is_narrow(figure) else 9

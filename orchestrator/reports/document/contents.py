@@ -20,7 +20,6 @@ _MOST_POINTS_AS_ROWS = 2
 _ROWS_IN_A_CHART = 24
 _UNFINISHED = {
     "queued": "It has not started yet.",
-    "running": "It is still running, so nothing here is final.",
     "cancelled": "It was cancelled before its end.",
 }
 
@@ -54,7 +53,9 @@ def _charts_by_tables(parts: Sequence[Block]) -> tuple[Block, ...]:
 def _conclusion(report: ExperimentReport) -> str:
     error = report.error if report.error and report.error not in report.conclusion else None
     said = (report.conclusion, error, _UNFINISHED.get(report.state))
-    return " ".join(filter(None, said)) or "It came to no conclusion."
+    if report.state == "running" and not any(said):
+        return "It is running, and has no result yet."
+    return " ".join(filter(None, said)) or "It has no result to give."
 
 
 def _summary(dossier: Dossier) -> tuple[str, ...]:

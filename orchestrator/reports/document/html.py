@@ -19,7 +19,7 @@ from orchestrator.reports.studies.sections import Table
 from orchestrator.reports.terminal import figures
 
 _PACKAGE = "orchestrator.reports.document"
-_WITH_INTERVAL = re.compile(r"([+−]?[\d.]+\S*) (\([+−±]? ?\d[^()]*\) ?[*†‡~]?)")
+_WITH_INTERVAL = re.compile(r"([+−]?[\d.]+\S*) (\([^()]*\)[*†‡]?)")
 # A cell with more letters than this is a sentence, and may take several lines.
 _LONGEST_LABEL = 44
 _HALF_PAGE_LETTERS = 66
@@ -74,7 +74,8 @@ def _by_kind(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
 def _kind(block: Block) -> str:
     if isinstance(block, Table):
         letters = (sum(len(cell.text) for cell in row) for row in block.rows)
-        if len(block.columns) <= 3 and max(letters, default=0) <= _HALF_PAGE_LETTERS:
+        is_figures = [column.align for column in block.columns[1:]] in (["right"], ["right"] * 2)
+        if is_figures and max(letters, default=0) <= _HALF_PAGE_LETTERS:
             return "SmallTable"
     return type(block).__name__
 

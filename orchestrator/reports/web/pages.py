@@ -100,7 +100,7 @@ class Pages:
 
     def cards(self, status: Status) -> str:
         queue = [row for row in status.experiments if row.state in UNFINISHED]
-        queue.sort(key=lambda row: (-row.priority, row.submitted_at))
+        queue.sort(key=lambda row: (not row.jobs, -row.priority, row.submitted_at))
         names = {row.id: row.name for row in status.experiments}
         return self._page("cards", "", stamp_of(status), status=status, queue=queue, names=names)
 
