@@ -13,7 +13,10 @@ from agents.errors import InputError
 from orchestrator.cli.main import app
 from orchestrator.reports.document import commands
 from orchestrator.reports.document.blocks import Chapter, Document, Listing
+from orchestrator.reports.document.contents import document_of
+from orchestrator.reports.document.dossier import dossier
 from orchestrator.reports.document.markdown import as_markdown
+from orchestrator.reports.document.public import ask_in_public
 from tests.publishing.awkward import MARKUP, SCRIPT, private_parts
 
 
@@ -61,6 +64,17 @@ def test_names_stay_text_in_markdown(published):
     assert {SCRIPT, MARKUP} <= set(page.texts)
     assert not page.tags & {"script", "img", "em", "a"}
     assert "@octocat" not in re.sub(r"(?s)```.*?```", "", text)
+
+
+def test_a_sweeps_report_has_its_charts_and_folds_its_classes_away(lab):
+    sweep = "{draft: drafter, sweep: {spec-draft-n-max: [2, 3]}}"
+    lab.run(f"rounds: 2\npromotion: off\ndeterminism: off\nconfigs: {{d: {sweep}}}")
+    report = as_markdown(document_of(ask_in_public(dossier, None)), "chart")
+    assert [chart.title.partition(" (")[0] for chart in report.charts.values()][:2] == [
+        "decode t/s against spec-draft-n-max",
+        "acceptance against spec-draft-n-max",
+    ]
+    assert re.search(r"\| all prompts \|(.*\n)+<details><summary>By class.*\n\n\|", report.text)
 
 
 def test_a_spec_cannot_close_its_code_block():

@@ -126,6 +126,13 @@ def test_serve_listens_on_loopback_ignores_telemetry_settings_and_stops_cleanly(
             assert (server.stderr.read(), server.wait()) == ("", 0)
 
 
+def test_serve_warns_only_beyond_loopback(monkeypatch):
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    for host, warns in (("0.0.0.0", True), ("127.0.0.1", False)):
+        done = CliRunner().invoke(app, ["serve", "--host", host, "--port", "0"])
+        assert (done.exit_code, "no password" in done.stderr) == (0, warns)
+
+
 def test_an_exported_site_is_whole_private_and_leaves_other_files_alone(published, tmp_path):
     folder = tmp_path / "site"
     (folder / "lanes").mkdir(parents=True)

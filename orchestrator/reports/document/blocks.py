@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.reports.charts.kinds import Gains
-from orchestrator.reports.studies.sections import Part
+from orchestrator.reports.studies.sections import Part, Table
 
 _COMMAND = re.compile(r"`(paddock [^`\n]*)`")
 # Terminal colours, control characters, and marks that turn the direction of the text after them.
@@ -30,7 +30,15 @@ class Facts:
     items: tuple[tuple[str, str], ...]
 
 
-Block = Part | Gains | Listing | Facts
+@dataclass(frozen=True)
+class Breakdown:
+    """Tables that split up the one before them, folded away."""
+
+    title: str
+    tables: tuple[Table, ...]
+
+
+Block = Part | Gains | Listing | Facts | Breakdown
 
 
 @dataclass(frozen=True)

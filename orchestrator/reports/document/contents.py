@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import UTC
+from itertools import takewhile
 
 from orchestrator.reports.attempts import AttemptReport
 from orchestrator.reports.charts.kinds import Gain, Gains
-from orchestrator.reports.document.blocks import Block, Chapter, Document
+from orchestrator.reports.document.blocks import Block, Breakdown, Chapter, Document
 from orchestrator.reports.document.dossier import Dossier
 from orchestrator.reports.document.provenance import provenance
 from orchestrator.reports.experiment import ExperimentReport, Result
 from orchestrator.reports.studies.layout import table
 from orchestrator.reports.studies.outline import sections_of
-from orchestrator.reports.studies.sections import Cell, Chart, Sentences
+from orchestrator.reports.studies.sections import Cell, Chart, Sentences, Table
 from orchestrator.reports.studies.verdicts import verdict_cell
 from orchestrator.reports.terminal import figures
 
@@ -27,7 +28,8 @@ _UNFINISHED = {
 def document_of(dossier: Dossier) -> Document:
     report = dossier.report
     chapters = [
-        Chapter(section.title, _charts_by_tables(section.parts)) for section in sections_of(report)
+        Chapter(section.title, _charts_by_tables(_classes_folded(section.parts)))
+        for section in sections_of(report)
     ]
     reruns = [block for c in chapters if c.title == "Reruns" for block in c.blocks]
     notes = [chapter for chapter in chapters if chapter.title == "Notes"]
@@ -39,6 +41,21 @@ def document_of(dossier: Dossier) -> Document:
         findings=(*studies, *_gains(report, studies), *_set_aside(report, reruns), *notes),
         provenance=provenance(dossier),
     )
+
+
+def _classes_folded(parts: Sequence[Block]) -> Sequence[Block]:
+    """A table for each class of prompt would bury what comes after it."""
+    tables = list(takewhile(lambda part: isinstance(part, Table), parts))
+    by_class = [part for part in tables if isinstance(part, Table)]
+    if len(by_class) < 3 or by_class[0].columns[0].header != "all prompts":
+        return parts
+    whole = by_class.pop(0)
+    names = ", ".join(part.columns[0].header for part in by_class)
+    return [
+        whole,
+        Breakdown(f"By class of prompt: {names}", tuple(by_class)),
+        *parts[len(tables) :],
+    ]
 
 
 def _charts_by_tables(parts: Sequence[Block]) -> tuple[Block, ...]:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from orchestrator.reports.charts.kinds import Drawable
 from orchestrator.reports.document.blocks import (
     Block,
+    Breakdown,
     Document,
     Facts,
     Listing,
@@ -37,6 +38,8 @@ def as_markdown(document: Document, chart_stem: str | None) -> MarkdownReport:
                 return _sentences(block)
             case Facts():
                 return _facts(block)
+            case Breakdown():
+                return _folded(block.title, "\n\n".join(map(_table, block.tables)))
             case Listing():
                 return _listing(block)
         if chart_stem is None:
@@ -85,12 +88,14 @@ def _listing(listing: Listing) -> str:
     text = printable(listing.text).rstrip("\n")
     fence = _more_backticks_than(text, 3)
     code = f"{fence}{listing.language}\n{text}\n{fence}"
-    if not listing.folded:
-        return code
+    return _folded(listing.title, code) if listing.folded else code
+
+
+def _folded(title: str, markdown: str) -> str:
     # Markdown is not read within this tag, but GitHub still finds mentions and issue numbers.
-    title = html.escape(" ".join(listing.title.split()), quote=False)
+    title = html.escape(" ".join(title.split()), quote=False)
     title = re.sub("[@#]", r"\g<0>&#8288;", title)
-    return f"<details><summary>{title}</summary>\n\n{code}\n\n</details>"
+    return f"<details><summary>{title}</summary>\n\n{markdown}\n\n</details>"
 
 
 def _prose(sentence: str) -> str:
