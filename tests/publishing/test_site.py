@@ -26,6 +26,7 @@ from orchestrator.reports.web.server import listen
 from orchestrator.reports.web.snapshot import MANIFEST, write_site
 from orchestrator.store.database import Store
 from tests.publishing.awkward import SCRIPT, SECRET, private_parts
+from tests.store.old_stores import DUMPS, install_released
 from tests.support.lab import PADDOCK
 from tests.support.synthetic_cards import SyntheticCard
 
@@ -178,6 +179,14 @@ def test_the_cards_page_says_what_each_card_is_doing():
     assert re.findall(r"<h3>M <span[^>]*>(\w+)", page) == ["busy", "quarantined", "idle", "offline"]
     assert "&lt;script&gt;" in page
     assert "Until 2026-05-01 12:00 UTC: It was lost." in page
+
+
+def test_a_store_of_the_first_release_is_shown(client, tmp_path):
+    install_released(tmp_path, DUMPS[0])
+    [*_, attempt] = client.get("/api/experiments/second").json()["attempts"]
+    assert "llama-server" in client.get(f"/attempts/{attempt['id']}.html").text
+    assert "+50.0%" in client.get("/").text
+    assert "Server commands" in client.get("/experiments/first.html").text
 
 
 def test_an_export_replaces_its_own_files_and_nobody_elses(tmp_path):
