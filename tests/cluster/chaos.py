@@ -37,7 +37,7 @@ SPEC = """
       fast: {env: {STAND_IN_TPS: 130}}
       slow: {env: {STAND_IN_TPS: 80}}
       near: {env: {STAND_IN_TPS: 99.8}}
-    workloads: {mixed: {suite: mixed, tokens: 20, limit: 4}}
+    workloads: {mixed: {suite: mixed, tokens: 28, limit: 4}}
     determinism: off
 """
 _HOSTS = {"one": ["gfx906"], "two": ["gfx906", "sm_89"], "three": ["sm_89"]}
@@ -96,7 +96,7 @@ class Chaos:
                 if value := condition():
                     return value
             assert time.monotonic() < deadline, f"the cluster did not recover{self.logs()}"
-            time.sleep(0.1)
+            time.sleep(0.25)
 
     def logs(self):
         return "".join(machine.logs() for machine in (self.head, *self.hosts))
@@ -127,7 +127,8 @@ class Chaos:
 
     def inject(self, kind, choose):
         """Seconds from the fault's end until those it hit have measured and delivered again."""
-        hit, healed = faults.KINDS[kind](self, choose)
+        strike, _ = faults.KINDS[kind]
+        hit, healed = strike(self, choose)
         earlier = {attempt for host in self.hosts for attempt in _finished(host)}
 
         def has_recovered():
@@ -256,7 +257,7 @@ def chaos_in(folder):
 
 
 def schedule(count, seed):
-    """Every kind equally often, in a seeded order."""
-    kinds = [list(faults.KINDS)[at % len(faults.KINDS)] for at in range(count)]
-    random.Random(seed).shuffle(kinds)
-    return kinds
+    """The kinds of fault, by their shares, in a seeded order."""
+    hundred = [kind for kind, (_, share) in faults.KINDS.items() for _ in range(share)]
+    order = random.Random(seed)
+    return [kind for _ in range(0, count, 100) for kind in order.sample(hundred, 100)][:count]

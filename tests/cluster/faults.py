@@ -76,8 +76,12 @@ def kill_scheduler(chaos, choose):
 
 def kill_heads_ray(chaos, choose):
     chaos.host_with_a_server(choose)
+    doomed = chaos.head.processes("orchestrator.cluster.driver")
     assert chaos.head.kill("gcs_server")
-    return _everyone(chaos), time.monotonic()
+    struck = time.monotonic()
+    # What it collects in its last moment is no recovery.
+    chaos.until(lambda: all(map(_is_gone, doomed)))
+    return _everyone(chaos), struck
 
 
 def reboot_head(chaos, choose):
@@ -139,17 +143,18 @@ def _is_gone(process):
         return True
 
 
+# With each one's share in 100. Those that restart every Ray take longest, and are fewest.
 KINDS = {
-    "SIGKILL of a server": kill_server,
-    "a server that hangs": hang_server,
-    "SIGKILL of an agent": kill_agent,
-    "SIGKILL of a host's Ray": kill_hosts_ray,
-    "a host's reboot": reboot_host,
-    "SIGKILL of the scheduler": kill_scheduler,
-    "SIGKILL of the head's Ray": kill_heads_ray,
-    "the head's reboot": reboot_head,
-    "a partition": partition,
-    "a database restart": restart_database,
-    "a full disk": fill_disk,
-    "a skewed clock": skew_clock,
+    "SIGKILL of a server": (kill_server, 12),
+    "a server that hangs": (hang_server, 8),
+    "SIGKILL of an agent": (kill_agent, 12),
+    "SIGKILL of a host's Ray": (kill_hosts_ray, 8),
+    "a host's reboot": (reboot_host, 5),
+    "SIGKILL of the scheduler": (kill_scheduler, 10),
+    "SIGKILL of the head's Ray": (kill_heads_ray, 4),
+    "the head's reboot": (reboot_head, 3),
+    "a partition": (partition, 8),
+    "a database restart": (restart_database, 10),
+    "a full disk": (fill_disk, 10),
+    "a skewed clock": (skew_clock, 10),
 }
