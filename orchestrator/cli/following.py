@@ -8,12 +8,13 @@ import typer
 
 from agents.activity import Activity
 from agents.errors import PaddockError
-from agents.head import Unreachable
+from agents.head import Head, Unreachable
 from agents.progress import Progress
 from orchestrator import submission
 from orchestrator.cli.options import print_json
 from orchestrator.cluster.embedded import embedded_agent
-from orchestrator.questions import ask, head_is_up
+from orchestrator.cluster.membership import current_head
+from orchestrator.questions import ask, ask_head, head_is_up
 from orchestrator.reports.progress import progress_of, shown
 from orchestrator.reports.terminal.live import LiveProgress
 from orchestrator.reports.terminal.page import Page
@@ -43,12 +44,12 @@ def run_spec(path: Path, *, as_json: bool) -> None:
 
 
 def follow(experiment_id: str, *, as_json: bool) -> None:
-    on_cluster = head_is_up()
+    head = current_head()
     try:
-        _watch(experiment_id) if on_cluster else _drive(experiment_id)
+        _watch(head, experiment_id) if head else _drive(experiment_id)
     except KeyboardInterrupt:
         words = f"Interrupted. Finished trials are kept: `paddock resume {experiment_id}` goes on."
-        if on_cluster:
+        if head:
             words = (
                 f"It goes on in the cluster. `paddock resume {experiment_id}` follows it again, "
                 f"and `paddock cancel {experiment_id}` stops it."
@@ -80,7 +81,7 @@ def _drive(experiment_id: str) -> None:
             Scheduler(store, agent, display).run(experiment_id, seat)
 
 
-def _watch(experiment_id: str) -> None:
+def _watch(head: Head, experiment_id: str) -> None:
     """Through the head, whose restarts it outlasts."""
     display = LiveProgress()
     seen: set[str] = set()
@@ -89,7 +90,7 @@ def _watch(experiment_id: str) -> None:
     with display.shown():
         while True:
             try:
-                now = ask(progress_of, experiment_id, frozenset(seen))
+                now = ask_head(head, progress_of, experiment_id, frozenset(seen))
             except Unreachable:
                 remark: str | None = "Waiting: the head does not answer."
             else:
@@ -107,7 +108,7 @@ def _watch(experiment_id: str) -> None:
             last_remark = gist
             if not head_is_up():
                 raise PaddockError(
-                    f"The head was stopped. `paddock up` goes on with {experiment_id}, and so "
-                    f"does `paddock resume {experiment_id}`, on this machine alone."
+                    f"This machine has left the cluster. The head's store keeps {experiment_id}: "
+                    f"`paddock resume {experiment_id}` there goes on, with or without `paddock up`."
                 )
             time.sleep(_ASK_HEAD_S)

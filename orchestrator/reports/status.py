@@ -92,7 +92,7 @@ def status(tx: Transaction, rows: Sequence[ExperimentRow], driven_id: str | None
 
 def fleet_as_stored(tx: Transaction, seat: SeatRow | None) -> Fleet:
     present = [name for name, host in hosts.everyone(tx).items() if seat and answers_lately(host)]
-    return read_fleet(tx, present, heed_drains=not (seat and seat.experiment_id))
+    return read_fleet(tx, present, alone=bool(seat and seat.experiment_id))
 
 
 def running_jobs(tx: Transaction, fleet: Fleet) -> list[JobStatus]:

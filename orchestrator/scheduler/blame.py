@@ -16,21 +16,25 @@ MOST_HANGS = 2
 MOST_HOSTS = 2
 # With no good attempt between them, and not all of one config.
 FAILURES_TO_QUARANTINE = 3
-# Then it gets one trial to clear its name: a driver's reset or a reboot may have cured it.
+# Then it gets a fresh start: a driver's reset or a reboot may have cured it.
 QUARANTINE = timedelta(minutes=30)
 CARD_CAUSES: tuple[Cause, ...] = ("crash", "hang", "bad_reply", "load_failed")
+_CLEARED = "Its card was quarantined."
 
 
-def is_cut_off(tx: Transaction, attempt: Attempt, trial_id: int) -> bool:
+def is_cut_off(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> bool:
     """Whether a stored attempt says nothing of its config, so that its trial is run again."""
     if attempt.cause in ("stopped", "hidden_config"):
         return True
+    own = failures.of_trial(tx, assignment.trial_id)
     if attempt.cause == "agent_died":
-        hosts = hosts_taken_down(tx, trial_id)
+        hosts = [row.setting.devices[0].host for row in own if row.cause == "agent_died"]
         return len(hosts) < MOST_DEATHS and len(set(hosts)) < MOST_HOSTS
     if attempt.cause == "hang" or attempt.killed:
-        alike = sum(row.cause == attempt.cause for row in failures.of_trial(tx, trial_id))
-        return alike < (MOST_HANGS if attempt.cause == "hang" else MOST_DEATHS)
+        # Over all its trials: a config that the kernel kills now and then must hold no record.
+        config_id = attempts.config_of(tx, assignment).id
+        mishaps = failures.count_for_config(tx, config_id, ("crash", "hang"))
+        return mishaps < MOST_DEATHS and sum(row.cause == "hang" for row in own) < MOST_HANGS
     return False
 
 
@@ -40,7 +44,7 @@ def may_stall_again(tx: Transaction, trial_id: int) -> bool:
 
 
 def hosts_taken_down(tx: Transaction, trial_id: int) -> list[str]:
-    """Once for each attempt during which its agent died, or its host fell silent for good."""
+    """Once for each attempt in which its agent died, or its host fell silent and said no more."""
     hosts = jobs.expired_during(tx, trial_id)
     for row in failures.of_trial(tx, trial_id):
         if row.cause == "agent_died":
@@ -61,16 +65,24 @@ def review_cards(tx: Transaction, device_ids: Iterable[str]) -> None:
     """Quarantine each that fails again and again, and clear the configs that it failed."""
     for device_id in device_ids:
         card = devices.get(tx, device_id)
-        marks = (failures.last_success_at(tx, device_id), card.pardoned_at)
+        is_out = card.quarantined_until is not None and card.quarantined_until > now()
+        let_out_at = None if is_out else card.quarantined_until
+        marks = (failures.last_success_at(tx, device_id), card.pardoned_at, let_out_at)
         since = max(filter(None, marks), default=None)
-        failed = failures.of_proven_configs(tx, device_id, CARD_CAUSES, since)
+        failed = [
+            failure
+            for failure in failures.of_proven_configs(tx, device_id, CARD_CAUSES, since)
+            # A trial is cleared once. If it fails again, it may be its prompts that crash servers.
+            if not failures.was_lost_as(tx, failure.assignment.trial_id, _CLEARED)
+        ]
         silences = jobs.card_failures(tx, card.host, device_id, since)
         reasons = [failure.reason for failure in failed] + silences
         witnesses = len({failure.config.fingerprint for failure in failed}) + len(silences)
-        if len(reasons) < FAILURES_TO_QUARANTINE or witnesses < 2:
-            continue
-        card.quarantined_until = now() + QUARANTINE
-        card.quarantine_reason = f"it failed {len(reasons)} times in a row. {reasons[-1]}"
+        if not is_out:
+            if len(reasons) < FAILURES_TO_QUARANTINE or witnesses < 2:
+                continue
+            card.quarantined_until = now() + QUARANTINE
+            card.quarantine_reason = f"it failed {len(reasons)} times in a row. {reasons[-1]}"
         for failure in failed:
             if not failure.is_lost and not contests.get(tx, failure.config.contest_id).concluded_at:
-                run_again(tx, failure.assignment, f"Its card was quarantined. {failure.reason}")
+                run_again(tx, failure.assignment, f"{_CLEARED} {failure.reason}")

@@ -10,7 +10,7 @@ from agents.orders import Inventory, Job, News, Orders
 from orchestrator.scheduler.fleet import Fleet, read_fleet
 from orchestrator.scheduler.jobs import Offer, Work, next_work
 from orchestrator.scheduler.queue import Queue
-from orchestrator.scheduler.recorder import Recorded, record_news
+from orchestrator.scheduler.recorder import Recorded, pause_after, record_news
 from orchestrator.scheduler.seat import HEARTBEAT_S, Seat
 from orchestrator.store import hosts, jobs
 from orchestrator.store.contests import OpenContest
@@ -61,6 +61,11 @@ class Dispatcher:
     def welcome(self, inventory: Inventory) -> Orders:
         with self._seat.write() as tx:
             hosts.note_arrival(tx, inventory)
+            # Its cards were another host's: it has been renamed, or they were moved.
+            own = {device.id for device in inventory.devices}
+            for job in jobs.live(tx):
+                if job.host != inventory.host and own.intersection(job.device_ids):
+                    jobs.end(tx, job, "gone")
         self._inventories[inventory.host] = inventory
         self.heard_from(inventory.host)
         self._view = None
@@ -117,7 +122,7 @@ class Dispatcher:
         if self._view is None:
             with self._seat.store.read() as tx:
                 if self._only:
-                    fleet = read_fleet(tx, self._heard, heed_drains=False)
+                    fleet = read_fleet(tx, self._heard, alone=True)
                 else:
                     fleet = read_fleet(tx, self._within_lease(hosts.everyone(tx)))
                 self._view = fleet, self._queue.in_turn(tx, fleet)
@@ -192,13 +197,28 @@ class Dispatcher:
             is_due = asked_at is None or time.monotonic() - asked_at > _ASK_AGAIN_S
             if is_due and (work := self._ask(contest, offer, fleet)):
                 return work
+            if (
+                len(usable)
+                < self._queue.most_cards(contest)
+                <= self._cards_for(contest, host, fleet)
+            ):
+                # Kept for it until enough are free at once, or narrower rounds would starve it.
+                free = [card_id for card_id in free if card_id not in usable]
         return None
+
+    def _cards_for(self, contest: OpenContest, host: str, fleet: Fleet) -> int:
+        own = contest.device_ids.intersection(fleet.hosts[host].device_ids)
+        return len(fleet.usable(own, contest.id))
 
     def _ask(self, contest: OpenContest, offer: Offer | None, fleet: Fleet) -> Work | None:
         try:
             work = next_work(self._seat, contest.id, offer, fleet)
         except Exception as error:  # noqa: BLE001 - the observer raises it again, or records it
             self._observer.broke(contest, error)
+            if offer:
+                with self._seat.write() as tx:
+                    fault = f"the scheduler could not go on ({error!r}); see the head's log"
+                    pause_after(jobs.turn_of(tx, contest.id, offer.host), fault)
             work = None
         if work is None:
             self._had_nothing.setdefault(contest.id, {})[offer] = time.monotonic()

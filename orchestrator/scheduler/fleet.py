@@ -67,7 +67,8 @@ def answers_lately(host: HostRow) -> bool:
     return host.seen_at is not None and now() - host.seen_at < _LATELY
 
 
-def read_fleet(tx: Transaction, present: Collection[str], *, heed_drains: bool = True) -> Fleet:
+def read_fleet(tx: Transaction, present: Collection[str], *, alone: bool = False) -> Fleet:
+    """`alone` is a `paddock run`: it uses the host at hand, drained or not, and awaits no other."""
     known = hosts.everyone(tx)
     rows = {row.id: row for row in devices.everything(tx)}
     # A card that was moved to another machine belongs to the one that showed it last.
@@ -77,6 +78,7 @@ def read_fleet(tx: Transaction, present: Collection[str], *, heed_drains: bool =
         for card_id in host.device_ids
         if rows[card_id].host == host.name
     ]
+    away = known.keys() - set(present)
     return Fleet(
         hosts=known,
         cards={row.id: row.description for row in current},
@@ -86,6 +88,6 @@ def read_fleet(tx: Transaction, present: Collection[str], *, heed_drains: bool =
             if row.quarantined_until and row.quarantined_until > now()
         },
         turns={(turn.contest_id, turn.host): turn for turn in jobs.turns_of_running(tx)},
-        away=known.keys() - set(present),
-        drained={name for name, host in known.items() if host.is_drained and heed_drains},
+        away=away,
+        drained=away if alone else {name for name, host in known.items() if host.is_drained},
     )

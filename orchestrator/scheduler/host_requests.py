@@ -3,6 +3,7 @@
 from agents.errors import InputError
 from orchestrator.questions import request
 from orchestrator.scheduler.fleet import answers_lately
+from orchestrator.scheduler.seat import seated
 from orchestrator.store import devices, hosts, jobs
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import now
@@ -15,7 +16,9 @@ def drain(tx: Transaction, name: str) -> bool:
     if name not in known:
         raise _unknown(f'host "{name}"', list(known))
     known[name].is_drained = True
-    return answers_lately(known[name]) and bool(jobs.live_on(tx, name))
+    # With no scheduler to hear it, a host may well be working.
+    may_be_here = answers_lately(known[name]) or seated(tx) is None
+    return may_be_here and bool(jobs.live_on(tx, name))
 
 
 @request

@@ -87,8 +87,9 @@ def _advance_once(tx: Transaction, past: History, offer: Offer | None, fleet: Fl
 def _refuse_what_no_host_can_run(
     tx: Transaction, past: History, known: Preparations, fleet: Fleet
 ) -> None:
-    usable = fleet.usable(past.contest.device_ids, past.contest.id)
-    hosts = sorted({card.host for card in usable})
+    # One that is away is waited for: it may be the only one with the model.
+    owners = {fleet.cards[i].host for i in past.contest.device_ids if i in fleet.cards}
+    hosts = sorted(owners - set(fleet.drained))
     refused = [
         known[config.id][hosts[0]]
         for config in past.configs
@@ -129,9 +130,7 @@ def _round(
     tx: Transaction, past: History, known: Preparations, offer: Offer, fleet: Fleet
 ) -> Work | None:
     live = {job.round_id: job for job in jobs.live_in(tx, past.contest.id)}
-    by_round: dict[int, list[Run]] = {run.round.id: [] for run in past.pending}
-    for run in past.runs:
-        by_round.get(run.round.id, []).append(run)
+    by_round = {i: runs for i, runs in moves.runs_by_round(past).items() if moves.pending_of(runs)}
     for runs in by_round.values():
         round_, job = runs[0].round, live.get(runs[0].round.id)
         chosen = _choose_cards(round_, offer)
@@ -144,17 +143,31 @@ def _round(
         elif not job and set(round_.device_ids) <= set(offer.free_ids):
             return _lease(tx, past, runs, offer.host)
         elif chosen and (why := _why_it_must_move(round_, runs, known, fleet)):
+            if not moves.may_leave(tx, job, runs, fleet):
+                continue
             if job:
                 moves.expire(tx, job, runs)
             moves.move(tx, round_, runs, chosen, why, fleet)
             raise _Changed
     is_able = not any(_refusal_on(offer.host, runs, known) for runs in by_round.values())
-    if is_able and by_round.keys() <= live.keys() and not bring_in_holders(tx, past):
-        step = round_ahead(evidence_of(past), past.experiment.plan.policy)
-        if step and max(past.config(c).config.cards for c in step.configs) <= len(offer.free_ids):
-            carry_out(tx, past, step, offer.free_ids)
-            raise _Changed
+    if is_able and by_round.keys() <= live.keys():
+        _add_round_ahead(tx, past, offer)
     return None
+
+
+def _add_round_ahead(tx: Transaction, past: History, offer: Offer) -> None:
+    # Until a config has run once it may take its host down, so only one host gets it.
+    tried = {r.config.name for r in past.runs if r.attempt and r.attempt.cause != "agent_died"}
+    if not tried:
+        return
+    if bring_in_holders(tx, past):
+        raise _Changed
+    step = round_ahead(evidence_of(past), past.experiment.plan.policy)
+    if not step or not tried >= set(step.configs):
+        return
+    if max(past.config(name).config.cards for name in step.configs) <= len(offer.free_ids):
+        carry_out(tx, past, step, offer.free_ids)
+        raise _Changed
 
 
 def _choose_cards(round_: RoundRow, offer: Offer) -> tuple[str, ...]:
@@ -185,7 +198,7 @@ def _why_it_must_move(
 
 def _lease(tx: Transaction, past: History, runs: Sequence[Run], host: str) -> Work:
     round_ = runs[0].round
-    pending = [run for run in runs if run.attempt is None and not run.ruling("lost")]
+    pending = moves.pending_of(runs)
     disturbed = devices.recently_disturbed(tx, round_.device_ids[0], cards.WINDOW)
     job = RoundJob(
         device_ids=round_.device_ids,

@@ -3,19 +3,35 @@
 from collections.abc import Sequence
 
 from agents.contract import Attempt, Setting
+from orchestrator.decide.wording import BY_HAND
 from orchestrator.scheduler import blame
 from orchestrator.scheduler.fleet import Fleet
-from orchestrator.store import attempts, jobs, rounds
+from orchestrator.store import attempts, failures, jobs, rounds
 from orchestrator.store.cluster_tables import JobRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History, Run
 from orchestrator.store.tables import RoundRow, now
 
+_MOVED = "Its round began again on another card, since"
+_ALL_FAILED = "every trial of it failed on"
+
+
+def may_leave(tx: Transaction, job: JobRow | None, runs: Sequence[Run], fleet: Fleet) -> bool:
+    """Whether a round whose card is lost may go to another."""
+    pending = pending_of(runs)
+    # A rerun by hand must not be a way to measure a whole healthy round afresh.
+    if all(run.assignment.rerun_reason == BY_HAND for run in pending):
+        return False
+    if job is None or job.host in fleet.drained:
+        return True
+    # Silence proves nothing, so it is neither failed nor sent on, until one of the hosts says more.
+    hosts = {job.host, *blame.hosts_taken_down(tx, pending[0].assignment.trial_id)}
+    return len(hosts) < blame.MOST_HOSTS
+
 
 def expire(tx: Transaction, job: JobRow, runs: Sequence[Run]) -> None:
     """End a silent host's lease. Its round must move in the same transaction."""
-    in_flight = next(run for run in runs if run.attempt is None and not run.ruling("lost"))
-    job.in_flight = in_flight.id
+    job.in_flight = pending_of(runs)[0].id
     jobs.end(tx, job, "expired")
 
 
@@ -30,7 +46,7 @@ def move(
     failures_stand: bool = True,
 ) -> None:
     """What the old card measured is kept, as is whatever it still sends, and none of it counts."""
-    reason = f"Its round began again on another card, since {why}."
+    reason = f"{_MOVED} {why}."
     trials: dict[int, list[Run]] = {}
     for run in runs:
         trials.setdefault(run.assignment.trial_id, []).append(run)
@@ -49,20 +65,32 @@ def move(
 
 def seek_second_opinion(tx: Transaction, past: History, fleet: Fleet) -> bool:
     """Move a round in which every server broke down: it may be the card. True if one moved."""
-    for round_ in past.rounds:
-        runs = [run for run in past.runs if run.round is round_]
+    for runs in runs_by_round(past).values():
+        round_ = runs[0].round
         standing = [run.attempt for run in runs if not run.ruling("lost")]
-        tried = {run.attempt.device_id for run in runs if run.attempt}
-        if len(tried) != 1 or not all(row and row.cause in blame.CARD_CAUSES for row in standing):
+        if not all(row and row.cause in blame.CARD_CAUSES for row in standing):
+            continue
+        if failures.was_lost_as(tx, runs[0].assignment.trial_id, f"{_MOVED} {_ALL_FAILED}"):
             continue
         others = [i for i in past.contest.device_ids if i not in round_.device_ids]
         if cards := fleet.usable(others, past.contest.id):
             beside = [card.id for card in cards if card.host == cards[0].host]
             if len(chosen := beside[: len(round_.device_ids)]) == len(round_.device_ids):
-                why = f"every trial of it failed on {round_.device_ids[0]}"
+                why = f"{_ALL_FAILED} {round_.device_ids[0]}"
                 move(tx, round_, runs, chosen, why, fleet, failures_stand=False)
                 return True
     return False
+
+
+def runs_by_round(past: History) -> dict[int, list[Run]]:
+    found: dict[int, list[Run]] = {}
+    for run in past.runs:
+        found.setdefault(run.round.id, []).append(run)
+    return found
+
+
+def pending_of(runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if run.attempt is None and not run.ruling("lost")]
 
 
 def _fail_if_deadly(

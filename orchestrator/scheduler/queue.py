@@ -18,6 +18,7 @@ from orchestrator.store.tables import ExperimentState
 class _Placed:
     circumstances: object
     priority: int
+    most_cards: int
     awaits_cards: bool
 
 
@@ -71,6 +72,10 @@ class Queue:
             ),
         )
 
+    def most_cards(self, contest: OpenContest) -> int:
+        """That a trial of its experiment may need at once."""
+        return self._placed[contest.experiment_id].most_cards
+
     def finish(self, open_: Iterable[OpenContest]) -> None:
         """End each experiment that has nothing left to run, and no card to wait for."""
         busy = {contest.experiment_id for contest in open_}
@@ -103,7 +108,8 @@ class Queue:
             )
         state = experiments.state_of(tx, experiment_id)
         awaits = state == "queued" or bool(awaited_selectors(tx, experiment_id, plan, known, here))
-        return _Placed((state, here), plan.priority, awaits_cards=on_cluster and awaits)
+        cards = max(layer.cards or 1 for config in plan.configs for layer in config.layers)
+        return _Placed((state, here), plan.priority, cards, awaits_cards=on_cluster and awaits)
 
 
 def _why_nothing_was_measured(tx: Transaction, experiment_id: str) -> str | None:

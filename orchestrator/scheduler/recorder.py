@@ -14,7 +14,7 @@ from orchestrator.decide.validity import may_be_a_stall, why_invalid
 from orchestrator.scheduler import blame
 from orchestrator.scheduler.fleet import LONGEST_PAUSE_S
 from orchestrator.store import attempts, contests, experiments, failures, jobs, rounds
-from orchestrator.store.cluster_tables import JobEnd, JobRow
+from orchestrator.store.cluster_tables import JobEnd, JobRow, TurnRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import AssignmentRow, ConfigRow, now
 
@@ -68,9 +68,11 @@ def record_attempt(tx: Transaction, attempt: Attempt, assignment: AssignmentRow)
         return False
     if failures.is_lost(tx, attempt.id):
         return True
-    if attempt.outcome == "ok":
+    if attempt.setting.devices[0].id not in rounds.of(tx, assignment).device_ids:
+        blame.run_again(tx, assignment, "It ran on a card that its round had left.")
+    elif attempt.outcome == "ok":
         _rule_on_validity(tx, attempt, assignment)
-    elif blame.is_cut_off(tx, attempt, assignment.trial_id):
+    elif blame.is_cut_off(tx, attempt, assignment):
         blame.run_again(tx, assignment, attempt.reason or "")
     return True
 
@@ -107,11 +109,15 @@ def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: 
                 recorded.refusals.append(refusal)
     turn = jobs.end(tx, job, ending, fault)
     if fault:
-        pause_s = min(_FIRST_PAUSE_S * 2 ** min(turn.faults_in_a_row, 16), LONGEST_PAUSE_S)
-        turn.faults_in_a_row += 1
-        turn.fault, turn.retry_at = fault, now() + timedelta(seconds=pause_s)
+        pause_after(turn, fault)
     elif ending == "done":
         turn.faults_in_a_row, turn.fault, turn.retry_at = 0, None, None
+
+
+def pause_after(turn: TurnRow, fault: str) -> None:
+    pause_s = min(_FIRST_PAUSE_S * 2 ** min(turn.faults_in_a_row, 16), LONGEST_PAUSE_S)
+    turn.faults_in_a_row += 1
+    turn.fault, turn.retry_at = fault, now() + timedelta(seconds=pause_s)
 
 
 def _record_preparation(tx: Transaction, host: str, answer: Preparation) -> tuple[str, str] | None:

@@ -52,7 +52,13 @@ def _held_up(
         obstacles = dict.fromkeys(fleet.obstacle(i, contest.id) for i in contest.device_ids)
         yield f"it needs {contest.device.model}, and {' and '.join(filter(None, obstacles))}"
         return
-    yield from (f"{job.host} has gone silent with a round of it" for job in own)
+    for job in own:
+        yield (
+            f"{job.host} has gone silent with a round of it (if it is gone for good, say so with "
+            f"`paddock drain {job.host}`)"
+        )
+    # Its round may be bound to one of these, or need more cards than the others make up.
+    yield from filter(None, (fleet.obstacle(i, contest.id) for i in contest.device_ids))
     preparations = jobs.preparations(tx, contest.id)
     for host in dict.fromkeys(card.host for card in usable):
         if pause := fleet.pause(contest.id, host):

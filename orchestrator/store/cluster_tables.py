@@ -51,7 +51,7 @@ class HostRow(Row):
     one_trial_per: Mapped[TrialScope] = mapped_column(default="host")
     is_drained: Mapped[bool] = mapped_column(default=False)
     problem: Mapped[str | None] = mapped_column(Prose)
-    """Why the head last turned it away, or its agent did not start."""
+    """Why the head last turned it away."""
     seen_at: Mapped[datetime | None]
 
 

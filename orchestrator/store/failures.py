@@ -9,7 +9,14 @@ from sqlalchemy.orm import aliased
 
 from agents.contract import Cause
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import AssignmentRow, AttemptRow, ConfigRow, RulingRow, TrialRow
+from orchestrator.store.tables import (
+    AssignmentRow,
+    AttemptRow,
+    ConfigRow,
+    EntryRow,
+    RulingRow,
+    TrialRow,
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,25 @@ def is_lost(tx: Transaction, attempt_id: str) -> bool:
     return bool(tx.scalar(select(ruled)))
 
 
+def was_lost_as(tx: Transaction, trial_id: int, start_of_reason: str) -> bool:
+    ruled = exists().where(
+        AssignmentRow.trial_id == trial_id,
+        RulingRow.attempt_id == AssignmentRow.id,
+        RulingRow.reason.startswith(start_of_reason),
+    )
+    return bool(tx.scalar(select(ruled)))
+
+
+def count_for_config(tx: Transaction, config_id: int, causes: Collection[Cause]) -> int:
+    return tx.scalars(
+        select(func.count())
+        .select_from(AttemptRow)
+        .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
+        .join(TrialRow, TrialRow.id == AssignmentRow.trial_id)
+        .where(TrialRow.config_id == config_id, AttemptRow.cause.in_(causes))
+    ).one()
+
+
 def last_success_at(tx: Transaction, device_id: str) -> datetime | None:
     good = AttemptRow.device_id == device_id, AttemptRow.outcome == "ok"
     return tx.scalar(select(func.max(AttemptRow.started_at)).where(*good))
@@ -39,10 +65,18 @@ def last_success_at(tx: Transaction, device_id: str) -> datetime | None:
 def of_proven_configs(
     tx: Transaction, device_id: str, causes: Collection[Cause], since: datetime | None
 ) -> list[Failure]:
-    """Failures on this card of configs that have run well somewhere."""
+    """Failures on this card of configs that have run well somewhere, in all the same lanes."""
     twin, trial = aliased(ConfigRow), aliased(TrialRow)
     asked, success = aliased(AssignmentRow), aliased(AttemptRow)
+    theirs = aliased(EntryRow)
+    lanes_of_twin = select(theirs.lane_id).where(theirs.config_id == twin.id).correlate(twin)
+    is_new_work = (
+        exists()
+        .where(EntryRow.config_id == ConfigRow.id, EntryRow.lane_id.not_in(lanes_of_twin))
+        .correlate(ConfigRow, twin)
+    )
     has_run_well = exists().where(
+        ~is_new_work,
         twin.fingerprint == ConfigRow.fingerprint,
         trial.config_id == twin.id,
         asked.trial_id == trial.id,

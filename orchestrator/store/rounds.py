@@ -60,3 +60,7 @@ def assign(
 def measurement_id(tx: Transaction, attempt_id: str, point: str) -> int:
     own = MeasurementRow.attempt_id == attempt_id, MeasurementRow.point == point
     return tx.scalars(select(MeasurementRow.id).where(*own)).one()
+
+
+def of(tx: Transaction, assignment: AssignmentRow) -> RoundRow:
+    return tx.get_one(RoundRow, tx.get_one(TrialRow, assignment.trial_id).round_id)

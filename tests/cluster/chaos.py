@@ -37,7 +37,7 @@ SPEC = """
       fast: {env: {STAND_IN_TPS: 130}}
       slow: {env: {STAND_IN_TPS: 80}}
       near: {env: {STAND_IN_TPS: 99.8}}
-    workloads: {mixed: {suite: mixed, tokens: 28, limit: 4}}
+    workloads: {mixed: {suite: mixed, tokens: 32, limit: 4}}
     determinism: off
 """
 _HOSTS = {"one": ["gfx906"], "two": ["gfx906", "sm_89"], "three": ["sm_89"]}
@@ -108,6 +108,7 @@ class Chaos:
             model = f"model-{len(self.submitted)}.gguf"
             write_tiny_model(self.lab.folder / model, seed=len(self.submitted) + 1)
             spec = f"{SPEC}\n    models: {{target: {{path: {model}}}}}"
+            spec += f"\n    priority: {-len(self.submitted)}"
             self.submitted.append(self.lab.submit(spec))
 
     def _open(self, model):
@@ -128,6 +129,11 @@ class Chaos:
     def inject(self, kind, choose):
         """Seconds from the fault's end until those it hit have measured and delivered again."""
         strike, _ = faults.KINDS[kind]
+        # What is struck again and again is rightly failed, so let it get out of danger first.
+        if strike not in faults.SPARING_TRIALS:
+            self.until(lambda: not self.rows(_STRUCK_AND_PENDING), keep_busy=True)
+        if strike in (faults.kill_server, faults.hang_server):
+            self.until(lambda: not self.rows(_TWO_MISHAPS), keep_busy=True)
         hit, healed = strike(self, choose)
         earlier = {attempt for host in self.hosts for attempt in _finished(host)}
 
@@ -139,10 +145,7 @@ class Chaos:
             return {row.host for row in good if row.id not in earlier} >= hit
 
         self.until(has_recovered, keep_busy=True)
-        recovery_s = time.monotonic() - healed
-        # A trial that is struck again and again is rightly failed, so let each be made good first.
-        self.until(lambda: not self.rows(_STRUCK_AND_PENDING), keep_busy=True)
-        return recovery_s
+        return time.monotonic() - healed
 
     def breaches(self, undisturbed):
         """Let everything finish, then list what is not as it must be."""
@@ -185,6 +188,11 @@ _STRUCK_AND_PENDING = f"""
     SELECT 1 FROM assignments s WHERE {_NOT_LOST} AND s.id NOT IN (SELECT id FROM attempts)
     AND EXISTS (SELECT 1 FROM assignments o JOIN rulings r ON r.attempt_id = o.id
                 WHERE o.trial_id = s.trial_id AND r.kind = 'lost')"""
+_TWO_MISHAPS = """
+    SELECT 1 FROM attempts a JOIN assignments s ON s.id = a.id JOIN trials t ON t.id = s.trial_id
+    JOIN configs c ON c.id = t.config_id JOIN contests k ON k.id = c.contest_id
+    WHERE a.cause IN ('crash', 'hang') AND k.concluded_at IS NULL
+    GROUP BY c.id HAVING count(*) > 1"""
 _COUNTED_TWICE = f"""
     SELECT s.trial_id FROM measurements m JOIN attempts a ON a.id = m.attempt_id
     JOIN assignments s ON s.id = a.id

@@ -158,3 +158,4 @@ KINDS = {
     "a full disk": (fill_disk, 10),
     "a skewed clock": (skew_clock, 10),
 }
+SPARING_TRIALS = (kill_scheduler, restart_database, fill_disk, skew_clock)

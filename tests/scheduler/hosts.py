@@ -5,6 +5,7 @@ A host that is not stepped is silent. Cards and speeds are synthetic.
 
 import time
 from contextlib import ExitStack
+from datetime import timedelta
 
 from agents.agent import Agent
 from agents.progress import Progress
@@ -13,6 +14,7 @@ from orchestrator.reports.status import current_status
 from orchestrator.scheduler.dispatch import Dispatcher, Observer
 from orchestrator.scheduler.seat import take_seat
 from orchestrator.spec.load import load_host_settings
+from orchestrator.store import hosts
 from orchestrator.store.database import Store
 from tests.support.synthetic_cards import SyntheticCard
 
@@ -32,13 +34,16 @@ class Hosts(ExitStack, Observer):
         if hasattr(work.job, "trials"):
             self.given.append((work.history.experiment.id, work.job.device_ids))
 
-    def join(self, name, *archs, **settings):
+    def join(self, name, *archs, card_id=None, **settings):
         # All share this machine's locks, so none may take the whole host unless a test says so.
         settings = {"name": name, "one_trial_per": "card"} | settings
         host = load_host_settings().model_copy(update=settings)
         self.cards[name] = [
             SyntheticCard(arch, host=name, index=at) for at, arch in enumerate(archs)
         ]
+        if card_id:
+            [card] = self.cards[name]
+            card.device = card.device.model_copy(update={"id": card_id})
         agent = self.agents[name] = Agent(host, self.lab.folder / name, self.cards[name])
         self.callback(agent.shut_down)
         self._orders[name] = self.dispatcher.welcome(agent.inventory())
@@ -50,6 +55,8 @@ class Hosts(ExitStack, Observer):
         self.silent.add(name)
         self.dispatcher._heard[name] -= 7200
         self.dispatcher._listening_since -= 7200
+        with self.store.write() as tx:
+            hosts.get_or_add(tx, name).seen_at -= timedelta(hours=2)
 
     def step(self):
         self.dispatcher.tend()

@@ -11,8 +11,9 @@ from agents.orders import Orders
 from agents.spool import Spool
 from orchestrator.questions import ask
 from orchestrator.reports.status import current_status
-from orchestrator.scheduler import host_requests
+from orchestrator.scheduler import host_requests, requests
 from tests.support.lab import eventually, result_of, verdicts
+from tests.support.synthetic_cards import SyntheticCard
 
 PAIR = "devices: gfx906\npromotion: off\nconfigs: {a: {}, b: {env: {STAND_IN_TPS: 500}}}\n"
 
@@ -66,21 +67,65 @@ def test_with_no_other_card_a_silent_host_keeps_its_round_and_its_results_count(
     assert states(hosts.finish(experiment_id)) == ["ok"] * 4
 
 
-def test_a_config_that_takes_hosts_down_is_not_sent_round_the_cluster(lab, hosts):
-    deadly = "{deadly: {env: {STAND_IN_FAULT: hang}}, plain: {}}"
-    experiment_id = lab.submit(f"devices: gfx906\nbaseline: plain\nconfigs: {deadly}")
+def lose_two_hosts_in_one_trial(hosts):
     for name in ("one", "two"):
         hosts.join(name, "gfx906")
         hosts.until(lambda name=name: any(name in cards[0] for _, cards in hosts.given))
         hosts.drop_off(name)
     hosts.join("three", "gfx906")
+    for _ in range(10):
+        hosts.step()
+    assert len(hosts.given) == 2
+
+
+def test_a_config_that_takes_hosts_down_is_not_sent_round_the_cluster(lab, hosts):
+    deadly = "{deadly: {env: {STAND_IN_FAULT: hang}}, plain: {}}"
+    experiment_id = lab.submit(f"devices: gfx906\nrounds: 3\nbaseline: plain\nconfigs: {deadly}")
+    lose_two_hosts_in_one_trial(hosts)
+    assert "`paddock drain two`" in hosts.status(experiment_id).waiting
+
+    ask(host_requests.drain, "two")
 
     report = hosts.finish(experiment_id)
-
     assert verdicts(report) == {"deadly": "invalid", "plain": "record"}
     assert "one and two each went down" in result_of(report, "deadly").reason
     cards = {attempt.device for attempt in report.attempts if attempt.config == "deadly"}
     assert cards == {None, "synthetic-two-gfx906-0"}
+
+
+def test_two_partitions_are_not_held_against_a_config(lab, hosts):
+    experiment_id = lab.submit(f"{PAIR}rounds: 2")
+    lose_two_hosts_in_one_trial(hosts)
+
+    hosts.silent.remove("one")
+
+    assert [result.trials for result in hosts.finish(experiment_id).results] == [2, 2]
+
+
+def test_a_host_that_comes_back_under_another_name_keeps_working(lab, hosts):
+    hosts.join("old", "gfx906")
+    experiment_id = lab.submit(f"{PAIR}rounds: 2")
+    hosts.until(lambda: hosts.given)
+    hosts.drop_off("old")
+    hosts.agents.pop("old").shut_down()
+
+    hosts.join("new", "gfx906", card_id="synthetic-old-gfx906-0")
+
+    assert [result.trials for result in hosts.finish(experiment_id).results] == [2, 2]
+
+
+def test_a_rerun_by_hand_waits_for_its_own_card(lab, hosts):
+    hosts.join("one", "gfx906")
+    before = hosts.finish(lab.submit(f"{PAIR}rounds: 2"))
+    hosts.join("two", "gfx906")
+    ask(host_requests.drain, "one")
+
+    ask(requests.rerun, before.attempts[0].id)
+    for _ in range(10):
+        hosts.step()
+
+    assert "one is drained" in hosts.status(before.id).waiting
+    assert lab.report(before.id).attempts == before.attempts
 
 
 @pytest.mark.parametrize(("kills", "verdict"), [(2, "record"), (3, "invalid")])
@@ -88,7 +133,9 @@ def test_a_server_that_is_killed_is_tried_again_but_not_for_ever(lab, hosts, kil
     hosts.join("one", "gfx906")
     slow = "base: {model: target, env: {STAND_IN_TPS: 20}}"
     experiment_id = lab.submit(f"devices: gfx906\nrounds: 2\n{slow}")
-    for _ in range(kills):
+    for at in range(kills):
+        # The last blow lands on another trial of the config.
+        hosts.until(lambda at=at: at < 2 or "ok" in states(lab.report(experiment_id)))
         [server] = hosts.until(lab.servers)
         server.kill()
         eventually(lambda: not lab.servers())
@@ -133,6 +180,18 @@ def test_configs_that_crash_everywhere_do_not_quarantine_a_sound_card(lab, hosts
 
     assert list(verdicts(report).values()) == ["record"] + ["invalid"] * 4
     assert ask(current_status).cards[0].quarantined_until is None
+
+
+def test_a_new_workload_that_crashes_proven_configs_is_no_fault_of_the_card(lab):
+    flag = break_card(lab, 0)
+    lab.readers = [SyntheticCard("gfx906")]
+    spec = "rounds: 2\nconfigs: {a: {sweep: {threads: [1, 2, 3]}}}\npromotion: off"
+    lab.run(spec)
+    flag.touch()
+
+    report = lab.run(f"{spec}\nworkloads: {{longer: {{suite: mixed, tokens: 9, limit: 2}}}}")
+
+    assert (report.state, ask(current_status).cards[0].quarantined_until) == ("failed", None)
 
 
 def test_a_card_that_stops_answering_hands_its_work_to_its_twin(lab, hosts):

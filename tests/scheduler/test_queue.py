@@ -39,13 +39,14 @@ def test_a_host_measures_one_trial_at_a_time_unless_it_allows_one_per_card(
     lab, hosts, scope, at_once
 ):
     hosts.join("one", "gfx906", "gfx906", one_trial_per=scope)
-    experiment_id = lab.submit(STUCK)
+    lab.submit(STUCK)
+    lab.submit(STUCK)
 
     hosts.until(lambda: len(lab.servers()) == at_once)
     for _ in range(5):
         hosts.step()
 
-    assert len(hosts.status(experiment_id).jobs) == len(lab.servers()) == at_once
+    assert len(hosts.given) == len(lab.servers()) == at_once
 
 
 def test_it_waits_for_a_card_that_no_host_has_and_goes_on_when_one_joins(lab, hosts):
@@ -64,17 +65,27 @@ def test_it_waits_for_a_card_that_no_host_has_and_goes_on_when_one_joins(lab, ho
 
 def test_priority_goes_first_and_a_short_experiment_overtakes_a_long_one(lab, hosts):
     hosts.join("one", "gfx906")
-    long = lab.submit(f"{PLAIN}rounds: 40")
-    hosts.until(lambda: len(hosts.given) == 6)
+    long = lab.submit(f"{PLAIN}rounds: 20")
+    hosts.until(lambda: len(hosts.given) == 3)
     short = lab.submit(f"{PLAIN}rounds: 2")
-    urgent = lab.submit(f"{PLAIN}rounds: 8\npriority: 5")
+    urgent = lab.submit(f"{PLAIN}rounds: 5\npriority: 5")
 
     hosts.until(lambda: hosts.status(short).waiting == f"one is busy with {urgent}")
     hosts.finish(short)
 
     order = [experiment_id for experiment_id, _ in hosts.given]
-    assert order[6:15] == [urgent] * 8 + [short]
+    assert order[3:9] == [urgent] * 5 + [short]
     assert hosts.status(long).state == "running"
+
+
+def test_a_trial_on_two_cards_is_not_starved_by_trials_on_one(lab, hosts):
+    hosts.join("one", "gfx906", "gfx906")
+    narrow = [lab.submit(f"{PLAIN}rounds: 30") for _ in range(2)]
+    hosts.until(lambda: len(hosts.given) >= 3)
+
+    hosts.finish(lab.submit(f"{PLAIN}rounds: 2\npriority: 9\nbase: {{model: target, cards: 2}}"))
+
+    assert [hosts.status(each).state for each in narrow] == ["running", "running"]
 
 
 def test_a_drained_host_finishes_its_round_and_gets_no_more(lab, hosts):
@@ -123,9 +134,16 @@ def test_a_config_is_not_refused_while_another_host_can_run_it(lab, hosts):
     hosts.join("lacks", "gfx906")
     hosts.join("owns", "gfx906", model_folders=(lab.folder / "models",))
 
-    report = hosts.finish(lab.submit("devices: gfx906\nmodels: {target: {path: own.gguf}}"))
+    experiment_id = lab.submit("devices: gfx906\nmodels: {target: {path: own.gguf}}")
+    hosts.dispatcher.tend()
+    hosts.drop_off("owns")
+    hosts.until(lambda: "lacks can't run" in str(hosts.status(experiment_id).waiting))
+    assert "owns is away" in hosts.status(experiment_id).waiting
+    hosts.step()
 
-    assert verdicts(report) == {"base": "record"}
+    hosts.silent.clear()
+
+    assert verdicts(hosts.finish(experiment_id)) == {"base": "record"}
 
 
 def test_two_schedulers_on_one_store_cannot_both_act(any_database, lab, hosts, monkeypatch):
