@@ -14,17 +14,14 @@ from typer.testing import CliRunner
 from agents.activity import Activity
 from agents.errors import InputError
 from orchestrator.cli.main import app
-from orchestrator.cluster import wire
-from orchestrator.questions import answer_for_client, ask
-from orchestrator.reports.document.dossier import dossier
-from orchestrator.reports.document.public import surroundings
 from orchestrator.reports.status import CardStatus, HostStatus, JobStatus, Status
-from orchestrator.reports.web import readings
 from orchestrator.reports.web.app import site
 from orchestrator.reports.web.pages import Pages
 from orchestrator.reports.web.server import listen
 from orchestrator.reports.web.snapshot import MANIFEST, write_site
+from orchestrator.store import attempts
 from orchestrator.store.database import Store
+from orchestrator.store.tables import AssignmentRow
 from tests.publishing.awkward import SCRIPT, SECRET, private_parts
 from tests.store.old_stores import DUMPS, install_released
 from tests.support.lab import PADDOCK
@@ -57,18 +54,15 @@ def test_the_api_gives_what_the_commands_give(published, client):
     assert private_parts(attempt.text) == []
 
 
-def test_every_answer_survives_the_way_through_a_head(published):
-    for function, *arguments in [
-        (dossier, "awkward"),
-        (surroundings,),
-        (readings.attempt, published.throttled),
-        (readings.attempts_of, published.report.id),
-        (readings.pulse, "awkward"),
-        (readings.overview, 5),
-    ]:
-        sent = wire.write_arguments(function, arguments, {})
-        received = answer_for_client(Store.open(), function.__module__, function.__name__, sent)
-        assert wire.read_answer(function, received) == ask(function, *arguments)
+def test_an_attempt_that_never_reported_back_is_shown_among_the_others(published, client):
+    with Store.open().write() as tx:
+        trial_id = attempts.find(tx, published.rerun).trial_id
+        tx.add(AssignmentRow(id="a0", trial_id=trial_id, position=9))
+        tx.flush()
+        attempts.rule(tx, "a0", "lost", "its host is away")
+    page = client.get("/experiments/awkward.html").text
+    assert "never reported back" in page and "its host is away" in page
+    assert f"attempts/{published.rerun}.html" in page and "attempts/a0.html" not in page
 
 
 @pytest.mark.parametrize(

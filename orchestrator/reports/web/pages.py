@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from importlib.resources import files
 
 from orchestrator.exchange.imports import ImportedFigure
+from orchestrator.reports.attempts import AttemptReport
 from orchestrator.reports.charts.kinds import Progress, Step
 from orchestrator.reports.document.contents import document_of
 from orchestrator.reports.document.dossier import Dossier
@@ -83,8 +84,18 @@ class Pages:
     def experiment(self, dossier: Dossier, now: ExperimentStatus, stamp: str | None = None) -> str:
         report = dossier.report
         stamp = stamp if report.state in UNFINISHED else None
-        document = document_of(dossier)
-        return self._page("experiment", "../", stamp, report=report, document=document, now=now)
+        by_device: dict[str | None, list[AttemptReport]] = {}
+        for attempt in sorted(report.attempts, key=lambda a: (a.device is None, a.device)):
+            by_device.setdefault(attempt.device, []).append(attempt)
+        return self._page(
+            "experiment",
+            "../",
+            stamp,
+            report=report,
+            document=document_of(dossier),
+            now=now,
+            attempts_by_device=by_device,
+        )
 
     def attempt(self, attempt: AttemptInContext) -> str:
         return self._page(

@@ -1,0 +1,120 @@
+"""Every question and request gives a client, through a real gateway, what it gives the head."""
+
+import re
+import shutil
+import socket
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from agents.head import Head
+from orchestrator.cluster import membership, wire
+from orchestrator.cluster.gateway import gateway, serving
+from orchestrator.exchange.imports import add_files, imported_figures
+from orchestrator.exchange.readers.files import read_text
+from orchestrator.questions import ask_head
+from orchestrator.reports.filters import LeaderboardFilter
+from orchestrator.reports.leaderboard import leaderboard
+from orchestrator.store import experiments
+from orchestrator.store.database import Store, sqlite_url
+from tests.exchange.result_files import jsonl, record
+from tests.publishing.awkward import MARKUP, SCRIPT
+
+ROOT = Path(__file__).parents[2]
+MODULES = {
+    name: ".".join(file.relative_to(ROOT).with_suffix("").parts)
+    for file in sorted((ROOT / "orchestrator").rglob("*.py"))
+    for name in re.findall(r"^@(?:question|request)\ndef (\w+)", file.read_text(), re.MULTILINE)
+}
+FILTER = LeaderboardFilter.of(since="2000-01-01", metric="decode")
+ARGUMENTS = {
+    "add_files": lambda held: [(held.file, read_text(Path("b"), jsonl(record((1.0, 2.0)))))],
+    "attempt": lambda held: [held.attempt],
+    "attempts_of": lambda held: [held.done],
+    "cancel_named": lambda held: [held.queued],
+    "cards_of_cluster": lambda held: [],
+    "config_diff": lambda held: [f"{held.done}:{MARKUP}", f"{held.done}:{SCRIPT}"],
+    "current_status": lambda held: [],
+    "dossier": lambda held: [held.done],
+    "drain": lambda held: [held.host],
+    "enqueue": lambda held: [held.plan, "spec.yaml", "name: ü"],
+    "imported": lambda held: [],
+    "imported_beside": lambda held: [FILTER],
+    "imported_figures": lambda held: [True],
+    "imported_measurement": lambda held: [held.figure],
+    "lane_history": lambda held: ["page"],
+    "leaderboard": lambda held: [FILTER, 3],
+    "logged": lambda held: [held.done, None],
+    "needs": lambda held: [datetime(2000, 1, 1, tzinfo=UTC)],
+    "overview": lambda held: [5],
+    "progress_of": lambda held: [held.done, frozenset({held.attempt})],
+    "pulse": lambda held: [held.done],
+    "raw_samples": lambda held: [held.done],
+    "record_facts": lambda held: ["page"],
+    "record_named": lambda held: ["page"],
+    "refuse_beside_a_head": lambda held: [],
+    "rerun": lambda held: [held.attempt],
+    "resume": lambda held: [None],
+    "retract_record": lambda held: [held.record, "a bad cable"],
+    "shown": lambda held: [held.done],
+    "starting_record": lambda held: ["page"],
+    "surroundings": lambda held: [],
+    "undrain": lambda held: [held.host],
+    "whether_ended": lambda held: [held.done],
+}
+
+
+class Forgetful(Store):
+    """So that a request meets the same store here and through the head."""
+
+    @contextmanager
+    def write(self):
+        with super().write() as tx:
+            yield tx
+            tx.rollback()
+
+
+@pytest.fixture(scope="module")
+def held(measured_once, tmp_path_factory):
+    home, report = measured_once
+    folder = shutil.copytree(home, tmp_path_factory.mktemp("head") / "home")
+    url = sqlite_url(folder / "paddock.db")
+    file = read_text(Path("a"), jsonl(record((66.3, 66.7, 66.7, 41.5))))
+    with closing(Store(url)) as store, store.write() as tx:
+        add_files(tx, (file,))
+        plan = experiments.get(tx, report.id).plan
+        things = SimpleNamespace(
+            done=report.id,
+            queued=experiments.add(tx, plan, "spec.yaml", "").id,
+            plan=plan,
+            file=file,
+            figure=imported_figures(tx)[0].id,
+            attempt=report.attempts[-1].id,
+            record=leaderboard(tx)[0].record_id,
+            host="ada-desktop",
+        )
+    token = membership.secret_in(folder / "token", 64)
+    with (
+        closing(Forgetful(url)) as things.store,
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        serving(gateway(things.store, token, pytest.fail), listener),
+    ):
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        things.head = Head(address=address, token_file=folder / "token")
+        yield things
+
+
+@pytest.mark.parametrize("name", sorted(MODULES.keys() | ARGUMENTS.keys()))
+def test_a_client_gets_what_the_head_would(held, name, monkeypatch):
+    function, arguments = getattr(import_module(MODULES[name]), name), ARGUMENTS[name](held)
+    monkeypatch.setattr(experiments, "new_id", lambda kind: f"{kind}0")
+    with held.store.write() as tx:
+        here = function(tx, *arguments)
+
+    assert ask_head(held.head, function, *arguments) == here != []
+    arrived = wire.read_arguments(function, wire.write_arguments(function, arguments, {}))
+    assert list(arrived.values()) == arguments
