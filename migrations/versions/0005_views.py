@@ -66,6 +66,50 @@ LEFT JOIN rulings invalid ON invalid.id = (
 )
 """
 
+# As orchestrator/decide/loops.py has it: `dropped` are the samples that looping prompts take out.
+_WITH_DROPPED = """
+WITH sound AS (
+    SELECT m.id, m.point, t.round_id, t.config_id, c.contest_id
+    FROM measurements m
+    JOIN attempts a ON a.id = m.attempt_id
+    JOIN assignments n ON n.id = a.id
+    JOIN trials t ON t.id = n.trial_id
+    JOIN configs c ON c.id = t.config_id
+    WHERE a.outcome = 'ok'
+        AND NOT EXISTS (SELECT 1 FROM rulings u WHERE u.attempt_id = a.id AND u.kind = 'lost')
+), loops AS (
+    SELECT DISTINCT o.contest_id, o.point, s.prompt_sha256
+    FROM samples s JOIN sound o ON o.id = s.measurement_id WHERE s.looped
+), spoilt AS (
+    SELECT DISTINCT o.id, s.position
+    FROM loops p
+    JOIN sound o ON o.contest_id = p.contest_id AND o.point = p.point
+    JOIN entries e ON e.config_id = o.config_id AND e.point = o.point
+    JOIN lanes l ON l.id = e.lane_id
+    JOIN samples f ON f.measurement_id = o.id AND f.position = 0
+    JOIN samples x ON x.measurement_id = o.id AND x.prompt_sha256 = p.prompt_sha256
+    JOIN samples s ON s.measurement_id = o.id
+    WHERE s.position = x.position OR s.wave = x.wave
+        OR ({l.fields:metric} = 'first_request_tps' AND (x.position = 0 OR x.wave = f.wave))
+), emptied AS (
+    SELECT id FROM spoilt GROUP BY id
+    HAVING COUNT(*) = (SELECT COUNT(*) FROM samples s WHERE s.measurement_id = spoilt.id)
+), unavoidable AS (
+    SELECT contest_id, point FROM sound GROUP BY contest_id, point
+    HAVING 2 * COUNT(DISTINCT CASE WHEN id NOT IN (SELECT id FROM emptied) THEN round_id END)
+        <= COUNT(DISTINCT round_id)
+), kept_whole AS (
+    SELECT o.id FROM sound o JOIN unavoidable USING (contest_id, point)
+    WHERE o.id IN (SELECT id FROM emptied)
+), void AS (
+    SELECT id FROM emptied WHERE id NOT IN (SELECT id FROM kept_whole)
+), dropped AS (
+    SELECT id * 4294967296 + position AS sample FROM spoilt
+    WHERE id NOT IN (SELECT id FROM kept_whole)
+)"""
+# One number for both parts of a sample's key: SQLite looks up no pair by an index in NOT IN.
+_KEPT = "s.measurement_id * 4294967296 + s.position NOT IN (SELECT sample FROM dropped)"
+
 # As orchestrator/decide/metrics.py has it. Requests that were sent together are one group, timed
 # by the client's clock; any other request is a group by itself.
 _FIGURE = """
@@ -94,14 +138,14 @@ FROM (
             WHEN {l.fields:metric} IN ('prefill_tps', 'wall_tps') THEN 0 ELSE s.ttft_ms END
         ) END AS ms
     FROM samples s
-    WHERE s.measurement_id = m.id AND (
+    WHERE s.measurement_id = m.id AND KEPT AND (
         {l.fields:metric} <> 'first_request_tps' OR s.position = 0 OR s.wave = (
             SELECT f.wave FROM samples f WHERE f.measurement_id = m.id AND f.position = 0
         )
     )
     GROUP BY COALESCE(s.wave, -1 - s.position)
 ) grouped
-"""
+""".replace("KEPT", _KEPT)
 
 
 def _stands(attempt: str, measurement: str) -> str:
@@ -112,7 +156,8 @@ def _stands(attempt: str, measurement: str) -> str:
 
 
 # Until a rerun has been ruled on, its trial has two measurements, and the first one counts.
-_COUNTS = f"""{_stands("a", "m")} AND (n.rerun_of IS NULL OR NOT EXISTS (
+_COUNTS = f"""{_stands("a", "m")} AND m.id NOT IN (SELECT id FROM void)
+AND (n.rerun_of IS NULL OR NOT EXISTS (
     SELECT 1 FROM assignments n0
     JOIN attempts a0 ON a0.id = n0.id
     JOIN measurements m0 ON m0.attempt_id = a0.id AND m0.point = m.point
@@ -120,7 +165,7 @@ _COUNTS = f"""{_stands("a", "m")} AND (n.rerun_of IS NULL OR NOT EXISTS (
 ))"""
 _NAMED_IN_DECISION = """CAST(d.figure_attempts AS TEXT) LIKE '%"' || a.id || '"%'"""
 
-_MEASUREMENTS = f"""
+_COUNTING = f"""
 SELECT m.id AS measurement_id, a.id AS attempt_id, {_WHAT}, a.device_id, r.number AS round, r.phase,
     a.started_at, ({_FIGURE}) AS value,
     EXISTS (
@@ -133,7 +178,7 @@ JOIN lanes l ON l.id = e.lane_id
 WHERE {_COUNTS}
 """
 
-_SAMPLES = """
+_SAMPLES = f"""{_WITH_DROPPED}
 SELECT v.measurement_id, s.position, v.attempt_id, v.experiment, v.experiment_name, v.config,
     v.device, v.model, v.quantisation, v.workload, v.depth, v.lane, v.round, v.phase,
     s.tool, s.prompt_class, s.problem_id, s.seed, s.wave, s.started_s,
@@ -149,7 +194,8 @@ SELECT v.measurement_id, s.position, v.attempt_id, v.experiment, v.experiment_na
         THEN (s.output_tokens - 1) / NULLIF(s.wall_ms - s.ttft_ms, 0) * 1000 END AS after_ttft_tps,
     CASE WHEN s.tool = 'llama-server'
         THEN NULLIF(s.output_tokens, 0) / NULLIF(s.wall_ms, 0) * 1000 END AS wall_tps
-FROM measurements_view v JOIN samples s ON s.measurement_id = v.measurement_id
+FROM ({_COUNTING}) v JOIN samples s ON s.measurement_id = v.measurement_id
+WHERE {_KEPT}
 """
 
 _OWN_MEASUREMENTS = """
@@ -158,7 +204,7 @@ _OWN_MEASUREMENTS = """
     JOIN attempts a ON a.id = n.id
     JOIN measurements m ON m.attempt_id = a.id AND m.point = e.point
 """
-_RESULTS = f"""
+_RESULTS = f"""{_WITH_DROPPED}
 SELECT {_WHAT}, d.value, d.low, d.high,
     CASE WHEN d.value IS NULL THEN 0 ELSE (
         SELECT COUNT(*) {_OWN_MEASUREMENTS} WHERE t.config_id = c.id AND {_COUNTS}
@@ -166,7 +212,7 @@ SELECT {_WHAT}, d.value, d.low, d.high,
     (
         SELECT CAST(SUM(COALESCE(s.accepted_tokens, 0)) AS DOUBLE PRECISION) / SUM(s.drafted_tokens)
         {_OWN_MEASUREMENTS} JOIN samples s ON s.measurement_id = m.id
-        WHERE t.config_id = c.id AND {_NAMED_IN_DECISION} AND s.drafted_tokens > 0
+        WHERE t.config_id = c.id AND {_NAMED_IN_DECISION} AND s.drafted_tokens > 0 AND {_KEPT}
     ) AS acceptance,
     c.baseline, d.opponent, d.gain, d.gain_low, d.gain_high, d.verdict, d.reason, d.decided_at
 FROM decisions d {_DECIDED}
@@ -178,7 +224,7 @@ _VIEWS = {
     "leaderboard_view": _LEADERBOARD,
     "results_view": _RESULTS,
     "attempts_view": _ATTEMPTS,
-    "measurements_view": _MEASUREMENTS,
+    "measurements_view": _WITH_DROPPED + _COUNTING,
     "samples_view": _SAMPLES,
 }
 

@@ -7,6 +7,7 @@ from orchestrator.questions import question
 from orchestrator.reports.leaderboard import RecordReport, record_report
 from orchestrator.reports.lookup import find_record
 from orchestrator.reports.terminal.figures import number, unit_of
+from orchestrator.scheduler.evidence import loops_of
 from orchestrator.store import devices, history
 from orchestrator.store.database import Transaction
 
@@ -22,7 +23,7 @@ class RecordFacts(Frozen):
     context_tokens: int | None
     """Per slot, if that server reported it."""
     trials: tuple[tuple[Sample, ...], ...]
-    """Those that its figure was made from."""
+    """Those that its figure was made from, without the prompts that looped."""
     peak_memory_bytes: int | None
 
     @property
@@ -43,6 +44,7 @@ def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
     setting, start = attempts[-1].setting, runs[-1].samples[holding.point][0].server_start
     # Before attempts kept each of their commands, all of their servers had the same one.
     command = setting.commands[start] if setting.commands else setting.command
+    loops = loops_of(contest)[holding.point]
     assert holding.config.prepared  # A config that was measured was prepared.
     return RecordFacts(
         record=record_report(holding, devices.last_seen(tx)),
@@ -52,6 +54,6 @@ def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
         command=command,
         env=setting.env,
         context_tokens=setting.context_tokens if command == setting.command else None,
-        trials=tuple(tuple(run.samples[holding.point]) for run in runs),
+        trials=tuple(tuple(loops.kept(run.samples[holding.point])) for run in runs),
         peak_memory_bytes=max(filter(None, (a.peak_memory_bytes for a in attempts)), default=None),
     )

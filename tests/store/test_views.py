@@ -1,6 +1,8 @@
 """The SQL views against what `show` prints. Every speed is the stand-in's, and synthetic."""
 
+import json
 import re
+from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 from typing import get_args
@@ -12,9 +14,12 @@ from agents.contract import Metric, Point
 from benchmarks import synthetic_store
 from orchestrator.decide.identity import lane_of
 from orchestrator.decide.metrics import figure
+from orchestrator.exchange.writers.samples import as_jsonl, raw_samples
+from orchestrator.questions import ask
 from orchestrator.store import attempts, contests, records
 from orchestrator.store.database import Store
 from orchestrator.store.tables import AssignmentRow, AttemptRow, MeasurementRow, SampleRow
+from tests.studies.replay import Replay, Reply
 from tests.support import samples
 
 
@@ -74,6 +79,50 @@ def test_the_views_say_what_show_and_the_leaderboard_say(any_database, lab):
     assert rows(f"SELECT state FROM attempts_view WHERE id = '{late}'") == [{"state": "lost"}]
     assert rows("SELECT * FROM leaderboard_view") == []
     assert rows("SELECT retraction FROM records_view") == [{"retraction": "a bad cable"}]
+
+
+def test_prompts_that_loop_are_left_out_of_views_and_exports_as_of_show(any_database, lab):
+    loops_at = {
+        "one": lambda asked: asked.prompt.text == "b" and asked.round == 1,
+        "waves": lambda asked: asked.prompt.text == "b",
+        "void": lambda asked: asked.round == 1,
+        "first": lambda asked: asked.prompt.text == "a",
+    }
+
+    def reply(asked):
+        easy = asked.prompt.text == "b" or asked.round == 1
+        looped = asked.config == "drafts" and loops_at[asked.point.name](asked)
+        return Reply(52.0 if easy else 50.0, acceptance=0.9 if easy else 0.5, looped=looped)
+
+    report = Replay(lab, reply).run("""
+        rounds: 3
+        promotion: off
+        configs: {plain: {}, drafts: {draft: drafter, flags: {spec-type: draft-simple}}}
+        workloads:
+          one: {prompts: [a, b, c], tokens: 64}
+          waves: {prompts: [a, b, c, d], tokens: 64, concurrency: 2}
+          void: {prompt_tokens: 32, tokens: 64, limit: 1}
+          first: {prompts: [a, b], tokens: 64, metric: first_request_tps}
+    """)
+
+    decided, counting, requests = (
+        rows(f"SELECT * FROM {name}_view") for name in ("results", "measurements", "samples")
+    )
+    for result in report.results:
+        own = {"config": result.config, "workload": result.workload}.items()
+        [row] = [row for row in decided if own <= row.items()]
+        seen, shown = shared_fields(row, result)
+        assert seen == shown
+        values = [row["value"] for row in counting if own <= row.items()]
+        assert (len(values), geometric_mean(values)) == (result.trials, pytest.approx(result.value))
+    kept = {(row["attempt_id"], row["workload"], row["position"]) for row in requests}
+    # Of 6 trials: 2 of 3 prompts, 1 of 2 waves, 2 of 3 rounds; and all, where none would be left.
+    by_workload = Counter(workload for _, workload, _ in kept)
+    assert by_workload == {"one": 12, "waves": 12, "void": 4, "first": 12}
+    lines = map(json.loads, as_jsonl(ask(raw_samples, None)).splitlines())
+    why_not = {(s["attempt"], s["workload"], s["position"]): s["why_not"] for s in lines}
+    assert {key for key, why in why_not.items() if not why} == kept
+    assert sum("looped" in (why or "") for why in why_not.values()) == 6 + 12 + 2
 
 
 def uneven(count, **more):

@@ -13,7 +13,7 @@ from orchestrator.decide.ledger import Cell, sheets_of
 from orchestrator.questions import question
 from orchestrator.reports.redaction import redacted
 from orchestrator.reports.spreadsheets import write_csv
-from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.scheduler.evidence import evidence_of, loops_of
 from orchestrator.store import attempts, contests, experiments, history
 from orchestrator.store.database import Transaction
 
@@ -42,9 +42,12 @@ class Place(Frozen):
 class PlacedSamples(Frozen):
     place: Place
     samples: tuple[Sample, ...]
+    dropped: tuple[int, ...]
+    """The positions of those that a looping prompt takes out of a measurement that counts."""
 
 
 COLUMNS = (*Place.model_fields, "position", *Sample.model_fields)
+_LOOPED = "dropped: its prompt, or one that it depends on, looped under some config."
 
 
 @question
@@ -71,11 +74,13 @@ def _rows(measurements: Sequence[PlacedSamples]) -> Iterator[dict[str, JsonValue
     for measurement in measurements:
         place = measurement.place.model_dump(mode="json")
         for position, sample in enumerate(measurement.samples):
-            yield place | {"position": position} | sample.model_dump(mode="json")
+            row = place | {"position": position} | sample.model_dump(mode="json")
+            is_dropped = position in measurement.dropped
+            yield row | ({"counts": False, "why_not": _LOOPED} if is_dropped else {})
 
 
 def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSamples]:
-    sheets = sheets_of(evidence_of(contest))
+    sheets, loops = sheets_of(evidence_of(contest)), loops_of(contest)
     for run in contest.runs:
         if run.attempt is None:
             continue
@@ -83,7 +88,8 @@ def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSam
             point = contest.experiment.plan.point(measurement.point)
             lane = contest.entries[run.config.id].get(point.name)
             cell = sheets.get(lane or "", {}).get(run.config.name, {}).get(run.round.number)
-            why_not = _why_not(run, point.name, cell)
+            kept = set(map(id, loops[point.name].kept(measurement.samples)))
+            why_not = _why_not(run, point.name, cell, is_void=not kept)
             place = Place(
                 experiment=contest.experiment.id,
                 config=run.config.name,
@@ -103,10 +109,13 @@ def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSam
                 # A reason may quote the server's log.
                 why_not=why_not and redacted(why_not, run.config.config),
             )
-            yield PlacedSamples(place=place, samples=measurement.samples)
+            dropped = (at for at, s in enumerate(measurement.samples) if id(s) not in kept)
+            yield PlacedSamples(
+                place=place, samples=measurement.samples, dropped=() if why_not else tuple(dropped)
+            )
 
 
-def _why_not(run: history.Run, point: str, cell: Cell | None) -> str | None:
+def _why_not(run: history.Run, point: str, cell: Cell | None, *, is_void: bool) -> str | None:
     if cell and cell.counted and cell.counted.attempt.id == run.id:
         return None
     if (
@@ -119,4 +128,6 @@ def _why_not(run: history.Run, point: str, cell: Cell | None) -> str | None:
         return f"{run.attempt.outcome}: {run.attempt.reason}"
     if cell is None:
         return "Its round did not measure this lane."
-    return f"invalid: {cell.invalid}" if cell.invalid else "Another attempt of its trial counts."
+    if cell.invalid:
+        return f"invalid: {cell.invalid}"
+    return _LOOPED if is_void else "Another attempt of its trial counts."
