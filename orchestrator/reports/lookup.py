@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from agents.devices.selectors import matches
 from agents.errors import InputError
-from orchestrator.questions import question
 from orchestrator.reports.filters import mentions
-from orchestrator.reports.leaderboard import RecordReport, record_report, words_of_lanes
-from orchestrator.store import devices, records
+from orchestrator.reports.leaderboard import words_of_lanes
+from orchestrator.store import records
 from orchestrator.store.database import Transaction
 from orchestrator.store.records import Holding
 
@@ -37,11 +36,6 @@ def find_record(tx: Transaction, wanted: str) -> Holding:
         f"No record holds lane {holding.lane.id}: all were retracted. "
         f"`paddock history {holding.lane.id[:8]}` lists them."
     )
-
-
-@question
-def record_named(tx: Transaction, wanted: str) -> RecordReport:
-    return record_report(find_record(tx, wanted), devices.last_seen(tx))
 
 
 def ambiguity(wanted: str, kind: str, candidates: Sequence[str], advice: str) -> Ambiguous:

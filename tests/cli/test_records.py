@@ -14,7 +14,7 @@ from orchestrator.cli.main import app
 from orchestrator.questions import ask
 from orchestrator.reports.leaderboard import leaderboard
 from orchestrator.reports.leaderboard_tables import sections
-from orchestrator.reports.lookup import record_named
+from orchestrator.reports.lookup import find_record
 from orchestrator.reports.terminal.leaderboard import table_lines
 from orchestrator.store.database import Store
 from tests.support.synthetic_cards import SyntheticCard
@@ -106,7 +106,8 @@ def test_a_lane_goes_by_words_or_by_the_start_of_either_id(sixty_lanes):
         record["record_id"][:6],
     ):
         assert data(f"history '{name}'")["lane"] == record["lane"]
-        assert ask(record_named, name).record_id == record["record_id"]
+        with Store.open().read() as tx:
+            assert find_record(tx, name).record.id == record["record_id"]
 
 
 def test_runners_up_come_best_first_in_either_direction(any_database):
@@ -191,7 +192,7 @@ def test_a_chain_of_records_can_be_read_compared_pasted_and_undone(lab):
     paddock(f"retract {old['record_id']} --reason again")
     assert data(f"history {record['lane']}")["holder"] is None
     with pytest.raises(InputError, match="all were retracted"):
-        ask(record_named, record["lane"])
+        paddock(f"export command {record['lane']}")
 
 
 def test_a_config_that_ran_on_two_cards_needs_one_named(lab):

@@ -55,7 +55,6 @@ ARGUMENTS = {
     "pulse": lambda held: [held.done],
     "raw_samples": lambda held: [held.done],
     "record_facts": lambda held: ["page"],
-    "record_named": lambda held: ["page"],
     "refuse_beside_a_head": lambda held: [],
     "rerun": lambda held: [held.attempt],
     "resume": lambda held: [None],

@@ -1,5 +1,7 @@
 import math
 import sqlite3
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -18,6 +20,7 @@ from orchestrator.store.columns import Document
 from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store, configured_url
 from orchestrator.store.schema import METADATA
 from orchestrator.store.tables import DecisionRow, RoundRow, SampleRow
+from tests.studies.replay import Replay
 
 TWO_ROUNDS = "rounds: 2"
 
@@ -108,7 +111,7 @@ def test_numbers_that_json_lacks_are_stored(any_database):
 
 
 def test_a_card_has_one_live_lease(any_database, lab):
-    device_id = lab.run(TWO_ROUNDS).attempts[0].device
+    device_id = Replay(lab, lambda asked: 50.0).run(TWO_ROUNDS).attempts[0].device
     store = Store.open()
     with store.write() as tx:
         round_id = tx.scalar(select(RoundRow.id).limit(1))
@@ -118,7 +121,7 @@ def test_a_card_has_one_live_lease(any_database, lab):
 
 
 def test_of_many_who_beat_one_record_only_one_takes_the_lane(any_database, lab):
-    lab.run(TWO_ROUNDS)
+    Replay(lab, lambda asked: 50.0).run(TWO_ROUNDS)
     store = Store.open()
     with store.read() as tx:
         [holding] = records.current(tx)
@@ -172,16 +175,27 @@ def test_someone_elses_database_and_a_file_that_is_none_are_left_alone(tmp_path,
         assert (tmp_path / name).read_bytes() == before
 
 
-def test_processes_that_create_the_store_at_once_all_succeed(any_database, lab):
-    results = []
-    threads = [
-        threading.Thread(target=lambda: results.append(lab.json("leaderboard"))) for _ in range(3)
-    ]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert results == [[], [], []]
+def test_processes_that_create_the_store_at_once_all_succeed(any_database):
+    code = """if True:
+        import multiprocessing, alembic.command
+        from orchestrator.store.database import Store
+        forking = multiprocessing.get_context("fork")
+        together = forking.Barrier(3)
+
+        def create():
+            together.wait()
+            Store.open()
+
+        processes = [forking.Process(target=create) for _ in range(3)]
+        for process in processes:
+            process.start()
+        for process in processes:
+            process.join()
+        print(*(process.exitcode for process in processes))
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout == "0 0 0\n", done.stderr
+    assert Store(configured_url()).revision() == SCHEMA_REVISION
 
 
 @pytest.mark.parametrize("url", ["paddock.db", "mysql://me:hunter2@host/db", "sqlite://"])

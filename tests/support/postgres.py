@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 # It survives a killed server, though not a power cut.
-_OPTIONS = "-c listen_addresses= -c fsync=off -c autovacuum=off -c shared_buffers=16MB"
+_OPTIONS = "-c listen_addresses= -c fsync=off -c autovacuum=off -c shared_buffers=16MB -c jit=off"
 # "paddock" is trusted, and any other role needs its password.
 _ACCESS = "local all paddock trust\nlocal all all scram-sha-256\n"
 

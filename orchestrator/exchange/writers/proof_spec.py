@@ -100,9 +100,10 @@ def proof_spec(
         "workloads": {"imported": setup.workload},
     }
     figure = measurement.figures[0]
+    test = measurement.test + f", depth {measurement.depth}" * bool(measurement.depth)
     claim = (
         f"To prove {import_id}, imported from {measurement.tool}: {figure.value:.2f} "
-        f"{figure.metric} at {measurement.test}, on {measurement.device or 'an unnamed device'}."
+        f"{figure.metric} at {test}, on {measurement.device or 'an unnamed device'}."
     )
     text = comment(claim, *notes) + yaml_text(spec)
     try:

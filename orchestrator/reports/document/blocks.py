@@ -7,7 +7,8 @@ from typing import Literal
 from orchestrator.reports.charts.kinds import Gains
 from orchestrator.reports.studies.sections import Part, Table
 
-_COMMAND = re.compile(r"`(paddock [^`\n]*)`")
+# Only what Paddock itself quotes, so that backticks in a user's text stay as they are.
+_COMMAND = re.compile(r"`(paddock [^`\n]*|rounds|prompts|tokens|ignore_eos: false)`")
 # Terminal colours, control characters, and marks that turn the direction of the text after them.
 _UNPRINTABLE = re.compile(
     r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -58,7 +59,7 @@ class Document:
 
 
 def around_commands(sentence: str) -> list[str]:
-    """Prose and quoted `paddock` commands by turns, beginning with prose."""
+    """Prose and quoted commands or spec keys by turns, beginning with prose."""
     return _COMMAND.split(sentence)
 
 
