@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-# By file, so that a module's data is made once. More workers than this would crowd Ray's tests.
-SIDE_BY_SIDE := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# One worker more than cores, since many tests wait; more than four would crowd Ray's tests.
+WORKERS ?= $(shell cores=$$(nproc); echo $$((cores < 3 ? cores + 1 : 4)))
+# By file, so that a module's data is made once. In order, or the one long chaos test would be last.
+SIDE_BY_SIDE := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 STORE_TESTS ?= tests/store tests/scheduler
 
 .PHONY: quickstart test test-postgres lint

@@ -77,13 +77,12 @@ def current_status(tx: Transaction, recent: int = 10, only: str | None = None) -
     return status(tx, rows)
 
 
-def status(tx: Transaction, rows: Sequence[ExperimentRow], driven_id: str | None = None) -> Status:
-    """`driven_id` is an experiment to count as being run, whatever the store says."""
+def status(tx: Transaction, rows: Sequence[ExperimentRow]) -> Status:
     seat = seated(tx)
     fleet = fleet_as_stored(tx, seat)
     running = running_jobs(tx, fleet)
     return Status(
-        experiments=tuple(_experiment(tx, row, seat, fleet, running, driven_id) for row in rows),
+        experiments=tuple(_experiment(tx, row, seat, fleet, running) for row in rows),
         cards=tuple(_card(tx, card, fleet, running) for card in devices.last_seen(tx).values()),
         hosts=tuple(_host(host, fleet, running) for host in fleet.hosts.values()),
         head=seat.head_address if seat else None,
@@ -127,7 +126,6 @@ def _experiment(
     seat: SeatRow | None,
     fleet: Fleet,
     running: Sequence[JobStatus],
-    driven_id: str | None,
 ) -> ExperimentStatus:
     timeline = experiments.timeline(tx, row.id)
     return ExperimentStatus(
@@ -139,7 +137,7 @@ def _experiment(
         submitted_at=row.submitted_at,
         finished_at=row.finished_at,
         error=row.error,
-        waiting=None if row.id == driven_id else waiting_of(tx, row, seat, fleet),
+        waiting=waiting_of(tx, row, seat, fleet),
         priority=row.plan.priority,
         jobs=tuple(job for job in running if job.experiment == row.id),
     )

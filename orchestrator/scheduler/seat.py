@@ -75,13 +75,6 @@ def seated(tx: Transaction) -> SeatRow | None:
     return seat if now() - seat.seen_at < timedelta(seconds=SILENCE_S) else None
 
 
-def being_driven(store: Store) -> str | None:
-    """The id of the experiment that a live `paddock run` is working on."""
-    with store.read() as tx:
-        seat = seated(tx)
-        return seat.experiment_id if seat else None
-
-
 def spool_folder(store: Store) -> Path:
     """One for each store, so that no result is offered to a store that did not ask for it."""
     if file := sqlite_file(store.url):
