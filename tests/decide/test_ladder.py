@@ -113,6 +113,17 @@ def test_a_lucky_confirmation_is_no_record_while_all_pairs_together_are_under_th
     assert (run.promoted, run.verdicts["new"]) == (None, "tie")
 
 
+def test_a_leader_that_is_ruled_out_has_the_figure_of_all_its_pairs_not_of_its_lucky_race():
+    pooled = 0
+    for seed in range(40):
+        run = Run(field("old", "new"), Bench({"old": 100, "new": 100}, 0.01, seed=seed))
+        old, new = run["old"], run["new"]
+        if run.confirmations and new.verdict == "tie" and not new.confirmed:
+            pooled += 1
+            assert new.figure.value / old.figure.value == pytest.approx(1 + new.gain.value)
+    assert pooled
+
+
 def test_the_published_figure_and_gain_come_from_the_confirmation_alone():
     script = {("new", 0): [112.5], ("new", 1): [112.4]}
     run = Run(field("old", "new"), Bench({"old": 100, "new": 110}, 0.0005, script))
