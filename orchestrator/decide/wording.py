@@ -1,5 +1,6 @@
 """Every sentence that a decision is explained in."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
@@ -219,9 +220,18 @@ def _value(cell: Cell, reading: Reading) -> str:
 def _fall(cell: Cell, reading: Reading, beside: Sequence[Reading], on_curve: bool) -> str:
     values = [other.measurement.value for other in beside]
     if on_curve:
-        return f"{_value(cell, reading)} against {values[0]:.1f} and {values[1]:.1f} beside it"
-    rounds = "round" if len(values) == 1 else "rounds"
-    return f"{_value(cell, reading)} against {median(values):.1f} in its other {rounds}"
+        others = f"{values[0]:.1f} and {values[1]:.1f} beside it"
+    else:
+        others = f"{median(values):.1f} in its other {'round' if len(values) == 1 else 'rounds'}"
+    return f"{_value(cell, reading)} against {others}{_hidden_fall(reading, beside)}"
+
+
+def _hidden_fall(reading: Reading, beside: Sequence[Reading]) -> str:
+    """Lucky drafts can hide the fall in step rate that made it a dip."""
+    in_steps = median(other.pace for other in beside) - reading.pace
+    if median(other.score for other in beside) - reading.score >= in_steps / 2:
+        return ""
+    return f", with {-math.expm1(-in_steps):.0%} fewer steps a second"
 
 
 def rerun_rejected(config: str, reason: str | None) -> str:

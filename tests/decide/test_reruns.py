@@ -49,6 +49,21 @@ def test_a_dip_on_a_depth_curve_is_rerun_superseded_and_still_shown():
     assert run.trial("a", 0, "d8192") == [(75.8, True), (75.8, False)]
 
 
+def test_a_dip_that_lucky_drafts_hide_is_told_in_steps():
+    class LuckyDrafts(Bench):
+        def measure(self, config, lane, line):
+            return replace(super().measure(config, lane, line), value=100.0)
+
+    bench = LuckyDrafts({"a": 50}, 0, {("a", 1): [30.0]})
+    evidence = field("a")
+    for _ in range(3):
+        evidence = perform(evidence, advance(evidence, Policy(rounds=2)), bench)
+    assert advance(evidence, Policy(rounds=2)).rulings[0].reason == (
+        "Reran a: 100.0 t/s against 100.0 in its other round, with 40% fewer steps a second. "
+        "The rerun gave 100.0."
+    )
+
+
 def test_a_dip_that_comes_back_is_kept_and_not_rerun_in_later_rounds():
     script = {("a", 0): [{"d12288": 46.9}, {"d12288": 47.3}, {"d12288": 47.1}]}
     bench = Bench(DEPTHS | {("a", "d12288"): 47.0}, 0, script)
