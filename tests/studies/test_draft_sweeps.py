@@ -101,6 +101,7 @@ def test_without_a_plain_config_the_output_is_said_to_be_unchecked(lab):
     report = Replay(lab, as_reported).run((SWEEP % [4, 7]).replace("plain: {}", ""))
     assert any("greedy output" in note and "not checked" in note for note in report.notes)
     assert "Greedy" not in report.conclusion
+    assert report.conclusion.endswith(f"No plain config checked the greedy output of {length(4)}.")
 
 
 def test_the_best_draft_length_follows_the_content_and_a_tie_goes_to_the_shorter(lab):

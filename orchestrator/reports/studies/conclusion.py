@@ -35,6 +35,8 @@ def conclusion_of(results: Sequence[Result], studies: Studies, experiment: Exper
             *concurrency.summaries(studies.concurrency),
         ]
     said += _doubts(results, studies)
+    if experiment.plan.wide_gap_nats is not None:
+        said += _unchecked_holders(results, studies)
     said = said or [
         f"Measured {figures.counted(len(measured), 'figure')}, with nothing to compare."
     ]
@@ -123,3 +125,12 @@ def _doubts(results: Sequence[Result], studies: Studies) -> Iterator[str]:
     drafting = {row.workload for row in studies.speculation}
     if flattered := [name for name in dict.fromkeys(flattered) if name in drafting]:
         yield f"Copied or looping text flatters speculation at {figures.listed(flattered, 2)}."
+
+
+def _unchecked_holders(results: Sequence[Result], studies: Studies) -> Iterator[str]:
+    """A lane of speculative configs alone may have a record, but not one that seems checked."""
+    drafting = {(row.device, row.config) for row in studies.speculation if row.speculates}
+    unchecked = drafting - {(check.device, check.config) for check in studies.determinism}
+    holders = (r for r in results if r.verdict == "record" and (r.device, r.config) in unchecked)
+    if names := list(dict.fromkeys(result.config for result in holders)):
+        yield f"No plain config checked the greedy output of {figures.listed(names)}."
