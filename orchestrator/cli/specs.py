@@ -14,7 +14,7 @@ def init(
     file: Annotated[
         Path | None,
         typer.Argument(
-            help="Where to write. Default: quickstart.yaml, or with --from, experiment.yaml.",
+            help="Where to write. Default: quickstart.yaml, experiment.yaml or the study's name.",
             show_default=False,
         ),
     ] = None,
@@ -24,17 +24,32 @@ def init(
             "--from", metavar="COMMAND", help="A llama-server command line to start from."
         ),
     ] = None,
+    study: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="draft-length, datasets, depth, pull-request, record-ladder or "
+            "record-ladder-next. Add -small for its twin, which runs on a CPU.",
+        ),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Write the quickstart, or a spec made from your command."""
-    from orchestrator.spec.starter import quickstart, spec_from_command
+    """Write the quickstart, a study, or a spec from your command."""
+    from orchestrator.spec.starter import quickstart, spec_from_command, study_file
 
+    if study is not None and command_line is not None:
+        raise InputError("Give --study or --from, not both.")
+    shipped = None if study is None else study_file(study)
     name = "quickstart.yaml" if command_line is None else "experiment.yaml"
+    name = shipped.name if shipped else name
     path = file / name if file and file.is_dir() else file or Path(name)
     if path.exists() and not force:
         raise InputError(f"{path} exists. Give another name, or --force to replace it.")
-    text = quickstart() if command_line is None else spec_from_command(command_line, path)
+    if command_line is not None:
+        text = spec_from_command(command_line, path)
+    else:
+        text = shipped.read_text(encoding="utf-8") if shipped else quickstart()
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     if as_json:

@@ -1,4 +1,4 @@
-"""First specs: the quickstart, or a user's llama-server command line turned into one."""
+"""First specs: a shipped one, or a user's llama-server command line turned into one."""
 
 import io
 import os
@@ -37,6 +37,16 @@ workloads:
 
 def quickstart() -> str:
     return (shipped_folder("experiments") / "quickstart.yaml").read_text(encoding="utf-8")
+
+
+def study_file(name: str) -> Path:
+    """By the spec's name, such as `depth-small`, or by its file's."""
+    files = sorted(shipped_folder("experiments").glob("[0-9]-*.yaml"), key=lambda file: file.stem)
+    studies = {file.stem.partition("-")[2]: file for file in files}
+    for study, file in studies.items():
+        if name in (study, file.stem, file.name):
+            return file
+    raise InputError(f'There is no study "{name}". Choose from {", ".join(studies)}.')
 
 
 def spec_from_command(command: str, destination: Path) -> str:

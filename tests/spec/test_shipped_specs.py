@@ -30,6 +30,18 @@ def test_a_study_passes_plan_with_no_store_card_or_model(name):
     SCHEMA.validate(YAML(typ="safe").load(FOLDER / name))
 
 
+@pytest.mark.parametrize("name", STUDIES)
+def test_init_writes_a_study_by_the_name_in_its_spec(name, tmp_path):
+    study = load_spec(FOLDER / name).spec.name
+    assert CliRunner().invoke(app, ["init", str(tmp_path), "--study", study]).exit_code == 0
+    assert (tmp_path / name).read_text() == (FOLDER / name).read_text()
+
+
+def test_init_lists_the_studies_when_given_another_name(lab):
+    assert "depth, depth-small" in lab.paddock("init", "--study", "deep", status=2).stderr
+    assert not list(lab.folder.glob("*depth*"))
+
+
 def test_the_twins_need_nothing_that_the_quickstart_does_not():
     quickstart = load_spec(FOLDER / "quickstart.yaml").spec
     for name in (name for name in STUDIES if "-small" in name):
