@@ -143,10 +143,10 @@ class _Run:
                 yield
 
         self._report_timed()
-        started_s = time.monotonic() - self._began
         with self._running(argv, is_usual=False):
             row = follow(self._server.lines(), guarded)
-        self._samples[point.name] += read_row(row, number, started_s)
+            ended_s = time.monotonic() - self._began
+        self._samples[point.name] += read_row(row, number, ended_s)
         self._timed += 1
 
     def _overheat(self) -> None:

@@ -40,8 +40,8 @@ def follow(lines: Iterator[str], guarded: Callable[[], AbstractContextManager[ob
     return row[row.index(_ROW_START) :]
 
 
-def read_row(line: str, process_number: int, started_s: float) -> list[Sample]:
-    """One sample for each repetition."""
+def read_row(line: str, process_number: int, ended_s: float) -> list[Sample]:
+    """One sample for each repetition. It gives no clock times, so they are set end to end."""
     fields = storable(json_of(line))
     try:
         row = _Row.model_validate(fields)
@@ -55,7 +55,7 @@ def read_row(line: str, process_number: int, started_s: float) -> list[Sample]:
             prompt_sha256=content_hash([row.n_prompt, row.n_gen, row.n_depth]),
             seed=0,
             server_start=process_number,
-            started_s=started_s,
+            started_s=max(0.0, ended_s - sum(row.samples_ns[repetition:]) / 1e9),
             prompt_tokens=row.n_prompt,
             cached_tokens=row.n_depth,
             prompt_ms=ns / 1e6 if row.n_prompt else 0,

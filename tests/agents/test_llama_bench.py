@@ -35,7 +35,8 @@ def test_figures_equal_its_own_json_and_every_flag_arrives(real_lab, older_bin, 
     for point, row in zip((PP, TG), rows_in(result.log), strict=True):
         assert why_invalid(point, config_of(real_lab, flags=flags), samples) is None
         assert figure(point.metric, samples[point.name]) == pytest.approx(row["avg_ts"], rel=1e-7)
-        assert len(samples[point.name]) == 3
+        first, second, third = samples[point.name]
+        assert 0 < first.started_s < second.started_s < third.started_s
         settings = ("n_threads", "flash_attn", "n_ubatch", "type_k", "no_kv_offload", "n_depth")
         assert [row[name] for name in settings] == [1, 1, 32, "q8_0", 1, point.depth]
     assert result.setting.command[0] == str(real_lab.bin / "llama-bench")
