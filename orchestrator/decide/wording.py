@@ -40,7 +40,9 @@ def _clause(text: str | None) -> str:
 def gain(mean: Mean, margin: float, *, fixed_prompts: bool = False) -> str:
     estimate, detail = mean.as_gain(), _count(mean.count, "pair")
     if estimate.low is not None and estimate.high is not None:
-        detail = f"{percent(estimate.low, margin)} to {percent(estimate.high, margin)}, {detail}"
+        ends = f"{percent(estimate.low, margin)} to {percent(estimate.high, margin)}"
+        # As in the tables. Two noisy pairs can put an end at +1,000,000%.
+        detail = f"{'very wide' if 1 + estimate.high > 10 * (1 + estimate.low) else ends}, {detail}"
     scope = " on these prompts" if fixed_prompts else ""
     return f"{percent(estimate.value, margin)} ({detail}){scope}"
 

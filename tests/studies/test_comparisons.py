@@ -56,6 +56,8 @@ def test_a_follow_up_shows_each_config_as_its_difference_from_the_record(lab, on
     on_terminal(report)
 
     assert verdicts(report)["n8"] == "slower"
+    gains = {config: row[-2] for config, row in tables(report, "long")[0].items()}
+    assert gains["n8"].startswith("−33.") and gains["record:best"] == "–"
     sentences = said(report, "Ladder")
     assert f"n8 is the record {record.record_id} with --spec-draft-n-max: 7 → 8." in sentences
     assert "with env GGML_SYCL_ENABLE_VMM: unset → 0." in sentences

@@ -27,9 +27,10 @@ def conclusion_of(results: Sequence[Result], studies: Studies, experiment: Exper
     if studies.comparison:
         said = list(comparison_tables.summaries(studies.comparison))
     else:
+        drafting = {row.config for row in studies.speculation if row.speculates}
         said = [
             *_verdicts(measured, studies, experiment.plan.policy.promote),
-            *datasets.summaries(studies.datasets),
+            *datasets.summaries(studies.datasets, drafting),
             *depth_tables.summaries(studies.curves),
             *draft_lengths.summaries(studies.best_draft_lengths),
             *concurrency.summaries(studies.concurrency),
@@ -87,7 +88,8 @@ def _lane(lane: Sequence[Result], promote: bool) -> str:
     else:
         how = "within noise" if spans_zero else "not proven"
     who = f"Its best challenger, {best.config}," if len(challengers) > 1 else best.config
-    return f"No change: {opponent} stays. {who} is {gain}: {how}."
+    outcome = "Undecided" if best.verdict == "undecided" else "No change"
+    return f"{outcome}: {opponent} stays. {who} is {gain}: {how}."
 
 
 def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Speed beside accuracy on sets of problems, with the problems that flipped."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from statistics import fmean
 
 from agents.contract import Answer, Metric
@@ -124,6 +124,8 @@ def _footnotes(rows: Sequence[DatasetResult]) -> Iterator[str]:
         yield f"The base for speed is {figures.listed(list(bases))}."
     if controls := dict.fromkeys(row.controls[0].control for row in rows if row.controls):
         yield f"Before each arrow is {figures.listed(list(controls))}, on the same weights."
+    if any(row.accuracy is not None and row.copied_share for row in rows):
+        yield "Beside an accuracy, copied is of the whole answers; elsewhere, of the timed text."
     if any(map(_is_across_lanes, rows)):
         yield ACROSS_LANES
 
@@ -165,13 +167,14 @@ def _flips(row: DatasetResult) -> Iterator[str]:
         yield f"{row.workload}: {row.unscored} of {row.problems} answers could not be scored."
 
 
-def summaries(rows: Sequence[DatasetResult]) -> Iterator[str]:
-    """Of the config that gains most, on each model of card."""
-    compared = (row for row in rows if row.speedup)
+def summaries(rows: Sequence[DatasetResult], drafting: Collection[str]) -> Iterator[str]:
+    """Of the config that gains most on each model of card, among those that speculate if any do."""
+    compared = [row for row in rows if row.speedup]
+    compared = [row for row in compared if row.config in drafting] or compared
     for device, on_card in (cards := grouped(compared, lambda row: row.device)).items():
-        own = max(
-            grouped(on_card, lambda row: row.config).values(), key=lambda r: fmean(_ratios(r))
-        )
+        configs = grouped(on_card, lambda row: row.config).values()
+        # One that ran on the easiest set alone must not stand for the study.
+        own = max(configs, key=lambda rows: (len(rows), fmean(_ratios(rows))))
         spans = []
         modes = grouped(sorted(own, key=lambda r: r.thinking is None), lambda row: row.thinking)
         for thinking, alike in modes.items():

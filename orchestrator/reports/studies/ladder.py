@@ -35,6 +35,8 @@ class Rung(Frozen):
     prompt_tokens: int | None
     output_tokens: int | None
     """As the server counted them, if every request had the same."""
+    from_record: str | None = None
+    """The id of the record that it started `from`."""
 
 
 def rungs_of(measured: Measured, results: Results) -> Iterator[Rung]:
@@ -48,7 +50,8 @@ def rungs_of(measured: Measured, results: Results) -> Iterator[Rung]:
             row = measured.past.config(result.config)
             if start := starts.get(result.config):
                 origin, changes = f"the record {start.id}", differences(start.config, row.config)
-                yield _rung(measured, result, origin, changes)
+                rung = _rung(measured, result, origin, changes)
+                yield rung.model_copy(update={"from_record": start.id})
             elif result.opponent:
                 other = measured.past.config(result.opponent)
                 changes = differences(other.config, row.config, other.prepared, row.prepared)

@@ -70,7 +70,8 @@ def _points(report: ExperimentReport) -> Iterator[Section]:
         swept = [sweep for sweep in studies.sweeps if (sweep.device, sweep.workload) == where]
         drafts = [row for row in studies.speculation if (row.device, row.workload) == where]
         shown_below = ladder.METRICS if rungs else ()
-        yield from verdicts.sections(results, sweeps.charts(swept), shown_below)
+        follow_up = any(rung.from_record for rung in rungs)
+        yield from verdicts.sections(results, sweeps.charts(swept), shown_below, follow_up)
         yield from ladder.sections(rungs)
         yield from speculation.sections(drafts)
     yield from ladder.recipes([r for r in studies.ladder if (r.device, r.workload) in on_curves])

@@ -44,22 +44,25 @@ def gain_cell(gain: Estimate | None, *, beyond_noise: bool) -> Cell:
 
 
 def sections(
-    results: Sequence[Result], charts: Iterable[Chart | None], shown_elsewhere: Collection[Metric]
+    results: Sequence[Result],
+    charts: Iterable[Chart | None],
+    shown_elsewhere: Collection[Metric],
+    follow_up: bool,
 ) -> list[Section]:
-    """Of one point on one model of card."""
+    """Of one point on one model of card. A follow-up is read against the record."""
     first = results[0]
     models = dict.fromkeys(result.model for result in results if result.model)
     others = [m for m in _HEADERS if m != first.metric and m not in shown_elsewhere]
     return section(
         " · ".join([first.workload, *models, first.device]),
-        _figures(results),
+        _figures(results, follow_up),
         sentences(reasons(results)),
         *charts,
         _other_figures([result for result in results if result.value is not None], others),
     )
 
 
-def _figures(results: Sequence[Result]) -> Table | None:
+def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
     name = metric_name(results[0].metric)
     return table(
         [
@@ -68,24 +71,24 @@ def _figures(results: Sequence[Result]) -> Table | None:
             "accept\n/step",
             "accept\nrate",
             "memory",
-            "vs\nbase",
+            "vs\nrecord" if follow_up else "vs\nbase",
             "verdict",
         ],
         [
             [
                 result.config + ("†" if result.depends_on_history else ""),
-                figures.with_interval(result.value, result.low, result.high),
+                figures.estimate(result.figure),
                 figures.number(result.accepted_per_step),
                 figures.share(result.acceptance),
                 figures.size(result.memory_bytes),
-                _against_baseline(result),
+                figures.gain(result.gain) if follow_up else _against_baseline(result),
                 verdict_cell(result.verdict),
             ]
             for result in results
         ],
         left=(0, -1),
         footnotes=[
-            ACROSS_LANES if any(map(_crosses_lanes, results)) else None,
+            ACROSS_LANES if any(map(_crosses_lanes, results)) and not follow_up else None,
             "† Depends on what the server had been asked before."
             if any(result.depends_on_history for result in results)
             else None,

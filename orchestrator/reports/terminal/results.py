@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 
@@ -53,9 +54,14 @@ def _print_table(page: Page, table: Table) -> None:
     for number, shown in enumerate(_columns_that_fit(table, wordy, page.console.width)):
         if number:
             page.line()
+        room = page.console.width - sum(1 + _width(table, at) for at in shown[1:])
+        rows = [
+            (replace(row[0], text=_broken_at_slashes(row[0].text, room)), *row[1:])
+            for row in table.rows
+        ]
         page.table(
             [table.columns[at].header for at in shown],
-            [[inert(row[at].text, _STYLES[row[at].tone]) for at in shown] for row in table.rows],
+            [[inert(row[at].text, _STYLES[row[at].tone]) for at in shown] for row in rows],
             figures=[place for place, at in enumerate(shown) if at in right],
             foldable=[place for place, at in enumerate(shown) if at in wordy],
         )
@@ -63,12 +69,27 @@ def _print_table(page: Page, table: Table) -> None:
         page.line(footnote)
 
 
+def _width(table: Table, at: int) -> int:
+    texts = [*table.columns[at].header.splitlines(), *(row[at].text for row in table.rows)]
+    return max(map(cell_len, texts))
+
+
+def _broken_at_slashes(name: str, room: int) -> str:
+    """A swept config's name has no space to wrap at, and would be cut in mid-word."""
+    first, *parts = name.split("/")
+    lines = [first]
+    for part in parts:
+        if cell_len(f"{lines[-1]}/{part}") > room:
+            lines.append("")
+        lines[-1] += f"/{part}"
+    return "\n".join(lines)
+
+
 def _columns_that_fit(table: Table, wordy: Collection[int], room: int) -> list[list[int]]:
     """A table that is too wide goes on below, with its first column again."""
     widths = []
-    for at, column in enumerate(table.columns):
-        texts = [*column.header.splitlines(), *(row[at].text for row in table.rows)]
-        width = max(map(cell_len, texts))
+    for at in range(len(table.columns)):
+        width = _width(table, at)
         widths.append(1 + (min(width, _NARROWEST_FOLD) if at in wordy else width))
     parts = [[0]]
     for at in range(1, len(widths)):
