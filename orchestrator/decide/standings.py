@@ -141,11 +141,11 @@ def _challenger(contest: Contest, config: str, holder: str | None, *, final: boo
         gain_df=comparison.gain.df,
         confirmed=comparison.fresh,
     )
-    readings = {ours.attempt.id: ours for ours, _ in comparison.pairs}
+    rested_on = {ours.attempt.id: ours for ours, _ in comparison.pairs}
     if not comparison.fresh:
         # With any confirmation pairs that its gain rests on: the race alone flatters its leader.
-        readings = {reading.attempt.id: reading for reading in contest.raced[config]} | readings
-    return _with_figure(standing, list(readings.values()))
+        rested_on = {reading.attempt.id: reading for reading in contest.raced[config]} | rested_on
+    return _with_figure(standing, list(rested_on.values()))
 
 
 def _sentences(
