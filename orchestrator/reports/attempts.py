@@ -129,10 +129,18 @@ def _rerun_sentences(past: History) -> Iterator[str]:
             f"{where}, {point}: {ruling.reason}"
             for first in firsts
             for point in first.samples
-            if (ruling := first.ruling("superseded", point)) and ruling.is_dip
+            if (ruling := first.ruling("superseded", point))
+            and (ruling.is_dip or _replaced_a_dip(past, first, point))
         ]
         stands = " The first measurement stands." if all(map(_is_spare, batch)) else ""
         yield from dips or [f"{where}: {rerun.assignment.rerun_reason}{stands}"]
+
+
+def _replaced_a_dip(past: History, run: Run, point: str) -> bool:
+    """Its figure has been told, so what took its place must be too."""
+    earlier = past.run(run.assignment.rerun_of) if run.assignment.rerun_of else None
+    ruling = earlier.ruling("superseded", point) if earlier else None
+    return bool(ruling and ruling.is_dip)
 
 
 def _is_spare(rerun: Run) -> bool:

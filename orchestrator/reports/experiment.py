@@ -58,6 +58,9 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += _absent_baselines(past) + _unchecked(past) + determinism.unchecked(measured)
+        if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
+            device = past.contest.device.model
+            notes.append(f"The `budget` ran out on {device}. A larger one would settle more.")
         if experiment.plan.is_calibration:
             noise += noise_reports(past, evidence)
     results = tuple(result for _, own in cards for result in own.values())

@@ -97,6 +97,12 @@ def test_a_plain_record_holder_is_the_control_of_a_spec_that_has_none(lab):
     assert "greedy output of record:plain" in result_of(report, length(3)).alarm
 
 
+def test_a_sweep_that_its_budget_cut_short_says_so_and_concludes_nothing(lab):
+    report = Replay(lab, as_reported).run(SWEEP % [2, 3] + "budget: 1s")
+    assert any("`budget` ran out" in note for note in report.notes)
+    assert report.conclusion.startswith("Undecided: plain stays.")
+
+
 def test_without_a_plain_config_the_output_is_said_to_be_unchecked(lab):
     report = Replay(lab, as_reported).run((SWEEP % [4, 7]).replace("plain: {}", ""))
     assert any("greedy output" in note and "not checked" in note for note in report.notes)

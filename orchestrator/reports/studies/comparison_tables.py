@@ -93,12 +93,17 @@ def _charts(cells: Sequence[Delta]) -> Iterator[Chart | None]:
         yield chart(Chart(f"{label} against temperature", "temperature", label, drawn, "gain"))
 
 
+def _doubt(change: Change) -> str:
+    if change.gain.low is None:
+        return ", unproven in one round"
+    return "" if change.beyond_noise else ", within noise"
+
+
 def summaries(comparison: Comparison) -> Iterator[str]:
     overall = comparison.overall
     changes = (("accepted length", overall.accepted_length), ("speed", overall.speed))
     said = [
-        f"{name} by {figures.gain_with_interval(change.gain)}"
-        + ("" if change.beyond_noise else ", within noise")
+        f"{name} by {figures.gain_with_interval(change.gain)}{_doubt(change)}"
         for name, change in changes
         if change
     ]
@@ -108,7 +113,7 @@ def summaries(comparison: Comparison) -> Iterator[str]:
     yield (
         f"Over {cells}, {comparison.head} against {comparison.base} changes {', and '.join(said)}."
     )
-    if overall.cells > 1:
+    if overall.cells > 1 and overall.speed and overall.speed.gain.low is not None:
         clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
         faster = sum(gain > 0 for gain in clear)
         yield (

@@ -99,7 +99,9 @@ def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:
     for row in studies.speculation:
         here = (row.device, row.workload, row.config, row.prompt_class) == where
         if here and row.over_plain and row.plain != opponent:
-            yield f"{row.config} is {figures.gain_with_interval(row.over_plain)} over {row.plain}."
+            gain = figures.gain_with_interval(row.over_plain)
+            what = "" if lane[0].metric == "decode_tps" else " in decode"
+            yield f"{row.config} is {gain} over {row.plain}{what}."
 
 
 def _tally(lanes: Sequence[Sequence[Result]], promote: bool) -> str:

@@ -68,10 +68,16 @@ def _gains(curves: Sequence[Curve], label: str) -> Table | None:
         ],
         _rows(curves, cell),
         footnotes=[
-            "~ Inside the noise, allowing for how many depths there are.",
+            "~ Inside the noise, allowing for how many depths there are."
+            if _has_intervals(curves)
+            else "~ Unproven: one round does not measure the noise.",
             None if all(curve.same_lane for curve in curves) else ACROSS_LANES,
         ],
     )
+
+
+def _has_intervals(curves: Sequence[Curve]) -> bool:
+    return any(p.gain and p.gain.low is not None for curve in curves for p in curve.points)
 
 
 def _rows(curves: Sequence[Curve], cell: Callable[[AtDepth], str | Cell]) -> list[list[str | Cell]]:
@@ -109,7 +115,11 @@ def _leads(curve: Curve) -> str | None:
     what = curve.name if curve.llama_bench else metric_name(curve.metric).removesuffix(" t/s")
     clear = (point for point in compared if point.beyond_noise)
     sides = grouped(clear, lambda p: "ahead" if p.gain and p.gain.value > 0 else "behind")
-    if len(curve.points) == 1:
+    if not _has_intervals([curve]):
+        gains = [point.gain.value for point in compared if point.gain]
+        ends = dict.fromkeys(figures.gain(end(gains)) for end in (min, max))
+        said = [" to ".join(ends), "unproven in one round"]
+    elif len(curve.points) == 1:
         said = [figures.gain_with_interval(compared[0].gain), *(sides or ["within noise"])]
     else:
         said = [
