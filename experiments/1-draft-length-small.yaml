@@ -17,7 +17,10 @@ models:
     hf: HuggingFaceTB/SmolLM2-135M-Instruct
     revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
 
-base: {model: target}
+base:
+  model: target
+  # One thread, so that whatever else this machine does disturbs it less.
+  flags: {threads: 1}
 
 configs:
   plain: {}

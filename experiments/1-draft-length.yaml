@@ -1,5 +1,5 @@
 # Which draft length is fastest for Qwen3.6-35B-A3B on an MI50, and is the output still the same?
-# Point the paths at your own files. 1-draft-length-small.yaml asks the same on a CPU.
+# 1-draft-length-small.yaml asks the same on a CPU.
 name: draft-length
 devices: gfx906
 
@@ -7,6 +7,7 @@ builds:
   main: {git: https://github.com/ggml-org/llama.cpp, ref: master}
 
 models:
+  # These paths are placeholders. Point them at your own files.
   target: {path: ~/models/Qwen3.6-35B-A3B-Q5_K_M.gguf}
   block-16: {path: ~/models/Qwen3.6-35B-A3B-DFlash.gguf}
   block-20: {path: ~/models/Qwen3.6-35B-A3B-DFlash-block20.gguf}

@@ -1,6 +1,7 @@
 # 2-datasets.yaml in small, for a CPU and a few minutes. `draft-simple` with a smaller model stands
 # in for DFlash2, an 8-bit cache for the second quantisation, and Paddock's own model-written
 # samples for the published sets. So few problems show the tables, and prove nothing of accuracy.
+# These models can't think, so the table for `thinking: on` is missing.
 name: datasets-small
 devices: cpu
 
@@ -18,7 +19,10 @@ models:
     hf: HuggingFaceTB/SmolLM2-135M-Instruct
     revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
 
-base: {model: target}
+base:
+  model: target
+  # One thread, so that whatever else this machine does disturbs it less.
+  flags: {threads: 1}
 
 configs:
   plain: {}
@@ -34,7 +38,7 @@ baseline: fastest-plain
 workloads:
   math:
     dataset: sample-math
-    limit: 3
+    limit: 2
     per_round: 1
     tokens: 12
     score_tokens: 96
@@ -44,13 +48,13 @@ workloads:
   functions:
     dataset: sample-functions
     limit: 1
-    tokens: 24
+    tokens: 12
     score_tokens: 96
     thinking: off
     run_code: on
     configs: *scored
   # Two kinds of content, under every config.
-  chat: {dataset: sample-chat, limit: 2, tokens: 12, thinking: off}
+  chat: {dataset: sample-chat, limit: 2, tokens: 8, thinking: off}
 
 # These keep it short.
 rounds: 2

@@ -9,6 +9,7 @@ builds:
   prism: {git: https://github.com/NakliTechie/llama.cpp, ref: dflash2-on-prism}
 
 models:
+  # The targets' repository and the PTQ1_0 file's name are placeholders: check them on the hub.
   pq2: {hf: prism-ml/Ternary-Bonsai-2-27B-gguf, file: Ternary-Bonsai-2-27B-PQ2_0.gguf}
   ptq1: {hf: prism-ml/Ternary-Bonsai-2-27B-gguf, file: Ternary-Bonsai-2-27B-PTQ1_0.gguf}
   drafter:

@@ -19,22 +19,34 @@ models:
 
 matrix: [{model: target}, {model: drafter}]
 
+base:
+  # One thread, so that whatever else this machine does disturbs it less.
+  flags: {threads: 1}
+
 configs:
   plain: {}
   draft:
     draft: drafter
-    flags: {spec-type: draft-simple, spec-draft-n-max: 2}
+    flags: {spec-type: draft-simple}
+    sweep: {spec-draft-n-max: [1, 2]}
 
 baseline: plain
 
 workloads:
   # llama-bench can't speculate, so it gets the plain config only.
   bench:
-    llama_bench: {pp: 64, tg: 16, repetitions: 2}
+    llama_bench: {pp: 32, tg: 8, repetitions: 2}
     configs: plain
-  context: {prompt_tokens: 64, tokens: 12, per_round: 1, depths: [0, 128, 384]}
+  mixed: {suite: mixed, limit: 2, tokens: 8}
+  context:
+    prompt_tokens: 64
+    tokens: 8
+    per_round: 1
+    depths: [0, 64, 192]
+    configs: draft/spec-draft-n-max=2
 
-# These keep it short.
-rounds: 2
+# These keep it short. One round gives no intervals.
+rounds: 1
 canary: off
+determinism: off
 promotion: off

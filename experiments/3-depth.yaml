@@ -13,6 +13,7 @@ models:
   trimmed:
     hf: Elsephire/Qwen3.6-35B-A3B-vocabulary-trimming-GGUF
     file: qwen3.6-35B-vocabulary-trimming-Q4_K_S.gguf
+  # This path is a placeholder. Point it at your own file.
   ornith: {path: ~/models/Ornith-35B-Q4_K_M.gguf}
 
 # Every config runs with each model. The results list all that differs between the two.

@@ -21,6 +21,10 @@ models:
 
 compare: {base: before, head: after}
 
+base:
+  # One thread, so that whatever else this machine does disturbs it less.
+  flags: {threads: 1}
+
 configs:
   draft:
     model: target
@@ -30,10 +34,10 @@ configs:
 workloads:
   mixed:
     suite: mixed
-    limit: 2
-    tokens: 16
-    sweep: {temperature: [0, 0.5, 1]}
+    limit: 1
+    tokens: 12
+    sweep: {temperature: [0, 1]}
 
-rounds: 4
+rounds: 2
 canary: off
 promotion: off

@@ -15,8 +15,8 @@ builds:
 compare: {base: before, head: after}
 
 models:
-  # Point these at your own files. Muse's are in meta-models/Muse-Glimmer-30B-GGUF and
-  # z-lab/Muse-Glimmer-30B-DFlash2-GGUF on the hub.
+  # These paths, with their quantisations, are placeholders. Point them at your own files. Muse's
+  # are in meta-models/Muse-Glimmer-30B-GGUF and z-lab/Muse-Glimmer-30B-DFlash2-GGUF on the hub.
   qwen: {path: ~/models/Qwen3.8-27B-Q4_K_M.gguf}
   qwen-drafter: {path: ~/models/Qwen3.8-27B-DFlash2-Q4_K_M.gguf}
   muse: {path: ~/models/Muse-Glimmer-30B-Q4_K_M.gguf}
@@ -33,7 +33,7 @@ configs:
       n-gpu-layers: 999
       flash-attn: on
       spec-type: draft-dflash
-      spec-draft-n-max: 7
+      spec-draft-n-max: 7   # The pull request names neither its draft length nor its prompts.
       spec-draft-sampling: probabilistic
 
 workloads:

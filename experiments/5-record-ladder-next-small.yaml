@@ -13,5 +13,4 @@ configs:
     flags: {spec-type: null, spec-draft-n-max: null}
 
 rounds: 2
-canary: off
-budget: 3m
+budget: 2m

@@ -8,7 +8,7 @@ base:
   from: {record: B70 gemma ladder}
 
 builds:
-  # A change to the source. The record's CMake options and backend stay.
+  # A change to the source. The record's CMake options and backend stay. The path is a placeholder.
   lazy-copy: {path: ~/src/llama.cpp-lazy-copy}
 
 configs:
@@ -29,6 +29,10 @@ configs:
     flags: {batch-size: 1024, ubatch-size: 1024}
   lazy-copy:
     build: lazy-copy
+  # No rival for the record: the others' greedy output is held against it.
+  plain:
+    draft: null
+    flags: {spec-type: null}
 
 canary: {repeats: 32}
 budget: 4h

@@ -20,7 +20,8 @@ models:
 base:
   model: target
   draft: drafter
-  flags: {spec-type: draft-simple, spec-draft-n-max: 2}
+  # One thread, so that whatever else this machine does disturbs it less.
+  flags: {threads: 1, spec-type: draft-simple, spec-draft-n-max: 2}
 
 configs:
   first: {}
@@ -28,9 +29,9 @@ configs:
     flags: {spec-draft-n-max: 7}
 
 workloads:
-  ladder: {prompt_tokens: 96, tokens: 24, per_round: 2, metric: first_request_tps}
+  ladder: {prompt_tokens: 64, tokens: 16, per_round: 2, metric: first_request_tps}
 
 # These keep it short.
-rounds: 3
+rounds: 2
 canary: off
 budget: 3m

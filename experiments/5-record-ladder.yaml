@@ -6,10 +6,11 @@ devices: B70
 
 builds:
   # A working tree, as it is at submission: c926ad098 with the lab's own changes, which read the
-  # LLAMA_MTP_* variables below. Upstream ignores those.
+  # LLAMA_MTP_* variables below. Upstream ignores those. The path is a placeholder.
   lab: {path: ~/src/llama.cpp}
 
 models:
+  # These paths are placeholders. Point them at your own files.
   target: {path: ~/models/gemma-4-26B-A4B-it-UD-Q8_K_XL.gguf}
   drafter: {path: ~/models/mtp-gemma-4-26B-A4B-it.gguf}
 
@@ -31,6 +32,11 @@ configs:
   argmax-tuned:
     flags: {ubatch-size: 512, poll: 100}
     env: {LLAMA_MTP_DRAFT_FAST_ARGMAX: 1, LLAMA_MTP_DRAFT_FAST_TOPK: 0, GGML_SYCL_ENABLE_VMM: 0}
+  # No rival for the record. The others' greedy output is held against it, and without it a change
+  # that broke verification could win.
+  plain:
+    draft: null
+    flags: {spec-type: null}
 
 workloads:
   # Eight requests of exactly this shape, each with new text and nothing cached. The first request
