@@ -75,6 +75,8 @@ def _create_jobs() -> None:
         sa.Column("device_ids", sa.JSON(), nullable=False),
         sa.Column("activity", sa.JSON()),
         sa.Column("started_at", _MOMENT, nullable=False),
+        sa.Column("boot_id", sa.Text(), nullable=False),
+        sa.Column("uptime_s", sa.Double(), nullable=False),
         sa.Column("ended_at", _MOMENT),
         sa.Column("ending", sa.Text()),
         sa.Column("fault", sa.Text()),
@@ -90,6 +92,7 @@ def _create_jobs() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
     )
     op.create_index(op.f("ix_jobs_contest_id"), "jobs", ["contest_id"])
+    op.create_index(op.f("ix_jobs_round_id"), "jobs", ["round_id"])
     op.create_index(op.f("ix_jobs_in_flight"), "jobs", ["in_flight"])
     op.create_index(op.f("ix_jobs_host_started_at"), "jobs", ["host", "started_at"])
     op.create_index("live_jobs", "jobs", ["host"], sqlite_where=_LIVE, postgresql_where=_LIVE)

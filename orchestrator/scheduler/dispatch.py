@@ -14,7 +14,6 @@ from orchestrator.scheduler.recorder import Recorded, pause_after, record_news
 from orchestrator.scheduler.seat import HEARTBEAT_S, Seat
 from orchestrator.store import hosts, jobs
 from orchestrator.store.contests import OpenContest
-from orchestrator.store.tables import now
 
 # A poll returns at once when an attempt ends. This only paces displays and idle hosts, and each
 # poll takes a little from a CPU that is being measured.
@@ -83,7 +82,7 @@ class Dispatcher:
         started = self._assign(host, news) if assign else []
         return Orders(
             serial=self._serial(),
-            start=tuple(Job(id=work.id, work=work.job, sent_at=now()) for work in started),
+            start=tuple(Job(id=work.id, work=work.job, sent_at=work.sent_at) for work in started),
             keep=frozenset(recorded.wanted_jobs),
             stored=tuple(recorded.stored),
             unknown=tuple(recorded.unknown),

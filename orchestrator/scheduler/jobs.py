@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from agents.contract import PrepareJob, RoundJob
 from orchestrator.decide import cards
@@ -37,6 +38,7 @@ class Offer:
 @dataclass(frozen=True)
 class Work:
     id: str
+    sent_at: datetime
     job: PrepareJob | RoundJob
     history: History
 
@@ -118,7 +120,8 @@ def _preparation(
             for config in new
         },
     )
-    return Work(jobs.add(tx, past.contest.id, None, offer.host, own).id, job, past)
+    row = jobs.add(tx, past.contest.id, None, offer.host, own)
+    return Work(row.id, row.started_at, job, past)
 
 
 def _points_of(past: History, config: ConfigRow) -> Sequence[str]:
@@ -206,4 +209,5 @@ def _lease(tx: Transaction, past: History, runs: Sequence[Run], host: str) -> Wo
         is_rerun=pending[0].assignment.rerun_of is not None,
         rest_s=cards.rest_s(disturbed),
     )
-    return Work(jobs.add(tx, past.contest.id, round_.id, host, round_.device_ids).id, job, past)
+    row = jobs.add(tx, past.contest.id, round_.id, host, round_.device_ids)
+    return Work(row.id, row.started_at, job, past)

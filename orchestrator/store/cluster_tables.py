@@ -79,6 +79,7 @@ class JobRow(Row):
         unique_where("one_live_job_per_round", "round_id", "ended_at IS NULL"),
         Index("live_jobs", "host", sqlite_where=_LIVE, postgresql_where=_LIVE),
         Index(None, "host", "started_at"),
+        Index(None, "round_id"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -87,7 +88,10 @@ class JobRow(Row):
     host: Mapped[str] = mapped_column(ForeignKey("hosts.name"))
     device_ids: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
     activity: Mapped[Activity | None] = mapped_column(Document(Activity))
-    started_at: Mapped[datetime] = mapped_column(default=now)
+    started_at: Mapped[datetime]
+    boot_id: Mapped[str]
+    uptime_s: Mapped[float]
+    """The scheduler's machine at that moment, by a clock that nobody sets."""
     ended_at: Mapped[datetime | None]
     ending: Mapped[JobEnd | None]
     fault: Mapped[str | None] = mapped_column(Prose)

@@ -1,7 +1,10 @@
 """Jobs, what each contest has had of each host, and what each host can run."""
 
+import time
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
 
 from sqlalchemy import delete, select, update
 
@@ -19,12 +22,18 @@ def add(
     tx: Transaction, contest_id: int, round_id: int | None, host: str, device_ids: Sequence[str]
 ) -> JobRow:
     """A round's job leases its cards. Indexes refuse a second job for the round, or the card."""
+    of_round = select(JobRow).where(JobRow.round_id == round_id).order_by(JobRow.started_at.desc())
+    earlier = tx.scalars(of_round.limit(1)).first() if round_id is not None else None
     row = JobRow(
         id=new_id("j") + new_id(""),
         contest_id=contest_id,
         round_id=round_id,
         host=host,
         device_ids=tuple(device_ids),
+        # A clock that is set in mid-round must not look like a break, which would part its pairs.
+        started_at=earlier.started_at + _age(earlier) if earlier else now(),
+        boot_id=_boot_id(),
+        uptime_s=time.clock_gettime(time.CLOCK_BOOTTIME),
     )
     tx.add(row)
     tx.flush()
@@ -39,7 +48,7 @@ def end(tx: Transaction, job: JobRow, ending: JobEnd, fault: str | None = None) 
     if job.round_id is not None:
         devices.release(tx, job.device_ids)
         turn.rounds += 1
-        turn.busy_s += max(0.0, (job.ended_at - job.started_at).total_seconds())
+        turn.busy_s += max(0.0, _age(job).total_seconds())
     tx.flush()
     return turn
 
@@ -110,3 +119,14 @@ def forgive(tx: Transaction, contest_id: int) -> None:
     tx.execute(delete(PreparationRow).where(*refusals))
     cleared = {"faults_in_a_row": 0, "fault": None, "retry_at": None}
     tx.execute(update(TurnRow).where(TurnRow.contest_id == contest_id).values(cleared))
+
+
+def _age(job: JobRow) -> timedelta:
+    if job.boot_id != _boot_id():
+        return now() - job.started_at
+    return timedelta(seconds=time.clock_gettime(time.CLOCK_BOOTTIME) - job.uptime_s)
+
+
+@cache
+def _boot_id() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()

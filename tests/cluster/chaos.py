@@ -167,6 +167,7 @@ class Chaos:
                 if (report.state, verdicts_of(report)) != ("done", undisturbed):
                     reasons = [result.reason for result in report.results]
                     found.append(f"{experiment_id}: {verdicts_of(report)} {reasons}")
+                    found += [f"  {attempt!r}" for attempt in report.attempts]
         return found
 
     def tally(self):

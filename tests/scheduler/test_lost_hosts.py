@@ -12,6 +12,7 @@ from agents.spool import Spool
 from orchestrator.questions import ask
 from orchestrator.reports.status import current_status
 from orchestrator.scheduler import host_requests, requests
+from orchestrator.store import jobs
 from tests.support.lab import eventually, result_of, verdicts
 from tests.support.synthetic_cards import SyntheticCard
 
@@ -237,6 +238,24 @@ def test_attempts_are_dated_by_the_schedulers_clock(lab, monkeypatch):
     report = lab.run("rounds: 2")
 
     assert all(before < attempt.started_at < datetime.now(UTC) for attempt in report.attempts)
+
+
+@pytest.mark.parametrize(("reboots", "pairs"), [(False, 2), (True, 1)])
+def test_a_head_whose_clock_is_set_in_mid_round_parts_no_pair(
+    lab, hosts, monkeypatch, reboots, pairs
+):
+    """Only across a reboot can it not be told from a break."""
+    hosts.join("one", "gfx906")
+    experiment_id = lab.submit(
+        f"{PAIR}rounds: 2\nbase: {{model: target, env: {{STAND_IN_TPS: 20}}}}"
+    )
+    [server] = hosts.until(lab.servers)
+    monkeypatch.setattr(jobs, "now", lambda: datetime.now(UTC) + timedelta(hours=3))
+    if reboots:
+        monkeypatch.setattr(jobs, "_boot_id", lambda: "another")
+    server.kill()
+
+    assert result_of(hosts.finish(experiment_id), "b").evidence.pairs == pairs
 
 
 def test_orders_that_arrive_after_later_ones_are_ignored(lab, hosts):
