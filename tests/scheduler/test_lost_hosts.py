@@ -255,7 +255,7 @@ def test_a_head_whose_clock_is_set_in_mid_round_parts_no_pair(
         monkeypatch.setattr(jobs, "_boot_id", lambda: "another")
     server.kill()
 
-    assert result_of(hosts.finish(experiment_id), "b").evidence.pairs == pairs
+    assert len(result_of(hosts.finish(experiment_id), "b").evidence.pairs) == pairs
 
 
 def test_orders_that_arrive_after_later_ones_are_ignored(lab, hosts):
