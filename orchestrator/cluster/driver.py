@@ -25,9 +25,11 @@ from orchestrator.store.database import Conflict, Store, Unavailable
 
 _log = logging.getLogger("paddock")
 _TEND_S = 1.0
-# Ray ends a call to a node that it has given up on. An agent that is silent for longer than
-# this on a live node is stuck, and is replaced.
-_STUCK_S = 300.0
+# An agent may have to wait for its predecessor, on a loaded host.
+_START_S = 300.0
+# Ray gives a silent node up after a minute, and ends calls to it. After a shorter partition a call
+# can stay unanswered for ever, so its agent is replaced.
+_STUCK_S = 75.0
 
 
 class DriverPlan(Frozen):
@@ -85,7 +87,7 @@ class _Driver:
     def _converse(self, node_id: str, agent: Any) -> None:
         import ray
 
-        inventory: Inventory = ray.get(agent.inventory.remote(), timeout=_STUCK_S)
+        inventory: Inventory = ray.get(agent.inventory.remote(), timeout=_START_S)
         host = inventory.host
         self._node_of[host] = node_id
         while (orders := self._try(lambda: self._dispatcher.welcome(inventory))) is None:

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from tests.cluster.chaos import LEASE_S, chaos_in
+from tests.cluster.chaos import chaos_in
 
-# Restarts of a whole head take most of a minute on two cores; the benchmark has those.
+# Restarts of a whole head and long partitions can take a minute each; the benchmark has those.
 SLICE = [
     "SIGKILL of a server",
     "a skewed clock",
@@ -24,7 +24,7 @@ SLICE = [
 def test_nothing_is_lost_counted_twice_or_left_behind_under_faults(tmp_path):
     choose = random.Random(1).choice
     with chaos_in(tmp_path) as (chaos, undisturbed):
-        chaos.partitions_s = [LEASE_S + 5]
+        chaos.partitions_s = [4]
         for kind in SLICE:
             chaos.inject(kind, choose)
         assert chaos.breaches(undisturbed) == []
