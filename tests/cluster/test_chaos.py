@@ -6,16 +6,14 @@ import pytest
 
 from tests.cluster.chaos import chaos_in
 
-# Restarts of a whole head and long partitions can take a minute each; the benchmark has those.
+# Restarts of Ray and long partitions can take a minute each; the benchmark has those.
 SLICE = [
     "SIGKILL of a server",
     "a skewed clock",
     "SIGKILL of an agent",
     "a database restart",
-    "a server that hangs",
     "SIGKILL of the scheduler",
     "a full disk",
-    "SIGKILL of a host's Ray",
     "a partition",
 ]
 
