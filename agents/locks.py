@@ -28,7 +28,7 @@ def hold(
     with path.open("a") as file:
         descriptor = fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, _FIRST_DESCRIPTOR)
     try:
-        while not _try(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
+        while not try_lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
             progress.report(Activity(label=f"Waiting for {waiting_for}"))
             progress.sleep(0.2)
         yield descriptor
@@ -41,7 +41,7 @@ def hold(
 def is_held(path: Path) -> bool:
     try:
         with path.open() as file:
-            return not _try(file.fileno(), fcntl.LOCK_SH)
+            return not try_lock(file.fileno(), fcntl.LOCK_SH)
     except FileNotFoundError:
         return False
 
@@ -67,7 +67,7 @@ def cards_to_ourselves(
         yield
 
 
-def _try(descriptor: int, mode: int) -> bool:
+def try_lock(descriptor: int, mode: int) -> bool:
     try:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:

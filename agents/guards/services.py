@@ -22,6 +22,7 @@ from agents.devices.variables import RESERVED_VARIABLES
 from agents.errors import PaddockError
 from agents.guards.rescuer import dismiss_rescuer, start_rescuer
 from agents.guards.settings import Service
+from agents.locks import try_lock
 from agents.progress import Progress
 
 _POLL_S = 0.2
@@ -61,7 +62,7 @@ def restore_services(progress: Progress) -> None:
     # The rescuer stays until the end, in case we are killed while restoring.
     with claim:
         fcntl.flock(lock, fcntl.LOCK_UN)
-        if _try_lock(lock, fcntl.LOCK_EX):
+        if try_lock(lock, fcntl.LOCK_EX):
             _restore(journal, progress)
 
 
@@ -98,7 +99,7 @@ def _claim(progress: Progress) -> None:
         return
     with ExitStack() as claim:
         lock = _open_lock(claim)
-        while not _try_lock(lock, fcntl.LOCK_SH):
+        while not try_lock(lock, fcntl.LOCK_SH):
             progress.report(Activity(label="Waiting for services to be restored"))
             progress.sleep(_POLL_S)
         claim.callback(dismiss_rescuer, start_rescuer(folders.home(), journal / "rescue.log"))
@@ -108,14 +109,6 @@ def _claim(progress: Progress) -> None:
 def _open_lock(stack: ExitStack) -> int:
     _journal().mkdir(parents=True, exist_ok=True, mode=0o700)
     return stack.enter_context((_journal() / "lock").open("a")).fileno()
-
-
-def _try_lock(descriptor: int, mode: int) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _write_entry(service: Service) -> None:

@@ -18,7 +18,7 @@ from orchestrator.scheduler.trials import trials_of
 from orchestrator.store import devices, history, jobs
 from orchestrator.store.cluster_tables import PreparationRow
 from orchestrator.store.database import Conflict, Transaction
-from orchestrator.store.history import History, Run
+from orchestrator.store.history import History, Run, pending_of
 from orchestrator.store.tables import ConfigRow, RoundRow
 
 # Each conflict is another experiment taking a lane at the same moment; a run of them is a fault.
@@ -133,7 +133,7 @@ def _round(
     tx: Transaction, past: History, known: Preparations, offer: Offer, fleet: Fleet
 ) -> Work | None:
     live = {job.round_id: job for job in jobs.live_in(tx, past.contest.id)}
-    by_round = {i: runs for i, runs in moves.runs_by_round(past).items() if moves.pending_of(runs)}
+    by_round = {i: runs for i, runs in moves.runs_by_round(past).items() if pending_of(runs)}
     for runs in by_round.values():
         round_, job = runs[0].round, live.get(runs[0].round.id)
         chosen = _choose_cards(round_, offer)
@@ -201,7 +201,7 @@ def _why_it_must_move(
 
 def _lease(tx: Transaction, past: History, runs: Sequence[Run], host: str) -> Work:
     round_ = runs[0].round
-    pending = moves.pending_of(runs)
+    pending = pending_of(runs)
     disturbed = devices.recently_disturbed(tx, round_.device_ids[0], cards.WINDOW)
     job = RoundJob(
         device_ids=round_.device_ids,

@@ -9,7 +9,7 @@ from orchestrator.scheduler.fleet import Fleet
 from orchestrator.store import attempts, failures, jobs, rounds
 from orchestrator.store.cluster_tables import JobRow
 from orchestrator.store.database import Transaction
-from orchestrator.store.history import History, Run
+from orchestrator.store.history import History, Run, pending_of
 from orchestrator.store.tables import RoundRow, now
 
 _MOVED = "Its round began again on another card, since"
@@ -87,10 +87,6 @@ def runs_by_round(past: History) -> dict[int, list[Run]]:
     for run in past.runs:
         found.setdefault(run.round.id, []).append(run)
     return found
-
-
-def pending_of(runs: Sequence[Run]) -> list[Run]:
-    return [run for run in runs if run.attempt is None and not run.ruling("lost")]
 
 
 def _fail_if_deadly(

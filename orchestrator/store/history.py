@@ -1,5 +1,6 @@
 """All that the store knows about one contest, read at one moment."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -100,7 +101,11 @@ class History:
 
     @property
     def pending(self) -> list[Run]:
-        return [run for run in self.runs if run.attempt is None and not run.ruling("lost")]
+        return pending_of(self.runs)
+
+
+def pending_of(runs: Iterable[Run]) -> list[Run]:
+    return [run for run in runs if run.attempt is None and not run.ruling("lost")]
 
 
 def load(tx: Transaction, contest_id: int) -> History:
