@@ -74,8 +74,8 @@ def imports(
 ) -> None:
     """List imported figures, with their dips."""
     from orchestrator.exchange.imports import imported_figures
-    from orchestrator.exchange.listing import print_imported
     from orchestrator.questions import ask
+    from orchestrator.reports.terminal.imports import print_imported
     from orchestrator.reports.terminal.page import Page
 
     figures = [

@@ -15,7 +15,7 @@ def inspect(
 ) -> None:
     """Read a GGUF header, and check a drafter against it."""
     from orchestrator.reports.inspection import inspect_models
-    from orchestrator.reports.terminal.hosts import print_inspection
+    from orchestrator.reports.terminal.inspection import print_inspection
     from orchestrator.reports.terminal.page import Page
 
     report = inspect_models(model, draft)

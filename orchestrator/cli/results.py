@@ -60,8 +60,8 @@ def logs(
     """Print servers' commands and logs; in JSON, samples too."""
     from orchestrator.questions import ask
     from orchestrator.reports.progress import logged
+    from orchestrator.reports.terminal.logs import print_logs
     from orchestrator.reports.terminal.page import Page
-    from orchestrator.reports.terminal.results import print_logs
 
     found = ask(logged, wanted, config)
     if as_json:

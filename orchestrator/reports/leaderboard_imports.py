@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from orchestrator.exchange.imports import ImportedFigure, imported_figures
 from orchestrator.questions import question
 from orchestrator.reports.filters import LeaderboardFilter
+from orchestrator.reports.imported import setup_in_words, short_id, varied_settings
 from orchestrator.reports.leaderboard_tables import Section
 from orchestrator.reports.spreadsheets import Cell
 from orchestrator.reports.terminal import figures
 from orchestrator.store.database import Transaction
 
 _HEADERS = ("test", "settings", "figure ± deviation", "dip", "import")
-_ID_SHOWN = 10
 _QUANTISATION = re.compile(r"(?<![a-z0-9])(?:[it]?q\d(?:_[a-z0-9]+)*|b?f16|f32|mxfp4)", re.I)
 # llama-bench writes Q4_K_M as "Q4_K - Medium".
 _SPELT_OUT = re.compile(r"(?<=_K) - ([SML])[a-z]+")
@@ -71,30 +71,19 @@ def _grouped(
     """By setup, each figure with the settings that differ within its group."""
     groups: dict[str, list[ImportedFigure]] = {}
     for figure in imported:
-        groups.setdefault(_setup(figure), []).append(figure)
-    described = []
-    for setup, own in sorted(groups.items()):
-        names = dict.fromkeys(name for figure in own for name in figure.settings)
-        varied = [name for name in names if len({f.settings.get(name) for f in own}) > 1]
-        words = [" ".join(f"{n}={f.settings[n]}" for n in varied if n in f.settings) for f in own]
-        described.append((setup, list(zip(own, words, strict=True))))
-    return described
-
-
-def _setup(figure: ImportedFigure) -> str:
-    count = f"{figure.cards} × " if (figure.cards or 1) > 1 else ""
-    card = count + (figure.device or "unnamed card")
-    build = figure.commit and f"build {figure.commit}"
-    return " · ".join(
-        filter(None, (figure.model, card, figure.backend, build, figure.tool, figure.file))
-    )
+        setup = " · ".join([setup_in_words(figure), figure.tool, figure.file])
+        groups.setdefault(setup, []).append(figure)
+    return [
+        (setup, list(zip(own, varied_settings(own), strict=True)))
+        for setup, own in sorted(groups.items())
+    ]
 
 
 def _row(figure: ImportedFigure, settings: str) -> tuple[str, ...]:
     spread = "" if figure.deviation is None else f" ± {figures.number(figure.deviation)}"
     unit = "ms" if figure.metric.endswith("_ms") else "t/s"
     shown = f"{figures.number(figure.value)}{spread} {unit}"
-    return _test(figure), settings, shown, "dip" if figure.dip else "", figure.id[:_ID_SHOWN]
+    return _test(figure), settings, shown, "dip" if figure.dip else "", short_id(figure)
 
 
 def _test(figure: ImportedFigure) -> str:

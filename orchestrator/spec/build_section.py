@@ -12,6 +12,7 @@ from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below
 from orchestrator.spec.values import SCALAR_SCHEMA, MaybeEmptyText, Sha256, Switch, Text, Texts
 
+UPSTREAM = "https://github.com/ggml-org/llama.cpp"
 SOURCE_KINDS = ("git", "path", "archive", "pypi", "bin")
 _GOES_WITH = {
     "ref": ("git",),

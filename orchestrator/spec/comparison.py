@@ -8,7 +8,7 @@ from typing import Any
 
 from agents.errors import InputError
 from agents.folders import expand_home
-from orchestrator.spec.build_section import SOURCE_KEYS
+from orchestrator.spec.build_section import SOURCE_KEYS, UPSTREAM
 from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import expand
 from orchestrator.spec.pin import located
@@ -16,7 +16,6 @@ from orchestrator.spec.spec import Spec
 from orchestrator.spec.validation import validate
 from orchestrator.spec.writing import as_yaml
 
-UPSTREAM = "https://github.com/ggml-org/llama.cpp"
 # Every cell gets an interval, so nothing is raced. Six pairs give one of about the noise's size.
 _ROUNDS = 6
 # Sampling changes what is accepted, and nothing in a plain config's speed.

@@ -13,6 +13,7 @@ from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
 from agents.errors import InputError
 from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
+from orchestrator.spec.build_section import UPSTREAM
 from orchestrator.spec.document import Document
 from orchestrator.spec.flags import (
     read_command_line,
@@ -126,7 +127,7 @@ def _build(program: str | None) -> dict[str, str]:
     found = program and (program if "/" in program else shutil.which(program))
     if found:
         return {"bin": str(Path(_absolute(found)).parent)}
-    return {"git": "https://github.com/ggml-org/llama.cpp", "ref": "master"}
+    return {"git": UPSTREAM, "ref": "master"}
 
 
 def _as_written(setting: str, value: FlagValue) -> object:

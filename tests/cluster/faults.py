@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import psutil
 
+from tests.support.lab import is_gone
+
 _SKEWS_S = (-3 * 3600, -600, 600, 3 * 3600)
 
 
@@ -57,7 +59,7 @@ def _kill_on_host(chaos, choose, words):
     servers = host.processes("--port")
     assert host.kill(words)
     struck = time.monotonic()
-    chaos.until(lambda: all(map(_is_gone, servers)))
+    chaos.until(lambda: all(map(is_gone, servers)))
     return {host.name}, struck
 
 
@@ -80,7 +82,7 @@ def kill_heads_ray(chaos, choose):
     assert chaos.head.kill("gcs_server")
     struck = time.monotonic()
     # What it collects in its last moment is no recovery.
-    chaos.until(lambda: all(map(_is_gone, doomed)))
+    chaos.until(lambda: all(map(is_gone, doomed)))
     return _everyone(chaos), struck
 
 
@@ -134,13 +136,6 @@ def skew_clock(chaos, choose):
 
 def _everyone(chaos):
     return {host.name for host in chaos.hosts}
-
-
-def _is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 # With each one's share in 100. Those that restart every Ray take longest, and are fewest.

@@ -11,7 +11,7 @@ import sys
 import psutil
 import pytest
 
-from tests.support.lab import PADDOCK, eventually
+from tests.support.lab import PADDOCK, eventually, is_gone
 
 # The drafter is as large as its target, so going without it is much faster on any machine.
 SPEC = """
@@ -102,13 +102,6 @@ def freeze_a_later_trial(lab):
         return None
 
     return eventually(frozen)
-
-
-def is_gone(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 TWINS = """

@@ -11,6 +11,7 @@ from agents.errors import InputError
 from orchestrator.exchange.measurement import ImportedMeasurement
 from orchestrator.exchange.output import Output
 from orchestrator.exchange.writers.yaml_text import as_typed, comment, yaml_text
+from orchestrator.spec.build_section import UPSTREAM
 from orchestrator.spec.document import Document
 from orchestrator.spec.flags import (
     read_command_line,
@@ -20,7 +21,6 @@ from orchestrator.spec.flags import (
 )
 from orchestrator.spec.load import expand
 
-_UPSTREAM = "https://github.com/ggml-org/llama.cpp"
 _SELECTORS = {"cuda": "cuda", "rocm": "hip", "sycl": "sycl", "cpu": "cpu"}
 # The tools' own defaults, for the half of a request that a row does not give.
 _PROMPT_TOKENS, _OUTPUT_TOKENS = 2048, 32
@@ -124,9 +124,9 @@ def _model(measurement: ImportedMeasurement, notes: list[str]) -> str:
 def _source(measurement: ImportedMeasurement, notes: list[str]) -> dict[str, str]:
     if re.fullmatch(r"[0-9a-f]{7,40}", commit := measurement.commit or ""):
         notes.append("Files name no repository. For a fork or a patched build, change the build.")
-        return {"git": _UPSTREAM, "ref": commit}
+        return {"git": UPSTREAM, "ref": commit}
     notes.append("The file names no commit, so this builds master. --bin gives a ready build.")
-    return {"git": _UPSTREAM, "ref": "master"}
+    return {"git": UPSTREAM, "ref": "master"}
 
 
 def _of_bench(measurement: ImportedMeasurement) -> _Setup:

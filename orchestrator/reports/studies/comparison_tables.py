@@ -4,7 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.reports.result import Result
 from orchestrator.reports.studies.comparison import Change, Comparison, Delta
-from orchestrator.reports.studies.layout import chart, grouped, section, sentences, series, table
+from orchestrator.reports.studies.layout import (
+    chart,
+    grouped,
+    section,
+    sentences,
+    series,
+    table,
+    without_axis,
+)
 from orchestrator.reports.studies.sections import Cell, Chart, Section, Table
 from orchestrator.reports.studies.verdicts import gain_cell, reasons
 from orchestrator.reports.terminal import figures
@@ -46,9 +54,7 @@ def _labels(cells: Sequence[Delta]) -> list[str]:
     """The temperature alone, where nothing else varies."""
     names = [cell.workload or "" for cell in cells]
     if len({cell.temperature for cell in cells}) == len(cells) > 1:
-        rest = {
-            "/".join(p for p in n.split("/") if not p.startswith("temperature=")) for n in names
-        }
+        rest = {without_axis(name, "temperature") for name in names}
         if len(rest) == 1:
             return [f"temperature {cell.temperature:g}" for cell in cells]
     return names
@@ -73,8 +79,7 @@ def _cell(change: Change | None) -> Cell:
 
 def _charts(cells: Sequence[Delta]) -> Iterator[Chart | None]:
     def line(cell: Delta) -> str:
-        parts = (cell.workload or "").split("/")
-        rest = "/".join(part for part in parts if not part.startswith("temperature="))
+        rest = without_axis(cell.workload or "", "temperature")
         return f"{cell.config} · {rest}"
 
     lines = grouped(cells, line)

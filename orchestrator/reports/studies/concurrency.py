@@ -9,7 +9,7 @@ from orchestrator.decide.steps import Estimate
 from orchestrator.reports.measured import Measured, figure_over
 from orchestrator.reports.result import Results
 from orchestrator.reports.result_rows import figure_trials
-from orchestrator.reports.studies.layout import chart, grouped, section, series, table
+from orchestrator.reports.studies.layout import chart, grouped, section, series, table, without_axis
 from orchestrator.reports.studies.sections import Chart, Section
 from orchestrator.reports.terminal import figures
 
@@ -30,7 +30,7 @@ class UnderLoad(Frozen):
 
 def loads_of(measured: Measured, results: Results) -> Iterator[UnderLoad]:
     def name_of(point: Point) -> str:
-        return "/".join(p for p in point.name.split("/") if not p.startswith("concurrency="))
+        return without_axis(point.name, "concurrency")
 
     concurrent = {name_of(point) for point in measured.plan.points if point.concurrency > 1}
     for result in results.values():

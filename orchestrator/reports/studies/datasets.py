@@ -9,7 +9,7 @@ from orchestrator.decide.steps import Estimate
 from orchestrator.reports.measured import Measured
 from orchestrator.reports.result import Results
 from orchestrator.reports.result_rows import copied_share
-from orchestrator.reports.studies.layout import grouped, section, sentences, table
+from orchestrator.reports.studies.layout import grouped, section, sentences, table, without_axis
 from orchestrator.reports.studies.sections import Section, Table
 from orchestrator.reports.studies.verdicts import ACROSS_LANES
 from orchestrator.reports.terminal import figures
@@ -137,7 +137,7 @@ def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | N
         [thinking, "n", f"base\n{units}", units, "speedup\n(95% interval)", "accuracy", "copied"],
         [
             [
-                "/".join(p for p in row.workload.split("/") if not p.startswith("thinking=")),
+                without_axis(row.workload, "thinking"),
                 str(row.problems),
                 figures.number(row.baseline_value),
                 figures.number(row.value),

@@ -70,6 +70,11 @@ def as_number(label: str) -> float | None:
         return None
 
 
+def without_axis(name: str, axis: str) -> str:
+    """A swept name, less its value on that axis."""
+    return "/".join(part for part in name.split("/") if not part.startswith(f"{axis}="))
+
+
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     """In the order of first appearance."""
     groups: dict[K, list[T]] = {}

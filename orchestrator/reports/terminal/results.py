@@ -1,12 +1,10 @@
-"""`paddock show` and `paddock logs`."""
+"""`paddock show`."""
 
-import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from rich.cells import cell_len
 
-from orchestrator.reports.attempts import AttemptLog
 from orchestrator.reports.experiment import ExperimentReport
 from orchestrator.reports.studies.outline import headline_of, sections_of
 from orchestrator.reports.studies.sections import Chart, Section, Sentences, Table, Tone
@@ -20,7 +18,6 @@ _STYLES: dict[Tone, str] = {
     "bad": "red",
     "faint": "dim",
 }
-_LOG_TAIL_LINES = 8
 _NARROWEST_FOLD = 13
 
 
@@ -97,19 +94,3 @@ def _columns_that_fit(table: Table, wordy: Collection[int], room: int) -> list[l
             parts.append([0])
         parts[-1].append(at)
     return parts
-
-
-def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> None:
-    for attempt in attempts:
-        where = f"round {attempt.round + 1}, {attempt.config} on {attempt.device or 'a lost host'}"
-        page.line(f"{attempt.id}: {where}: {attempt.state}", "bold")
-        if attempt.reason:
-            page.line(attempt.reason)
-        if attempt.command:
-            env = [f"{name}={value}" for name, value in attempt.env.items()]
-            page.verbatim("$ " + shlex.join([*(["env", "-i", *env] * in_full), *attempt.command]))
-        lines = attempt.log.splitlines()
-        if not in_full and len(lines) > _LOG_TAIL_LINES:
-            page.line(f"[`paddock logs {attempt.id}` shows all {len(lines)} lines]", "dim")
-            lines = lines[-_LOG_TAIL_LINES:]
-        page.verbatim("\n".join([*lines, ""]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from orchestrator.exchange.imports import ImportedFigure
+from orchestrator.reports.imported import varied_settings
 from orchestrator.reports.studies.layout import table
 from orchestrator.reports.studies.sections import Cell, Table
 from orchestrator.reports.terminal import figures
@@ -28,11 +29,6 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
     facts = [_facts(row) for row in rows]
     varying = [name for name in facts[0] if len({own[name] for own in facts}) > 1]
     shared = [text for name, text in facts[0].items() if text and name not in varying]
-    settings = [
-        name
-        for name in dict.fromkeys(name for row in rows for name in row.settings)
-        if len({row.settings.get(name) for row in rows}) > 1
-    ]
     caveats = dict.fromkeys(caveat for row in rows for caveat in row.caveats)
     everywhere = [caveat for caveat in caveats if all(caveat in row.caveats for row in rows)]
     has_depths = any(row.depth for row in rows)
@@ -43,10 +39,10 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
             _figure(row),
             row.metric,
             *(own[name] for name in varying),
-            " ".join(f"{name}={row.settings[name]}" for name in settings if name in row.settings),
+            settings,
             Cell(_remarks(row, everywhere), "poor"),
         ]
-        for row, own in zip(rows, facts, strict=True)
+        for row, own, settings in zip(rows, facts, varied_settings(rows), strict=True)
     ]
     headers = ["test", "depth", "figure", "metric", *varying, "settings", "remarks"]
     return ImportedFile(

@@ -1,0 +1,25 @@
+"""`paddock logs`."""
+
+import shlex
+from collections.abc import Sequence
+
+from orchestrator.reports.attempts import AttemptLog
+from orchestrator.reports.terminal.page import Page
+
+_TAIL_LINES = 8
+
+
+def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> None:
+    for attempt in attempts:
+        where = f"round {attempt.round + 1}, {attempt.config} on {attempt.device or 'a lost host'}"
+        page.line(f"{attempt.id}: {where}: {attempt.state}", "bold")
+        if attempt.reason:
+            page.line(attempt.reason)
+        if attempt.command:
+            env = [f"{name}={value}" for name, value in attempt.env.items()]
+            page.verbatim("$ " + shlex.join([*(["env", "-i", *env] * in_full), *attempt.command]))
+        lines = attempt.log.splitlines()
+        if not in_full and len(lines) > _TAIL_LINES:
+            page.line(f"[`paddock logs {attempt.id}` shows all {len(lines)} lines]", "dim")
+            lines = lines[-_TAIL_LINES:]
+        page.verbatim("\n".join([*lines, ""]))
