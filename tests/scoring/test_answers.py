@@ -6,6 +6,7 @@ from agents.contract import Problem
 from agents.workloads.scoring.latex import last_boxed
 from agents.workloads.scoring.programs import code_of
 from agents.workloads.scoring.score import is_correct
+from agents.workloads.scoring.thinking import thought_left_open
 
 
 def scored(scorer, answer, reply):
@@ -42,6 +43,19 @@ def test_the_marked_or_last_number_is_the_answer(reply, answer):
 @pytest.mark.parametrize("reply", ["It is 180", "1.8", "-18", "18 or 19", "", "<think>it is 18"])
 def test_other_numbers_and_unfinished_thoughts_are_wrong(reply):
     assert scored("number", "18", reply) is False
+
+
+@pytest.mark.parametrize(
+    ("template_end", "reply", "right"),
+    [
+        ("assistant\n<think>\n", "So 18, but wait,", False),
+        ("assistant\n<think>\n", "So 7.</think>It is 18, since", True),
+        ("assistant\n<think>\n\n</think>\n\n", "It is 18, since", True),
+        ("What does <think> mean?\nassistant\n", "It is 18, since", True),
+    ],
+)
+def test_a_thought_that_the_template_opened_is_no_answer_until_it_ends(template_end, reply, right):
+    assert scored("number", "18", thought_left_open(template_end) + reply) is right
 
 
 @pytest.mark.parametrize(

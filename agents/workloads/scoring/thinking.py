@@ -15,3 +15,8 @@ def without_thinking(reply: str) -> str:
     for opening, closing in _MARKS:
         reply = reply.rpartition(closing)[2].partition(opening)[0]
     return reply
+
+
+def thought_left_open(prompt: str) -> str:
+    """The mark that a chat template ends with, if any. Its reply does not show that it thinks."""
+    return next((opening for opening, _ in _MARKS if prompt.rstrip().endswith(opening)), "")
