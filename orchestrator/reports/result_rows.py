@@ -184,11 +184,10 @@ def _mean_figure(metric: Metric, trials: Sequence[Counted]) -> float | None:
 
 
 def _tokens_per_joule(runs: Sequence[Run]) -> float | None:
-    """Over whole attempts: energy is not told apart by point."""
+    """Energy is read over timed requests alone, but is not told apart by point."""
     tokens, joules = 0, 0.0
     for run in runs:
-        untimed_work = run.answers or run.transcripts
-        if run.attempt and not untimed_work and (energy_j := run.attempt.telemetry.energy_j):
+        if run.attempt and (energy_j := run.attempt.telemetry.energy_j):
             tokens += sum(s.output_tokens for samples in run.samples.values() for s in samples)
             joules += energy_j
-    return tokens / joules if joules else None
+    return tokens / joules if tokens and joules else None

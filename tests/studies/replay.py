@@ -11,6 +11,7 @@ from pathlib import Path
 
 from agents.builds.identity import source_identity
 from agents.contract import Answer, Attempt, CanaryAnswer, Measurement, Setting, Transcript
+from agents.devices.telemetry import Telemetry
 from agents.engine.flag_names import settings_of
 from agents.engine.speculation import speculates
 from agents.frozen import content_hash
@@ -63,6 +64,7 @@ class Replay:
     splits: object = lambda config, prompt: None
     """The token at which it takes the runner-up."""
     gap_nats: float = 0.02
+    energy_j: float | None = None
     trials: list = field(default_factory=list)
 
     def __post_init__(self):
@@ -141,6 +143,7 @@ class Replay:
             started_at=self.clock,
             duration_s=30,
             setting=Setting(devices=(card,)),
+            telemetry=Telemetry(energy_j=self.energy_j),
             canary=(CanaryAnswer(task="t", passed=True, reply=""),) * 8 * trial.canary_repeats,
             measurements=tuple(measurements),
             answers=tuple(a for p in trial.score_at for a in self._answers(name, points[p])),

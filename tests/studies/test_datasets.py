@@ -134,3 +134,10 @@ def test_one_round_of_nothing_but_loops_is_void_among_sound_ones(lab):
     report = Replay(lab, reply).run(PAIR + "rounds: 3\npromotion: off")
     for result in report.results:
         assert (result.trials, result.value) == (2, pytest.approx(50, rel=0.01))
+
+
+def test_tokens_per_joule_count_timed_tokens_in_a_trial_with_untimed_checks_too(lab):
+    replay = Replay(lab, lambda asked: 50.0, energy_j=96.0)
+    report = replay.run(FIXED + "rounds: 1\npromotion: off")
+    assert all(trial.transcribe_at for _, trial in replay.trials)
+    assert [result.tokens_per_joule for result in report.results] == [3 * 64 / 96] * 2
