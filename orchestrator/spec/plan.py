@@ -181,7 +181,7 @@ class Plan(Frozen):
     priority: int = 0
     """Higher goes first."""
     wide_gap_nats: float | None = None
-    """Greedy output that leaves plain decoding's at a wider top-2 gap is wrong. None: unchecked."""
+    """A greedy token further under plain decoding's choice than this is wrong. None: unchecked."""
     fastest_plain: bool = False
     """Gains are shown against the fastest config without speculation in each matrix entry."""
     comparison: Comparison | None = None

@@ -27,7 +27,7 @@ class Canary(Section):
 class Determinism(Section):
     # Reordered arithmetic flips tokens whose gap is some hundredths of a nat; this is far above.
     wide_gap: float = Field(default=0.5, gt=0, le=100)
-    """In nats. A split from plain output at a wider top-2 gap than this blocks a record."""
+    """In nats. Taking a token this far under plain decoding's choice blocks a record."""
 
 
 class Compare(Section):
