@@ -2,8 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 from agents.contract import Point, Sample
+
+
+class Asked(NamedTuple):
+    """All that matters of a sample here. Equal ones within a round need be given only once."""
+
+    prompt_sha256: str
+    wave: int | None
+    looped: bool
+
+
+_Request = TypeVar("_Request", bound=Sample | Asked)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +29,7 @@ class Loops:
     """Too little would be left, so a round with nothing else is kept whole."""
 
     @classmethod
-    def of(cls, point: Point, samples_by_round: Mapping[int, Sequence[Sample]]) -> "Loops":
+    def of(cls, point: Point, samples_by_round: Mapping[int, Sequence[_Request]]) -> "Loops":
         rounds = samples_by_round.values()
         found = cls(point, frozenset(s.prompt_sha256 for own in rounds for s in own if s.looped))
         if not found.prompts:
@@ -25,7 +37,14 @@ class Loops:
         usable = sum(bool(found.kept(own)) for own in rounds)
         return cls(point, found.prompts, unavoidable=2 * usable <= len(rounds))
 
-    def kept(self, samples: Sequence[Sample]) -> Sequence[Sample]:
+    def among(self, requests: Sequence[Asked]) -> "Loops":
+        """As much of it as bears on these requests."""
+        if not self.prompts:
+            return self
+        prompts = self.prompts.intersection(request.prompt_sha256 for request in requests)
+        return Loops(self.point, prompts, self.unavoidable and bool(prompts))
+
+    def kept(self, samples: Sequence[_Request]) -> Sequence[_Request]:
         """What counts of one measurement. Nothing: the round is void here, for every config."""
         if not self.prompts:
             return samples

@@ -6,6 +6,7 @@ from datetime import timedelta
 from agents.contract import Attempt, Cause
 from orchestrator.store import attempts, contests, devices, failures, jobs, rounds
 from orchestrator.store.database import Transaction
+from orchestrator.store.failures import Loss
 from orchestrator.store.tables import AssignmentRow, now
 
 # A trial that is cut off this often is the cause, not the victim.
@@ -19,7 +20,6 @@ FAILURES_TO_QUARANTINE = 3
 # Then it gets a fresh start: a driver's reset or a reboot may have cured it.
 QUARANTINE = timedelta(minutes=30)
 CARD_CAUSES: tuple[Cause, ...] = ("crash", "hang", "bad_reply", "load_failed")
-_CLEARED = "Its card was quarantined."
 
 
 def is_cut_off(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> bool:
@@ -73,7 +73,7 @@ def review_cards(tx: Transaction, device_ids: Iterable[str]) -> None:
             failure
             for failure in failures.of_proven_configs(tx, device_id, CARD_CAUSES, since)
             # A trial is cleared once. If it fails again, it may be its prompts that crash servers.
-            if not failures.was_lost_as(tx, failure.assignment.trial_id, _CLEARED)
+            if not failures.was_lost_as(tx, failure.assignment.trial_id, Loss.QUARANTINED)
         ]
         silences = jobs.card_failures(tx, card.host, device_id, since)
         reasons = [failure.reason for failure in failed] + silences
@@ -85,4 +85,4 @@ def review_cards(tx: Transaction, device_ids: Iterable[str]) -> None:
             card.quarantine_reason = f"it failed {len(reasons)} times in a row. {reasons[-1]}"
         for failure in failed:
             if not failure.is_lost and not contests.get(tx, failure.config.contest_id).concluded_at:
-                run_again(tx, failure.assignment, f"{_CLEARED} {failure.reason}")
+                run_again(tx, failure.assignment, f"{Loss.QUARANTINED} {failure.reason}")

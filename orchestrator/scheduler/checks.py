@@ -12,7 +12,7 @@ from orchestrator.decide import accuracy, wording
 from orchestrator.decide.accuracy import Flips
 from orchestrator.decide.divergence import Divergence, divergence
 from orchestrator.store.history import History, Run
-from orchestrator.store.tables import ConfigRow
+from orchestrator.store.tables import AttemptRow, ConfigRow
 
 
 @dataclass(frozen=True)
@@ -37,19 +37,20 @@ class Checks:
         """By config and point, as are the transcripts."""
         self.transcripts: dict[tuple[str, str], Sequence[Transcript]] = {}
         self._out = {config.name for config in past.configs if config.refusal}
-        for run in past.runs:
-            if run.attempt and not run.ruling("lost"):
-                self._take_in(run)
+        for own in past.by_round:
+            for run, row in own.arrived:
+                if row.outcome == "failed" or row.canary or run.answers or run.transcripts:
+                    self._take_in(run, row)
 
-    def _take_in(self, run: Run) -> None:
+    def _take_in(self, run: Run, row: AttemptRow) -> None:
         name = run.config.name
-        if run.attempt is None or run.attempt.outcome == "failed":
+        if row.outcome == "failed":
             self._out.add(name)
             return
-        if run.attempt.canary:
+        if row.canary:
             self.canaries.setdefault(name, run)
         for point, answers in run.answers.items():
-            if run.attempt.outcome == "ok" or len(answers) == len(self._plan.point(point).problems):
+            if row.outcome == "ok" or len(answers) == len(self._plan.point(point).problems):
                 self.answers.setdefault((name, point), answers)
         for point, transcripts in run.transcripts.items():
             self.transcripts.setdefault((name, point), transcripts)

@@ -1,34 +1,21 @@
-"""A contest's history as `decide` takes it. Figures and validity come from raw samples."""
+"""A contest's history as `decide` takes it."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from agents.contract import Sample
 from agents.engine.speculation import remembers_requests, speculates
 from agents.frozen import content_hash
-from orchestrator.decide.evidence import Attempt, Contender, Evidence, Lane, Measurement, Round
-from orchestrator.decide.loops import Loops
-from orchestrator.decide.metrics import figure, step_rate
-from orchestrator.decide.validity import depends_on_history, why_invalid
+from orchestrator.decide.evidence import Contender, Evidence, Lane
+from orchestrator.decide.loops import Asked, Loops
 from orchestrator.scheduler.checks import Checks
-from orchestrator.store.history import History, Run
+from orchestrator.scheduler.round_evidence import digest_of, ends_of_breaks
+from orchestrator.store.history import History
 from orchestrator.store.tables import ConfigRow
-
-# Longer than any cool-down or rest, so it takes an interruption to part a round's trials.
-_BREAK = timedelta(minutes=15)
 
 
 def evidence_of(history: History) -> Evidence:
-    runs_by_round: dict[int, list[Run]] = {round_.id: [] for round_ in history.rounds}
-    remembering = set()
-    for run in history.runs:
-        runs_by_round[run.round.id].append(run)
-        samples = [sample for own in run.samples.values() for sample in own]
-        if not run.ruling("lost") and depends_on_history(run.config.config, samples):
-            remembering.add(run.config.name)
+    digests = [digest_of(own) for own in history.by_round]
+    remembering = {name for digest in digests for name in digest.remembering}
     entered = [config for config in history.configs if history.entries[config.id]]
     budget_s = history.experiment.plan.budget_s
     used_s = sum(seconds for _, seconds in history.timeline)
@@ -39,7 +26,7 @@ def evidence_of(history: History) -> Evidence:
         for config, run in checks.canaries.items()
         if run.attempt
     }
-    breaks = _ends_of_breaks(history.timeline)
+    breaks = ends_of_breaks(history.timeline)
     return Evidence(
         contenders=tuple(
             Contender(
@@ -56,15 +43,8 @@ def evidence_of(history: History) -> Evidence:
         ),
         lanes=lanes,
         rounds=tuple(
-            Round(
-                number=round_.number,
-                phase=round_.phase,
-                configs=tuple(dict.fromkeys(run.config.name for run in runs_by_round[round_.id])),
-                lanes=round_.lanes,
-                duels=round_.duels,
-                attempts=tuple(_attempts(history, runs_by_round[round_.id], breaks, checks, loops)),
-            )
-            for round_ in history.rounds
+            digest.round(history, own, breaks, checks.canaries, loops)
+            for own, digest in zip(history.by_round, digests, strict=True)
         ),
         out_of_budget=budget_s is not None and used_s >= budget_s,
         other_lanes=history.lanes_elsewhere,
@@ -74,11 +54,10 @@ def evidence_of(history: History) -> Evidence:
 def loops_of(history: History) -> dict[str, Loops]:
     """By point."""
     points = history.experiment.plan.points
-    seen: dict[str, dict[int, list[Sample]]] = {point.name: {} for point in points}
-    for run in history.runs:
-        if run.attempt and run.attempt.outcome == "ok" and not run.ruling("lost"):
-            for point, samples in run.samples.items():
-                seen[point].setdefault(run.round.number, []).extend(samples)
+    seen: dict[str, dict[int, Sequence[Asked]]] = {point.name: {} for point in points}
+    for own in history.by_round:
+        for point, asked in digest_of(own).asked.items():
+            seen[point][own.round.number] = asked
     return {point.name: Loops.of(point, seen[point.name]) for point in points}
 
 
@@ -130,64 +109,3 @@ def _canary_reference(
     rivals += [lane.incumbent for lane in lanes if lane.held and config.name in lane.contenders]
     scored = [name for name in rivals if name in scores and name != config.name]
     return max(scored, key=scores.__getitem__, default=None)
-
-
-def _ends_of_breaks(timeline: Sequence[tuple[datetime, float]]) -> list[datetime]:
-    """Attempts on several cards overlap, so a break begins only when all before it have ended."""
-    ends = accumulate((start + timedelta(seconds=seconds) for start, seconds in timeline), max)
-    starts = (start for start, _ in timeline[1:])
-    return [start for start, end in zip(starts, ends, strict=False) if start - end > _BREAK]
-
-
-def _attempts(
-    history: History,
-    runs: Sequence[Run],
-    breaks: Sequence[datetime],
-    checks: Checks,
-    loops: Mapping[str, Loops],
-) -> Iterator[Attempt]:
-    arrived = [(run, run.attempt) for run in runs if run.attempt and not run.ruling("lost")]
-    # Its own host may have been away while the rest of the experiment went on.
-    firsts = [(r.started_at, r.duration_s) for run, r in arrived if not run.assignment.rerun_of]
-    breaks = sorted([*breaks, *_ends_of_breaks(sorted(firsts))])
-    sittings: dict[tuple[int, str], int] = {}
-    for run, row in arrived:
-        when_and_where = bisect_right(breaks, row.started_at), row.device_id
-        canary = row.canary if checks.canaries.get(run.config.name) is run else ()
-        points = run.samples if row.outcome == "ok" else ()
-        yield Attempt(
-            id=run.id,
-            config=run.config.name,
-            # A config that spills or misses its card would do so again.
-            outcome="failed" if row.cause == "misplaced" else row.outcome,
-            reason=row.reason,
-            measurements=tuple(
-                found for point in points if (found := _measurement(history, run, loops[point]))
-            ),
-            rerun_of=run.assignment.rerun_of,
-            sitting=sittings.setdefault(when_and_where, len(sittings)),
-            canary_passed=sum(answer.passed for answer in canary) if canary else None,
-            canary_total=len(canary) or None,
-            card=row.device_id,
-        )
-
-
-def _measurement(history: History, run: Run, loops: Loops) -> Measurement | None:
-    """None where every prompt of the round is dropped."""
-    point = loops.point
-    samples = loops.kept(run.samples[point.name])
-    invalid = why_invalid(point, run.config.config, run.samples)
-    if not samples and not invalid:
-        return None
-    return Measurement(
-        lane=history.entries[run.config.id][point.name],
-        # Where there is no figure the measurement is invalid, and its value is never read.
-        value=figure(point.metric, samples) or float("nan"),
-        step_rate=step_rate(point.metric, samples) or float("nan"),
-        drafted_tokens=sum(sample.drafted_tokens or 0 for sample in samples),
-        accepted_tokens=sum(sample.accepted_tokens or 0 for sample in samples),
-        wall_tps=figure("wall_tps", samples),
-        ttft_ms=figure("ttft_ms", samples),
-        invalid=invalid,
-        superseded=run.ruling("superseded", point.name) is not None,
-    )

@@ -19,6 +19,17 @@ _LATELY = timedelta(seconds=20)
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    cause: str
+    undrain: str | None = None
+    """The host or card to name to `paddock undrain`, if that would lift it."""
+
+    def __str__(self) -> str:
+        advice = f" (`paddock undrain {self.undrain}` puts it back)" if self.undrain else ""
+        return self.cause + advice
+
+
+@dataclass(frozen=True)
 class Fleet:
     hosts: Mapping[str, HostRow]
     cards: Mapping[str, Device]
@@ -26,27 +37,25 @@ class Fleet:
     quarantines: Mapping[str, tuple[datetime, str]]
     """By card: until when, and why."""
     turns: Mapping[tuple[int, str], TurnRow]
+    """By contest and host, where the last try ended in a fault."""
     away: Collection[str]
     """Hosts that have been silent for longer than a lease."""
     drained: Collection[str]
 
-    def obstacle(self, card_id: str, contest_id: int) -> str | None:
+    def obstacle(self, card_id: str, contest_id: int) -> Obstacle | None:
         """Why this card is not worth waiting for."""
         card = self.cards.get(card_id)
         if card is None:
-            return f"no host has the card {card_id} now"
+            return Obstacle(f"no host has the card {card_id} now")
         if card.host in self.away:
-            return f"{card.host} is away"
+            return Obstacle(f"{card.host} is away")
         if card.host in self.drained:
-            return f"{card.host} is drained (`paddock undrain {card.host}` puts it back)"
+            return Obstacle(f"{card.host} is drained", card.host)
         if quarantine := self.quarantines.get(card_id):
-            return (
-                f"{card.model} on {card.host} is quarantined: {quarantine[1]} "
-                f"(`paddock undrain {card_id}` puts it back)"
-            )
+            return Obstacle(f"{card.model} on {card.host} is quarantined: {quarantine[1]}", card_id)
         turn = self.turns.get((contest_id, card.host))
         if turn and turn.faults_in_a_row >= _FAULTS_BEFORE_MOVING:
-            return self.pause(contest_id, card.host)
+            return Obstacle(pause) if (pause := self.pause(contest_id, card.host)) else None
         return None
 
     def pause(self, contest_id: int, host: str) -> str | None:
@@ -87,7 +96,7 @@ def read_fleet(tx: Transaction, present: Collection[str], *, alone: bool = False
             for row in current
             if row.quarantined_until and row.quarantined_until > now()
         },
-        turns={(turn.contest_id, turn.host): turn for turn in jobs.turns_of_running(tx)},
+        turns={(turn.contest_id, turn.host): turn for turn in jobs.faulted_turns(tx)},
         away=away,
         drained=away if alone else {name for name, host in known.items() if host.is_drained},
     )

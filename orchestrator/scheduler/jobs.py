@@ -1,24 +1,30 @@
 """The next job of a contest, worked out from the store alone."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NoReturn
 
 from agents.contract import PrepareJob, RoundJob
 from orchestrator.decide import cards
 from orchestrator.decide.ladder import advance, round_ahead
-from orchestrator.scheduler import moves
+from orchestrator.decide.steps import Rerun, RunRound
+from orchestrator.scheduler import moves, validity
 from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.scheduler.fleet import Fleet
+from orchestrator.scheduler.histories import Histories
 from orchestrator.scheduler.opponents import bring_in_holders
 from orchestrator.scheduler.recorder import settle_config
 from orchestrator.scheduler.seat import Seat
-from orchestrator.scheduler.steps import carry_out, rule_on_validity
+from orchestrator.scheduler.steps import carry_out
 from orchestrator.scheduler.trials import trials_of
-from orchestrator.store import devices, history, jobs
+from orchestrator.store import devices, jobs, rounds
 from orchestrator.store.cluster_tables import PreparationRow
 from orchestrator.store.database import Conflict, Transaction
-from orchestrator.store.history import History, Run, pending_of
+from orchestrator.store.failures import Loss
+from orchestrator.store.history import History
+from orchestrator.store.runs import Run, pending_of
 from orchestrator.store.tables import ConfigRow, RoundRow
 
 # Each conflict is another experiment taking a lane at the same moment; a run of them is a fault.
@@ -43,47 +49,76 @@ class Work:
     history: History
 
 
+@dataclass(frozen=True)
+class Occupied:
+    """All of a contest's rounds are running, and it needs no other before one of them ends."""
+
+    hosts: frozenset[str]
+    ready_hosts: frozenset[str]
+    """Those with nothing left to prepare."""
+    awaits_first_attempts: bool
+    """It will want another card once each config has run."""
+
+    def holds_for(self, host: str, fleet: Fleet) -> bool:
+        return host in self.ready_hosts and self.hosts.isdisjoint(fleet.away)
+
+
 class _Changed(Exception):
     """The contest has moved on, and is to be read again."""
 
 
-def next_work(seat: Seat, contest_id: int, offer: Offer | None, fleet: Fleet) -> Work | None:
+class _NewRuns(Exception):
+    """Attempts have been asked for, and nothing else has changed."""
+
+
+def next_work(
+    seat: Seat, histories: Histories, contest_id: int, offer: Offer | None, fleet: Fleet
+) -> Work | Occupied | None:
     """Advance the contest until it needs a card, and lease one if the offer suits it."""
     conflicts = 0
     while True:
         try:
-            with seat.write() as tx:
-                past = history.load(tx, contest_id)
-                if past.contest.concluded_at or past.experiment.state != "running":
-                    return None
-                try:
-                    return _advance_once(tx, past, offer, fleet)
-                except _Changed:
-                    continue
-        except Conflict:
-            if (conflicts := conflicts + 1) == _MOST_CONFLICTS:
+            with seat.write() as tx, suppress(_Changed):
+                return _advance(tx, histories, contest_id, offer, fleet)
+        except BaseException as error:
+            histories.forget(contest_id)
+            if not isinstance(error, Conflict) or (conflicts := conflicts + 1) == _MOST_CONFLICTS:
                 raise
 
 
-def _advance_once(tx: Transaction, past: History, offer: Offer | None, fleet: Fleet) -> Work | None:
-    known = jobs.preparations(tx, past.contest.id)
+def _advance(
+    tx: Transaction, histories: Histories, contest_id: int, offer: Offer | None, fleet: Fleet
+) -> Work | Occupied | None:
+    past = histories.load(tx, contest_id)
+    if past.contest.concluded_at or past.experiment.state != "running":
+        return None
+    known = jobs.preparations(tx, contest_id, offer.host if offer else None)
     _refuse_what_no_host_can_run(tx, past, known, fleet)
     if offer and (work := _preparation(tx, past, known, offer, fleet)):
         return work
     if any(config.prepared is None and config.refusal is None for config in past.configs):
         return None
-    if past.pending:
-        return _round(tx, past, known, offer, fleet) if offer else None
+    while True:
+        try:
+            if not past.pending:
+                _decide(tx, past, fleet)
+            return _round(tx, past, known, offer, fleet) if offer else None
+        except _NewRuns:
+            past = histories.with_rounds_as_now(tx, past)
+
+
+def _decide(tx: Transaction, past: History, fleet: Fleet) -> NoReturn:
     # A job's last result comes before its end, and a host that is away may never say more.
     for job in jobs.live_in(tx, past.contest.id):
         if job.round_id is not None:
             jobs.end(tx, job, "done")
-    if not (bring_in_holders(tx, past) or moves.seek_second_opinion(tx, past, fleet)):
-        evidence = evidence_of(past)
-        rule_on_validity(tx, past, evidence)
-        step = advance(evidence, past.experiment.plan.policy)
-        carry_out(tx, past, step, past.contest.device_ids)
-    raise _Changed
+    if bring_in_holders(tx, past) or moves.seek_second_opinion(tx, past, fleet):
+        raise _Changed
+    evidence = evidence_of(past)
+    validity.rule_on_older(tx, past, evidence)
+    step = advance(evidence, past.experiment.plan.policy)
+    carry_out(tx, past, step, past.contest.device_ids)
+    raise _NewRuns if isinstance(step, RunRound | Rerun) else _Changed
 
 
 def _refuse_what_no_host_can_run(
@@ -131,9 +166,9 @@ def _points_of(past: History, config: ConfigRow) -> Sequence[str]:
 
 def _round(
     tx: Transaction, past: History, known: Preparations, offer: Offer, fleet: Fleet
-) -> Work | None:
+) -> Work | Occupied | None:
     live = {job.round_id: job for job in jobs.live_in(tx, past.contest.id)}
-    by_round = {i: runs for i, runs in moves.runs_by_round(past).items() if pending_of(runs)}
+    by_round = {own.round.id: own.runs for own in past.by_round if own.pending}
     for runs in by_round.values():
         round_, job = runs[0].round, live.get(runs[0].round.id)
         chosen = _choose_cards(round_, offer)
@@ -141,7 +176,7 @@ def _round(
             continue
         if not job and not any(run.attempt or run.rulings for run in runs):
             if chosen:
-                round_.device_ids = chosen
+                rounds.place(tx, round_, chosen)
                 return _lease(tx, past, runs, offer.host)
         elif not job and set(round_.device_ids) <= set(offer.free_ids):
             return _lease(tx, past, runs, offer.host)
@@ -150,27 +185,26 @@ def _round(
                 continue
             if job:
                 moves.expire(tx, job, runs)
-            moves.move(tx, round_, runs, chosen, why, fleet)
+            moves.move(tx, round_, runs, chosen, Loss.MOVED, why, fleet)
             raise _Changed
     is_able = not any(_refusal_on(offer.host, runs, known) for runs in by_round.values())
-    if is_able and by_round.keys() <= live.keys():
-        _add_round_ahead(tx, past, offer)
-    return None
-
-
-def _add_round_ahead(tx: Transaction, past: History, offer: Offer) -> None:
+    if not is_able or not by_round.keys() <= live.keys():
+        return None
     # Until a config has run once it may take its host down, so only one host gets it.
     tried = {r.config.name for r in past.runs if r.attempt and r.attempt.cause != "agent_died"}
-    if not tried:
-        return
-    if bring_in_holders(tx, past):
+    if tried and bring_in_holders(tx, past):
         raise _Changed
-    step = round_ahead(evidence_of(past), past.experiment.plan.policy)
-    if not step or not tried >= set(step.configs):
-        return
-    if max(past.config(name).config.cards for name in step.configs) <= len(offer.free_ids):
-        carry_out(tx, past, step, offer.free_ids)
-        raise _Changed
+    step = round_ahead(evidence_of(past), past.experiment.plan.policy) if tried else None
+    if step is None or not tried >= set(step.configs):
+        return Occupied(
+            hosts=frozenset(live[round_id].host for round_id in by_round),
+            ready_hosts=jobs.hosts_ready_for(tx, [c.id for c in past.configs if not c.refusal]),
+            awaits_first_attempts=any(c.name not in tried and not c.refusal for c in past.configs),
+        )
+    if max(past.config(name).config.cards for name in step.configs) > len(offer.free_ids):
+        return None
+    carry_out(tx, past, step, offer.free_ids)
+    raise _NewRuns
 
 
 def _choose_cards(round_: RoundRow, offer: Offer) -> tuple[str, ...]:
@@ -194,8 +228,8 @@ def _why_it_must_move(
     round_: RoundRow, runs: Sequence[Run], known: Preparations, fleet: Fleet
 ) -> str | None:
     for card_id in round_.device_ids:
-        if why := fleet.obstacle(card_id, round_.contest_id):
-            return why.partition(" (`")[0].rstrip(".")
+        if obstacle := fleet.obstacle(card_id, round_.contest_id):
+            return obstacle.cause.rstrip(".")
     return _refusal_on(fleet.cards[round_.device_ids[0]].host, runs, known)
 
 

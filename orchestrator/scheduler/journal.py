@@ -4,8 +4,8 @@ import logging
 
 from agents.activity import Activity
 from agents.contract import Attempt, RoundJob
-from orchestrator.scheduler.dispatch import Observer
 from orchestrator.scheduler.jobs import Work
+from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.seat import Unseated
 from orchestrator.store.contests import OpenContest
 from orchestrator.store.database import Unavailable

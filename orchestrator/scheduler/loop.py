@@ -6,7 +6,8 @@ from typing import Protocol
 from agents.errors import PaddockError
 from agents.orders import Inventory, News, Orders
 from agents.progress import Progress
-from orchestrator.scheduler.dispatch import Dispatcher, Observer
+from orchestrator.scheduler.dispatch import Dispatcher
+from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.seat import Seat, take_seat
 from orchestrator.scheduler.waiting import why_waiting
 from orchestrator.store import contests, experiments, jobs

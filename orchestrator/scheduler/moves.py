@@ -9,11 +9,10 @@ from orchestrator.scheduler.fleet import Fleet
 from orchestrator.store import attempts, failures, jobs, rounds
 from orchestrator.store.cluster_tables import JobRow
 from orchestrator.store.database import Transaction
-from orchestrator.store.history import History, Run, pending_of
+from orchestrator.store.failures import Loss
+from orchestrator.store.history import History
+from orchestrator.store.runs import Run, pending_of
 from orchestrator.store.tables import RoundRow, now
-
-_MOVED = "Its round began again on another card, since"
-_ALL_FAILED = "every trial of it failed on"
 
 
 def may_leave(tx: Transaction, job: JobRow | None, runs: Sequence[Run], fleet: Fleet) -> bool:
@@ -40,53 +39,43 @@ def move(
     round_: RoundRow,
     runs: Sequence[Run],
     device_ids: Sequence[str],
-    why: str,
+    loss: Loss,
+    detail: str,
     fleet: Fleet,
-    *,
-    failures_stand: bool = True,
 ) -> None:
     """What the old card measured is kept, as is whatever it still sends, and none of it counts."""
-    reason = f"{_MOVED} {why}."
+    reason = f"{loss} {detail}."
     trials: dict[int, list[Run]] = {}
     for run in runs:
         trials.setdefault(run.assignment.trial_id, []).append(run)
     for trial_id, own in trials.items():
         standing = [run for run in own if not run.ruling("lost")]
         failed = [r for r in standing if r.attempt and r.attempt.outcome == "failed"]
-        kept = failed if failures_stand else []
+        kept = [] if loss is Loss.ALL_FAILED else failed
         for run in standing:
             if run not in kept:
                 attempts.rule(tx, run.id, "lost", reason)
         if not kept:
             attempt_id = rounds.assign(tx, trial_id, own[0].assignment.position)
             _fail_if_deadly(tx, trial_id, attempt_id, round_, fleet)
-    round_.device_ids = tuple(device_ids)
+    rounds.place(tx, round_, device_ids)
 
 
 def seek_second_opinion(tx: Transaction, past: History, fleet: Fleet) -> bool:
     """Move a round in which every server broke down: it may be the card. True if one moved."""
-    for runs in runs_by_round(past).values():
-        round_ = runs[0].round
-        standing = [run.attempt for run in runs if not run.ruling("lost")]
-        if not all(row and row.cause in blame.CARD_CAUSES for row in standing):
+    for own in past.by_round:
+        round_, runs = own.round, own.runs
+        if own.pending or not all(row.cause in blame.CARD_CAUSES for _, row in own.arrived):
             continue
-        if failures.was_lost_as(tx, runs[0].assignment.trial_id, f"{_MOVED} {_ALL_FAILED}"):
+        if failures.was_lost_as(tx, runs[0].assignment.trial_id, Loss.ALL_FAILED):
             continue
         others = [i for i in past.contest.device_ids if i not in round_.device_ids]
         if cards := fleet.usable(others, past.contest.id):
             beside = [card.id for card in cards if card.host == cards[0].host]
             if len(chosen := beside[: len(round_.device_ids)]) == len(round_.device_ids):
-                why = f"{_ALL_FAILED} {round_.device_ids[0]}"
-                move(tx, round_, runs, chosen, why, fleet, failures_stand=False)
+                move(tx, round_, runs, chosen, Loss.ALL_FAILED, round_.device_ids[0], fleet)
                 return True
     return False
-
-
-def runs_by_round(past: History) -> dict[int, list[Run]]:
-    found: dict[int, list[Run]] = {}
-    for run in past.runs:
-        found.setdefault(run.round.id, []).append(run)
-    return found
 
 
 def _fail_if_deadly(

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from agents.devices.device import Device
+from agents.devices.selectors import matches
 from agents.errors import InputError
 from orchestrator.decide.identity import vram_gib
 from orchestrator.spec.plan import Plan
@@ -85,11 +86,27 @@ def _unmatched(tx: Transaction, experiment_id: str, plan: Plan) -> list[str]:
 
 
 def _grouped(plan: Plan, cards: Sequence[Device]) -> dict[object, list[Device]]:
+    selectors = _selectors_in(plan)
+    alike: dict[object, object] = {}
     groups: dict[object, list[Device]] = {}
     for card in cards:
-        if plan.configs_on(card):
-            groups.setdefault(_kind(plan, card), []).append(card)
+        # A kind is slow to work out, and a large cluster has few.
+        looks = card.model, vram_gib(card), *(matches(selector, card) for selector in selectors)
+        if looks not in alike:
+            alike[looks] = _kind(plan, card) if plan.configs_on(card) else None
+        if kind := alike[looks]:
+            groups.setdefault(kind, []).append(card)
     return groups
+
+
+def _selectors_in(plan: Plan) -> set[str]:
+    """Of every `for` and `only`."""
+    builds = plan.builds.values()
+    found = {layer.selector for config in plan.configs for layer in config.layers}
+    found |= {layer.selector for build in builds for layer in build.layers}
+    found |= {selector for config in plan.configs for only in config.only for selector in only}
+    found |= {selector for build in builds for selector in build.only}
+    return {selector for selector in found if selector is not None}
 
 
 def _kind(plan: Plan, card: Device) -> object:

@@ -1,14 +1,14 @@
 """Experiments on their way in and out, and whose turn it is."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from agents.errors import InputError
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.placement import awaited_selectors, place
 from orchestrator.scheduler.seat import Seat
-from orchestrator.store import contests, decisions, experiments, history
+from orchestrator.store import configs, contests, decisions, experiments
 from orchestrator.store.contests import OpenContest
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentState
@@ -23,62 +23,80 @@ class _Placed:
 
 
 class Queue:
-    """It remembers only what would be slow to read again: a plan can hold a whole dataset."""
+    """It remembers what would be slow to read again, and what only the scheduler changes."""
 
     def __init__(self, seat: Seat, only: str | None) -> None:
         self._seat = seat
         self._only = only
+        self._here: frozenset[str] = frozenset()
         self._placed: dict[str, _Placed] = {}
+        self._turns: dict[OpenContest, tuple[int, ...]] = {}
+        self._owners: dict[int, str] = {}
+        self._stale: set[str] = set()
+        self._in_turn: list[OpenContest] = []
 
-    def admit(self, fleet: Fleet, heard: Collection[str]) -> bool:
-        """Place what is new, and what newly arrived cards suit. True if anything was."""
+    def admit(self, fleet: Fleet, heard: Collection[str]) -> set[str]:
+        """Place what is new, and what newly arrived cards suit. Gives those experiments."""
         with self._seat.store.read() as tx:
             states = experiments.unfinished_states(tx, self._only)
+            open_ids = contests.open_ids(tx)
         here = frozenset(
             card.id
             for card in fleet.cards.values()
             if card.host in heard and card.host not in fleet.drained
         )
+        # The same object compares at once.
+        self._here = here = self._here if here == self._here else here
         before = self._placed
         self._placed = {i: before[i] for i in states if i in before}
+        self._stale |= before.keys() - states.keys()
+        owners = {i: owner for i, owner in open_ids.items() if owner in states}
+        self._stale |= {owner for _, owner in owners.items() ^ self._owners.items()}
         stale = [
             i for i in states if i not in before or before[i].circumstances != (states[i], here)
         ]
+        self._stale.update(stale)
         for experiment_id in stale:
             with self._seat.write() as tx:
                 placed = self._place(tx, experiment_id, fleet, here)
             self._placed[experiment_id] = placed
-        return bool(stale)
+        return set(stale)
 
-    def in_turn(self, tx: Transaction, fleet: Fleet) -> list[OpenContest]:
+    def reconsider(self, contest_ids: Collection[int] | None = None) -> None:
+        """These may have had a job end, or have concluded. By default, any."""
+        ids = self._owners if contest_ids is None else contest_ids
+        self._stale.update(self._owners[i] for i in ids if i in self._owners)
+
+    def in_turn(self) -> list[OpenContest]:
         """By priority, then the experiment that has had least, then its contest that has had least.
 
         So a short experiment overtakes a long one, and a budget is not spent on one card.
         """
-        open_ = [c for c in contests.still_open(tx) if c.experiment_id in self._placed]
-        owners = contests.owners_among_running(tx)
-        had_ms: Counter[str | None] = Counter()
-        rounds: Counter[int] = Counter()
-        for turn in fleet.turns.values():
-            had_ms[owners.get(turn.contest_id)] += round(turn.busy_s * 1000)
-            rounds[turn.contest_id] += turn.rounds
-        return sorted(
-            open_,
-            key=lambda c: (
-                -self._placed[c.experiment_id].priority,
-                had_ms[c.experiment_id],
-                rounds[c.id],
-                c.id,
-            ),
-        )
+        if not self._stale:
+            return self._in_turn
+        wanted = self._stale & self._placed.keys()
+        with self._seat.store.read() as tx:
+            shares = contests.shares(tx, wanted)
+        had_ms: Counter[str] = Counter()
+        for share in shares:
+            had_ms[share.experiment_id] += round(share.busy_s * 1000)
+        turns = {c: turn for c, turn in self._turns.items() if c.experiment_id not in self._stale}
+        for share in shares:
+            if contest := share.contest:
+                priority = self._placed[share.experiment_id].priority
+                turns[contest] = -priority, had_ms[share.experiment_id], share.rounds, contest.id
+        self._turns, self._stale = turns, set()
+        self._owners = {contest.id: contest.experiment_id for contest in turns}
+        self._in_turn = sorted(turns, key=turns.__getitem__)
+        return self._in_turn
 
     def most_cards(self, contest: OpenContest) -> int:
         """That a trial of its experiment may need at once."""
         return self._placed[contest.experiment_id].most_cards
 
-    def finish(self, open_: Iterable[OpenContest]) -> None:
+    def finish(self) -> None:
         """End each experiment that has nothing left to run, and no card to wait for."""
-        busy = {contest.experiment_id for contest in open_}
+        busy = {contest.experiment_id for contest in self.in_turn()}
         for experiment_id, placed in self._placed.items():
             if experiment_id in busy or placed.awaits_cards:
                 continue
@@ -118,6 +136,6 @@ def _why_nothing_was_measured(tx: Transaction, experiment_id: str) -> str | None
         standings = [s for lane in decisions.in_force(tx, contest) for s in lane.standings]
         if any(standing.verdict != "invalid" for standing in standings):
             return None
-        reasons += [c.refusal for c in history.load(tx, contest.id).configs if c.refusal]
+        reasons += [c.refusal for c in configs.of_contest(tx, contest.id) if c.refusal]
         reasons += [standing.reason for standing in standings]
     return f"No config gave a measurement. {reasons[0]}"

@@ -10,13 +10,12 @@ from agents.models.request import ModelFile, ModelRequest
 from agents.orders import JobNews, News
 from agents.workloads.suites import load_suite
 from orchestrator.decide.identity import fingerprint_of, lane_of
-from orchestrator.decide.validity import may_be_a_stall, why_invalid
-from orchestrator.scheduler import blame
+from orchestrator.scheduler import blame, validity
 from orchestrator.scheduler.fleet import LONGEST_PAUSE_S
-from orchestrator.store import attempts, contests, experiments, failures, jobs, rounds
+from orchestrator.store import attempts, contests, experiments, jobs
 from orchestrator.store.cluster_tables import JobEnd, JobRow, TurnRow
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import AssignmentRow, ConfigRow, now
+from orchestrator.store.tables import ConfigRow, now
 
 # Doubled for each fault in a row.
 _FIRST_PAUSE_S = 2.0
@@ -33,7 +32,11 @@ class Recorded:
     refusals: list[tuple[str, str]] = field(default_factory=list)
     """Each a config's name, and why this host can't run it."""
     faults: list[str] = field(default_factory=list)
-    contest_ids: set[int] = field(default_factory=set)
+    attempted_in: set[int] = field(default_factory=set)
+    ended_in: set[int] = field(default_factory=set)
+    """Contests that have a new attempt, and those in which a job has ended."""
+    changes_fleet: bool = False
+    """A pause may have begun or ended, or a card been quarantined and its trials asked again."""
     wanted_jobs: set[str] = field(default_factory=set)
 
 
@@ -42,11 +45,11 @@ def record_news(tx: Transaction, host: str, news: News) -> Recorded:
     recorded = Recorded()
     suspects = set()
     for attempt in news.attempts:
-        assignment = attempts.assignment_of(tx, attempt.id)
-        (recorded.stored if assignment else recorded.unknown).append(attempt.id)
-        if assignment and record_attempt(tx, attempt, assignment):
+        slot = attempts.slot_of(tx, attempt.id)
+        (recorded.stored if slot else recorded.unknown).append(attempt.id)
+        if slot and record_attempt(tx, attempt, slot):
             recorded.fresh.append(attempt)
-            recorded.contest_ids.add(attempts.config_of(tx, assignment).contest_id)
+            recorded.attempted_in.add(slot.config.contest_id)
             if attempt.cause in blame.CARD_CAUSES:
                 suspects.add(attempt.setting.devices[0].id)
     reported = {job.id: job for job in news.jobs}
@@ -59,43 +62,28 @@ def record_news(tx: Transaction, host: str, news: News) -> Recorded:
         _record_end(tx, job, report, recorded)
         suspects |= {*job.device_ids} if job.ending == "card_failed" else set()
     blame.review_cards(tx, sorted(suspects))
+    recorded.changes_fleet |= bool(suspects)
     return recorded
 
 
-def record_attempt(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> bool:
+def record_attempt(tx: Transaction, attempt: Attempt, slot: attempts.Slot) -> bool:
     """False if the store had it already. One that was given up on is kept, and never counts."""
     if not attempts.add(tx, attempt):
         return False
-    if failures.is_lost(tx, attempt.id):
+    if slot.is_lost:
         return True
-    if attempt.setting.devices[0].id not in rounds.of(tx, assignment).device_ids:
+    assignment = slot.assignment
+    if attempt.setting.devices[0].id not in slot.device_ids:
         blame.run_again(tx, assignment, "It ran on a card that its round had left.")
     elif attempt.outcome == "ok":
-        _rule_on_validity(tx, attempt, assignment)
+        validity.rule_on_arrival(tx, attempt, slot)
     elif blame.is_cut_off(tx, attempt, assignment):
         blame.run_again(tx, assignment, attempt.reason or "")
     return True
 
 
-def _rule_on_validity(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> None:
-    """At once, so that the SQL views are right for a round that never ends."""
-    config = attempts.config_of(tx, assignment)
-    plan = experiments.get(tx, contests.get(tx, config.contest_id).experiment_id).plan
-    samples = {each.point: each.samples for each in attempt.measurements}
-    reasons = {
-        p: why for p in samples if (why := why_invalid(plan.point(p), config.config, samples))
-    }
-    stalls = [why for point, why in reasons.items() if may_be_a_stall(why, samples[point])]
-    if stalls and blame.may_stall_again(tx, assignment.trial_id):
-        blame.run_again(tx, assignment, f"Its host may have stalled: {stalls[0]}.")
-        return
-    for point, reason in reasons.items():
-        subject = rounds.measurement_id(tx, attempt.id, point)
-        attempts.rule(tx, attempt.id, "invalid", reason, measurement_id=subject)
-
-
 def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: Recorded) -> None:
-    recorded.contest_ids.add(job.contest_id)
+    recorded.ended_in.add(job.contest_id)
     ending: JobEnd
     if report is None:
         # A compile that takes its host down must not begin again at once, for ever.
@@ -108,6 +96,7 @@ def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: 
             if refusal := _record_preparation(tx, job.host, preparation):
                 recorded.refusals.append(refusal)
     turn = jobs.end(tx, job, ending, fault)
+    recorded.changes_fleet |= bool(fault or turn.faults_in_a_row)
     if fault:
         pause_after(turn, fault)
     elif ending == "done":

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.steps import Conclude, Rerun, RunRound, Step, Supersede
 from orchestrator.store import attempts, decisions, records, rounds
 from orchestrator.store.database import Transaction
@@ -29,19 +28,6 @@ def order_rerun(tx: Transaction, history: History, step: Rerun) -> None:
     for position, attempt_id in enumerate(step.attempts, start=last + 1):
         trial_id = history.run(attempt_id).assignment.trial_id
         rounds.assign(tx, trial_id, position, attempt_id, step.reason)
-
-
-def rule_on_validity(tx: Transaction, history: History, evidence: Evidence) -> None:
-    """For the record and for SQL users. Decisions derive validity afresh and never read these."""
-    for attempt in (attempt for round_ in evidence.rounds for attempt in round_.attempts):
-        for measurement in attempt.measurements:
-            if not measurement.invalid:
-                continue
-            run = history.run(attempt.id)
-            point = history.point_in(run.config, measurement.lane) or ""
-            if not run.ruling("invalid", point):
-                subject = run.measurement_ids[point]
-                attempts.rule(tx, run.id, "invalid", measurement.invalid, measurement_id=subject)
 
 
 def _supersede(tx: Transaction, history: History, step: Supersede) -> None:
@@ -72,7 +58,6 @@ def _conclude(tx: Transaction, history: History, step: Conclude) -> None:
             records.retract(tx, own.record, "A rerun undid its evidence.", decided_at)
         if outcome.promoted:
             decision = decided[outcome.promoted]
-            last = history.run(decision.figure_attempts[-1]).attempt
-            device = last.setting.devices[0] if last else contest.device
+            device = attempts.setting_of(tx, decision.figure_attempts[-1]).devices[0]
             beaten = history.holders.get(outcome.lane)
             records.promote(tx, decision, device, beaten.record.id if beaten else None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents.contract import Point, Trial
 from agents.engine.command import context_tokens_for
 from orchestrator.scheduler.checks import Checks
-from orchestrator.store import attempts
+from orchestrator.store import footprints
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History, Run
 from orchestrator.store.tables import RoundRow
@@ -13,7 +13,14 @@ from orchestrator.store.tables import RoundRow
 
 def trials_of(tx: Transaction, past: History, runs: Sequence[Run]) -> tuple[Trial, ...]:
     groups, checks = _groups_of_points(past, runs[0].round), Checks(past)
-    return tuple(_trial(tx, past, run, groups, checks) for run in runs)
+    trials = [_trial(past, run, groups, checks) for run in runs]
+    fingerprints = [run.config.fingerprint or "" for run in runs]
+    contexts = dict(zip(fingerprints, (trial.context_tokens for trial in trials), strict=True))
+    used = footprints.last_used_bytes(tx, runs[0].round.device_ids[0], contexts)
+    return tuple(
+        trial.model_copy(update={"used_before_bytes": used.get(fingerprint)})
+        for trial, fingerprint in zip(trials, fingerprints, strict=True)
+    )
 
 
 def _groups_of_points(past: History, round_: RoundRow) -> list[tuple[set[int], list[Point]]]:
@@ -22,7 +29,7 @@ def _groups_of_points(past: History, round_: RoundRow) -> list[tuple[set[int], l
     Opponents must come to a point after the same work, so only points that the same configs run
     may share a server.
     """
-    in_round = {run.config.id for run in past.runs if run.round is round_}
+    in_round = {run.config.id for own in past.by_round if own.round is round_ for run in own.runs}
     groups: dict[tuple[frozenset[int], str | None], list[Point]] = {}
     for point in past.experiment.plan.points:
         runners = frozenset(c for c in in_round if past.entries[c].get(point.name) in round_.lanes)
@@ -33,7 +40,6 @@ def _groups_of_points(past: History, round_: RoundRow) -> list[tuple[set[int], l
 
 
 def _trial(
-    tx: Transaction,
     past: History,
     run: Run,
     groups: Sequence[tuple[set[int], list[Point]]],
@@ -60,8 +66,5 @@ def _trial(
         score_at=tuple(p.name for p in points if first and checks.owes_scores(config.name, p)),
         transcribe_at=tuple(
             p.name for p in points if first and checks.owes_transcripts(config.name, p)
-        ),
-        used_before_bytes=attempts.memory_last_used(
-            tx, config.fingerprint, run.round.device_ids[0], context_tokens
         ),
     )

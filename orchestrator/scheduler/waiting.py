@@ -30,8 +30,7 @@ def _missing_cards(tx: Transaction, experiment: ExperimentRow, fleet: Fleet) -> 
     awaited = awaited_selectors(tx, experiment.id, experiment.plan, known, here)
     for selector in awaited:
         owners = [card for card in fleet.cards.values() if matches(selector, card)]
-        obstacles = dict.fromkeys(fleet.obstacle(card.id, 0) for card in owners)
-        why = ", ".join(filter(None, obstacles))
+        why = ", ".join(_obstacles(fleet, [card.id for card in owners], 0))
         yield f"no host has {selector}" + (f" now: {why}" if why else "")
     if experiment.state == "queued" and not awaited:
         selected = select(experiment.plan.devices, known)
@@ -41,6 +40,11 @@ def _missing_cards(tx: Transaction, experiment: ExperimentRow, fleet: Fleet) -> 
             yield from (f"{card.host} is away" for card in selected)
 
 
+def _obstacles(fleet: Fleet, card_ids: Sequence[str], contest_id: int) -> list[str]:
+    found = dict.fromkeys(fleet.obstacle(card_id, contest_id) for card_id in card_ids)
+    return [str(obstacle) for obstacle in found if obstacle]
+
+
 def _held_up(
     tx: Transaction, contest: ContestRow, fleet: Fleet, live: Sequence[JobRow]
 ) -> Iterator[str]:
@@ -48,9 +52,9 @@ def _held_up(
     if any(job.host not in fleet.away for job in own):
         return
     usable = fleet.usable(contest.device_ids, contest.id)
+    obstacles = _obstacles(fleet, contest.device_ids, contest.id)
     if not usable:
-        obstacles = dict.fromkeys(fleet.obstacle(i, contest.id) for i in contest.device_ids)
-        yield f"it needs {contest.device.model}, and {' and '.join(filter(None, obstacles))}"
+        yield f"it needs {contest.device.model}, and {' and '.join(obstacles)}"
         return
     for job in own:
         yield (
@@ -58,7 +62,7 @@ def _held_up(
             f"`paddock drain {job.host}`)"
         )
     # Its round may be bound to one of these, or need more cards than the others make up.
-    yield from filter(None, (fleet.obstacle(i, contest.id) for i in contest.device_ids))
+    yield from obstacles
     preparations = jobs.preparations(tx, contest.id)
     for host in dict.fromkeys(card.host for card in usable):
         if pause := fleet.pause(contest.id, host):

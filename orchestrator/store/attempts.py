@@ -1,22 +1,61 @@
 """Attempts with their samples, and rulings on them. All of it is only ever appended."""
 
-from sqlalchemy import insert, select
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from agents.contract import Answer, Attempt, Measurement, Sample
-from orchestrator.store.database import Transaction, insert_once
+from sqlalchemy import bindparam, insert, select
+
+from agents.contract import Answer, Attempt, Measurement, Sample, Setting
+from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import complete
 from orchestrator.store.tables import (
     AnswerRow,
     AssignmentRow,
     AttemptRow,
     ConfigRow,
+    ContestRow,
     MeasurementRow,
+    RoundRow,
     RulingKind,
     RulingRow,
     SampleRow,
     TranscriptRow,
     TrialRow,
 )
+
+_SLOT = (
+    select(AssignmentRow, ConfigRow, RoundRow.device_ids, ContestRow.experiment_id, RulingRow.id)
+    .select_from(AssignmentRow)
+    .join(TrialRow)
+    .join(ConfigRow)
+    .join(RoundRow, RoundRow.id == TrialRow.round_id)
+    .join(ContestRow, ContestRow.id == RoundRow.contest_id)
+    .outerjoin(RulingRow, (RulingRow.attempt_id == AssignmentRow.id) & (RulingRow.kind == "lost"))
+    .where(AssignmentRow.id == bindparam("id"))
+)
+_ADD_MEASUREMENT = insert(MeasurementRow).returning(MeasurementRow.id)
+_ADD_SAMPLE = insert(SampleRow)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where an attempt belongs."""
+
+    assignment: AssignmentRow
+    config: ConfigRow
+    device_ids: tuple[str, ...]
+    """Its round's, as they are now."""
+    experiment_id: str
+    is_lost: bool
+
+
+def slot_of(tx: Transaction, attempt_id: str) -> Slot | None:
+    row = tx.execute(_SLOT, {"id": attempt_id}).first()
+    return Slot(row[0], row[1], row[2], row[3], is_lost=row[4] is not None) if row else None
+
+
+def setting_of(tx: Transaction, attempt_id: str) -> Setting:
+    return tx.scalars(select(AttemptRow.setting).where(AttemptRow.id == attempt_id)).one()
 
 
 def assignment_of(tx: Transaction, attempt_id: str) -> AssignmentRow | None:
@@ -34,31 +73,31 @@ def find(tx: Transaction, start_of_id: str) -> AssignmentRow | None:
 
 def add(tx: Transaction, attempt: Attempt) -> bool:
     """Store it once, however often it is delivered. False if it was there already."""
-    row = insert_once(tx, AttemptRow).values(
-        id=attempt.id,
-        device_id=attempt.setting.devices[0].id,
-        outcome=attempt.outcome,
-        cause=attempt.cause,
-        reason=attempt.reason,
-        started_at=attempt.started_at,
-        duration_s=attempt.duration_s,
-        peak_memory_bytes=attempt.telemetry.peak_memory_bytes,
-        canary=attempt.canary,
-        setting=attempt.setting,
-        telemetry=attempt.telemetry,
-        log=attempt.log,
-    )
-    if tx.scalar(row.returning(AttemptRow.id)) is None:
+    row = {
+        "id": attempt.id,
+        "device_id": attempt.setting.devices[0].id,
+        "outcome": attempt.outcome,
+        "cause": attempt.cause,
+        "reason": attempt.reason,
+        "started_at": attempt.started_at,
+        "duration_s": attempt.duration_s,
+        "peak_memory_bytes": attempt.telemetry.peak_memory_bytes,
+        "canary": attempt.canary,
+        "setting": attempt.setting,
+        "telemetry": attempt.telemetry,
+        "log": attempt.log,
+    }
+    connection = plain(tx)
+    if connection.scalar(insert_once(tx, AttemptRow).returning(AttemptRow.id), row) is None:
         return False
     for measurement in attempt.measurements:
-        parent = MeasurementRow(attempt_id=attempt.id, point=measurement.point)
-        tx.add(parent)
-        tx.flush()
+        parent = {"attempt_id": attempt.id, "point": measurement.point}
+        parent_id = connection.scalar(_ADD_MEASUREMENT, parent)
         samples = [
-            {"measurement_id": parent.id, "position": position, **dict(sample)}
+            {"measurement_id": parent_id, "position": position, **vars(sample)}
             for position, sample in enumerate(measurement.samples)
         ]
-        tx.execute(insert(SampleRow), samples)
+        connection.execute(_ADD_SAMPLE, samples)
     for table, values in ((AnswerRow, attempt.answers), (TranscriptRow, attempt.transcripts)):
         rows = [
             {"attempt_id": attempt.id, "position": position, **dict(value)}
@@ -89,22 +128,11 @@ def answers_in_full(tx: Transaction, attempt_id: str) -> list[Answer]:
     return [Answer.model_validate(row, from_attributes=True) for row in tx.scalars(own)]
 
 
-def memory_last_used(
-    tx: Transaction, fingerprint: str | None, device_id: str, context_tokens: int
-) -> int | None:
-    """By the latest good attempt of this config on this card, in any experiment."""
-    latest = tx.execute(
-        select(AttemptRow.peak_memory_bytes, AttemptRow.setting)
-        .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
-        .join(TrialRow)
-        .join(ConfigRow)
-        .where(ConfigRow.fingerprint == fingerprint, AttemptRow.device_id == device_id)
-        .where(AttemptRow.outcome == "ok")
-        .order_by(AttemptRow.started_at.desc())
-        .limit(1)
-    ).first()
-    # A context that Paddock sized is not in the fingerprint.
-    return latest[0] if latest and latest[1].asked_context_tokens == context_tokens else None
+def rule_invalid(tx: Transaction, attempt_id: str, reasons_by_point: Mapping[str, str]) -> None:
+    for point, reason in reasons_by_point.items():
+        own = MeasurementRow.attempt_id == attempt_id, MeasurementRow.point == point
+        subject = tx.scalars(select(MeasurementRow.id).where(*own)).one()
+        rule(tx, attempt_id, "invalid", reason, measurement_id=subject)
 
 
 def rule(

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import AssignmentRow, AttemptRow, ConfigRow, TrialRow
 
+_OF_CONTEST = (
+    select(ConfigRow).where(ConfigRow.contest_id == bindparam("contest_id")).order_by(ConfigRow.id)
+)
+
 
 def of_contest(tx: Transaction, contest_id: int) -> Sequence[ConfigRow]:
-    query = select(ConfigRow).where(ConfigRow.contest_id == contest_id)
-    return tx.scalars(query.order_by(ConfigRow.id)).all()
+    return tx.scalars(_OF_CONTEST, {"contest_id": contest_id}).all()
 
 
 def of_attempts_starting_with(tx: Transaction, start_of_id: str) -> list[tuple[str, ConfigRow]]:

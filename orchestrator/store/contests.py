@@ -1,13 +1,14 @@
 """Contests, their configs, and the lanes that these compete in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import bindparam, exists, func, select, update
 
 from agents.contract import Config
 from agents.devices.device import Device
 from orchestrator.decide.identity import LaneFields
+from orchestrator.store.cluster_tables import TurnRow
 from orchestrator.store.database import Transaction, insert_once
 from orchestrator.store.tables import (
     ConfigRow,
@@ -19,10 +20,21 @@ from orchestrator.store.tables import (
     RoundRow,
 )
 
-_OF_RUNNING = (
+_ONE = select(ContestRow).where(ContestRow.id == bindparam("id"))
+_SIBLINGS = select(func.count()).where(ContestRow.experiment_id == bindparam("experiment_id"))
+_OPEN_IDS = (
     select(ContestRow.id, ContestRow.experiment_id)
     .join(ExperimentRow)
+    .where(ExperimentRow.state == "running", ContestRow.concluded_at.is_(None))
+)
+_SHARES = (
+    select(ContestRow.id, ContestRow.experiment_id, ContestRow.device_ids, ContestRow.concluded_at)
+    .add_columns(func.sum(TurnRow.rounds), func.sum(TurnRow.busy_s))
+    .join(ExperimentRow)
+    .outerjoin(TurnRow)
+    .where(ExperimentRow.id.in_(bindparam("experiment_ids", expanding=True)))
     .where(ExperimentRow.state == "running")
+    .group_by(ContestRow.id)
 )
 
 
@@ -31,6 +43,17 @@ class OpenContest:
     id: int
     experiment_id: str
     device_ids: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Share:
+    """What a contest has had of all hosts."""
+
+    experiment_id: str
+    contest: OpenContest | None
+    """None once it has concluded."""
+    rounds: int
+    busy_s: float
 
 
 def add(tx: Transaction, experiment_id: str, devices: Sequence[Device]) -> ContestRow:
@@ -42,7 +65,7 @@ def add(tx: Transaction, experiment_id: str, devices: Sequence[Device]) -> Conte
 
 
 def get(tx: Transaction, contest_id: int) -> ContestRow:
-    return tx.get_one(ContestRow, contest_id)
+    return tx.scalars(_ONE, {"id": contest_id}).one()
 
 
 def of_experiment(tx: Transaction, experiment_id: str) -> Sequence[ContestRow]:
@@ -80,6 +103,10 @@ def enter(tx: Transaction, config_id: int, point: str, lane: LaneFields) -> None
     tx.execute(insert_once(tx, EntryRow).values(config_id=config_id, point=point, lane_id=lane.id))
 
 
+def has_siblings(tx: Transaction, contest: ContestRow) -> bool:
+    return tx.scalars(_SIBLINGS, {"experiment_id": contest.experiment_id}).one() > 1
+
+
 def lanes_elsewhere(tx: Transaction, contest: ContestRow) -> int:
     """How many lanes the experiment has on other models of card.
 
@@ -108,14 +135,20 @@ def reopen(tx: Transaction, contest: ContestRow, *, prepare_again: bool) -> None
         tx.execute(update(ConfigRow).where(*refused).values(refusal=None, prepared=None))
 
 
-def still_open(tx: Transaction) -> list[OpenContest]:
-    query = _OF_RUNNING.add_columns(ContestRow.device_ids).where(ContestRow.concluded_at.is_(None))
-    return [OpenContest(i, owner, frozenset(cards)) for i, owner, cards in tx.execute(query)]
+def open_ids(tx: Transaction) -> dict[int, str]:
+    """Each open contest's experiment."""
+    return dict(tx.execute(_OPEN_IDS).all())
 
 
-def owners_among_running(tx: Transaction) -> dict[int, str]:
-    """Each contest's experiment."""
-    return dict(tx.execute(_OF_RUNNING).all())
+def shares(tx: Transaction, experiment_ids: Collection[str]) -> list[Share]:
+    """Of each contest of those experiments that are running."""
+    rows = tx.execute(_SHARES, {"experiment_ids": list(experiment_ids)})
+    return [
+        Share(
+            owner, None if ended else OpenContest(i, owner, frozenset(cards)), rounds or 0, s or 0
+        )
+        for i, owner, cards, ended, rounds, s in rows
+    ]
 
 
 def progress_of(tx: Transaction, contest_id: int) -> tuple[bool, int]:

@@ -58,7 +58,10 @@ class Unavailable(PaddockError):
 class Store:
     def __init__(self, url: URL) -> None:
         self.url = url
-        self.engine = _engine_for(url)
+        self.engine = self._reader = _engine_for(url)
+        self._writer = self.engine.execution_options(writes=True)
+        if not sqlite_file(url):
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         # At the latest on exit: only then does SQLite fold its log into the file.
         weakref.finalize(self, self.engine.dispose)
 
@@ -83,18 +86,14 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         """One consistent view of the store."""
-        engine = self.engine
-        if engine.dialect.name == "postgresql":
-            engine = engine.execution_options(isolation_level="REPEATABLE READ")
-        with self.explained(), Session(engine) as session:
+        with self.explained(), Session(self._reader) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of it is stored, or none."""
-        engine = self.engine.execution_options(writes=True)
-        with self.explained(), Session(engine, expire_on_commit=False) as session, session.begin():
-            yield session
+        with self.explained(), Session(self._writer, expire_on_commit=False) as tx, tx.begin():
+            yield tx
 
     def close(self) -> None:
         self.engine.dispose()
@@ -198,6 +197,12 @@ class Store:
     def __str__(self) -> str:
         shown = self.url.set(drivername="postgresql", query={})
         return str(sqlite_file(self.url) or shown.render_as_string())
+
+
+def plain(tx: Transaction) -> Connection:
+    """For writes between rounds, where the ORM would cost more than the database does."""
+    tx.flush()
+    return tx.connection()
 
 
 def insert_once(tx: Transaction, table: Any) -> Any:

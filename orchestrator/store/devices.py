@@ -2,12 +2,24 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import exists, or_, select, update
+from sqlalchemy import bindparam, exists, insert, or_, select, update
 
 from agents.devices.device import Device
 from orchestrator.store.cluster_tables import DeviceRow, LeaseRow
-from orchestrator.store.database import Transaction
+from orchestrator.store.database import Transaction, plain
 from orchestrator.store.tables import AttemptRow, RulingRow, now
+
+_LEASE = insert(LeaseRow)
+_RELEASE = update(LeaseRow).where(
+    LeaseRow.device_id == bindparam("card"), LeaseRow.released_at.is_(None)
+)
+_DIPPED = exists().where(RulingRow.attempt_id == AttemptRow.id, RulingRow.is_dip)
+_DISTURBED = (
+    select(or_(AttemptRow.cause.is_not_distinct_from("throttled"), _DIPPED))
+    .where(AttemptRow.device_id == bindparam("card"), AttemptRow.outcome != "failed")
+    .order_by(AttemptRow.started_at.desc())
+    .limit(bindparam("count"))
+)
 
 
 def note_seen(tx: Transaction, devices: Sequence[Device]) -> None:
@@ -34,22 +46,14 @@ def last_seen(tx: Transaction) -> dict[str, Device]:
 
 def lease(tx: Transaction, device_ids: Sequence[str], round_id: int) -> None:
     """An index refuses a second live lease on a card."""
-    tx.add_all(LeaseRow(device_id=device_id, round_id=round_id) for device_id in device_ids)
-    tx.flush()
+    plain(tx).execute(_LEASE, [{"device_id": i, "round_id": round_id} for i in device_ids])
 
 
 def release(tx: Transaction, device_ids: Sequence[str]) -> None:
-    live = LeaseRow.device_id.in_(device_ids), LeaseRow.released_at.is_(None)
-    tx.execute(update(LeaseRow).where(*live).values(released_at=now()))
+    plain(tx).execute(_RELEASE, [{"card": i, "released_at": now()} for i in device_ids])
 
 
 def recently_disturbed(tx: Transaction, device_id: str, count: int) -> list[bool]:
     """For each of the device's latest attempts, oldest first: was it throttled, or a dip?"""
-    dipped = exists().where(RulingRow.attempt_id == AttemptRow.id, RulingRow.is_dip)
-    latest = tx.scalars(
-        select(or_(AttemptRow.cause.is_not_distinct_from("throttled"), dipped))
-        .where(AttemptRow.device_id == device_id, AttemptRow.outcome != "failed")
-        .order_by(AttemptRow.started_at.desc())
-        .limit(count)
-    )
+    latest = tx.scalars(_DISTURBED, {"card": device_id, "count": count})
     return [bool(disturbed) for disturbed in latest][::-1]

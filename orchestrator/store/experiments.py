@@ -2,9 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from functools import cache
 from importlib.metadata import version
+from weakref import WeakValueDictionary
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import Select, bindparam, or_, select, update
+from sqlalchemy.orm import defer
+from sqlalchemy.orm.attributes import set_committed_value
 
 from agents.errors import InputError
 from orchestrator.spec.plan import Plan
@@ -24,6 +28,8 @@ from orchestrator.store.tables import (
 
 UNFINISHED: tuple[ExperimentState, ...] = ("queued", "running")
 _NEWEST_FIRST = select(ExperimentRow).order_by(ExperimentRow.submitted_at.desc())
+# A plan never changes and can hold a whole dataset, so one that is still in use is not read again.
+_PLANS: WeakValueDictionary[tuple[str, datetime], Plan] = WeakValueDictionary()
 
 
 def add(tx: Transaction, plan: Plan, spec_path: str, spec_text: str) -> ExperimentRow:
@@ -41,7 +47,19 @@ def add(tx: Transaction, plan: Plan, spec_path: str, spec_text: str) -> Experime
 
 
 def get(tx: Transaction, experiment_id: str) -> ExperimentRow:
-    return tx.get_one(ExperimentRow, experiment_id)
+    row = tx.scalars(_without_plan(), {"id": experiment_id}).one()
+    if plan := _PLANS.get((row.id, row.submitted_at)):
+        set_committed_value(row, "plan", plan)
+    else:
+        _PLANS[row.id, row.submitted_at] = row.plan
+    return row
+
+
+@cache
+def _without_plan() -> Select[ExperimentRow]:
+    """Not built on import, which its option would slow."""
+    query = select(ExperimentRow).where(ExperimentRow.id == bindparam("id"))
+    return query.options(defer(ExperimentRow.plan))
 
 
 def find(tx: Transaction, wanted: str | None) -> ExperimentRow:
@@ -91,7 +109,9 @@ def change_state(
     return changed.first() is not None
 
 
-def timeline(tx: Transaction, experiment_id: str) -> list[tuple[datetime, float]]:
+def timeline(
+    tx: Transaction, experiment_id: str, but_for_contest: int | None = None
+) -> list[tuple[datetime, float]]:
     """When each of its attempts began and the seconds that it took, in order."""
     rows = tx.execute(
         select(AttemptRow.started_at, AttemptRow.duration_s)
@@ -99,7 +119,7 @@ def timeline(tx: Transaction, experiment_id: str) -> list[tuple[datetime, float]
         .join(TrialRow)
         .join(RoundRow)
         .join(ContestRow)
-        .where(ContestRow.experiment_id == experiment_id)
+        .where(ContestRow.experiment_id == experiment_id, ContestRow.id != but_for_contest)
         .order_by(AttemptRow.started_at)
     )
     return [(started_at, duration_s) for started_at, duration_s in rows]

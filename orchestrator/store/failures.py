@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import aliased
@@ -19,6 +20,14 @@ from orchestrator.store.tables import (
 )
 
 
+class Loss(StrEnum):
+    """Why an attempt was ruled lost, as the ruling's reason begins. Stored, so never reworded."""
+
+    MOVED = "Its round began again on another card, since"
+    ALL_FAILED = f"{MOVED} every trial of it failed on"
+    QUARANTINED = "Its card was quarantined."
+
+
 @dataclass(frozen=True)
 class Failure:
     assignment: AssignmentRow
@@ -33,16 +42,16 @@ def of_trial(tx: Transaction, trial_id: int) -> Sequence[AttemptRow]:
     return tx.scalars(query.where(AssignmentRow.trial_id == trial_id)).all()
 
 
-def is_lost(tx: Transaction, attempt_id: str) -> bool:
+def _is_lost(tx: Transaction, attempt_id: str) -> bool:
     ruled = exists().where(RulingRow.attempt_id == attempt_id, RulingRow.kind == "lost")
     return bool(tx.scalar(select(ruled)))
 
 
-def was_lost_as(tx: Transaction, trial_id: int, start_of_reason: str) -> bool:
+def was_lost_as(tx: Transaction, trial_id: int, loss: Loss) -> bool:
     ruled = exists().where(
         AssignmentRow.trial_id == trial_id,
         RulingRow.attempt_id == AssignmentRow.id,
-        RulingRow.reason.startswith(start_of_reason),
+        RulingRow.reason.startswith(loss.value),
     )
     return bool(tx.scalar(select(ruled)))
 
@@ -93,6 +102,6 @@ def of_proven_configs(
     )
     rows = tx.execute(query.where(AttemptRow.started_at > since) if since else query)
     return [
-        Failure(assignment, config, reason or "", is_lost(tx, assignment.id))
+        Failure(assignment, config, reason or "", _is_lost(tx, assignment.id))
         for assignment, config, reason in rows.all()
     ]

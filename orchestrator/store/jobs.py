@@ -1,29 +1,66 @@
 """Jobs, what each contest has had of each host, and what each host can run."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
+from agents.activity import Activity
 from agents.contract import Preparation
 from orchestrator.store import devices
 from orchestrator.store.cluster_tables import JobEnd, JobRow, PreparationRow, TurnRow
-from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import new_id
 from orchestrator.store.tables import AssignmentRow, ConfigRow, ContestRow, ExperimentRow, now
 
 _LIVE = select(JobRow).where(JobRow.ended_at.is_(None))
+_LIVE_IN = _LIVE.where(JobRow.contest_id == bindparam("contest_id"))
+_LATEST_OF_ROUND = (
+    select(JobRow)
+    .where(JobRow.round_id == bindparam("round_id"))
+    .order_by(JobRow.started_at.desc())
+    .limit(1)
+)
+_IS_WANTED = (ExperimentRow.state == "running") & ContestRow.concluded_at.is_(None)
+_HELD = (
+    select(JobRow.id, JobRow.host, JobRow.contest_id, _IS_WANTED)
+    .join(ContestRow, ContestRow.id == JobRow.contest_id)
+    .join(ExperimentRow, ExperimentRow.id == ContestRow.experiment_id)
+    .where(JobRow.ended_at.is_(None))
+)
+_HELD_BY = _HELD.where(JobRow.host == bindparam("host"))
+_LIVE_ON = _HELD_BY.with_only_columns(JobRow, _IS_WANTED)
+_PREPARATIONS = (
+    select(PreparationRow)
+    .join(ConfigRow)
+    .where(ConfigRow.contest_id == bindparam("contest_id"))
+    .where(
+        (PreparationRow.host == bindparam("host"))
+        | PreparationRow.refusal.is_not(None)
+        | ConfigRow.prepared.is_(None)
+    )
+    .order_by(PreparationRow.host)
+)
+
+
+class Held(NamedTuple):
+    """A live job."""
+
+    id: str
+    host: str
+    contest_id: int
+    is_wanted: bool
 
 
 def add(
     tx: Transaction, contest_id: int, round_id: int | None, host: str, device_ids: Sequence[str]
 ) -> JobRow:
     """A round's job leases its cards. Indexes refuse a second job for the round, or the card."""
-    of_round = select(JobRow).where(JobRow.round_id == round_id).order_by(JobRow.started_at.desc())
-    earlier = tx.scalars(of_round.limit(1)).first() if round_id is not None else None
+    earlier = tx.scalar(_LATEST_OF_ROUND, {"round_id": round_id}) if round_id is not None else None
     row = JobRow(
         id=new_id("j") + new_id(""),
         contest_id=contest_id,
@@ -43,12 +80,12 @@ def add(
 
 
 def end(tx: Transaction, job: JobRow, ending: JobEnd, fault: str | None = None) -> TurnRow:
-    job.ended_at, job.ending, job.fault, job.activity = now(), ending, fault, None
     turn = turn_of(tx, job.contest_id, job.host)
     if job.round_id is not None:
         devices.release(tx, job.device_ids)
         turn.rounds += 1
         turn.busy_s += max(0.0, _age(job).total_seconds())
+    job.ended_at, job.ending, job.fault, job.activity = now(), ending, fault, None
     tx.flush()
     return turn
 
@@ -58,19 +95,25 @@ def live(tx: Transaction) -> Sequence[JobRow]:
 
 
 def live_in(tx: Transaction, contest_id: int) -> Sequence[JobRow]:
-    return tx.scalars(_LIVE.where(JobRow.contest_id == contest_id)).all()
+    return tx.scalars(_LIVE_IN, {"contest_id": contest_id}).all()
 
 
 def live_on(tx: Transaction, host: str) -> list[tuple[JobRow, bool]]:
     """Each with whether its contest still wants it."""
-    is_open = (ExperimentRow.state == "running") & ContestRow.concluded_at.is_(None)
-    rows = tx.execute(
-        _LIVE.add_columns(is_open)
-        .join(ContestRow, ContestRow.id == JobRow.contest_id)
-        .join(ExperimentRow, ExperimentRow.id == ContestRow.experiment_id)
-        .where(JobRow.host == host)
-    )
-    return [(job, bool(is_wanted)) for job, is_wanted in rows]
+    return [(job, bool(is_wanted)) for job, is_wanted in tx.execute(_LIVE_ON, {"host": host})]
+
+
+def held(tx: Transaction, host: str | None = None) -> list[Held]:
+    """By default on every host."""
+    rows = tx.execute(_HELD) if host is None else tx.execute(_HELD_BY, {"host": host})
+    return [Held(i, owner, contest_id, bool(wanted)) for i, owner, contest_id, wanted in rows]
+
+
+def note_activities(tx: Transaction, by_job: Mapping[str, Activity | None]) -> None:
+    if by_job:
+        own = update(JobRow).where(JobRow.id == bindparam("job"), JobRow.ended_at.is_(None))
+        rows = [{"job": job_id, "activity": activity} for job_id, activity in by_job.items()]
+        plain(tx).execute(own, rows)
 
 
 def expired_during(tx: Transaction, trial_id: int) -> dict[str, str]:
@@ -87,13 +130,17 @@ def card_failures(tx: Transaction, host: str, device_id: str, since: datetime | 
 
 
 def turn_of(tx: Transaction, contest_id: int, host: str) -> TurnRow:
+    if turn := tx.get(TurnRow, (contest_id, host)):
+        return turn
     tx.execute(insert_once(tx, TurnRow).values(contest_id=contest_id, host=host))
     return tx.get_one(TurnRow, (contest_id, host))
 
 
-def turns_of_running(tx: Transaction) -> Sequence[TurnRow]:
-    query = select(TurnRow).join(ContestRow).join(ExperimentRow)
-    return tx.scalars(query.where(ExperimentRow.state == "running")).all()
+def faulted_turns(tx: Transaction) -> Sequence[TurnRow]:
+    """Of running experiments."""
+    running = select(ContestRow.id).join(ExperimentRow).where(ExperimentRow.state == "running")
+    query = select(TurnRow).where(TurnRow.contest_id.in_(running), TurnRow.faults_in_a_row > 0)
+    return tx.scalars(query).all()
 
 
 def note_preparation(tx: Transaction, host: str, answer: Preparation) -> None:
@@ -103,13 +150,21 @@ def note_preparation(tx: Transaction, host: str, answer: Preparation) -> None:
     tx.merge(row)
 
 
-def preparations(tx: Transaction, contest_id: int) -> dict[int, dict[str, PreparationRow]]:
-    """By config, then by host."""
+def preparations(
+    tx: Transaction, contest_id: int, host: str | None = None
+) -> dict[int, dict[str, PreparationRow]]:
+    """By config, then by host. Where a config is ready, other hosts' successes are left out."""
     found: dict[int, dict[str, PreparationRow]] = {}
-    query = select(PreparationRow).join(ConfigRow).where(ConfigRow.contest_id == contest_id)
-    for row in tx.scalars(query.order_by(PreparationRow.host)):
+    for row in tx.scalars(_PREPARATIONS, {"contest_id": contest_id, "host": host}):
         found.setdefault(row.config_id, {})[row.host] = row
     return found
+
+
+def hosts_ready_for(tx: Transaction, config_ids: Collection[int]) -> frozenset[str]:
+    """Those that have prepared all of them."""
+    ready = PreparationRow.config_id.in_(config_ids), PreparationRow.refusal.is_(None)
+    by_host = select(PreparationRow.host).where(*ready).group_by(PreparationRow.host)
+    return frozenset(tx.scalars(by_host.having(func.count() == len(config_ids))))
 
 
 def forgive(tx: Transaction, contest_id: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, exists, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, or_, select, update
 
 from agents.devices.device import Device
 from agents.errors import InputError
@@ -20,6 +20,28 @@ from orchestrator.store.tables import (
     RecordRow,
     RecordState,
     now,
+)
+
+_HOLDINGS = (
+    select(
+        RecordRow,
+        LaneRow,
+        DecisionRow,
+        ConfigRow,
+        EntryRow.point,
+        ExperimentRow.id,
+        ExperimentRow.name,
+    )
+    .join(LaneRow, LaneRow.id == RecordRow.lane_id)
+    .join(DecisionRow, DecisionRow.id == RecordRow.decision_id)
+    .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
+    .join(EntryRow, (EntryRow.config_id == ConfigRow.id) & (EntryRow.lane_id == LaneRow.id))
+    .join(ContestRow, ContestRow.id == ConfigRow.contest_id)
+    .join(ExperimentRow, ExperimentRow.id == ContestRow.experiment_id)
+    .order_by(RecordRow.set_at)
+)
+_CURRENT_IN = _HOLDINGS.where(
+    RecordRow.state == "current", RecordRow.lane_id.in_(bindparam("lane_ids", expanding=True))
 )
 
 
@@ -39,10 +61,9 @@ class Holding:
 
 
 def current(tx: Transaction, lane_ids: Collection[str] | None = None) -> list[Holding]:
-    conditions = [RecordRow.state == "current"]
-    if lane_ids is not None:
-        conditions.append(RecordRow.lane_id.in_(lane_ids))
-    return _holdings(tx, *conditions)
+    if lane_ids is None:
+        return _holdings(tx, RecordRow.state == "current")
+    return [Holding(*row) for row in tx.execute(_CURRENT_IN, {"lane_ids": list(lane_ids)})]
 
 
 def find(tx: Transaction, start_of_id: str) -> Holding:
@@ -133,24 +154,4 @@ def _change_state(tx: Transaction, record_id: str, old: RecordState, new: Record
 
 
 def _holdings(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Holding]:
-    its_entry = (EntryRow.config_id == ConfigRow.id) & (EntryRow.lane_id == LaneRow.id)
-    rows = tx.execute(
-        select(
-            RecordRow,
-            LaneRow,
-            DecisionRow,
-            ConfigRow,
-            EntryRow.point,
-            ExperimentRow.id,
-            ExperimentRow.name,
-        )
-        .join(LaneRow, LaneRow.id == RecordRow.lane_id)
-        .join(DecisionRow, DecisionRow.id == RecordRow.decision_id)
-        .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
-        .join(EntryRow, its_entry)
-        .join(ContestRow, ContestRow.id == ConfigRow.contest_id)
-        .join(ExperimentRow, ExperimentRow.id == ContestRow.experiment_id)
-        .where(*conditions)
-        .order_by(RecordRow.set_at)
-    )
-    return [Holding(*row) for row in rows]
+    return [Holding(*row) for row in tx.execute(_HOLDINGS.where(*conditions))]

@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import insert, update
+from sqlalchemy.orm.attributes import set_committed_value
 
 from orchestrator.decide.steps import RunRound
-from orchestrator.store.database import Transaction
+from orchestrator.store.database import Transaction, plain
 from orchestrator.store.ids import new_id
-from orchestrator.store.tables import AssignmentRow, MeasurementRow, RoundRow, TrialRow
+from orchestrator.store.tables import AssignmentRow, RoundRow, TrialRow
+
+_ADD_ROUND = insert(RoundRow).returning(RoundRow.id)
+_ADD_TRIAL = insert(TrialRow).returning(TrialRow.id, TrialRow.position)
+_ADD_ASSIGNMENT = insert(AssignmentRow)
 
 
 def add(
@@ -17,24 +22,26 @@ def add(
     config_ids: Sequence[int],
     device_ids: Sequence[str],
 ) -> None:
-    round_ = RoundRow(
-        contest_id=contest_id,
-        number=step.number,
-        phase=step.phase,
-        device_ids=tuple(device_ids),
-        lanes=step.lanes,
-        duels=step.duels,
-    )
-    tx.add(round_)
-    tx.flush()
+    connection = plain(tx)
+    round_ = {"contest_id": contest_id, "number": step.number, "phase": step.phase}
+    lists = {"device_ids": tuple(device_ids), "lanes": step.lanes, "duels": step.duels}
+    round_id = connection.scalar(_ADD_ROUND, round_ | lists)
     trials = [
-        TrialRow(round_id=round_.id, config_id=config_id, position=position)
+        {"round_id": round_id, "config_id": config_id, "position": position}
         for position, config_id in enumerate(config_ids)
     ]
-    tx.add_all(trials)
-    tx.flush()
-    for trial in trials:
-        assign(tx, trial.id, trial.position)
+    assignments = [
+        {"id": new_id("a"), "trial_id": trial_id, "position": position}
+        for trial_id, position in connection.execute(_ADD_TRIAL, trials)
+    ]
+    connection.execute(_ADD_ASSIGNMENT, assignments)
+
+
+def place(tx: Transaction, round_: RoundRow, device_ids: Sequence[str]) -> None:
+    """The row may have been read by an earlier transaction."""
+    if round_.device_ids != (cards := tuple(device_ids)):
+        tx.execute(update(RoundRow).where(RoundRow.id == round_.id).values(device_ids=cards))
+        set_committed_value(round_, "device_ids", cards)
 
 
 def assign(
@@ -55,12 +62,3 @@ def assign(
         )
     )
     return attempt_id
-
-
-def measurement_id(tx: Transaction, attempt_id: str, point: str) -> int:
-    own = MeasurementRow.attempt_id == attempt_id, MeasurementRow.point == point
-    return tx.scalars(select(MeasurementRow.id).where(*own)).one()
-
-
-def of(tx: Transaction, assignment: AssignmentRow) -> RoundRow:
-    return tx.get_one(RoundRow, tx.get_one(TrialRow, assignment.trial_id).round_id)

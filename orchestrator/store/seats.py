@@ -2,11 +2,13 @@
 
 import secrets
 
-from sqlalchemy import update
+from sqlalchemy import bindparam, update
 
 from orchestrator.store.cluster_tables import SeatRow
 from orchestrator.store.database import Transaction, insert_once
 from orchestrator.store.tables import now
+
+_KEEP = update(SeatRow).where(SeatRow.term == bindparam("held"))
 
 
 def get(tx: Transaction) -> SeatRow | None:
@@ -47,8 +49,7 @@ def take(
 
 def keep(tx: Transaction, term: int) -> bool:
     """False if another has taken it. Else none can until this transaction ends."""
-    kept = update(SeatRow).where(SeatRow.term == term).values(seen_at=now())
-    return tx.scalar(kept.returning(SeatRow.term)) is not None
+    return tx.connection().execute(_KEEP, {"held": term, "seen_at": now()}).rowcount == 1
 
 
 def leave(tx: Transaction, term: int) -> None:

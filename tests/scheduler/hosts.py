@@ -12,9 +12,10 @@ from agents.progress import Progress
 from orchestrator.questions import ask
 from orchestrator.reports.status import current_status
 from orchestrator.scheduler.dispatch import Dispatcher, Observer
+from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.scheduler.seat import take_seat
 from orchestrator.spec.load import load_host_settings
-from orchestrator.store import hosts
+from orchestrator.store import history, hosts
 from orchestrator.store.database import Store
 from tests.support.synthetic_cards import SyntheticCard
 
@@ -31,6 +32,10 @@ class Hosts(ExitStack, Observer):
         """Each round handed out: its experiment, and its cards."""
 
     def assigned(self, work):
+        with self.store.read() as tx:
+            afresh = evidence_of(history.load(tx, work.history.contest.id))
+        # What the scheduler remembers is what the store holds. As text, since NaN equals nothing.
+        assert repr(evidence_of(work.history)) == repr(afresh)
         if hasattr(work.job, "trials"):
             self.given.append((work.history.experiment.id, work.job.device_ids))
 

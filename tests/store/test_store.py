@@ -68,7 +68,7 @@ def test_a_result_delivered_twice_is_stored_once_and_reads_back_whole(any_databa
     attempt = keeper.attempts[0]
 
     with Store.open().write() as tx:
-        assert not record_attempt(tx, attempt, attempts.assignment_of(tx, attempt.id))
+        assert not record_attempt(tx, attempt, attempts.slot_of(tx, attempt.id))
 
     with Store.open().read() as tx:
         assert tx.scalar(select(func.count()).select_from(SampleRow)) == 4
