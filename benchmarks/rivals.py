@@ -1,6 +1,7 @@
 """Three rules that people use instead. Each returns the config that it would promote, if any."""
 
 import math
+from collections.abc import Sequence
 from statistics import fmean, median, variance
 
 from benchmarks.simulated_card import Card, Result
@@ -42,10 +43,14 @@ def grid(card: Card) -> int | None:
                 result = card.run(config, round_number) if result.rejected else result
             table[config].append(result)
     _rerun_dips(card, table)
-    logs = [[math.log(result.speeds[0]) for result in row] for row in table]
+    return grid_winner([[math.log(result.speeds[0]) for result in row] for row in table])
+
+
+def grid_winner(logs: Sequence[Sequence[float]]) -> int | None:
+    """From each config's log speed in each round, the incumbent's first."""
     gains = {
         config: Mean.of([ours - theirs for ours, theirs in zip(logs[config], logs[0], strict=True)])
-        for config in range(1, len(names))
+        for config in range(1, len(logs))
     }
     tail = GRID_ALPHA / len(gains)
     proven = [c for c, gain in gains.items() if gain.value >= MARGIN and gain.low(tail) > 0]

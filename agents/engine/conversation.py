@@ -30,6 +30,7 @@ _CANDIDATES = 5
 _GATHER_S = 60
 
 Body = dict[str, JsonValue]
+WARM_UP_FIELDS: Body = {"n_predict": _WARM_UP_TOKENS, "temperature": 0, "ignore_eos": True}
 
 
 class Conversation:
@@ -57,8 +58,7 @@ class Conversation:
     def warm_up(self, at_once: int) -> None:
         """As many at once as will be timed, so that their batch widths have been seen."""
         prompt = self._client.chat_prompt(WARM_UP_PROMPT, None)
-        fields: Body = {"n_predict": _WARM_UP_TOKENS, "temperature": 0, "ignore_eos": True}
-        body: Body = {**fields, "prompt": prompt, "cache_prompt": self._needs_cache}
+        body: Body = {**WARM_UP_FIELDS, "prompt": prompt, "cache_prompt": self._needs_cache}
         for stream in self._send_together([body] * min(at_once, self._slots)):
             read_completion(stream.chunks)
 
