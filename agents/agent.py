@@ -18,6 +18,7 @@ from agents.inputs import fetch_inputs
 from agents.locks import hold
 from agents.orders import Inventory, Job, JobNews, News, Orders
 from agents.progress import Progress
+from agents.ready_parts import ReadyParts
 from agents.rig import Rig
 from agents.rounds import CardFailed, JobClock, prepare, run_round
 from agents.service_pause import ServicePause
@@ -49,6 +50,7 @@ class Agent:
         self._head = head
         self._readers = {r.device.id: r for r in readers or discover(host.name).readers}
         self._readiness = Readiness(host.guards)
+        self._parts = ReadyParts()
         self._changed = threading.Condition()
         self._jobs: dict[str, _Running] = {}
         self._serial = (0, 0)
@@ -132,12 +134,14 @@ class Agent:
         work, progress = job.work, running.progress
         rig = Rig(self._host, tuple(self._readers[i] for i in work.device_ids), self._readiness)
         if isinstance(work, PrepareJob):
+            self._parts.forget()
             fetch_inputs(self._head, work.configs.values(), progress)
             for preparation in prepare(work, rig, self._spool, progress):
                 running.preparations.append(preparation)
             return
         fetch_inputs(self._head, (trial.config for trial in work.trials), progress)
-        for attempt in run_round(work, rig, self._spool, self._services, clock, progress):
+        attempts = run_round(work, rig, self._spool, self._parts, self._services, clock, progress)
+        for attempt in attempts:
             self._deliver(attempt)
 
     def _deliver(self, attempt: Attempt) -> None:

@@ -5,6 +5,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from agents import folders
 from agents.activity import Activity
@@ -14,7 +15,21 @@ from agents.progress import Progress
 
 _CHUNK_BYTES = 8 << 20
 # File times advance in ticks of up to 10 ms, and a second write within one leaves them unchanged.
-_SETTLED_NS = 20_000_000
+SETTLED_NS = 20_000_000
+
+
+class FileStamp(NamedTuple):
+    """Inode and ctime as well: `cp -p` and rsync replace content and restore the mtime."""
+
+    size_bytes: int
+    modified_ns: int
+    inode: int
+    changed_ns: int
+
+
+def stamp_of(path: Path) -> FileStamp:
+    status = path.stat()
+    return FileStamp(status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns)
 
 
 def file_sha256(path: Path, progress: Progress) -> str:
@@ -23,7 +38,7 @@ def file_sha256(path: Path, progress: Progress) -> str:
     with suppress(OSError, ValueError):
         if len(remembered := memo.read_text()) == 64:
             return remembered
-    settled = abs(time.time_ns() - path.stat().st_ctime_ns) > _SETTLED_NS
+    settled = abs(time.time_ns() - path.stat().st_ctime_ns) > SETTLED_NS
     digest = hashlib.sha256()
     feed(digest, path, progress)
     if memo != _memo_for(path):
@@ -54,7 +69,4 @@ def remember_sha256(path: Path, sha256: str) -> None:
 
 
 def _memo_for(path: Path) -> Path:
-    status = path.stat()
-    # Inode and ctime as well: `cp -p` and rsync replace content and restore the mtime.
-    key = (status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns)
-    return folders.cache() / "hashes" / content_hash([str(path.resolve()), *key])
+    return folders.cache() / "hashes" / content_hash([str(path.resolve()), *stamp_of(path)])

@@ -47,7 +47,7 @@ class Ready:
     """Asked only of a build whose llama-bench is wanted."""
 
 
-def make_ready(config: Config, rig: Rig, progress: Progress) -> Ready:
+def find_parts(config: Config, rig: Rig, progress: Progress) -> Prepared:
     """Build and fetch what is missing. Raises PaddockError with why the config can't run."""
     if config.cards > len(rig.readers):
         raise PaddockError(
@@ -59,9 +59,17 @@ def make_ready(config: Config, rig: Rig, progress: Progress) -> Ready:
     draft = config.draft and ensure_model(config.draft, progress, search=rig.host.model_folders)
     target = target_for(rig.devices[0], config.build)
     build = ensure_build(config.build, target, rig.host.builds, progress)
-    prepared = Prepared(
+    return Prepared(
         build=build, model=model, draft=draft, file_sha256=_hash_files(config, progress)
     )
+
+
+def make_ready(
+    config: Config, rig: Rig, progress: Progress, prepared: Prepared | None = None
+) -> Ready:
+    """Find its parts, unless they are given, and ask the build what it can do."""
+    prepared = prepared or find_parts(config, rig, progress)
+    build = prepared.build
     if build.binary_sha256 not in _dialects:
         help_text = _ask(build, "llama-server", "--help", {}, (), rig, progress)
         _dialects[build.binary_sha256] = Dialect.from_help(help_text)

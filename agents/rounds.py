@@ -18,6 +18,7 @@ from agents.errors import PaddockError
 from agents.locks import cards_to_ourselves
 from agents.preflight import check, make_ready
 from agents.progress import Progress
+from agents.ready_parts import ReadyParts
 from agents.rig import Rig
 from agents.service_pause import ServicePause
 from agents.spool import Spool
@@ -69,12 +70,16 @@ def run_round(
     job: RoundJob,
     rig: Rig,
     spool: Spool,
+    parts: ReadyParts,
     services: ServicePause,
     clock: JobClock,
     progress: Progress,
 ) -> Iterator[Attempt]:
     # All compiling is over before the first server starts.
-    runnable = [(trial, make_ready(trial.config, rig, progress)) for trial in job.trials]
+    runnable = [
+        (trial, make_ready(trial.config, rig, progress, parts.of(trial.config, rig, progress)))
+        for trial in job.trials
+    ]
     alone = rig.host.one_trial_per == "host" or rig.devices[0].backend == "cpu"
     with (
         cards_to_ourselves(job.device_ids, progress, whole_host=alone),

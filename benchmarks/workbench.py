@@ -175,7 +175,7 @@ def on_a_terminal(
     shown = bytearray()
 
     def read() -> None:
-        with suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
             while data := terminal.read(1 << 16):
                 shown.extend(data)
 

@@ -1,0 +1,70 @@
+"""Builds and models that were found ready for one round, remembered for the next.
+
+Finding them runs the toolchain's programs and reads the models' headers, while the card is idle.
+"""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents.contract import Config, Prepared
+from agents.engine.flag_names import files_named
+from agents.hashing import SETTLED_NS, FileStamp, stamp_of
+from agents.models.header import header_of
+from agents.preflight import find_parts
+from agents.progress import Progress
+from agents.rig import Rig
+
+# The programs, and the libraries that are part of a build's identity.
+_BUILD_FILES = ("llama-*", "libggml*", "libllama*", "libmtmd*")
+
+
+@dataclass(frozen=True)
+class _Found:
+    prepared: Prepared
+    stamps: dict[Path, FileStamp | None]
+
+
+class ReadyParts:
+    """A file that was touched in any way has everything found, and so verified, again."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[object, ...], _Found] = {}
+
+    def forget(self) -> None:
+        """A new experiment takes the toolchain as it is now, and its rounds must too."""
+        self._found = {}
+
+    def of(self, config: Config, rig: Rig, progress: Progress) -> Prepared:
+        parts = config.model_dump_json(exclude={"flags", "env"})
+        key = parts, *files_named(config.flags), *(device.id for device in rig.devices)
+        known = self._found
+        found = known.get(key)
+        if found and all(_stamp(path) == stamp for path, stamp in found.stamps.items()):
+            return found.prepared
+        began_ns = time.time_ns()
+        prepared = find_parts(config, rig, progress)
+        stamps = {path: _stamp(path) for path in _files_of(config, prepared)}
+        # One that changed meanwhile may not be what was verified. An image has no file to watch.
+        changed_ns = max(stamp.changed_ns for stamp in stamps.values() if stamp)
+        if changed_ns < began_ns - SETTLED_NS and not config.build.image:
+            known[key] = _Found(prepared, stamps)
+        return prepared
+
+
+def _files_of(config: Config, prepared: Prepared) -> list[Path]:
+    build = prepared.build
+    # A folder's own stamp changes when a file is added to it.
+    files = [Path(folder) for folder in (build.bin_folder, *build.library_folders)]
+    files += [file for folder in files for name in _BUILD_FILES for file in folder.glob(name)]
+    files += [Path(asked.path) for asked in (config.model, config.draft) if asked and asked.path]
+    for model in filter(None, (prepared.model, prepared.draft)):
+        files += header_of(model).shards
+    return [*files, *map(Path, prepared.file_sha256)]
+
+
+def _stamp(path: Path) -> FileStamp | None:
+    try:
+        return stamp_of(path)
+    except OSError:
+        return None
