@@ -1,12 +1,12 @@
 """A host's CPU as a device."""
 
-import math
 import os
 import platform
 import time
 from collections.abc import Collection
 from pathlib import Path
 
+from agents.devices.cgroups import quota_cores
 from agents.devices.device import Device
 from agents.devices.hwmon import read_temperatures, thermometers
 from agents.devices.processes import TICK_S, peak_and_swapped_bytes, read_process
@@ -50,7 +50,9 @@ class CpuReader:
             if (read_text(folder / "name") or "").startswith("package")
             and read_int(folder / "energy_uj") is not None
         ]
-        usable = min(len(self._cores), _quota_cores(root) or len(self._cores))
+        # A container's limit, as `docker run --cpus` sets it. It is in the name, and so in lanes.
+        quota = quota_cores(root / "sys/fs/cgroup") or quota_cores(root / "sys/fs/cgroup/cpu")
+        usable = min(len(self._cores), quota or len(self._cores))
         max_khz = [read_int(folder / "cpufreq/cpuinfo_max_freq") or 0 for folder in folders]
         self.device = Device(
             id=f"cpu-{host_name}",
@@ -132,13 +134,3 @@ def _name(root: Path) -> str:
     if part := info.get("CPU part"):  # Arm cores have numbers only.
         return f"Arm {info.get('CPU implementer')}:{part}"
     return platform.machine()
-
-
-def _quota_cores(root: Path) -> int | None:
-    """What `docker run --cpus` leaves of the cores that are visible."""
-    cgroup = root / "sys/fs/cgroup"
-    quota, _, period = (read_text(cgroup / "cpu.max") or "").partition(" ")
-    if not quota:
-        quota = read_text(cgroup / "cpu/cpu.cfs_quota_us") or ""
-        period = read_text(cgroup / "cpu/cpu.cfs_period_us") or ""
-    return math.ceil(int(quota) / int(period)) if quota.isdecimal() and period else None

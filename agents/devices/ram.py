@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from agents.devices.cgroups import own_groups
 from agents.devices.sysfs import read_int, read_pairs, read_text, size_bytes
 
 # Limit, usage and the prefix in memory.stat, for cgroup v2 and v1.
@@ -15,7 +16,8 @@ class Ram:
         total = size_bytes(read_pairs(self._meminfo, ":").get("MemTotal"))
         self._limited = [
             (folder, files)
-            for folder, files in _memory_cgroups(root)
+            for folder in own_groups(root, "memory")
+            for files in (_V2, _V1)
             if (limit := read_int(folder / files[0])) and (total is None or limit < total)
         ]
 
@@ -30,15 +32,3 @@ class Ram:
                 cache = sum(int(stat.get(f"{prefix}{k}_file", 0)) for k in ("active", "inactive"))
                 amounts.append(max(0, limit - usage + cache))
         return min((amount for amount in amounts if amount is not None), default=None)
-
-
-def _memory_cgroups(root: Path) -> list[tuple[Path, tuple[str, str, str]]]:
-    """Ours and every one above it."""
-    found = []
-    for line in (read_text(root / "proc/self/cgroup") or "").splitlines():
-        _, controllers, name = line.split(":", 2)
-        if controllers in ("", "memory"):
-            own = Path(name.lstrip("/"))
-            mount = root / "sys/fs/cgroup" / controllers
-            found += [(mount / each, _V1 if controllers else _V2) for each in (own, *own.parents)]
-    return found

@@ -10,7 +10,8 @@ from agents.progress import Progress
 from tests.builds.tiny_project import FILES, build, write
 
 GIB, MIB = 1 << 30, 1 << 20
-SYNTHETIC_V2 = {
+MEMINFO = {"proc/meminfo": "MemTotal: 8000000 kB\nMemAvailable: 4000000 kB\n"}
+SYNTHETIC_V2 = MEMINFO | {
     "proc/self/cgroup": "0::/slice/us\n",
     "sys/fs/cgroup/slice/us/memory.max": "max\n",
     "sys/fs/cgroup/slice/us/cpu.max": "max 100000\n",
@@ -19,7 +20,7 @@ SYNTHETIC_V2 = {
     "sys/fs/cgroup/slice/memory.stat": f"anon 1\ninactive_file {16 * MIB}\n",
     "sys/fs/cgroup/slice/cpu.max": "50000 100000\n",
 }
-SYNTHETIC_V1 = {
+SYNTHETIC_V1 = MEMINFO | {
     "proc/self/cgroup": "4:memory:/us\n1:cpu,cpuacct:/us\n",
     "sys/fs/cgroup/memory/us/memory.limit_in_bytes": f"{64 * MIB}\n",
     "sys/fs/cgroup/memory/us/memory.usage_in_bytes": f"{32 * MIB}\n",
