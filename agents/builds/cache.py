@@ -8,13 +8,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from agents import folders
-from agents.builds.binaries import PROGRAMS, folder_sha256, inspect_binaries
-from agents.builds.checkouts import check_out, fetch_source, source_is_cached
+from agents.builds.binaries import PROGRAMS, folder_sha256
+from agents.builds.checkouts import check_out, fetch_source
 from agents.builds.compiling import Compilation
 from agents.builds.environment import for_trials, shaping_the_build
 from agents.builds.identity import source_identity
 from agents.builds.images import Image, find_image
 from agents.builds.options import COMMON_OPTIONS, check_backend, check_options, layered
+from agents.builds.prebuilt import prebuilt
 from agents.builds.recipes import RECIPES
 from agents.builds.request import BinSource, Build, BuildRequest, GitSource, TreeSource
 from agents.builds.settings import BuildSettings
@@ -27,12 +28,10 @@ from agents.builds.toolchains import (
     script_environment,
 )
 from agents.cached.labels import note_use
-from agents.errors import InputError, PaddockError
+from agents.errors import PaddockError
 from agents.frozen import Frozen, content_hash
 from agents.locks import hold, host_to_ourselves
 from agents.progress import Progress
-
-__all__ = ["build_options", "ensure_build", "source_is_cached"]
 
 # Raise it when the same inputs would now give different binaries.
 _KEY_VERSION = 1
@@ -61,7 +60,7 @@ def ensure_build(
     image = find_image(request.image, settings, progress) if request.image else None
     trial_image = image if request.run_in_image else None
     if isinstance(request.source, BinSource):
-        return _prebuilt(request, request.source, target, settings, trial_image, progress)
+        return prebuilt(request, request.source, target, settings, trial_image, progress)
     # An image's id stands for its toolchain, so that a cached build starts no container.
     provider = image or host_workshop(target, settings)
     options = build_options(request, target, settings)
@@ -195,39 +194,3 @@ def _publish(work: Path, receipt: _Receipt, folder: Path) -> None:
         folder.rename(work / "damaged")
     ready.rename(folder)
     shutil.rmtree(work)
-
-
-def _prebuilt(
-    request: BuildRequest,
-    source: BinSource,
-    target: Target,
-    settings: BuildSettings,
-    image: Image | None,
-    progress: Progress,
-) -> Build:
-    if request.patches or request.cmake:
-        raise InputError(f'{source.path} is already built: "patches" and "cmake" can\'t apply.')
-    if not source_is_cached(source):
-        raise PaddockError(f"This host has no llama-server in {source.path}. Copy it there.")
-    binaries = inspect_binaries(Path(source.path), progress)
-    if binaries.sha256 != source.sha256:
-        raise PaddockError(
-            f"The binaries in {source.path} have changed since the experiment was submitted, so "
-            "their results would not be comparable. Restore them, or submit the spec again."
-        )
-    run_env = {} if image else for_trials(script_environment(target, settings))
-    if binaries.library_path:
-        rest = (image.env if image else run_env).get("LD_LIBRARY_PATH")
-        run_env["LD_LIBRARY_PATH"] = ":".join(filter(None, [binaries.library_path, rest]))
-    return Build(
-        key=content_hash([source_identity(request), image.id if image else None])[:24],
-        bin_folder=source.path,
-        backend=target.backend,
-        arch=target.arch,
-        toolchain="prebuilt",
-        commit=None,
-        binary_sha256=source.sha256,
-        run_env=run_env,
-        library_folders=binaries.library_folders,
-        image=image.id if image else None,
-    )

@@ -8,7 +8,7 @@ from pathlib import Path
 from agents.builds.environment import clean_environment, for_trials, set_by_script
 from agents.builds.machine import Host, Machine
 from agents.builds.recipes import RECIPES
-from agents.builds.recipes.cpu import compilers_under_root
+from agents.builds.recipes.compilers import compilers_under_root
 from agents.builds.recipes.recipe import Toolchain
 from agents.builds.settings import BuildSettings, ToolchainSettings
 from agents.builds.target import Target

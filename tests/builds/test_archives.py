@@ -10,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.builds.cache import source_is_cached
-from agents.builds.checkouts import check_out, fetch_source
+from agents.builds.checkouts import check_out, fetch_source, source_is_cached
 from agents.builds.identity import source_identity
 from agents.builds.pinning import pin_archive, pin_pypi
 from agents.builds.request import BuildRequest, CherryPick, GitSource, Patch

@@ -2,8 +2,7 @@ import shutil
 
 import pytest
 
-from agents.builds.cache import source_is_cached
-from agents.builds.checkouts import check_out
+from agents.builds.checkouts import check_out, source_is_cached
 from agents.builds.pinning import PickRequest, pin_git, read_patch
 from agents.builds.request import BuildRequest
 from agents.errors import InputError

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from agents.builds.machine import Machine
-from agents.builds.recipes.cpu import find_compilers, version_of
+from agents.builds.recipes.compilers import find_compilers, version_of
 from agents.builds.recipes.recipe import Recipe, Toolchain, first_program, named_root
 from agents.builds.settings import ToolchainSettings
 from agents.errors import PaddockError

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from agents.builds.machine import Machine
-from agents.builds.recipes.cpu import version_of
+from agents.builds.recipes.compilers import version_of
 from agents.builds.recipes.recipe import Recipe, Toolchain, named_root
 from agents.builds.settings import ToolchainSettings
 from agents.errors import PaddockError
