@@ -15,6 +15,9 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
+
+from pydantic import TypeAdapter
 
 from agents.agent import Agent
 from agents.builds.machine import Launch
@@ -27,6 +30,8 @@ from agents.engine.server import Server
 from agents.errors import PaddockError
 from agents.fitting import memory_needed
 from agents.guards.readiness import Readiness
+from agents.guards.samples import History
+from agents.guards.summary import summarise
 from agents.preflight import check, make_ready
 from agents.progress import Progress
 from agents.rig import Rig
@@ -62,7 +67,7 @@ class Checks:
         self.plan = self._plan(options)
         self.plain = self.plan.resolve(self.plan.configs[0], self.device)
         self.drafting = self.plain.model_copy(update={"draft": self.plan.models["drafter"]})
-        self.attempts = []
+        self.captured = []
 
     def reader_agrees_with_the_vendors_tool(self):
         reading, theirs = read_in_time(self.reader), vendor_view(self.device)
@@ -161,7 +166,7 @@ class Checks:
         return pin_builds(loaded, [self.device], self.progress)
 
     def _trial(self, config):
-        label = f"Trial {len(self.attempts) + 1}"
+        label = f"Trial {len(self.captured) + 1}"
         return Trial(
             attempt_id=label,
             label=label,
@@ -175,14 +180,22 @@ class Checks:
         check(config, ready)
         if wait:
             self.rig.readiness.wait(self.rig.readers, self.progress, thorough=False)
-        self.attempts.append(run_trial(self._trial(config), ready, self.rig, self.progress))
-        return self.attempts[-1]
+        with patch("agents.guards.watch.summarise", wraps=summarise) as summarised:
+            attempt = run_trial(self._trial(config), ready, self.rig, self.progress)
+        # All that the guards saw, so that a test can have them judge it again.
+        histories = summarised.call_args.args[0] if summarised.called else []
+        seen = TypeAdapter(list[History]).dump_python(histories, mode="json", exclude_defaults=True)
+        kept = {"outcome", "cause", "reason", "telemetry", "log"}
+        self.captured.append(attempt.model_dump(mode="json", include=kept) | {"histories": seen})
+        return attempt
 
 
-def run_checks(checks):
+def run_checks(checks, only):
     print(checks.device.model_dump_json(), flush=True)
     failures = 0
-    for name in (name for name in vars(Checks) if not name.startswith("_")):
+    for name in vars(Checks):
+        if name.startswith("_") or not re.search(only, name):
+            continue
         try:
             passed, evidence = getattr(checks, name)()
         except Unavailable as reason:
@@ -203,6 +216,7 @@ def main():
     parser.add_argument("--model", help="a GGUF file; give --draft with it")
     parser.add_argument("--draft")
     parser.add_argument("--device", help="a selector; by default the first card")
+    parser.add_argument("--only", default="", help="run the checks whose names match this pattern")
     parser.add_argument("--tokens", type=int, default=256)
     parser.add_argument("--capture", type=Path, help="write every attempt's telemetry here")
     options = parser.parse_args()
@@ -212,11 +226,9 @@ def main():
             checks = Checks(options, Path(scratch))
         except PaddockError as error:
             sys.exit(str(error))
-        failures = run_checks(checks)
+        failures = run_checks(checks, options.only)
     if options.capture:
-        kept = {"outcome", "reason", "telemetry", "log"}
-        captured = [attempt.model_dump(mode="json", include=kept) for attempt in checks.attempts]
-        options.capture.write_text(json.dumps(captured, indent=1))
+        options.capture.write_text(json.dumps(checks.captured, indent=1))
     sys.exit(1 if failures else 0)
 
 
