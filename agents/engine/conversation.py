@@ -17,6 +17,7 @@ from agents.engine.speculation import speculates
 from agents.workloads.canary import TASKS
 from agents.workloads.repetition import copied_share, ends_in_a_loop
 from agents.workloads.requests import Request
+from agents.workloads.scoring.thinking import thought_left_open
 from agents.workloads.shares import Wave
 from agents.workloads.suites import WARM_UP_PROMPT
 
@@ -130,6 +131,11 @@ class Conversation:
         [body] = self._made_ready([request])
         self._requests_sent += 1
         reply = self._client.complete(body)
+        text = reply.text
+        if not reply.finished:
+            # Unmarked, a thought that was cut off would be scored by its last number.
+            prompt = self._client.chat_prompt(request.prompt.text, request.point.thinking)
+            text = thought_left_open(prompt) + text
         return Answer(
             point=request.point.name,
             problem_id=request.prompt.problem_id or "",
@@ -140,7 +146,7 @@ class Conversation:
             finished=reply.finished,
             copied_share=self._copied_share(body, reply),
             looped=not reply.finished and ends_in_a_loop(reply.token_ids),
-            text=reply.text,
+            text=text,
         )
 
     def _made_ready(self, wave: Wave) -> list[Body]:

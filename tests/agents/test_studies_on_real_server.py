@@ -157,6 +157,17 @@ def test_every_problem_is_answered_after_the_few_that_are_timed(real_lab):
     ]
 
 
+def test_an_answer_cut_off_in_a_thought_that_the_template_opened_is_marked(real_lab):
+    template = THINKING_TEMPLATE.replace("NOTHINK", "{% else %}<think>\n")
+    write_tiny_model(
+        real_lab.folder / "target.gguf", metadata={"tokenizer.chat_template": template}
+    )
+    problems = (Problem(id="p", prompt="1 + 1?", scorer="number", answer="2"),)
+    points = [Point(name=str(on), problems=problems, tokens=4, thinking=on) for on in (True, False)]
+    result, _ = valid_samples(real_lab, points, {"score_at": ("True", "False")}, flags=ONE_THREAD)
+    assert [answer.text.startswith("<think>") for answer in result.answers] == [True, False]
+
+
 def test_thinking_reaches_the_template(any_build):
     metadata = {"tokenizer.chat_template": THINKING_TEMPLATE}
     write_tiny_model(any_build.folder / "target.gguf", metadata=metadata)
