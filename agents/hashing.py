@@ -16,6 +16,8 @@ from agents.progress import Progress
 _CHUNK_BYTES = 8 << 20
 # File times advance in ticks of up to 10 ms, and a second write within one leaves them unchanged.
 SETTLED_NS = 20_000_000
+# Some filesystems keep only whole seconds, or even ones.
+_COARSE_SETTLED_NS = 2_000_000_000
 
 
 class FileStamp(NamedTuple):
@@ -32,13 +34,19 @@ def stamp_of(path: Path) -> FileStamp:
     return FileStamp(status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns)
 
 
+def was_settled(changed_ns: int, at_ns: int) -> bool:
+    """Whether any write after `at_ns` is sure to give the file another ctime."""
+    is_coarse = changed_ns % 1_000_000_000 == 0
+    return abs(at_ns - changed_ns) > (_COARSE_SETTLED_NS if is_coarse else SETTLED_NS)
+
+
 def file_sha256(path: Path, progress: Progress) -> str:
     """The file's SHA-256. It is read again only if it has changed since the last time."""
     memo = _memo_for(path)
     with suppress(OSError, ValueError):
         if len(remembered := memo.read_text()) == 64:
             return remembered
-    settled = abs(time.time_ns() - path.stat().st_ctime_ns) > SETTLED_NS
+    settled = was_settled(stamp_of(path).changed_ns, time.time_ns())
     digest = hashlib.sha256()
     feed(digest, path, progress)
     if memo != _memo_for(path):

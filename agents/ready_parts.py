@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agents.contract import Config, Prepared
 from agents.engine.flag_names import files_named
-from agents.hashing import SETTLED_NS, FileStamp, stamp_of
+from agents.hashing import FileStamp, stamp_of, was_settled
 from agents.models.header import header_of
 from agents.preflight import find_parts
 from agents.progress import Progress
@@ -46,8 +46,9 @@ class ReadyParts:
         prepared = find_parts(config, rig, progress)
         stamps = {path: _stamp(path) for path in _files_of(config, prepared)}
         # One that changed meanwhile may not be what was verified. An image has no file to watch.
-        changed_ns = max(stamp.changed_ns for stamp in stamps.values() if stamp)
-        if changed_ns < began_ns - SETTLED_NS and not config.build.image:
+        changes_ns = [stamp.changed_ns for stamp in stamps.values() if stamp]
+        is_older = all(ns < began_ns and was_settled(ns, began_ns) for ns in changes_ns)
+        if is_older and not config.build.image:
             known[key] = _Found(prepared, stamps)
         return prepared
 

@@ -8,22 +8,19 @@ from pathlib import Path
 
 from agents import folders
 from agents.frozen import content_hash
-
-# Some filesystems keep whole seconds, and a second write within one would leave no trace.
-SETTLED_NS = 2_000_000_000
+from agents.hashing import was_settled
 
 
 class TreeMemo:
     """Make it before reading the files: an edit after that gives the next memo another key."""
 
     def __init__(self, tree: Path, names: Sequence[str]) -> None:
-        states, newest_ns = [], 0
+        states, began_ns = [], time.time_ns()
         for name in names:
             # A link and what it leads to can each change.
             for status in (os.lstat(path := f"{tree}/{name}"), os.stat(path)):  # noqa: PTH116
-                newest_ns = max(newest_ns, status.st_ctime_ns)
                 states.append([status.st_ino, status.st_size, status.st_ctime_ns])
-        self._settled = time.time_ns() - newest_ns > SETTLED_NS
+        self._settled = all(ns < began_ns and was_settled(ns, began_ns) for _, _, ns in states)
         self._file = folders.cache() / "hashes" / content_hash([str(tree), names, states])
 
     def recall(self) -> str | None:

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from agents.errors import Interrupted, PaddockError
-from agents.hashing import file_sha256
+from agents.hashing import file_sha256, was_settled
 from agents.progress import Progress
 
 # From FIPS 180-2.
@@ -63,3 +63,12 @@ def test_hashing_can_be_stopped(large):
     progress.stop()
     with pytest.raises(Interrupted):
         file_sha256(large, progress)
+
+
+@pytest.mark.parametrize(
+    ("changed_s", "later_s", "is_settled"),
+    [(100.5, 0.005, False), (100.5, 0.05, True), (100, 1.5, False), (100, 2.5, True)],
+)
+def test_a_time_in_whole_seconds_is_trusted_later(changed_s, later_s, is_settled):
+    changed_ns = int(changed_s * 1e9)
+    assert was_settled(changed_ns, changed_ns + int(later_s * 1e9)) is is_settled

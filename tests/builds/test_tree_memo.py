@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from agents.builds import snapshots, tree_memo
+from agents.builds import snapshots
 from agents.progress import Progress
 from tests.builds.tiny_project import FILES, saying, write
 
@@ -24,8 +24,7 @@ def edit_behind_the_same_size_and_date(tree):
         lambda tree: write(tree.parent, {"outside.h": "two"}),
     ],
 )
-def test_an_unchanged_tree_is_not_read_again_and_any_change_is_seen(tmp_path, monkeypatch, change):
-    monkeypatch.setattr(tree_memo, "SETTLED_NS", 20_000_000)
+def test_an_unchanged_tree_is_not_read_again_and_any_change_is_seen(tmp_path, change):
     tree = write(tmp_path / "tree", FILES)
     (tree / "linked.h").symlink_to(write(tmp_path, {"outside.h": "one"}) / "outside.h")
     time.sleep(0.03)
