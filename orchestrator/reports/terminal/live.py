@@ -1,5 +1,6 @@
 """Progress on stderr: bars on a terminal, plain lines elsewhere."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -57,6 +58,7 @@ class LiveProgress(Observer):
         self._labels: set[str] = set()
         self._durations_s: list[float] = []
         self._trials_left: dict[int, int] = {}
+        self._budget_left_s = math.inf
 
     @contextmanager
     def shown(self) -> Iterator[None]:
@@ -101,6 +103,8 @@ class LiveProgress(Observer):
             self._durations_s = [r.attempt.duration_s for r in past.runs if r.samples and r.attempt]
         likely, _ = expected_trials(evidence_of(past), past.experiment.plan.policy)
         self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
+        spent_s = sum(seconds for _, seconds in past.timeline)
+        self._budget_left_s = (past.experiment.plan.budget_s or math.inf) - spent_s
         if work.job.is_rerun:
             self.note(past.run(work.job.trials[0].attempt_id).assignment.rerun_reason or "")
 
@@ -112,6 +116,7 @@ class LiveProgress(Observer):
             return
         contest_id, trial = self._trials.pop(attempt.id)
         self._trials_left[contest_id] = max(0, self._trials_left[contest_id] - 1)
+        self._budget_left_s -= attempt.duration_s
         if attempt.outcome != "ok":
             self.note(f"{trial.label}: {attempt.outcome}. {attempt.reason}", "yellow")
             return
@@ -144,8 +149,16 @@ class LiveProgress(Observer):
     def _is_trial(self, activity: Activity) -> bool:
         return any(trial.label == activity.label for _, trial in self._trials.values())
 
-    def _outlook(self) -> str:
+    def _done_and_left(self) -> tuple[int, int]:
         done, left = len(self._durations_s), sum(self._trials_left.values())
+        if spent_s := sum(self._durations_s):
+            # A round that has begun is finished, whatever the budget.
+            affordable = max(len(self._trials), self._budget_left_s * done / spent_s)
+            left = math.ceil(min(left, affordable))
+        return done, left
+
+    def _outlook(self) -> str:
+        done, left = self._done_and_left()
         words = f"{done} of about {done + left} trials"
         if done and left:
             words += f", about {figures.duration(left * sum(self._durations_s) / done)} left"
@@ -160,7 +173,7 @@ class LiveProgress(Observer):
                 words = words.partition(",")[0]
             bars.append(_bar(activity.label, activity.done, activity.total, words))
         if self._trials_left:
-            done, left = len(self._durations_s), sum(self._trials_left.values())
+            done, left = self._done_and_left()
             bars.append(_bar("Experiment", done, done + left, self._outlook()))
         return Group(*bars)
 
