@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import httpx
-
 from agents.activity import Activity
 from agents.errors import PaddockError
 from agents.hashing import feed, remember_sha256
@@ -17,7 +15,8 @@ from agents.progress import Progress
 # Tries in a row that bring no new byte.
 _FRUITLESS_TRIES = 3
 # A caching proxy may fetch a whole file before it sends the first byte.
-_TIMEOUT = httpx.Timeout(300, connect=30)
+_SILENCE_S = 300
+_CONNECT_S = 30
 
 
 @dataclass(frozen=True)
@@ -74,6 +73,8 @@ def without_credentials(url: str) -> str:
 def _fetch(
     url: str, partial: Path, headers: Mapping[str, str], label: str, progress: Progress
 ) -> None:
+    import httpx  # Slow to import, and most runs download nothing.
+
     failure = f"Could not download {label} from {without_credentials(url)}"
     fruitless = 0
     partial.touch()
@@ -109,11 +110,14 @@ def _fetch(
 def _append_rest(
     url: str, partial: Path, headers: Mapping[str, str], label: str, progress: Progress
 ) -> None:
+    import httpx
+
     done = partial.stat().st_size
+    timeout = httpx.Timeout(_SILENCE_S, connect=_CONNECT_S)
     sent = {**headers, "Accept-Encoding": "identity"}
     if done:
         sent["Range"] = f"bytes={done}-"
-    with httpx.stream("GET", url, headers=sent, follow_redirects=True, timeout=_TIMEOUT) as reply:
+    with httpx.stream("GET", url, headers=sent, follow_redirects=True, timeout=timeout) as reply:
         if done and reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             return
         reply.raise_for_status()

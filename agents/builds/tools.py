@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
-import cmake
-import ninja
-
 from agents.errors import PaddockError
 
 
 def cmake_program() -> Path:
+    import cmake  # Slow to import, and a cached build needs neither.
+
     return _installed(Path(cmake.CMAKE_BIN_DIR) / "cmake")
 
 
 def ninja_program() -> Path:
+    import ninja
+
     return _installed(Path(ninja.BIN_DIR) / "ninja")
 
 

@@ -28,7 +28,7 @@ KEPT_LOG_BYTES = 1 << 20
 _LOG_HALF_BYTES = KEPT_LOG_BYTES // 2
 # The log lies in a temporary file, which may be in RAM. Even `verbose` needs hours to write this.
 LARGEST_LOG_BYTES = 512 << 20
-_LOG_CHECK_S = 0.2
+_LOG_CHECK_S = 0.5
 _FOLLOW_S = 0.01
 # A dying server closes its socket before it has finished printing its backtrace.
 _DYING_S = 3.0

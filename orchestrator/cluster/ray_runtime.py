@@ -63,19 +63,24 @@ STARTED = "started"
 
 
 @contextmanager
-def embedded_ray() -> Iterator[None]:
-    """A private Ray on loopback. Enter it on the main thread: its processes die with the thread."""
+def embedded_ray(preload: str | None = None) -> Iterator[None]:
+    """A private Ray on loopback. Enter it on the main thread: its processes die with the thread.
+
+    With `preload`, one worker starts beside Ray itself and imports that module.
+    """
     with temp_folder() as folder:
         token = folder / "token"
         token.touch(mode=0o600)
         token.write_text(secrets.token_hex(32))
         _set_environment(token)
+        if preload:
+            os.environ.update(RAY_enable_worker_prestart="1", RAY_preload_python_modules=preload)
         import ray
 
         _patch()
         on_terminate = signal.getsignal(signal.SIGTERM)
         try:
-            _start(folder)
+            _start(folder, workers=1 if preload else 0)
             # Ray replaces the handler with one that exits at once.
             signal.signal(signal.SIGTERM, on_terminate)
             yield
@@ -177,7 +182,7 @@ def _job_config() -> Any:
     return config
 
 
-def _start(folder: Path) -> None:
+def _start(folder: Path, workers: int) -> None:
     import ray
 
     for tries_left in reversed(range(_STARTS)):
@@ -185,7 +190,7 @@ def _start(folder: Path) -> None:
             ray.init(
                 address="local",
                 include_dashboard=False,
-                num_cpus=0,
+                num_cpus=workers,
                 num_gpus=0,
                 object_store_memory=_STORE_BYTES,
                 log_to_driver=False,

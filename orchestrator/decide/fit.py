@@ -4,8 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from orchestrator.decide.ledger import Block
 
 
@@ -24,6 +22,8 @@ class Fit:
             return cls({}, 0.0, 0)
         blocks = sorted({block for rows in scores.values() for block, _ in rows})
         rows = [dict(scores[config]) for config in configs]
+        import numpy as np  # Slow to import, and not needed before a race has begun.
+
         table = np.array([[row.get(block, math.nan) for block in blocks] for row in rows])
         present = np.isfinite(table).astype(float)
         table = np.nan_to_num(table)

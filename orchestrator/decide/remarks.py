@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 
-import numpy as np
-
 from orchestrator.decide import wording
 from orchestrator.decide.contest import Contest
 from orchestrator.decide.dips import Dips
@@ -53,6 +51,8 @@ def _slide(
     columns = [
         [x == level for x in factor] for factor in factors for level in dict.fromkeys(factor)
     ]
+    import numpy as np  # Slow to import, and not needed before a race has begun.
+
     design = np.array(columns, dtype=float).T
     both = np.array([times, [reading.pace for reading in readings]], dtype=float).T
     explained, _, rank, _ = np.linalg.lstsq(design, both, rcond=1e-9)

@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from agents.workloads.datasets.csv_rows import csv_rows
 from agents.workloads.datasets.json_rows import json_rows
 from agents.workloads.datasets.rows import (
@@ -81,6 +79,8 @@ def _content(path: Path) -> bytes:
 
 
 def _text(content: bytes, notes: list[str]) -> str:
+    from bs4 import UnicodeDammit  # Slow to import, and most specs name no file.
+
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     encoding, text = decoded.original_encoding or "utf-8", decoded.unicode_markup or ""
     if "\0" in text or not encoding.startswith(("utf", "cp1252")):
