@@ -1,6 +1,7 @@
 """From a config's flags to the memory that it will need, and whether the cards have that."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from agents.contract import Trial
 from agents.devices.reader import DeviceReader, read_in_time
@@ -12,6 +13,7 @@ from agents.guards.exclusivity import who_holds
 from agents.guards.findings import Finding, mib
 from agents.host import HostSettings
 from agents.models.header import header_of
+from agents.models.libllama import build_keeps_all_logits
 from agents.models.memory import MemoryEstimate, ServingShape, estimate_memory
 from agents.preflight import Ready
 from agents.workloads.shares import share_out
@@ -41,6 +43,8 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
         on_gpu=bool(ready.pin.names),
         embedded_mtp="draft-mtp" in speculation_types(config) and prepared.draft is None,
         swa_full=settings.get("swa-full") is True,
+        flash_attention=settings.get("flash-attn") is not False,
+        all_logits=build_keeps_all_logits(Path(prepared.build.bin_folder)),
     )
     drafter = header_of(prepared.draft) if prepared.draft else None
     return estimate_memory(header_of(prepared.model), drafter, shape)

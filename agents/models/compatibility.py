@@ -1,15 +1,13 @@
-"""Whether a drafter can serve a target, and a build can load either, judged before any load.
+"""Whether a drafter can serve a target, judged before any load.
 
 The rules are llama.cpp's. Where the header leaves doubt, nothing is refused: the load decides.
 """
 
-import mmap
 from collections.abc import Collection, Iterator
-from functools import lru_cache
-from pathlib import Path
 from typing import Literal
 
 from agents.models.header import Header
+from agents.models.libllama import build_knows_architecture as build_knows_architecture
 
 _Kind = Literal["simple", "mtp", "dflash", "eagle3"]
 _KIND_OF_SPEC_TYPE: dict[str, _Kind] = {
@@ -34,8 +32,6 @@ _FIRST_COMPARED_TOKEN = 5
 # Relatives rename a few hundred reserved tokens; another vocabulary differs nearly everywhere.
 _MAX_RENAMED_SHARE = 0.05
 _BPE_TOKENIZERS = {"gpt2", "gemma4", "hybriddna", "whitespace"}
-# In every llama.cpp's table of architectures, and in little else.
-_TABLE_MARKS = (b"gptneox\0", b"starcoder2\0", b"unknown model architecture")
 
 
 def needs_a_drafter(spec_type: str) -> bool:
@@ -81,22 +77,6 @@ def mtp_problem(target: Header) -> str | None:
         f"spec-type draft-mtp needs an MTP head, and {target.path.name} has none. Use a GGUF that "
         "keeps its nextn tensors, or name a separate MTP file as `draft`."
     )
-
-
-def build_knows_architecture(bin_folder: Path, architecture: str) -> bool | None:
-    """False is certain. True only says that the name is in the binary. None: can't tell."""
-    server = (bin_folder / "llama-server").resolve()
-    # A static server first: a library that happens to lie near it is not the one it runs.
-    candidates = [server]
-    if _holds(server, (b"\x7fELF", b"libllama")):
-        for folder in (server.parent, server.parent.parent / "lib", server.parent.parent / "lib64"):
-            candidates += sorted({path.resolve() for path in folder.glob("libllama.so*")})
-    tables = [path for path in candidates if _holds(path, _TABLE_MARKS)]
-    if not tables:
-        return None
-    # No NUL in front: the linker stores "qwen2" as the tail of "rwkv6qwen2".
-    name = (architecture.encode() + b"\0",)
-    return any(_holds(path, name) for path in tables if path.parent == tables[0].parent)
 
 
 def drafter_kind(drafter: Header) -> _Kind:
@@ -193,17 +173,3 @@ def _adds(header: Header, role: str) -> bool | None:
     if declared is None and tokenizer == "gpt2" and role == "eos":
         return False
     return declared
-
-
-def _holds(path: Path, texts: tuple[bytes, ...]) -> bool:
-    try:
-        status = path.stat()
-        return _holds_once(path, (status.st_ino, status.st_size, status.st_ctime_ns), texts)
-    except (OSError, ValueError):
-        return False
-
-
-@lru_cache(maxsize=256)
-def _holds_once(path: Path, version: tuple[int, ...], texts: tuple[bytes, ...]) -> bool:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return all(data.find(text) >= 0 for text in texts)

@@ -43,6 +43,9 @@ class ServingShape:
     embedded_mtp: bool = False
     """Whether `draft-mtp` runs the target's own head."""
     swa_full: bool = False
+    flash_attention: bool = True
+    all_logits: bool = False
+    """Whether the build keeps room for the logits of a whole micro-batch, as older ones do."""
 
 
 @dataclass(frozen=True)
@@ -145,12 +148,32 @@ class _Placed:
         return int(total * shape.slots)
 
     def compute_bytes(self) -> int:
-        """The logits of a whole micro-batch, of which newer builds keep less, and activations."""
+        """The most that one micro-batch holds at once. Its blocks reuse each other's room."""
         if not self._layers:
             return 0
-        width = self._header.integer("{arch}.embedding_length") or 0
-        tokens = min(self._shape.ubatch, self._shape.context_tokens)
-        return 4 * tokens * ((self._header.vocabulary_size or 0) + 2 * width)
+        header, shape = self._header, self._shape
+        cells = _padded(shape.context_tokens // shape.slots)
+        tokens = min(shape.ubatch, shape.context_tokens)
+        width = header.integer("{arch}.embedding_length") or 0
+        inner = 3 * _largest(header, "feed_forward_length")
+        if experts := _largest(header, "expert_used_count"):
+            each = 3 * _largest(header, "expert_feed_forward_length") or inner
+            inner = experts * (each + width)
+        if not shape.flash_attention:
+            inner = max(inner, cells * _largest(header, "attention.head_count"))
+        if shape.all_logits:
+            inner = max(inner, header.vocabulary_size or 0)
+        mask_bytes = tokens * cells * (2 if shape.flash_attention else 4)
+        return max(4 * tokens * inner, self._unpacked_bytes()) + 4 * tokens * 5 * width + mask_bytes
+
+    def _unpacked_bytes(self) -> int:
+        """On a card, flash attention reads one block's quantised cache through a 16-bit copy."""
+        shape = self._shape
+        if not (shape.on_gpu and shape.flash_attention):
+            return 0
+        keys, values = (kind.lower() != "f16" for kind in (shape.cache_type_k, shape.cache_type_v))
+        sizes = (keys * b.cache.key_values + values * b.cache.value_values for b in self._offloaded)
+        return 2 * shape.context_tokens * max(sizes, default=0)
 
     def floor_bytes(self, *, with_cache: bool = True) -> int:
         """Only what every build puts on the device, whatever the flags that are not known here."""
@@ -181,6 +204,12 @@ class _Placed:
         key = _BYTES_PER_VALUE.get(self._shape.cache_type_k.lower(), unknown_type)
         value = _BYTES_PER_VALUE.get(self._shape.cache_type_v.lower(), unknown_type)
         return block.cache.key_values * key + block.cache.value_values * value
+
+
+def _largest(header: Header, key: str) -> int:
+    """Some architectures give a value for each block."""
+    key = f"{{arch}}.{key}"
+    return max([0, *(header.integers(key) or [header.integer(key) or 0])])
 
 
 def _without_tables(tensors: list[Tensor]) -> list[Tensor]:

@@ -1,7 +1,8 @@
 import pytest
 
-from agents.models.compatibility import build_knows_architecture, drafter_problems, mtp_problem
+from agents.models.compatibility import drafter_problems, mtp_problem
 from agents.models.header import read_header
+from agents.models.libllama import build_knows_architecture
 from tests.models.bare_server import bare_server
 from tests.models.synthetic_headers import write_sparse
 from tests.support.tiny_models import write_tiny_model

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from agents.models.header import read_header
+from agents.models.libllama import build_keeps_all_logits
 from agents.models.memory import ServingShape, estimate_memory
 from tests.models.bare_server import bare_server, buffer_mib
 from tests.models.synthetic_headers import write_sparse
+from tests.support.shaped_models import SHAPES, write_shaped_model
 from tests.support.tiny_models import write_tiny_model
 
 MIB = 1 << 20
@@ -89,6 +91,33 @@ def test_a_sliding_window_is_what_llama_server_allocates(llama_bin, tmp_path, sh
     norms = {"attn_q_norm": 32, "attn_k_norm": 32, "post_attention_norm": 64, "post_ffw_norm": 64}
     extra = {f"blk.{n}.{name}.weight": size for n in range(7) for name, size in norms.items()}
     assert_matches_llama_server(llama_bin, with_tensors(base, tmp_path / "b.gguf", extra), shape)
+
+
+@pytest.mark.provided
+@pytest.mark.parametrize(
+    ("name", "ubatch", "flash"),
+    [("llama-3.1-8b", 512, True), ("qwen3-moe", 2048, True), ("qwen3-0.6b", 512, False)],
+)
+def test_the_compute_buffer_is_near_what_llama_server_reserves(
+    llama_bin, tmp_path, name, ubatch, flash
+):
+    small = replace(SHAPES[name], blocks=2, vocabulary=1000)
+    model = write_shaped_model(tmp_path / "a.gguf", small, hollow=True)
+    flags = ["-m", model, "-c", 16384, "-np", 1, "-ub", ubatch, "-fa", "on" if flash else "off"]
+    with bare_server(llama_bin, tmp_path, *flags, "--no-warmup", "--no-repack") as (_, log):
+        reserved = buffer_mib(log, "compute")[-1]
+    shape = ServingShape(16384, ubatch=ubatch, flash_attention=flash, on_gpu=False)
+    # As a drafter it comes without the runtime, and with weights and cache that are known.
+    header = read_header(model)
+    estimate = estimate_memory(header, header, shape)
+    compute_bytes = estimate.drafter_bytes - estimate.weights_bytes - estimate.kv_bytes
+    assert compute_bytes / MIB == pytest.approx(reserved, rel=0.03)
+
+
+@pytest.mark.provided
+def test_only_older_builds_keep_the_logits_of_a_whole_micro_batch(llama_bin, older_bin):
+    assert not build_keeps_all_logits(llama_bin)
+    assert build_keeps_all_logits(older_bin("b9222"))
 
 
 def test_token_embeddings_stay_on_the_host(header):
