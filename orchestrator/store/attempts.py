@@ -8,8 +8,8 @@ from sqlalchemy import bindparam, insert, select
 from agents.contract import Answer, Attempt, Measurement, Sample, Setting
 from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import complete
+from orchestrator.store.reply_tables import AnswerRow, SampleRow, TranscriptRow
 from orchestrator.store.tables import (
-    AnswerRow,
     AssignmentRow,
     AttemptRow,
     ConfigRow,
@@ -18,8 +18,6 @@ from orchestrator.store.tables import (
     RoundRow,
     RulingKind,
     RulingRow,
-    SampleRow,
-    TranscriptRow,
     TrialRow,
 )
 

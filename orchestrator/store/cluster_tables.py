@@ -11,7 +11,8 @@ from agents.contract import Preparation
 from agents.devices.device import Device
 from agents.orders import TrialScope
 from orchestrator.store.columns import Document, Prose
-from orchestrator.store.tables import Row, now, one_of, unique_where
+from orchestrator.store.row import Row, one_of, unique_where
+from orchestrator.store.tables import now
 
 JobEnd = Literal[
     "done",  # the agent saw it through, or stopped it as asked

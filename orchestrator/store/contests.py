@@ -10,10 +10,10 @@ from agents.devices.device import Device
 from orchestrator.decide.identity import LaneFields
 from orchestrator.store.cluster_tables import TurnRow
 from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.record_tables import DecisionRow
 from orchestrator.store.tables import (
     ConfigRow,
     ContestRow,
-    DecisionRow,
     EntryRow,
     ExperimentRow,
     LaneRow,

@@ -8,7 +8,8 @@ from sqlalchemy import select
 from orchestrator.decide.evidence import Policy
 from orchestrator.decide.steps import Estimate, LaneOutcome, Standing
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import ConfigRow, ContestRow, DecisionRow
+from orchestrator.store.record_tables import DecisionRow
+from orchestrator.store.tables import ConfigRow, ContestRow
 
 
 def add(

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from orchestrator.exchange.measurement import ImportedMeasurement
 from orchestrator.store.columns import Document, Prose
-from orchestrator.store.tables import Row
+from orchestrator.store.row import Row
 
 
 class ImportRow(Row):

@@ -10,14 +10,13 @@ from agents.devices.device import Device
 from agents.errors import InputError
 from orchestrator.store.database import Conflict, Transaction
 from orchestrator.store.ids import complete, new_id
+from orchestrator.store.record_tables import DecisionRow, RecordRow
 from orchestrator.store.tables import (
     ConfigRow,
     ContestRow,
-    DecisionRow,
     EntryRow,
     ExperimentRow,
     LaneRow,
-    RecordRow,
     RecordState,
     now,
 )

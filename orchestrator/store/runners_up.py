@@ -9,7 +9,8 @@ from sqlalchemy import case, func, select
 from agents.contract import Metric
 from orchestrator.decide.steps import Verdict
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import ConfigRow, ContestRow, DecisionRow, RecordRow
+from orchestrator.store.record_tables import DecisionRow, RecordRow
+from orchestrator.store.tables import ConfigRow, ContestRow
 
 # What a database's integer holds.
 _MOST = 2**31 - 1

@@ -11,8 +11,8 @@ from sqlalchemy import BindParameter, Text, bindparam, cast, func, select
 
 from agents.contract import Answer, Sample, Transcript
 from orchestrator.store.database import Transaction
+from orchestrator.store.reply_tables import AnswerRow, SampleRow, TranscriptRow
 from orchestrator.store.tables import (
-    AnswerRow,
     AssignmentRow,
     AttemptRow,
     ConfigRow,
@@ -20,13 +20,11 @@ from orchestrator.store.tables import (
     RoundRow,
     RulingKind,
     RulingRow,
-    SampleRow,
-    TranscriptRow,
     TrialRow,
 )
 
-# Well under either database's limit on the parameters of a statement.
-_ROUNDS_AT_ONCE = 500
+# So that a long contest's samples are never all unpacked at once.
+_ROUNDS_AT_ONCE = 50
 _FIGURES = [name for name in Sample.model_fields if name not in ("text", "token_ids", "timings")]
 _SCORE_COLUMNS = [getattr(AnswerRow, name) for name in Answer.model_fields if name != "text"]
 
@@ -142,6 +140,15 @@ class RoundRuns:
         return [(run, run.attempt) for run in self.runs if run.attempt and not run.ruling("lost")]
 
     @cached_property
+    def beyond_timing(self) -> list[tuple[Run, AttemptRow]]:
+        """Of those, the few that failed or brought an untimed check."""
+        return [
+            (run, row)
+            for run, row in self.arrived
+            if row.outcome == "failed" or row.canary or run.answers or run.transcripts
+        ]
+
+    @cached_property
     def timeline(self) -> list[tuple[datetime, float]]:
         return [(r.attempt.started_at, r.attempt.duration_s) for r in self.runs if r.attempt]
 
@@ -159,9 +166,8 @@ def by_round(
     """Those of `earlier` that have not changed are not read again. With None, nothing is packed."""
     stamps = {row[0]: row[1:] for row in tx.execute(_STAMPS, {"contest_id": contest_id})}
     found = {own.round.id: own for own in earlier or () if own.stamp == stamps.get(own.round.id)}
-    for own in found.values():
-        for run in own.runs:
-            run.config = configs[run.config.id]
+    for run in (run for own in found.values() for run in own.runs):
+        run.config = configs[run.config.id]
     changed = [round_id for round_id in stamps if round_id not in found]
     for first in range(0, len(changed), _ROUNDS_AT_ONCE):
         wanted = {"round_ids": changed[first : first + _ROUNDS_AT_ONCE]}

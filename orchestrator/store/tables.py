@@ -1,34 +1,28 @@
-"""The tables. The database holds the invariants; migrations/ holds the same schema.
+"""The tables of experiments, down to their attempts. migrations/ holds the same schema.
 
-Attempts and all that they hold, rulings and decisions are append-only, by triggers.
+The database holds the invariants: attempts, measurements and rulings are append-only, by triggers.
 """
 
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Literal
+from typing import Literal
 
-from pydantic import JsonValue
 from sqlalchemy import (
     BigInteger,
     CheckConstraint,
-    Double,
     ForeignKey,
     Index,
-    MetaData,
-    Text,
     UniqueConstraint,
-    false,
-    text,
 )
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column
 
-from agents.contract import CanaryAnswer, Cause, Config, Prepared, Rivals, Setting, Tool
+from agents.contract import CanaryAnswer, Cause, Config, Prepared, Setting
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
-from orchestrator.decide.evidence import Duel, Phase, Policy
+from orchestrator.decide.evidence import Duel, Phase
 from orchestrator.decide.identity import LaneFields
-from orchestrator.decide.steps import Verdict
 from orchestrator.spec.plan import Plan
-from orchestrator.store.columns import Document, Moment, Prose
+from orchestrator.store.columns import Document, Prose
+from orchestrator.store.row import Row, one_of, unique_where
 
 ExperimentState = Literal[
     "queued",  # no agent has seen it
@@ -51,33 +45,6 @@ RulingKind = Literal[
 
 def now() -> datetime:
     return datetime.now(UTC)
-
-
-def one_of(column: str, *values: str) -> CheckConstraint:
-    return CheckConstraint(f"{column} IN ({', '.join(map(repr, values))})", name=column)
-
-
-def unique_where(name: str, column: str, condition: str) -> Index:
-    where = text(condition)
-    return Index(name, column, unique=True, sqlite_where=where, postgresql_where=where)
-
-
-class Row(DeclarativeBase):
-    metadata = MetaData(
-        naming_convention={
-            "pk": "pk_%(table_name)s",
-            "fk": "fk_%(table_name)s_%(column_0_name)s",
-            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-            "ck": "ck_%(table_name)s_%(constraint_name)s",
-        }
-    )
-    type_annotation_map: ClassVar[dict[Any, Any]] = {
-        str: Text,
-        float: Double,
-        datetime: Moment,
-        Literal: Text,
-    }
 
 
 class ExperimentRow(Row):
@@ -206,76 +173,6 @@ class MeasurementRow(Row):
     point: Mapped[str]
 
 
-class SampleRow(Row):
-    """The columns are the fields of `agents.contract.Sample`, which explains them."""
-
-    __tablename__ = "samples"
-
-    measurement_id: Mapped[int] = mapped_column(ForeignKey("measurements.id"), primary_key=True)
-    position: Mapped[int] = mapped_column(primary_key=True)
-    prompt_class: Mapped[str] = mapped_column(Prose)
-    prompt_sha256: Mapped[str]
-    seed: Mapped[int] = mapped_column(BigInteger)
-    server_start: Mapped[int]
-    started_s: Mapped[float]
-    prompt_tokens: Mapped[int]
-    cached_tokens: Mapped[int]
-    prompt_ms: Mapped[float]
-    output_tokens: Mapped[int]
-    decode_ms: Mapped[float]
-    drafted_tokens: Mapped[int | None]
-    accepted_tokens: Mapped[int | None]
-    verify_steps: Mapped[int | None]
-    stop_type: Mapped[str | None]
-    truncated: Mapped[bool]
-    ttft_ms: Mapped[float]
-    last_token_ms: Mapped[float]
-    wall_ms: Mapped[float]
-    text: Mapped[str] = mapped_column(Prose)
-    token_ids: Mapped[tuple[int, ...]] = mapped_column(Document(tuple[int, ...]))
-    timings: Mapped[dict[str, JsonValue]] = mapped_column(Document(dict[str, JsonValue]))
-    tool: Mapped[Tool] = mapped_column(server_default="llama-server")
-    problem_id: Mapped[str | None] = mapped_column(Prose)
-    copied_share: Mapped[float | None]
-    looped: Mapped[bool] = mapped_column(server_default=false())
-    wave: Mapped[int | None]
-
-
-class AnswerRow(Row):
-    """The columns are the fields of `agents.contract.Answer`."""
-
-    __tablename__ = "answers"
-
-    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
-    position: Mapped[int] = mapped_column(primary_key=True)
-    point: Mapped[str]
-    problem_id: Mapped[str] = mapped_column(Prose)
-    prompt_class: Mapped[str] = mapped_column(Prose)
-    prompt_sha256: Mapped[str]
-    correct: Mapped[bool | None]
-    output_tokens: Mapped[int]
-    finished: Mapped[bool]
-    copied_share: Mapped[float | None]
-    looped: Mapped[bool]
-    text: Mapped[str] = mapped_column(Prose)
-
-
-class TranscriptRow(Row):
-    """The columns are the fields of `agents.contract.Transcript`."""
-
-    __tablename__ = "transcripts"
-
-    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
-    position: Mapped[int] = mapped_column(primary_key=True)
-    point: Mapped[str]
-    problem_id: Mapped[str | None] = mapped_column(Prose)
-    prompt_class: Mapped[str] = mapped_column(Prose)
-    prompt_sha256: Mapped[str]
-    text: Mapped[str] = mapped_column(Prose)
-    token_ids: Mapped[tuple[int, ...]] = mapped_column(Document(tuple[int, ...]))
-    rivals: Mapped[tuple[Rivals, ...]] = mapped_column(Document(tuple[Rivals, ...]))
-
-
 class RulingRow(Row):
     __tablename__ = "rulings"
     __table_args__ = (
@@ -295,52 +192,3 @@ class RulingRow(Row):
     is_dip: Mapped[bool] = mapped_column(default=False)
     """Superseded for being slow, which counts against the card."""
     ruled_at: Mapped[datetime] = mapped_column(default=now)
-
-
-class DecisionRow(Row):
-    """A `decide.steps.Standing`. Those decided at the contest's `concluded_at` are in force."""
-
-    __tablename__ = "decisions"
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
-    lane_id: Mapped[str] = mapped_column(ForeignKey("lanes.id"))
-    config_id: Mapped[int] = mapped_column(ForeignKey("configs.id"))
-    verdict: Mapped[Verdict]
-    reason: Mapped[str] = mapped_column(Prose)
-    value: Mapped[float | None]
-    low: Mapped[float | None]
-    high: Mapped[float | None]
-    figure_attempts: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
-    opponent: Mapped[str | None]
-    gain: Mapped[float | None]
-    gain_low: Mapped[float | None]
-    gain_high: Mapped[float | None]
-    gain_attempts: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
-    gain_deviation: Mapped[float | None]
-    gain_df: Mapped[int]
-    confirmed: Mapped[bool]
-    unstable: Mapped[bool]
-    lane_notes: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
-    policy: Mapped[Policy] = mapped_column(Document(Policy))
-    alpha: Mapped[float | None]
-    decided_at: Mapped[datetime]
-
-
-class RecordRow(Row):
-    __tablename__ = "records"
-    __table_args__ = (
-        one_of("state", "current", "superseded", "retracted"),
-        unique_where("one_current_record_per_lane", "lane_id", "state = 'current'"),
-    )
-
-    id: Mapped[str] = mapped_column(primary_key=True)
-    lane_id: Mapped[str] = mapped_column(ForeignKey("lanes.id"), index=True)
-    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"))
-    state: Mapped[RecordState]
-    supersedes: Mapped[str | None] = mapped_column(ForeignKey("records.id"))
-    device: Mapped[Device] = mapped_column(Document(Device))
-    """The card that it was set on, with that day's driver, clocks and power limit."""
-    set_at: Mapped[datetime] = mapped_column(default=now)
-    retracted_at: Mapped[datetime | None]
-    retraction: Mapped[str | None] = mapped_column(Prose)

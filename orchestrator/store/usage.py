@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sqlalchemy import or_, select
 
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import ConfigRow, ContestRow, DecisionRow, ExperimentRow, RecordRow
+from orchestrator.store.record_tables import DecisionRow, RecordRow
+from orchestrator.store.tables import ConfigRow, ContestRow, ExperimentRow
 
 # A plan holds its patches, so it can be large.
 _BATCH = 50

@@ -18,8 +18,10 @@ from orchestrator.shipped import shipped_folder
 from orchestrator.store import attempts, devices, records
 from orchestrator.store.columns import Document
 from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store, configured_url
+from orchestrator.store.record_tables import DecisionRow
+from orchestrator.store.reply_tables import SampleRow
 from orchestrator.store.schema import METADATA
-from orchestrator.store.tables import DecisionRow, RoundRow, SampleRow
+from orchestrator.store.tables import RoundRow
 from tests.studies.replay import Replay
 
 TWO_ROUNDS = "rounds: 2"

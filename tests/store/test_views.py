@@ -18,7 +18,8 @@ from orchestrator.exchange.writers.samples import as_jsonl, raw_samples
 from orchestrator.questions import ask
 from orchestrator.store import attempts, contests, records
 from orchestrator.store.database import Store
-from orchestrator.store.tables import AssignmentRow, AttemptRow, MeasurementRow, SampleRow
+from orchestrator.store.reply_tables import SampleRow
+from orchestrator.store.tables import AssignmentRow, AttemptRow, MeasurementRow
 from tests.studies.replay import Replay, Reply
 from tests.support import samples
 

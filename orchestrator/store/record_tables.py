@@ -1,0 +1,64 @@
+"""The tables of decisions, which are append-only by triggers, and of records."""
+
+from datetime import datetime
+
+from sqlalchemy import (
+    ForeignKey,
+)
+from sqlalchemy.orm import Mapped, mapped_column
+
+from agents.devices.device import Device
+from orchestrator.decide.evidence import Policy
+from orchestrator.decide.steps import Verdict
+from orchestrator.store.columns import Document, Prose
+from orchestrator.store.row import Row, one_of, unique_where
+from orchestrator.store.tables import RecordState, now
+
+
+class DecisionRow(Row):
+    """A `decide.steps.Standing`. Those decided at the contest's `concluded_at` are in force."""
+
+    __tablename__ = "decisions"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
+    lane_id: Mapped[str] = mapped_column(ForeignKey("lanes.id"))
+    config_id: Mapped[int] = mapped_column(ForeignKey("configs.id"))
+    verdict: Mapped[Verdict]
+    reason: Mapped[str] = mapped_column(Prose)
+    value: Mapped[float | None]
+    low: Mapped[float | None]
+    high: Mapped[float | None]
+    figure_attempts: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
+    opponent: Mapped[str | None]
+    gain: Mapped[float | None]
+    gain_low: Mapped[float | None]
+    gain_high: Mapped[float | None]
+    gain_attempts: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
+    gain_deviation: Mapped[float | None]
+    gain_df: Mapped[int]
+    confirmed: Mapped[bool]
+    unstable: Mapped[bool]
+    lane_notes: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
+    policy: Mapped[Policy] = mapped_column(Document(Policy))
+    alpha: Mapped[float | None]
+    decided_at: Mapped[datetime]
+
+
+class RecordRow(Row):
+    __tablename__ = "records"
+    __table_args__ = (
+        one_of("state", "current", "superseded", "retracted"),
+        unique_where("one_current_record_per_lane", "lane_id", "state = 'current'"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    lane_id: Mapped[str] = mapped_column(ForeignKey("lanes.id"), index=True)
+    decision_id: Mapped[int] = mapped_column(ForeignKey("decisions.id"))
+    state: Mapped[RecordState]
+    supersedes: Mapped[str | None] = mapped_column(ForeignKey("records.id"))
+    device: Mapped[Device] = mapped_column(Document(Device))
+    """The card that it was set on, with that day's driver, clocks and power limit."""
+    set_at: Mapped[datetime] = mapped_column(default=now)
+    retracted_at: Mapped[datetime | None]
+    retraction: Mapped[str | None] = mapped_column(Prose)
