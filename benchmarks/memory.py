@@ -30,7 +30,7 @@ builds: {{main: {{bin: {bin}}}}}
 models: {{target: {{path: target.gguf}}}}
 base: {{flags: {{threads: 1}}, env: {{STAND_IN_TPS: 1000000, EXPERIMENT: {number}}}}}
 configs: {{plain: {{sweep: {{env.CONFIG: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}}}}}}
-workloads: {{mixed: {{suite: mixed, tokens: 8, limit: 4}}}}
+workloads: {{mixed: {{suite: mixed, tokens: 8, limit: 2}}}}
 rounds: {rounds}
 canary: off
 """

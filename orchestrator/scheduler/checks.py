@@ -38,9 +38,8 @@ class Checks:
         self.transcripts: dict[tuple[str, str], Sequence[Transcript]] = {}
         self._out = {config.name for config in past.configs if config.refusal}
         for own in past.by_round:
-            for run, row in own.arrived:
-                if row.outcome == "failed" or row.canary or run.answers or run.transcripts:
-                    self._take_in(run, row)
+            for run, row in own.beyond_timing:
+                self._take_in(run, row)
 
     def _take_in(self, run: Run, row: AttemptRow) -> None:
         name = run.config.name

@@ -98,6 +98,9 @@ class Dispatcher:
         self._fleet, self._held = None, {}
         fleet = self.fleet()
         placed = self._queue.admit(fleet, self._heard.keys() - set(fleet.away))
+        for contest in self._queue.in_turn():
+            if contest.experiment_id in placed:
+                self._lulls.end(contest.id)
         with self._seat.store.read() as tx:
             live = jobs.held(tx)
         self._held = {host: [] for host in fleet.hosts}
@@ -105,8 +108,6 @@ class Dispatcher:
             self._held.setdefault(job.host, []).append(job)
         working = {job.contest_id for job in live if job.host not in fleet.away}
         for contest in self._queue.in_turn():
-            if contest.experiment_id in placed:
-                self._lulls.end(contest.id)
             if contest.id not in working and self._lulls.is_due(contest.id, None, fleet):
                 self._ask(contest, None, fleet)
         open_ids = {contest.id for contest in self._queue.in_turn()}

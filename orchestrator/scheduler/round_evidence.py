@@ -26,9 +26,9 @@ class Digest:
     def __init__(self, own: RoundRuns) -> None:
         self.remembering: set[str] = set()
         """Configs whose speed depended on earlier requests."""
-        self._unpacked: list[Samples] | None = [dict(run.samples) for run, _ in own.arrived]
         asked: dict[str, dict[Asked, None]] = {}
-        for (run, row), samples in zip(own.arrived, self._unpacked, strict=True):
+        for run, row in own.arrived:
+            samples = dict(run.samples)
             if depends_on_history(run.config.config, [s for at in samples.values() for s in at]):
                 self.remembering.add(run.config.name)
             for point, at in samples.items() if row.outcome == "ok" else ():
@@ -57,9 +57,7 @@ class Digest:
         own_loops = {point: loops[point].among(asked) for point, asked in self.asked.items()}
         bearing = within, counting, [(x.prompts, x.unavoidable) for x in own_loops.values()]
         if self._latest is None or self._latest[0] != bearing:
-            unpacked = self._unpacked or [dict(run.samples) for run, _ in own.arrived]
-            self._unpacked = None
-            attempts = _attempts(history, own, unpacked, within, counting, own_loops)
+            attempts = _attempts(history, own, within, counting, own_loops)
             row, names = own.round, dict.fromkeys(run.config.name for run in own.runs)
             found = Round(row.number, row.phase, (*names,), row.lanes, row.duels, (*attempts,))
             self._latest = bearing, found
@@ -85,7 +83,6 @@ def ends_of_breaks(timeline: Sequence[tuple[datetime, float]]) -> list[datetime]
 def _attempts(
     history: History,
     own: RoundRuns,
-    unpacked: Sequence[Samples],
     breaks: Sequence[datetime],
     counting_canaries: set[str],
     loops: Mapping[str, Loops],
@@ -94,11 +91,11 @@ def _attempts(
     firsts = [(r.started_at, r.duration_s) for run, r in own.arrived if not run.assignment.rerun_of]
     breaks = sorted([*breaks, *ends_of_breaks(sorted(firsts))])
     sittings: dict[tuple[int, str], int] = {}
-    for (run, row), samples in zip(own.arrived, unpacked, strict=True):
+    for run, row in own.arrived:
         when_and_where = bisect_right(breaks, row.started_at), row.device_id
         canary = row.canary if run.id in counting_canaries else ()
-        points = samples if row.outcome == "ok" else ()
-        measurements = (_measurement(history, run, samples, loops[point]) for point in points)
+        samples = dict(run.samples) if row.outcome == "ok" else {}
+        measurements = (_measurement(history, run, samples, loops[point]) for point in samples)
         yield Attempt(
             id=run.id,
             config=run.config.name,

@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event
 
-from benchmarks import scheduling
+from benchmarks import memory, scheduling
 from benchmarks.simulated_lab import SimulatedLab
-from orchestrator.scheduler import dispatch, histories, jobs
+from orchestrator.scheduler import dispatch, histories, jobs, validity
 from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.store import experiments, footprints, history
 from orchestrator.store.database import Store, Unavailable
@@ -78,7 +78,7 @@ def test_contests_that_need_no_further_card_are_not_asked_again_for_each_free_on
     assert len([offer for offer in asked if offer]) == 6
 
 
-def test_the_samples_of_a_round_are_read_once(monkeypatch):
+def test_only_the_samples_of_the_round_that_ended_are_looked_at(monkeypatch):
     unpacked = []
     with lab_of(1) as lab:
         lab.add_experiments(1, rounds_done=5, rounds_left=3)
@@ -89,7 +89,7 @@ def test_the_samples_of_a_round_are_read_once(monkeypatch):
         )
         end_round(lab, lab.hosts[0])
 
-    assert len(unpacked) == 10
+    assert len({id(samples) for samples, _ in unpacked}) == 10
 
 
 def test_a_prompt_that_loops_later_is_dropped_from_the_rounds_before():
@@ -214,3 +214,31 @@ def test_the_scheduling_benchmark_runs(capsys):
     scheduling.main(["--cards", "2", "--trials", "20", "--history", "200", "--passes", "1"])
 
     assert capsys.readouterr().out.count("; target ") == 12
+
+
+@pytest.mark.chooses_database
+def test_the_memory_benchmark_runs(capsys):
+    memory.main(["--trials", "10", "--queued", "1"])
+
+    said = capsys.readouterr().out
+    assert said.count(" MiB |") == 20
+    assert said.count("; target under 10% more: ") == 2
+
+
+def test_an_invalid_attempt_that_the_first_release_left_unruled_is_ruled(monkeypatch):
+    def truncated(attempt):
+        [measured] = attempt.measurements
+        samples = tuple(each.model_copy(update={"truncated": True}) for each in measured.samples)
+        measured = measured.model_copy(update={"samples": samples})
+        return attempt.model_copy(update={"measurements": (measured,)})
+
+    monkeypatch.setattr(validity, "rule_on_arrival", lambda *_: None)
+    with lab_of(1) as lab:
+        lab.add_experiments(1, rounds_done=1, rounds_left=3)
+        lab.one_pass()
+        end_round(lab, lab.hosts[0], truncated)
+        end_round(lab, lab.hosts[0])
+        with lab.store.read() as tx:
+            ruled = [[r.kind for r in run.rulings] for run in history.load(tx, 1).runs[:30]]
+
+    assert ruled == [[]] * 10 + [["invalid"]] * 10 + [[]] * 10
