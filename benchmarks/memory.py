@@ -5,7 +5,8 @@
 Each has a process of its own, and a pipe between them takes the place of Ray. The agent, its guards
 and spool, the dispatcher and the SQLite store are the real ones. Every trial starts a server: the
 tests' stand-in, or with --bin a real llama-server on a 0.5 MB random model. Experiments of ten
-configs arrive as others end, each with settings of its own.
+configs arrive as others end, each with settings of its own. The first to end makes the scheduler
+import SciPy, which takes 20 MiB once: by default that is within the first tenth.
 """
 
 # Each process imports only what its job needs: more would flatter the ratio.
