@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from orchestrator.reports.experiment import ExperimentReport
 from orchestrator.reports.studies import (
     agreement,
+    calibration,
     comparison_tables,
     concurrency,
     datasets,
@@ -53,7 +54,7 @@ def sections_of(report: ExperimentReport) -> list[Section]:
         *section("Correctness alarms", sentences(alarms, warning=True)),
         *easy_text.sections(studies.loops, studies.copying),
         *agreement.sections(studies.card_agreement),
-        *(found for noise in report.noise for found in verdicts.noise_sections(noise)),
+        *(found for noise in report.noise for found in calibration.sections(noise)),
         *section("Reruns", sentences(report.reruns)),
         *section("Notes", sentences(report.notes)),
     ]

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 
 from agents.contract import Metric
 from orchestrator.decide.steps import Estimate, Verdict
-from orchestrator.reports.noise import NoiseReport
 from orchestrator.reports.result import Result
 from orchestrator.reports.studies.layout import section, sentences, table
 from orchestrator.reports.studies.sections import Cell, Chart, Section, Table, Tone
@@ -132,21 +131,3 @@ def _against_baseline(result: Result) -> str:
     if result.config == result.baseline:
         return "base"
     return figures.gain(result.vs_baseline) + ("*" if _crosses_lanes(result) else "")
-
-
-def noise_sections(noise: NoiseReport) -> list[Section]:
-    interval = ""
-    if noise.cv_low is not None and noise.cv_high is not None:
-        interval = f"{noise.cv_low:.2%} to {noise.cv_high:.2%}, "
-    return section(
-        f"Noise of {noise.device} on {noise.workload}",
-        sentences([f"{noise.cv:.2%} between launches ({interval}{noise.trials} trials)."]),
-        table(
-            ["pairs", "time to confirm", "smallest provable gain"],
-            [
-                [str(p.pairs), figures.duration(p.seconds), figures.gain(p.gain)]
-                for p in noise.provable
-            ],
-            left=(),
-        ),
-    )
