@@ -14,12 +14,12 @@ def select(selectors: Sequence[str], devices: Sequence[Device]) -> list[Device]:
     """A selector means the CPU only where it fits no GPU: "AMD" or a host's name can fit both."""
     if not selectors:
         return _gpus_first(devices)
-    chosen = [
-        device
+    chosen = {
+        device.id
         for selector in selectors
         for device in _gpus_first(d for d in devices if matches(selector, d))
-    ]
-    return [device for device in devices if device in chosen]
+    }
+    return [device for device in devices if device.id in chosen]
 
 
 def _gpus_first(devices: Iterable[Device]) -> list[Device]:
