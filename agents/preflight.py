@@ -22,13 +22,13 @@ from agents.engine.speculation import speculation_types
 from agents.errors import PaddockError
 from agents.hashing import file_sha256
 from agents.models.compatibility import (
-    build_knows_architecture,
     drafter_problems,
     mtp_problem,
     needs_a_drafter,
 )
 from agents.models.fetch import ensure_model
 from agents.models.header import header_of
+from agents.models.libllama import build_knows_architecture
 from agents.progress import Progress
 from agents.rig import Rig
 from agents.workloads.scoring.score import check_can_score

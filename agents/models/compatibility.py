@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from typing import Literal
 
 from agents.models.header import Header
-from agents.models.libllama import build_knows_architecture as build_knows_architecture
 
 _Kind = Literal["simple", "mtp", "dflash", "eagle3"]
 _KIND_OF_SPEC_TYPE: dict[str, _Kind] = {

@@ -15,7 +15,9 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +68,7 @@ STARTED = "started"
 def embedded_ray(preload: str | None = None) -> Iterator[None]:
     """A private Ray on loopback. Enter it on the main thread: its processes die with the thread.
 
-    With `preload`, one worker starts beside Ray itself and imports that module.
+    While Ray starts, this process and one worker import the module `preload`.
     """
     with temp_folder() as folder:
         token = folder / "token"
@@ -80,7 +82,10 @@ def embedded_ray(preload: str | None = None) -> Iterator[None]:
         _patch()
         on_terminate = signal.getsignal(signal.SIGTERM)
         try:
-            _start(folder, workers=1 if preload else 0)
+            with ThreadPoolExecutor(1) as meanwhile:
+                if preload:
+                    meanwhile.submit(import_module, preload)
+                _start(folder, workers=1 if preload else 0)
             # Ray replaces the handler with one that exits at once.
             signal.signal(signal.SIGTERM, on_terminate)
             yield
