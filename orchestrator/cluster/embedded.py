@@ -63,7 +63,7 @@ class RayAgent:
 
 @contextmanager
 def embedded_agent(host: HostSettings, spool_folder: Path) -> Iterator[RayAgent]:
-    with embedded_ray(preload="agents.agent"):
+    with embedded_ray(for_agent=True):
         from agents.actor import start_agent
 
         yield RayAgent(start_agent(host, spool_folder))

@@ -51,6 +51,11 @@ _ENVIRONMENT = {
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
 }
+_ONE_WARM_WORKER = {
+    "RAY_enable_worker_prestart": "1",
+    "RAY_preload_python_modules": "orchestrator.cluster.warm_worker",
+}
+AGENT_MODULE = "agents.agent"
 # The API server is the process that contacts the outside; the others only poll.
 _PROCESSES_NOT_STARTED = ("start_api_server", "start_monitor", "start_log_monitor")
 # Ray adds about 66 bytes to its folder's path for sockets, whose limit is 107.
@@ -65,27 +70,27 @@ STARTED = "started"
 
 
 @contextmanager
-def embedded_ray(preload: str | None = None) -> Iterator[None]:
+def embedded_ray(*, for_agent: bool = False) -> Iterator[None]:
     """A private Ray on loopback. Enter it on the main thread: its processes die with the thread.
 
-    While Ray starts, this process and one worker import the module `preload`.
+    `for_agent` has this process and one worker import the agent while Ray starts.
     """
     with temp_folder() as folder:
         token = folder / "token"
         token.touch(mode=0o600)
         token.write_text(secrets.token_hex(32))
         _set_environment(token)
-        if preload:
-            os.environ.update(RAY_enable_worker_prestart="1", RAY_preload_python_modules=preload)
+        if for_agent:
+            os.environ.update(_ONE_WARM_WORKER)
         import ray
 
         _patch()
         on_terminate = signal.getsignal(signal.SIGTERM)
         try:
             with ThreadPoolExecutor(1) as meanwhile:
-                if preload:
-                    meanwhile.submit(import_module, preload)
-                _start(folder, workers=1 if preload else 0)
+                if for_agent:
+                    meanwhile.submit(import_module, AGENT_MODULE)
+                _start(folder, workers=1 if for_agent else 0)
             # Ray replaces the handler with one that exits at once.
             signal.signal(signal.SIGTERM, on_terminate)
             yield
@@ -171,6 +176,14 @@ def _patch() -> None:
         if not hasattr(Node, name):
             raise PaddockError("This is not the Ray that Paddock needs. Reinstall Paddock.")
         setattr(Node, name, lambda *args, **kwargs: None)
+    skip_unused_serializers()
+
+
+def skip_unused_serializers() -> None:
+    """Ray would import pyarrow, numpy and pydantic 1, for types that Paddock never sends."""
+    from ray.util import serialization_addons
+
+    serialization_addons.apply = lambda serialization_context: None
 
 
 class _NoFolders(list[str]):
@@ -195,6 +208,7 @@ def _start(folder: Path, workers: int) -> None:
             ray.init(
                 address="local",
                 include_dashboard=False,
+                # It starts a worker for each.
                 num_cpus=workers,
                 num_gpus=0,
                 object_store_memory=_STORE_BYTES,
