@@ -149,9 +149,10 @@ class SimulatedLab(ExitStack):
                 _add_rounds(tx, contest, [self._cards[n % len(self._cards)] for n in turns])
                 experiment.state = "running" if rounds_left else "done"
                 contest.concluded_at = None if rounds_left else now()
-        with self.store.write() as tx:
-            if tx.get_bind().dialect.name == "postgresql":
-                tx.execute(text("ANALYZE"))
+                # As autovacuum would have, had the tables filled at their real pace.
+                is_due = number in (1, 7, 31, count - 1)
+                if is_due and tx.get_bind().dialect.name == "postgresql":
+                    tx.execute(text("ANALYZE"))
 
     def attend(self, host: SimulatedHost) -> float:
         """Seconds that the dispatcher took over one poll."""
