@@ -26,6 +26,9 @@ class Lulls:
     def note(self, contest_id: int, offer: Offer | None, answer: Occupied | None) -> None:
         if answer:
             self._occupied[contest_id] = answer
+        else:
+            # The asking may have ended its jobs, whose own end is then no news.
+            self._occupied.pop(contest_id, None)
         self._asked_at.setdefault(contest_id, {})[offer] = time.monotonic()
 
     def attempt_arrived(self, contest_id: int) -> None:

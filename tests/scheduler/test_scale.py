@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event
 
+from agents.contract import Preparation
 from benchmarks import memory, scheduling
 from benchmarks.simulated_lab import SimulatedLab
 from orchestrator.scheduler import dispatch, histories, jobs, validity
@@ -14,6 +15,7 @@ from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.store import experiments, footprints, history
 from orchestrator.store.database import Store, Unavailable
 from orchestrator.store.failures import Loss
+from orchestrator.store.jobs import note_preparation
 
 
 @pytest.fixture(autouse=True)
@@ -76,6 +78,30 @@ def test_contests_that_need_no_further_card_are_not_asked_again_for_each_free_on
         assert lab.busy_cards() == 3
     # Each is asked for its round, and then once more.
     assert len([offer for offer in asked if offer]) == 6
+
+
+def test_a_job_that_another_hosts_poll_ended_leaves_no_card_idle():
+    """That host lacks the model, and polls between the job's last attempt and its end."""
+    with lab_of(3) as lab:
+        lab.add_experiments(1, rounds_done=4, rounds_left=1)
+        busy, _, unable = lab.hosts
+        with lab.store.write() as tx:
+            for config in history.load(tx, 1).configs:
+                note_preparation(tx, unable.name, Preparation(config_id=config.id, refusal="No."))
+        lab.one_pass()
+        [job] = busy.jobs
+        while busy.jobs[job]:
+            busy.end_trial(job)
+        to_rerun = {"outcome": "rejected", "cause": "shared"}
+        busy.attempts[-1] = busy.attempts[-1].model_copy(update=to_rerun)
+        news = busy.news()
+        ending = tuple(each.model_copy(update={"is_running": True}) for each in news.jobs)
+        lab.dispatcher.attend(busy.name, news.model_copy(update={"jobs": ending}))
+        busy.attempts = []
+        lab.attend(unable)
+        lab.one_pass()
+
+        assert [len(trials) for trials in busy.jobs.values()] == [1]
 
 
 def test_only_the_samples_of_the_round_that_ended_are_looked_at(monkeypatch):
