@@ -63,7 +63,7 @@ def main(arguments: list[str] | None = None) -> None:
     right = answer_of(table, rounds)
     for name, logs in table.items():
         print(f"  {name:40}{math.exp(fmean(logs)):9.2f} t/s")
-    enough = next(n for n in range(2, rounds + 1) if answer_of(table, n) == right)
+    enough = 1 + max((n for n in range(2, rounds) if answer_of(table, n) != right), default=1)
     print(f"The grid picks {right}, from {rounds} whole rounds. In hindsight, {enough} would do.")
     for run in ladders:
         picked = next((r.config for r in run.report.results if r.verdict == "record"), BASELINE)

@@ -2,6 +2,9 @@
 
 Embedded, that is everything under `paddock run`, which draws on a terminal. On a worker host it is
 everything under `paddock join`; its head runs on loopback too, and is not counted.
+
+Requests are set aside by leaving out the thread that sends them. It also starts the servers and
+judges their readings, so the whole, with that thread, is printed too.
 """
 
 import subprocess
@@ -168,9 +171,10 @@ def worker_ray(seconds: float) -> Use:
 
 def _report(name: str, target: float, pairs: list[tuple[Use, Use]]) -> None:
     ours = median(use.requests_aside for use, _ in pairs)
+    whole = median(use.requests_aside + use.requests for use, _ in pairs)
     print(
-        f"{name}: {ours:.2%} of a core, and {median(use.requests for use, _ in pairs):.2%} for "
-        f"requests; idle Ray {median(ray.requests_aside for _, ray in pairs):.2%}; "
+        f"{name}: {ours:.2%} of a core, or {whole:.2%} with the trial's own thread; "
+        f"idle Ray {median(ray.requests_aside for _, ray in pairs):.2%}; "
         f"under {target:.0%}: {verdict(ours < target)}"
     )
     for side, use in zip(("Paddock", "idle Ray"), pairs[-1], strict=True):
