@@ -1,8 +1,9 @@
 """The next job of a contest, worked out from the store alone."""
 
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NoReturn
 
@@ -58,6 +59,7 @@ class Occupied:
     """Those with nothing left to prepare."""
     awaits_first_attempts: bool
     """It will want another card once each config has run."""
+    since: float = field(default_factory=time.monotonic)
 
     def holds_for(self, host: str, fleet: Fleet) -> bool:
         return host in self.ready_hosts and self.hosts.isdisjoint(fleet.away)

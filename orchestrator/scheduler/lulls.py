@@ -8,6 +8,8 @@ from orchestrator.scheduler.jobs import Occupied, Offer
 
 # A contest that had nothing for a host is asked again when it changes, or after this long.
 _ASK_AGAIN_S = 5.0
+# An occupied one is told of every change. Should one be missed, cards idle no longer than this.
+_ASK_OCCUPIED_S = 60.0
 
 
 class Lulls:
@@ -20,7 +22,7 @@ class Lulls:
         if offer is None:
             return asked_at is None
         if (occupied := self._occupied.get(contest_id)) and occupied.holds_for(offer.host, fleet):
-            return False
+            return time.monotonic() - occupied.since > _ASK_OCCUPIED_S
         return asked_at is None or time.monotonic() - asked_at > _ASK_AGAIN_S
 
     def note(self, contest_id: int, offer: Offer | None, answer: Occupied | None) -> None:
