@@ -63,6 +63,15 @@ _ONE_WARM_WORKER = {
 AGENT_MODULE = "agents.agent"
 # The API server is the process that contacts the outside; the others only poll.
 _PROCESSES_NOT_STARTED = ("start_api_server", "start_monitor", "start_log_monitor")
+_HELPER_OPTIONS = ("--dashboard_agent_command=", "--runtime_env_agent_command=")
+# The raylet insists on a process for each, and holds a pipe to it for as long as it lives.
+_IDLE_HELPER = '/bin/sh -c "read _" helper'
+_HELPER_PORTS = (
+    "METRICS_AGENT_PORT_NAME",
+    "METRICS_EXPORT_PORT_NAME",
+    "DASHBOARD_AGENT_LISTEN_PORT_NAME",
+    "RUNTIME_ENV_AGENT_PORT_NAME",
+)
 # Ray adds about 66 bytes to its folder's path for sockets, whose limit is 107.
 _LONGEST_TEMP_PARENT = 16
 _TEMP_PREFIX = "paddock-"
@@ -78,7 +87,7 @@ STARTED = "started"
 def embedded_ray(*, for_agent: bool = False) -> Iterator[None]:
     """A private Ray on loopback. Enter it on the main thread: its processes die with the thread.
 
-    `for_agent` has this process and one worker import the agent while Ray starts.
+    `for_agent` starts less of Ray, while this process and one worker import the agent.
     """
     with temp_folder() as folder:
         token = folder / "token"
@@ -90,6 +99,8 @@ def embedded_ray(*, for_agent: bool = False) -> Iterator[None]:
         import ray
 
         _patch()
+        if for_agent:
+            _do_without_helpers()
         on_terminate = signal.getsignal(signal.SIGTERM)
         try:
             with ThreadPoolExecutor(1) as meanwhile:
@@ -189,6 +200,37 @@ def skip_unused_serializers() -> None:
     from ray.util import serialization_addons
 
     serialization_addons.apply = lambda serialization_context: None
+
+
+def _do_without_helpers() -> None:
+    """The raylet would wait a second for two helpers, of metrics and of runtime environments."""
+    from ray import _raylet
+    from ray._private import services
+    from ray._private.node import Node
+
+    start_process, start_raylet = services.start_ray_process, Node.start_raylet
+
+    def start_without(command: list[str], *args: Any, **kwargs: Any) -> Any:
+        idle = [f"{option}{_IDLE_HELPER}" for option in _HELPER_OPTIONS]
+        kept = [word for word in command if not word.startswith(_HELPER_OPTIONS)]
+        return start_process(kept if kept == command else kept + idle, *args, **kwargs)
+
+    def start_and_await(node: Any, *args: Any, **kwargs: Any) -> None:
+        for name in _HELPER_PORTS:
+            # As a helper says that it serves nothing.
+            _raylet.persist_port(
+                node.get_session_dir_path(), node.node_id, getattr(_raylet, name), -1
+            )
+        start_raylet(node, *args, **kwargs)
+        # Ray itself looks for it only once a second.
+        deadline = time.monotonic() + 1
+        while time.monotonic() < deadline and not node.get_gcs_client().get_all_node_info(
+            timeout=1
+        ):
+            time.sleep(0.01)
+
+    services.start_ray_process = start_without
+    Node.start_raylet = start_and_await  # type: ignore[method-assign]
 
 
 class _NoFolders(list[str]):
