@@ -204,10 +204,11 @@ def skip_unused_serializers() -> None:
 
 def _do_without_helpers() -> None:
     """The raylet would wait a second for two helpers, of metrics and of runtime environments."""
-    from ray import _raylet
+
     from ray._private import services
     from ray._private.node import Node
 
+    compiled = import_module("ray._raylet")
     start_process, start_raylet = services.start_ray_process, Node.start_raylet
 
     def start_without(command: list[str], *args: Any, **kwargs: Any) -> Any:
@@ -218,8 +219,8 @@ def _do_without_helpers() -> None:
     def start_and_await(node: Any, *args: Any, **kwargs: Any) -> None:
         for name in _HELPER_PORTS:
             # As a helper says that it serves nothing.
-            _raylet.persist_port(
-                node.get_session_dir_path(), node.node_id, getattr(_raylet, name), -1
+            compiled.persist_port(
+                node.get_session_dir_path(), node.node_id, getattr(compiled, name), -1
             )
         start_raylet(node, *args, **kwargs)
         # Ray itself looks for it only once a second.
@@ -230,7 +231,7 @@ def _do_without_helpers() -> None:
             time.sleep(0.01)
 
     services.start_ray_process = start_without
-    Node.start_raylet = start_and_await  # type: ignore[method-assign]
+    Node.start_raylet = start_and_await  # type: ignore[method-assign,assignment]
 
 
 class _NoFolders(list[str]):
