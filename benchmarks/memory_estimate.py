@@ -115,14 +115,14 @@ def measure(config: Config, rig: Rig) -> tuple[int, Attempt]:
     return memory_needed(trial, ready).total_bytes, run_trial(trial, ready, rig, Progress())
 
 
-def main() -> int:
+def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bin", type=Path, help="a folder that holds llama-server")
     parser.add_argument("--models", type=Path, help="keep the models in this folder")
     parser.add_argument("--only", default="", help="run the cases that match this pattern")
     parser.add_argument("--jobs", type=int, default=1, help="trials at once")
     parser.add_argument("--capture", type=Path, help="append each case's figures here")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     host = load_host_settings()
     rig = Rig(host, discover(host.name).readers[:1], Readiness(host.guards))
     base = base_config(options.bin.resolve(), rig)

@@ -32,6 +32,7 @@ from agents.fitting import memory_needed
 from agents.guards.readiness import Readiness
 from agents.guards.samples import History
 from agents.guards.summary import summarise
+from agents.models.request import ModelRequest
 from agents.preflight import check, make_ready
 from agents.progress import Progress
 from agents.rig import Rig
@@ -45,6 +46,7 @@ from orchestrator.spec.load import expand, load_host_settings
 from orchestrator.spec.pin import pin_builds
 from orchestrator.store import experiments, records
 from orchestrator.store.database import Store
+from tests.support.shaped_models import SHAPES, write_shaped_model
 from tests.support.tiny_models import write_tiny_model
 from tests.support.vendor_tools import Unavailable, vendor_view
 
@@ -67,6 +69,7 @@ class Checks:
         self.plan = self._plan(options)
         self.plain = self.plan.resolve(self.plan.configs[0], self.device)
         self.drafting = self.plain.model_copy(update={"draft": self.plan.models["drafter"]})
+        self.has_own_model = bool(options.model)
         self.captured = []
 
     def reader_agrees_with_the_vendors_tool(self):
@@ -74,7 +77,7 @@ class Checks:
         ours = {
             "total_mib": self.device.vram_bytes and self.device.vram_bytes / MIB,
             "used_mib": reading.memory_used_bytes and reading.memory_used_bytes / MIB,
-            "temperature_c": reading.temperature_c,
+            "temperature_c": _compared_c(self.device, reading),
         }
         tolerance = {"total_mib": 64, "used_mib": 64, "temperature_c": 5}
         agrees = all(abs((ours[k] or 0) - value) <= tolerance[k] for k, value in theirs.items())
@@ -106,9 +109,14 @@ class Checks:
         return drafted and (on_card or self.device.backend == "cpu"), evidence
 
     def memory_estimate_is_within_a_tenth(self):
-        used = self._attempt(self.plain).telemetry.peak_memory_bytes
-        ready = make_ready(self.plain, self.rig, self.progress)
-        expected = memory_needed(self._trial(self.plain), ready).total_bytes
+        config = self.plain
+        if not self.has_own_model:
+            # A tiny model's heads are too narrow for CUDA's flash attention, and no real one's are.
+            path = write_shaped_model(self.scratch / "shaped.gguf", SHAPES["llama-3.2-1b"])
+            config = config.model_copy(update={"model": ModelRequest(path=str(path))})
+        used = self._attempt(config).telemetry.peak_memory_bytes
+        ready = make_ready(config, self.rig, self.progress)
+        expected = memory_needed(self._trial(config), ready).total_bytes
         evidence = f"estimated {expected // MIB} MiB, used {(used or 0) // MIB} MiB"
         return used and abs(expected / used - 1) <= 0.1, evidence
 
@@ -188,6 +196,12 @@ class Checks:
         kept = {"outcome", "cause", "reason", "telemetry", "log"}
         self.captured.append(attempt.model_dump(mode="json", include=kept) | {"histories": seen})
         return attempt
+
+
+def _compared_c(device, reading):
+    """nvidia-smi gives the chip's temperature, and its memory may be hotter."""
+    chip = [each.celsius for each in reading.temperatures if each.sensor == "gpu"]
+    return chip[0] if chip and device.backend == "cuda" else reading.temperature_c
 
 
 def run_checks(checks, only):

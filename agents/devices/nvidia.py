@@ -84,6 +84,10 @@ class NvidiaReader:
         )
 
     def read(self, server_pids: Collection[int] = ()) -> Reading:
+        energy_j = _from_milli(self._get("TotalEnergyConsumption"))
+        return self.glance(server_pids).model_copy(update={"energy_j": energy_j})
+
+    def glance(self, server_pids: Collection[int] = ()) -> Reading:
         self._lost = None
         reasons = self._get("CurrentClocksEventReasons")
         if reasons is None:
@@ -98,7 +102,6 @@ class NvidiaReader:
             memory_clock_mhz=self._get("ClockInfo", pynvml.NVML_CLOCK_MEM),
             busy_percent=load.gpu if load else None,
             power_w=_from_milli(self._get("PowerUsage")),
-            energy_j=_from_milli(self._get("TotalEnergyConsumption")),
             memory_used_bytes=memory.used if memory else None,
             memory_free_bytes=free,
             slowdowns=None

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 from weakref import WeakKeyDictionary
 
 from agents.devices.device import Device
@@ -38,6 +38,14 @@ class DeviceReader(Protocol):
 
     def read(self, server_pids: Collection[int] = ()) -> Reading:
         """Look at `server_pids` closely. A failed sensor doesn't raise, but a driver may hang."""
+
+
+@runtime_checkable
+class Glancing(Protocol):
+    """A reader whose energy counter costs more than all else: 4.6 of 6 ms on an H100."""
+
+    def glance(self, server_pids: Collection[int] = ()) -> Reading:
+        """A reading without the energy counter, which only a request's two ends need."""
 
 
 _stuck: WeakKeyDictionary[DeviceReader, threading.Thread] = WeakKeyDictionary()

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from agents.devices.reader import DeviceReader
+from agents.devices.reader import DeviceReader, Glancing
 from agents.guards.samples import Phase, Sample
 
 # A healthy reading takes milliseconds; this allows for a starved thread or a waking card.
@@ -21,6 +21,7 @@ class Sampler:
         on_sample: Callable[[Sample], None],
     ) -> None:
         self.reader = reader
+        self._glance = reader.glance if isinstance(reader, Glancing) else reader.read
         self.samples: list[Sample] = []
         self.error: str | None = None
         self._interval_s = interval_s
@@ -77,7 +78,8 @@ class Sampler:
 
     def _sample(self, *, periodic: bool) -> None:
         phase = self._phase()
-        reading = self.reader.read(phase.pids)
+        at_a_requests_end = phase.window is not None and not periodic
+        reading = (self.reader.read if at_a_requests_end else self._glance)(phase.pids)
         now = self._phase()
         # A reading that outlasted its phase can't be said to belong to it, nor to the next.
         if self._stopped or (now.server, now.window) != (phase.server, phase.window):

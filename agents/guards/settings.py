@@ -21,7 +21,7 @@ class GuardSettings(Frozen):
     spill_mib: int = Field(default=512, gt=0)
     critical_temperature_c: float | None = Field(default=None, gt=0)
     """Stops the server sooner than the device's own limits would."""
-    # About what a driver's context takes.
+    # On the low side of a driver's context (600 MiB on an H100), since it can refuse a config.
     headroom_mib: int = Field(default=256, ge=0)
     cool_within_c: float = Field(default=10, gt=0)
     cool_down_s: float = Field(default=60, ge=0)

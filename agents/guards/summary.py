@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from agents.devices.telemetry import Telemetry, TracePoint
@@ -51,7 +52,8 @@ def _mean_power_w(history: History) -> float | None:
     if history.measured_s < _SHORTEST_ENERGY_S:
         return None
     joules = seconds = 0.0
-    for first, second in history.spans:
+    counted = tuple(sample for sample in history.samples if sample.reading.energy_j is not None)
+    for first, second in replace(history, samples=counted).spans:
         before, after = first.reading.energy_j, second.reading.energy_j
         if before is not None and after is not None and after >= before:
             joules += after - before
