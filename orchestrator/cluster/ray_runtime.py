@@ -204,7 +204,6 @@ def skip_unused_serializers() -> None:
 
 def _do_without_helpers() -> None:
     """The raylet would wait a second for two helpers, of metrics and of runtime environments."""
-
     from ray._private import services
     from ray._private.node import Node
 
@@ -224,10 +223,8 @@ def _do_without_helpers() -> None:
             )
         start_raylet(node, *args, **kwargs)
         # Ray itself looks for it only once a second.
-        deadline = time.monotonic() + 1
-        while time.monotonic() < deadline and not node.get_gcs_client().get_all_node_info(
-            timeout=1
-        ):
+        gcs, deadline = node.get_gcs_client(), time.monotonic() + 1
+        while time.monotonic() < deadline and not gcs.get_all_node_info():
             time.sleep(0.01)
 
     services.start_ray_process = start_without

@@ -133,10 +133,6 @@ def test_resume_repeats_no_finished_trial_and_no_server_survives(real_lab, blow)
         run.wait()
 
     eventually(lambda: is_gone(server))
-    for process in started:
-        # Two of Ray's helpers linger for a minute after a SIGKILL.
-        if not is_gone(process) and blow == signal.SIGKILL:
-            process.kill()
     eventually(lambda: all(map(is_gone, started)))
     before = real_lab.json("show")
     assert before["state"] == "running"
