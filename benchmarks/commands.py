@@ -28,7 +28,7 @@ RIVAL = [sys.executable, "-c", "import sqlalchemy.orm"]
 PADDOCK = [sys.executable, "-m", "orchestrator"]
 
 
-def seconds_of(command):
+def seconds_of(command: list[str]) -> tuple[float, float]:
     """Wall time, and the CPU time of the command itself: not of a database server."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
@@ -36,7 +36,7 @@ def seconds_of(command):
     return wall_s, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def compare(label, arguments, target, pairs):
+def compare(label: str, arguments: list[str], target: float | None, pairs: int) -> None:
     command = [*PADDOCK, *arguments]
     seconds_of(command), seconds_of(RIVAL)
     timed = []
@@ -52,7 +52,7 @@ def compare(label, arguments, target, pairs):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def leaderboards(database, url, options):
+def leaderboards(database: str, url: str, options: argparse.Namespace) -> None:
     os.environ["PADDOCK_DB"] = url
     store = Store.open()
     with store.write() as tx:
@@ -65,7 +65,7 @@ def leaderboards(database, url, options):
         compare(f"`{' '.join(arguments)}`, {size}", arguments, target, options.pairs)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--samples", type=int, default=1_000_000)
     parser.add_argument("--pairs", type=int, default=15)

@@ -12,7 +12,7 @@ from sqlalchemy import func, insert, literal, select, text, true, union_all
 
 from agents.builds.identity import source_identity
 from agents.builds.request import Build, BuildRequest, GitSource
-from agents.contract import Config, Point, Prepared, Setting
+from agents.contract import Config, FlagValue, Point, Prepared, Setting
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
 from agents.frozen import content_hash
@@ -21,6 +21,7 @@ from orchestrator.decide.evidence import Policy
 from orchestrator.decide.identity import fingerprint_of, lane_of
 from orchestrator.spec.plan import Plan
 from orchestrator.store import devices
+from orchestrator.store.database import Transaction
 from orchestrator.store.schema import METADATA
 
 SAMPLES_PER_EXPERIMENT = 1000
@@ -63,7 +64,7 @@ _CONFIGS = {"plain": {}} | {
 }
 
 
-def fill(tx, experiments):
+def fill(tx: Transaction, experiments: int) -> None:
     """Into an empty store. The second config of each experiment takes every record."""
     devices.note_seen(tx, CARDS)
     rows = _Rows()
@@ -200,7 +201,9 @@ class _Rows:
         self._holders[lane.id] = self.by_table["records"][-1]
 
 
-def _recipe(number, card, model, flags):
+def _recipe(
+    number: int, card: Device, model: ModelFile, flags: dict[str, FlagValue]
+) -> tuple[Config, Prepared]:
     source = GitSource(url="https://example.org/llama.cpp", commit=content_hash(number)[:40])
     config = Config(
         build=BuildRequest(source=source),
@@ -219,7 +222,7 @@ def _recipe(number, card, model, flags):
     return config, Prepared(build=build, model=model)
 
 
-def _add_samples(tx):
+def _add_samples(tx: Transaction) -> None:
     """In the database: a million rows through Python would take minutes."""
     samples, measurements = METADATA.tables["samples"], METADATA.tables["measurements"]
     requests = union_all(*(select(literal(n).label("n")) for n in range(_REQUESTS))).subquery()
@@ -236,5 +239,5 @@ def _add_samples(tx):
     tx.execute(insert(samples).from_select(["measurement_id", "position", *same], every))
 
 
-def sample_count(tx):
-    return tx.scalar(select(func.count()).select_from(METADATA.tables["samples"]))
+def sample_count(tx: Transaction) -> int:
+    return tx.scalars(select(func.count()).select_from(METADATA.tables["samples"])).one()
