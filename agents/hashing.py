@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +39,11 @@ def was_settled(changed_ns: int, at_ns: int) -> bool:
     """Whether any write after `at_ns` is sure to give the file another ctime."""
     is_coarse = changed_ns % 1_000_000_000 == 0
     return abs(at_ns - changed_ns) > (_COARSE_SETTLED_NS if is_coarse else SETTLED_NS)
+
+
+def all_settled_before(changes_ns: Iterable[int], at_ns: int) -> bool:
+    """As `was_settled`, for files that were looked at only after `at_ns`."""
+    return all(ns < at_ns and was_settled(ns, at_ns) for ns in changes_ns)
 
 
 def file_sha256(path: Path, progress: Progress) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agents.contract import Config, Prepared
 from agents.engine.flag_names import files_named
-from agents.hashing import FileStamp, stamp_of, was_settled
+from agents.hashing import FileStamp, all_settled_before, stamp_of
 from agents.models.header import header_of
 from agents.preflight import find_parts
 from agents.progress import Progress
@@ -38,6 +38,7 @@ class ReadyParts:
     def of(self, config: Config, rig: Rig, progress: Progress) -> Prepared:
         parts = config.model_dump_json(exclude={"flags", "env"})
         key = parts, *files_named(config.flags), *(device.id for device in rig.devices)
+        # Held, so that a search which `forget` overtakes is forgotten too.
         known = self._found
         found = known.get(key)
         if found and all(_stamp(path) == stamp for path, stamp in found.stamps.items()):
@@ -47,8 +48,7 @@ class ReadyParts:
         stamps = {path: _stamp(path) for path in _files_of(config, prepared)}
         # One that changed meanwhile may not be what was verified. An image has no file to watch.
         changes_ns = [stamp.changed_ns for stamp in stamps.values() if stamp]
-        is_older = all(ns < began_ns and was_settled(ns, began_ns) for ns in changes_ns)
-        if is_older and not config.build.image:
+        if all_settled_before(changes_ns, began_ns) and not config.build.image:
             known[key] = _Found(prepared, stamps)
         return prepared
 

@@ -56,7 +56,8 @@ def run_scheduler(agent: Connection, benchmark: Connection, trials: int) -> None
     """As a head's does. After each poll it tells how many good trials it has stored."""
     from agents.contract import Attempt
     from agents.progress import Progress
-    from orchestrator.scheduler.dispatch import Dispatcher, Observer
+    from orchestrator.scheduler.dispatch import Dispatcher
+    from orchestrator.scheduler.observer import Observer
     from orchestrator.scheduler.seat import take_seat
     from orchestrator.store.database import Store
 

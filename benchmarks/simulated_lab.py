@@ -31,7 +31,8 @@ from agents.models.request import ModelFile, ModelRequest
 from agents.orders import Inventory, Job, JobNews, News
 from agents.progress import Progress
 from orchestrator.decide.evidence import Policy
-from orchestrator.scheduler.dispatch import Dispatcher, Observer
+from orchestrator.scheduler.dispatch import Dispatcher
+from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.placement import place
 from orchestrator.scheduler.recorder import settle_config
 from orchestrator.scheduler.seat import take_seat

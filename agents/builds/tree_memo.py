@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agents import folders
 from agents.frozen import content_hash
-from agents.hashing import was_settled
+from agents.hashing import all_settled_before
 
 
 class TreeMemo:
@@ -20,7 +20,7 @@ class TreeMemo:
             # A link and what it leads to can each change.
             for status in (os.lstat(path := f"{tree}/{name}"), os.stat(path)):  # noqa: PTH116
                 states.append([status.st_ino, status.st_size, status.st_ctime_ns])
-        self._settled = all(ns < began_ns and was_settled(ns, began_ns) for _, _, ns in states)
+        self._settled = all_settled_before((ns for _, _, ns in states), began_ns)
         self._file = folders.cache() / "hashes" / content_hash([str(tree), names, states])
 
     def recall(self) -> str | None:

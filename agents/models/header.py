@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from agents.errors import InputError
+from agents.hashing import FileStamp, stamp_of
 from agents.models.gguf_file import GgufFile, Strings, Tensor, Value, parse_gguf
 from agents.models.request import ModelFile
 from agents.models.shards import shard_names
@@ -121,18 +122,17 @@ def read_header(path: Path) -> Header:
 
 def _parsed(path: Path) -> GgufFile:
     try:
-        status = path.stat()
+        stamp = stamp_of(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if not path.is_file():
         raise InputError(f"{path} is not a file. Name the model's .gguf file.")
-    version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return _parsed_once(path, version)
+    return _parsed_once(path, stamp)
 
 
 # Room for a few models and their shards; a large vocabulary holds about 10 MB.
 @lru_cache(maxsize=32)
-def _parsed_once(path: Path, version: tuple[int, ...]) -> GgufFile:
+def _parsed_once(path: Path, stamp: FileStamp) -> GgufFile:
     return parse_gguf(path)
 
 

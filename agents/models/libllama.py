@@ -4,6 +4,8 @@ import mmap
 from functools import lru_cache
 from pathlib import Path
 
+from agents.hashing import FileStamp, stamp_of
+
 # In every llama.cpp's table of architectures, and in little else.
 _TABLE_MARKS = (b"gptneox\0", b"starcoder2\0", b"unknown model architecture")
 
@@ -34,13 +36,12 @@ def _library_holds(bin_folder: Path, text: bytes) -> bool | None:
 
 def _holds(path: Path, texts: tuple[bytes, ...]) -> bool:
     try:
-        status = path.stat()
-        return _holds_once(path, (status.st_ino, status.st_size, status.st_ctime_ns), texts)
+        return _holds_once(path, stamp_of(path), texts)
     except (OSError, ValueError):
         return False
 
 
 @lru_cache(maxsize=256)
-def _holds_once(path: Path, version: tuple[int, ...], texts: tuple[bytes, ...]) -> bool:
+def _holds_once(path: Path, stamp: FileStamp, texts: tuple[bytes, ...]) -> bool:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         return all(data.find(text) >= 0 for text in texts)

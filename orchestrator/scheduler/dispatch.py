@@ -17,8 +17,6 @@ from orchestrator.scheduler.seat import HEARTBEAT_S, Seat
 from orchestrator.store import hosts, jobs
 from orchestrator.store.contests import OpenContest
 
-__all__ = ["Dispatcher", "Observer"]
-
 # A poll returns at once when an attempt ends. This only paces displays and idle hosts, and each
 # poll takes a little from a CPU that is being measured.
 POLL_S = 1.0

@@ -13,8 +13,6 @@ from orchestrator.scheduler.waiting import why_waiting
 from orchestrator.store import contests, experiments, jobs
 from orchestrator.store.database import Store
 
-__all__ = ["AgentLink", "Observer", "Scheduler"]
-
 
 class AgentLink(Protocol):
     """`agents.agent.Agent`, here or behind Ray."""

@@ -56,17 +56,13 @@ def setting_of(tx: Transaction, attempt_id: str) -> Setting:
     return tx.scalars(select(AttemptRow.setting).where(AttemptRow.id == attempt_id)).one()
 
 
-def assignment_of(tx: Transaction, attempt_id: str) -> AssignmentRow | None:
-    return tx.get(AssignmentRow, attempt_id)
-
-
 def config_of(tx: Transaction, assignment: AssignmentRow) -> ConfigRow:
     return tx.get_one(ConfigRow, tx.get_one(TrialRow, assignment.trial_id).config_id)
 
 
 def find(tx: Transaction, start_of_id: str) -> AssignmentRow | None:
     found = complete(tx, AttemptRow.id, start_of_id)
-    return assignment_of(tx, found) if found else None
+    return tx.get(AssignmentRow, found) if found else None
 
 
 def add(tx: Transaction, attempt: Attempt) -> bool:

@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from orchestrator.scheduler.loop import Observer
+from orchestrator.scheduler.observer import Observer
 from tests.support.lab import eventually, result_of
 
 BASE = (

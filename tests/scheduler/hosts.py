@@ -11,8 +11,9 @@ from agents.agent import Agent
 from agents.progress import Progress
 from orchestrator.questions import ask
 from orchestrator.reports.status import current_status
-from orchestrator.scheduler.dispatch import Dispatcher, Observer
+from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.seat import take_seat
 from orchestrator.spec.load import load_host_settings
 from orchestrator.store import history, hosts

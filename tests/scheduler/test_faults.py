@@ -8,7 +8,7 @@ from agents.agent import Agent
 from agents.errors import PaddockError
 from agents.spool import Spool
 from orchestrator.scheduler import requests
-from orchestrator.scheduler.loop import Observer
+from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.seat import spool_folder
 from orchestrator.store import experiments
 from orchestrator.store.database import Store

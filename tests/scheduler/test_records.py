@@ -3,7 +3,7 @@
 import pytest
 
 from agents.errors import InputError
-from orchestrator.scheduler.loop import Observer
+from orchestrator.scheduler.observer import Observer
 from orchestrator.store import records
 from orchestrator.store.database import Store
 from tests.support.lab import result_of, verdicts

@@ -12,7 +12,7 @@ from sqlalchemy import Column, MetaData, Table, func, inspect, select, text
 
 from agents import folders
 from agents.errors import InputError, PaddockError
-from orchestrator.scheduler.loop import Observer
+from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.recorder import record_attempt
 from orchestrator.shipped import shipped_folder
 from orchestrator.store import attempts, devices, records

@@ -13,7 +13,8 @@ from agents.agent import Agent
 from agents.progress import Progress
 from orchestrator.reports.experiment import experiment_report
 from orchestrator.reports.leaderboard import leaderboard
-from orchestrator.scheduler.loop import Observer, Scheduler
+from orchestrator.scheduler.loop import Scheduler
+from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.seat import spool_folder
 from orchestrator.spec.load import load_host_settings, load_spec
 from orchestrator.spec.pin import pin_builds

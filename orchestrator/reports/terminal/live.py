@@ -21,7 +21,7 @@ from orchestrator.reports.terminal import figures
 from orchestrator.reports.terminal.page import Page, inert
 from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.scheduler.jobs import Work
-from orchestrator.scheduler.loop import Observer
+from orchestrator.scheduler.observer import Observer
 
 # Often enough to show life in a log, seldom enough to leave it readable.
 _PLAIN_LINE_EVERY_S = 20
