@@ -121,6 +121,51 @@ class Prepared(Frozen):
     file_sha256: dict[str, str] = Field(default_factory=dict)
 
 
+Likeliest = tuple[tuple[int, float], ...]
+"""The likeliest tokens at one position: each id, and its log probability."""
+
+
+class Stretch(Frozen):
+    """Consecutive positions of a reply."""
+
+    start: int
+    likeliest: tuple[Likeliest, ...]
+    """Empty for a token that ends inside a character, where servers give none."""
+
+    @property
+    def positions(self) -> range:
+        return range(self.start, self.start + len(self.likeliest))
+
+
+class ReferenceReply(Frozen):
+    prompt_ids: tuple[int, ...]
+    token_ids: tuple[int, ...]
+    stretches: tuple[Stretch, ...]
+
+
+class Agreement(Frozen):
+    """How a config's output compares with a reference's, position by position."""
+
+    divergences: tuple[float, ...]
+    """KL, in nats."""
+    gaps: tuple[float | None, ...]
+    """The nats between the reference's token and the one taken. None: they are the same."""
+
+
+class Reference(Frozen):
+    """A trusted config's greedy replies at one point."""
+
+    replies: tuple[ReferenceReply, ...]
+    floor: Agreement
+    """With itself, computed in batches. That is rounding."""
+
+
+class OutputTask(Frozen):
+    point: Point
+    reference: Reference | None = None
+    """What to hold the output against. None: the output is to become a reference."""
+
+
 class Trial(Frozen):
     attempt_id: str
     label: str
@@ -138,6 +183,9 @@ class Trial(Frozen):
     """Points whose every problem is answered to its natural end, untimed, and scored."""
     transcribe_at: tuple[str, ...] = ()
     """Points whose first round's prompts are answered greedily, untimed, token by token."""
+    output_tasks: tuple[OutputTask, ...] = ()
+    sustained: bool = False
+    """It is timed on a heat-soaked device, so heat rejects nothing."""
 
 
 class PrepareJob(Frozen):
@@ -271,6 +319,9 @@ class Attempt(Frozen):
     measurements: tuple[Measurement, ...] = ()
     answers: tuple[Answer, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
+    outputs: tuple[Reference | Agreement, ...] = ()
+    """One for each of the trial's output tasks, or none."""
+    slowed_by_heat: bool = False
     killed: bool = False
     """Something outside ended the server, so its config is not to blame. Not stored."""
 

@@ -45,6 +45,8 @@ class Ready:
     pin: Pin
     bench_help: Callable[[], str]
     """Asked only of a build whose llama-bench is wanted."""
+    notes: tuple[str, ...] = ()
+    """What each of the config's attempts should say about it."""
 
 
 def find_parts(config: Config, rig: Rig, progress: Progress) -> Prepared:

@@ -91,7 +91,8 @@ def run_round(
             progress.sleep(rest_s)
         for position, (trial, ready) in enumerate(runnable):
             readers = rig.readers[: trial.config.cards]
-            _await_cards(rig, readers, progress, thorough=job.is_rerun and position == 0)
+            cool = bool(trial.points) and not trial.sustained
+            _await_cards(rig, readers, progress, job.is_rerun and position == 0, cool)
             if full := _full_disk(spool):
                 raise PaddockError(full)
             progress.report(Activity(label=trial.label))
@@ -107,10 +108,10 @@ def run_round(
 
 
 def _await_cards(
-    rig: Rig, readers: Sequence[DeviceReader], progress: Progress, *, thorough: bool
+    rig: Rig, readers: Sequence[DeviceReader], progress: Progress, thorough: bool, cool: bool
 ) -> None:
     try:
-        rig.readiness.wait(readers, progress, thorough=thorough)
+        rig.readiness.wait(readers, progress, thorough=thorough, cool=cool)
     except PaddockError as error:
         raise CardFailed(str(error)) from error
 

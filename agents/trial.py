@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -27,6 +27,7 @@ from agents.errors import Interrupted, PaddockError
 from agents.fitting import check_fit, held_by_others
 from agents.guards.findings import Finding
 from agents.guards.offload import check_offload
+from agents.guards.soak import soak
 from agents.guards.watch import Watch
 from agents.models.header import header_of
 from agents.preflight import Ready
@@ -72,7 +73,8 @@ class _Run:
         self._shares = share_out(trial)
         self._timed = 0
         self._logs = Logs()
-        self._notes: set[str] = set()
+        self._notes = set(ready.notes)
+        self._slowed_by_heat = False
         self._untimed = Untimed(trial, progress)
         self._samples: dict[str, list[Sample]] = {point.name: [] for point in trial.points}
 
@@ -98,6 +100,9 @@ class _Run:
         except PaddockError as error:
             failure = ServerFailure("load_failed", str(error))
         findings += self._watch.findings()
+        self._slowed_by_heat = any(finding.kind == "thermal" for finding in findings)
+        if self._trial.sustained or not self._trial.points:
+            findings = [finding for finding in findings if finding.kind != "thermal"]
         telemetry = self._watch.telemetry()
         telemetry = telemetry.model_copy(update={"unchecked": (*telemetry.unchecked, *self._notes)})
         # A disturbance comes first: a failure beside a foreign process may not be the config's.
@@ -111,7 +116,7 @@ class _Run:
 
     def _measure(self) -> None:
         for number, share in enumerate(self._shares):
-            if share.cools_first:
+            if share.cools_first and not self._trial.sustained:
                 self._rig.readiness.wait(self._readers, self._progress, thorough=False)
             if share.bench:
                 self._bench(number, share.bench)
@@ -122,6 +127,7 @@ class _Run:
                     samples = conversation.measure(wave, wave_number, self._watch.measuring)
                     self._samples[wave[0].point.name] += samples
                     self._timed += 1
+                self._untimed.check_output(conversation, share.output_tasks)
                 if share.untimed:
                     self._untimed.ask(conversation)
             for samples in self._samples.values():
@@ -142,12 +148,24 @@ class _Run:
             with self._watch.measuring():
                 yield
 
+        def unmeasured() -> None:
+            commands = self._setting.commands
+            with self._running(argv, is_usual=False):
+                follow(self._server.lines(), nullcontext)
+            self._note(commands=commands)
+
+        self._soak(unmeasured)
         self._report_timed()
         with self._running(argv, is_usual=False):
             row = follow(self._server.lines(), guarded)
             ended_s = time.monotonic() - self._began
         self._samples[point.name] += read_row(row, number, ended_s)
         self._timed += 1
+
+    def _soak(self, work: Callable[[], None]) -> None:
+        if self._trial.sustained:
+            self._progress.report(Activity(label=f"{self._trial.label}, heating the device"))
+            soak(self._readers, self._rig.host.guards, work)
 
     def _overheat(self) -> None:
         self._too_hot = True
@@ -174,8 +192,11 @@ class _Run:
             conversation = Conversation(
                 client, config, ready.dialect, share.slots, number, self._began
             )
-            conversation.warm_up(max(map(len, share.waves), default=1))
-            if speculates(config) and client.is_speculating() is False:
+            if share.waves:
+                self._soak(lambda: conversation.warm_up(share.waves))
+            if not share.output_tasks:
+                conversation.warm_up(share.waves)
+            if not share.output_tasks and speculates(config) and client.is_speculating() is False:
                 raise explain_no_speculation(self._server.log)
             asks_thinking = any(wave[0].point.thinking is not None for wave in share.waves)
             if asks_thinking and not conversation.switches_thinking():
@@ -239,6 +260,8 @@ class _Run:
             canary=tuple(self._untimed.canary),
             answers=tuple(self._untimed.answers),
             transcripts=tuple(self._untimed.transcripts),
+            outputs=self._untimed.outputs,
+            slowed_by_heat=self._slowed_by_heat,
             measurements=tuple(
                 Measurement(point=point, samples=tuple(samples))
                 for point, samples in self._samples.items()

@@ -12,6 +12,7 @@ from agents.contract import Answer, CanaryAnswer, Config, Sample, Transcript
 from agents.engine.client import Client, Stream
 from agents.engine.dialect import Dialect
 from agents.engine.exact_prompts import ExactPrompts
+from agents.engine.output_check import OutputCheck
 from agents.engine.replies import LOG_GAP, Completion, read_completion, verify_steps_logged
 from agents.engine.speculation import speculates
 from agents.workloads.canary import TASKS
@@ -45,6 +46,7 @@ class Conversation:
         began: float,
     ) -> None:
         self._client = client
+        self.output_check = OutputCheck(client, config, slots)
         self._config = config
         self._slots = slots
         self._server_start = server_start
@@ -56,8 +58,9 @@ class Conversation:
         self._requests_sent = 0
         self._request_index: dict[float, int] = {}
 
-    def warm_up(self, at_once: int) -> None:
+    def warm_up(self, waves: Sequence[Wave]) -> None:
         """As many at once as will be timed, so that their batch widths have been seen."""
+        at_once = max(map(len, waves), default=1)
         prompt = self._client.chat_prompt(WARM_UP_PROMPT, None)
         body: Body = {**WARM_UP_FIELDS, "prompt": prompt, "cache_prompt": self._needs_cache}
         for stream in self._send_together([body] * min(at_once, self._slots)):

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from pydantic_core import from_json
 
-from agents.contract import Rivals
+from agents.contract import Likeliest, Rivals
 from agents.engine.failures import ServerFailure
 
 # What the store's columns hold.
@@ -18,6 +18,8 @@ _Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 _Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
 _StopType = Annotated[str, Field(pattern=r"^\w{0,32}$")]
 LOG_GAP = "bytes left out]"
+# The log probability that stands for 0.
+_NEVER = -100.0
 
 
 class Timings(BaseModel):
@@ -91,6 +93,7 @@ class Transcription:
     text: str
     token_ids: tuple[int, ...]
     rivals: tuple[Rivals, ...]
+    likeliest: tuple[Likeliest, ...]
 
 
 def read_completion(chunks: Sequence[Chunk]) -> Completion:
@@ -135,13 +138,24 @@ def read_transcription(body: bytes) -> Transcription:
         raise unreadable("The server's reply", error) from None
     choices = whole.completion_probabilities
     rivals: list[Rivals] = []
+    likeliest: list[Likeliest] = []
     at = 0
     # Those tokens have no probabilities either.
     for token in whole.tokens if choices else ():
         listed = at < len(choices) and choices[at].id == token
         rivals.append(_rivals(choices[at]) if listed else ())
+        likeliest.append(_likeliest(choices[at]) if listed else ())
         at += listed
-    return Transcription(whole.content, tuple(whole.tokens), tuple(rivals))
+    return Transcription(whole.content, tuple(whole.tokens), tuple(rivals), tuple(likeliest))
+
+
+def _likeliest(choice: _Choice) -> Likeliest:
+    """What is no probability, as after a NaN in a kernel, reads as none at all."""
+    return tuple(
+        (each.id, round(logprob, 5) if logprob is not None and _NEVER < logprob <= 0 else _NEVER)
+        for each in choice.top_logprobs
+        for logprob in [each.logprob]
+    )
 
 
 def _rivals(choice: _Choice) -> Rivals:

@@ -1,7 +1,7 @@
 """What a config's flags say about speculative decoding."""
 
 from agents.contract import Config
-from agents.engine.flag_names import settings_of, values_of
+from agents.engine.flag_names import setting_of, settings_of, values_of
 
 # These keep one table for the life of the process; nothing but a restart clears it.
 _REMEMBERING_TYPES = frozenset({"ngram-mod", "ngram-cache"})
@@ -18,6 +18,15 @@ def speculation_types(config: Config) -> tuple[str, ...]:
 
 def speculates(config: Config) -> bool:
     return config.draft is not None or bool(speculation_types(config))
+
+
+def without_speculation(config: Config) -> Config:
+    flags = {
+        name: value
+        for name, value in config.flags.items()
+        if not setting_of(name)[0].startswith(("spec-", "lookup-cache-", "ctx-size-draft"))
+    }
+    return config.model_copy(update={"draft": None, "flags": flags, "keep_history": False})
 
 
 def drafts_with_a_model(config: Config) -> bool:

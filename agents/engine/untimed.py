@@ -1,10 +1,13 @@
-"""What a trial asks once its timed requests are over: the canary, transcripts and answers."""
+"""What a trial asks that is not timed: the canary, transcripts, answers and the output check."""
+
+from collections.abc import Sequence
 
 from agents.activity import Activity
-from agents.contract import Answer, CanaryAnswer, Transcript, Trial
+from agents.contract import Agreement, Answer, CanaryAnswer, Reference, Transcript, Trial
 from agents.engine.conversation import Conversation
 from agents.frozen import content_hash
 from agents.progress import Progress
+from agents.workloads.checked import served_point
 from agents.workloads.requests import requests_to_score, requests_to_transcribe
 from agents.workloads.scoring.score import is_correct
 
@@ -19,6 +22,26 @@ class Untimed:
         self.canary: list[CanaryAnswer] = []
         self.transcripts: list[Transcript] = []
         self.answers: list[Answer] = []
+        self._outputs: dict[int, Reference | Agreement] = {}
+
+    @property
+    def outputs(self) -> tuple[Reference | Agreement, ...]:
+        whole = len(self._outputs) == len(self._trial.output_tasks)
+        return tuple(output for _, output in sorted(self._outputs.items())) if whole else ()
+
+    def check_output(self, conversation: Conversation, numbers: Sequence[int]) -> None:
+        tasks, check = self._trial.output_tasks, conversation.output_check
+        # Points that differ only in how they sample, or in what they time, ask the same here.
+        known: dict[str, Reference | Agreement] = {}
+        unused = {"point": {"name", "temperature", "metric", "request", "ignore_eos"}}
+        for number in numbers:
+            self._report("checking output", len(self._outputs), len(tasks))
+            point, reference = served_point(tasks[number].point), tasks[number].reference
+            if (asked := tasks[number].model_dump_json(exclude=unused)) not in known:
+                known[asked] = (
+                    check.agreement(point, reference) if reference else check.reference(point)
+                )
+            self._outputs[number] = known[asked]
 
     def ask(self, conversation: Conversation) -> None:
         trial = self._trial

@@ -34,7 +34,14 @@ class Readiness:
         self._idle_c: dict[str, float] = {}
         self._last_load: tuple[float, CpuLoad] | None = None
 
-    def wait(self, readers: Sequence[DeviceReader], progress: Progress, *, thorough: bool) -> None:
+    def wait(
+        self,
+        readers: Sequence[DeviceReader],
+        progress: Progress,
+        *,
+        thorough: bool,
+        cool: bool = True,
+    ) -> None:
         """Past a limit the trial goes ahead, for the guards to judge. A lost card raises."""
         for reader in readers:
             reading = _read(reader)
@@ -42,7 +49,8 @@ class Readiness:
                 reading = self._await_quiet(reader, reading, progress, thorough)
             else:
                 reading = self._await_free(reader, reading, progress)
-            self._await_cool(reader, reading, progress, thorough)
+            if cool:
+                self._await_cool(reader, reading, progress, thorough)
 
     def _await_free(self, reader: DeviceReader, reading: Reading, progress: Progress) -> Reading:
         deadline, pause_s = time.monotonic() + self._settings.holder_wait_s, _FIRST_PAUSE_S

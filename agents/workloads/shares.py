@@ -7,6 +7,7 @@ from itertools import groupby
 from agents.contract import Config, Point, Trial
 from agents.engine.command import context_tokens_for, slots_for
 from agents.engine.speculation import remembers_requests
+from agents.workloads.checked import served_point
 from agents.workloads.requests import Request, requests_for
 
 Wave = Sequence[Request]
@@ -27,6 +28,8 @@ class Share:
     untimed: bool = False
     """It ends with the canary, the transcripts and the scoring, so that none of them can warm a
     card or fill a cache before a timed request."""
+    output_tasks: Sequence[int] = ()
+    """By their places in the trial's."""
 
 
 def share_out(trial: Trial) -> list[Share]:
@@ -34,6 +37,7 @@ def share_out(trial: Trial) -> list[Share]:
     for group in _groups(trial):
         first, *others = _shares_of(trial, group)
         shares += [replace(first, cools_first=group[0].name in trial.fresh_at), *others]
+    shares += _output_shares(trial)
     usual = Share(slots_for(trial.config, 1), trial.context_tokens)
     asked = {*trial.score_at, *trial.transcribe_at}
     if asked or trial.canary_repeats or not shares:
@@ -42,6 +46,16 @@ def share_out(trial: Trial) -> list[Share]:
             shares.append(usual)
         shares[-1] = replace(shares[-1], untimed=True)
     return shares
+
+
+def _output_shares(trial: Trial) -> Iterator[Share]:
+    """Each on a server like the one that its point is timed on."""
+    config, points = trial.config, [served_point(task.point) for task in trial.output_tasks]
+    servers: dict[tuple[int, int], list[int]] = {}
+    for number, point in enumerate(points):
+        slots = slots_for(config, point.concurrency)
+        servers.setdefault((slots, context_tokens_for(config, [point], slots)), []).append(number)
+    return (Share(*shape, output_tasks=numbers) for shape, numbers in servers.items())
 
 
 def _has_room(share: Share, usual: Share, points: set[str]) -> bool:

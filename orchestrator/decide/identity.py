@@ -92,6 +92,8 @@ class LaneFields(Frozen):
     """For seeded text, and where a round times only some of the problems."""
     filler_version: int | None = None
     """Of the seeded text that makes up the depth."""
+    sustained: bool = False
+    """Timed on a heat-soaked device that slows down for it."""
 
     @property
     def id(self) -> str:

@@ -15,6 +15,7 @@ Variables steer it:
   STAND_IN_LOOPS  a part of the prompts whose replies loop
   STAND_IN_DIVERGES  INDEX or INDEX:PART: there, for those prompts, it takes the runner-up
   STAND_IN_GAP    the gap to the runner-up that it reports, in nats (0.01)
+  STAND_IN_WRONG_FROM  the position from which its probabilities are wrong
 
 A token is a character. Installed as llama-bench, it runs one test at STAND_IN_TPS.
 """
@@ -94,19 +95,27 @@ def text_of(prompt):
     return prompt if isinstance(prompt, str) else "".join(map(chr, prompt))
 
 
+def continuation(prompt, count, seed):
+    """Each token follows from the text so far, so any part of a reply can be asked for again."""
+    so_far, tokens = hashlib.sha256(f"{seed}/{prompt}".encode(errors="replace")), []
+    for _ in range(count):
+        tokens.append(97 + so_far.digest()[0] % 25)
+        so_far.update(bytes(tokens[-1:]))
+    return tokens
+
+
 def reply_to(body):
     """Its text, its tokens, and why it stopped."""
     prompt, count = text_of(body["prompt"]), 1 if FAULT == "stops_short" else body["n_predict"]
     answer = entry_for(prompt, "STAND_IN_ANSWERS")
-    key = repr((prompt, body.get("seed") if body.get("temperature") else None)).encode()
-    tokens = [97 + byte % 25 for byte in hashlib.shake_128(key).digest(count)]
-    if os.environ.get("STAND_IN_LOOPS", "\0") in prompt:
+    tokens = continuation(prompt, count, body.get("seed") if body.get("temperature") else None)
+    if os.environ.get("STAND_IN_LOOPS", "\0") in prompt and body.get("stream"):
         return "loop " * (count // 5), [ord("loop "[at % 5]) for at in range(count)], "limit"
     if answer is not None and not body.get("ignore_eos"):
         return answer, [*map(ord, answer), 2][:count], "eos" if len(answer) < count else "limit"
     tokens = [*map(ord, answer or ""), *tokens][:count]
     index, _, part = os.environ.get("STAND_IN_DIVERGES", "").partition(":")
-    if index and part in prompt:
+    if index and part in prompt and count > 1:
         tokens[int(index) :] = [token + 1 for token in tokens[int(index) :]]
     return answer or "~", tokens, "limit"
 
@@ -114,11 +123,12 @@ def reply_to(body):
 def whole_reply(body):
     _, tokens, _ = reply_to(body)
     reply = {"content": text_of(tokens), "tokens": tokens}
-    if body.get("n_probs"):
+    if body.get("n_probs") and FAULT != "no_probabilities":
         rival = {"logprob": -1.0 - steer("GAP", 0.01)}
+        wrong = len(body["prompt"]) >= steer("WRONG_FROM", "inf")
         reply["completion_probabilities"] = [
             chosen | {"top_logprobs": [chosen, rival | {"id": chosen["id"] + 1}]}
-            for chosen in ({"id": token, "logprob": -1.0} for token in tokens)
+            for chosen in ({"id": token, "logprob": -1.0 - wrong} for token in tokens)
         ]
     return reply
 
