@@ -2,6 +2,9 @@
 
 A decode clock runs from the first token to the last, so it covers one token fewer than were
 produced. Builds disagree on that in their own rates; here it is the same for all of them.
+
+The client may see a first token late, with others already behind it. So no rate starts its clock
+later than the server's own decode time allows.
 """
 
 from collections.abc import Sequence
@@ -57,7 +60,7 @@ def figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
         case "prefill_tps":
             return _rate(sum(s.prompt_tokens for s in samples), sum(s.prompt_ms for s in samples))
         case "after_ttft_tps":
-            return _rate(_later_tokens(samples), sum(s.wall_ms - s.ttft_ms for s in samples))
+            return _rate(_later_tokens(samples), sum(s.wall_ms - _first_ms(s) for s in samples))
         case "first_request_tps":
             return figure("after_ttft_tps", samples[:1])
         case "wall_tps":
@@ -102,7 +105,7 @@ def load(trials: Sequence[Sequence[Sample]]) -> Load | None:
     return Load(
         total_tps=_total_figure("decode_tps", [wave for own in trials for wave in waves_of(own)]),
         per_request_tps=_rate(
-            _later_tokens(samples), sum(s.last_token_ms - s.ttft_ms for s in samples)
+            _later_tokens(samples), sum(s.last_token_ms - _first_ms(s) for s in samples)
         ),
         ttft_ms=_percentiles([s.ttft_ms for s in samples]),
         latency_ms=_percentiles([s.wall_ms for s in samples]),
@@ -128,12 +131,12 @@ def _total_figure(metric: Metric, waves: Sequence[Sequence[Sample]]) -> float | 
     tokens, ms = 0, 0.0
     for wave in waves:
         sent = [1000 * s.started_s for s in wave]
-        first = [1000 * s.started_s + s.ttft_ms for s in wave]
+        first = [1000 * s.started_s + _first_ms(s) for s in wave]
         last = [1000 * s.started_s + s.last_token_ms for s in wave]
         ended = [1000 * s.started_s + s.wall_ms for s in wave]
         if metric == "prefill_tps":
             tokens += sum(s.prompt_tokens for s in wave)
-            ms += max(first) - min(sent)
+            ms += max(1000 * s.started_s + s.ttft_ms for s in wave) - min(sent)
         elif metric == "wall_tps":
             tokens += sum(s.output_tokens for s in wave)
             ms += max(ended) - min(sent)
@@ -154,6 +157,11 @@ def _percentiles(values: Sequence[float]) -> Percentiles:
     """By nearest rank, so each is a time that some request took."""
     ordered = sorted(values)
     return Percentiles(*(ordered[ceil(len(ordered) * p / 100) - 1] for p in (50, 90, 99)))
+
+
+def _first_ms(sample: Sample) -> float:
+    """The latest moment at which the server can have made the first token."""
+    return min(sample.ttft_ms, min(sample.last_token_ms, sample.wall_ms) - sample.decode_ms)
 
 
 def _later_tokens(samples: Sequence[Sample]) -> int:

@@ -3,8 +3,13 @@ import pytest
 from orchestrator.decide.metrics import Percentiles, figure, load, speculation, step_rate
 from tests.support.samples import sample
 
-FAST = sample(output_tokens=101, decode_ms=1000, prompt_ms=100, ttft_ms=150, wall_ms=1200)
-SLOW = sample(output_tokens=101, decode_ms=4000, prompt_ms=300, ttft_ms=350, wall_ms=4400)
+
+def timed(prompt_ms, decode_ms, ttft_ms, wall_ms, **more):
+    seen = {"ttft_ms": ttft_ms, "last_token_ms": wall_ms, "wall_ms": wall_ms}
+    return sample(output_tokens=101, prompt_ms=prompt_ms, decode_ms=decode_ms, **seen, **more)
+
+
+FAST, SLOW = timed(100, 1000, 150, 1200), timed(300, 4000, 350, 4400)
 
 
 @pytest.mark.parametrize(
@@ -44,8 +49,7 @@ def test_plain_decoding_has_no_acceptance_rather_than_zero():
 
 
 def in_a_wave(wave, started_s, ttft_ms, last_token_ms):
-    times = {"ttft_ms": ttft_ms, "last_token_ms": last_token_ms, "wall_ms": last_token_ms}
-    return sample(wave=wave, started_s=started_s, output_tokens=101, **times)
+    return timed(100, 1000, ttft_ms, last_token_ms, wave=wave, started_s=started_s)
 
 
 def test_under_concurrency_the_total_decides_and_time_between_waves_is_not_counted():
@@ -60,3 +64,16 @@ def test_under_concurrency_the_total_decides_and_time_between_waves_is_not_count
     assert (pooled.total_tps, pooled.per_request_tps) == pytest.approx((600 / 4, 100))
     assert pooled.latency_ms == Percentiles(p50=1100, p90=2100, p99=2100)
     assert load([[FAST]]) is None
+
+
+@pytest.mark.parametrize("wave", [None, 0])
+@pytest.mark.parametrize("metric", ["first_request_tps", "after_ttft_tps", "decode_tps"])
+def test_a_first_token_that_is_seen_late_raises_no_rate(metric, wave):
+    # The server took 25 ms over 100 tokens; the client woke up 5 ms before their end.
+    late = timed(1, 25, ttft_ms=22, wall_ms=27, wave=wave)
+    assert figure(metric, [late]) == pytest.approx(4000)
+
+
+def test_a_first_token_that_is_seen_late_raises_no_rate_per_request():
+    late = timed(1, 25, ttft_ms=22, wall_ms=27, wave=0)
+    assert load([[late]]).per_request_tps == pytest.approx(4000)
