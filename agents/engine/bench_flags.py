@@ -7,6 +7,7 @@ from pathlib import Path
 from agents.contract import Config, FlagValue, Point, Prepared
 from agents.engine.dialect import FlagError
 from agents.engine.flag_names import settings_of, values_of
+from agents.engine.placement import shorthand_in
 from agents.engine.speculation import speculates
 
 # llama-bench reads "1,2" and "1-4" as several tests, so each value is held to one.
@@ -33,6 +34,12 @@ def bench_refusal(config: Config) -> str | None:
     if unknown := [name for name in _settings(config) if name not in _KNOWN]:
         names = ", ".join(f'"{name}"' for name in unknown)
         return f"llama-bench can't take {names}. {_WAY_OUT.format('such flags')}"
+    rules = values_of(_settings(config).get("override-tensor"))
+    if any(shorthand_in("override-tensor", entry) for entry in rules):
+        return (
+            "llama-bench applies override-tensor before n-cpu-moe, and this config has them the "
+            "other way round. Write override-tensor first."
+        )
     return None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from agents.contract import Config, FlagValue, Point, Prepared
 from agents.engine.dialect import Dialect, FlagError
 from agents.engine.flag_names import settings_of
+from agents.engine.placement import spelled_out
 from agents.engine.speculation import speculation_types
 from agents.models.compatibility import drafter_kind
 from agents.models.header import header_of
@@ -35,7 +36,7 @@ def server_arguments(
             flags[setting] = value
     flags |= {"host": "127.0.0.1", "port": "0"}
     program = str(Path(prepared.build.bin_folder) / "llama-server")
-    return [program, *(word for item in flags.items() for word in dialect.render(*item))]
+    return [program, *(word for item in spelled_out(flags) for word in dialect.render(*item))]
 
 
 def context_tokens_for(config: Config, points: Sequence[Point], concurrency: int = 1) -> int:

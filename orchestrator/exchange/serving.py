@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
+from agents.engine.placement import with_shorthands_last
 from agents.engine.server import ask_binary
 from agents.errors import InputError
 from agents.progress import Progress
@@ -66,6 +67,7 @@ def _in_place_of_bench(facts: RecordFacts) -> list[str]:
         )
     dialect = Dialect.from_help(ask_binary([str(program), "--help"], facts.env, Progress()))
     config, words = facts.record.recipe, facts.command
+    config = config.model_copy(update={"flags": with_shorthands_last(config.flags)})
     named = words[words.index("--device") + 1].split("/") if "--device" in words else []
     if "--device" not in words and facts.device.backend != "cpu":
         raise InputError(

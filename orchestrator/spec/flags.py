@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from agents.contract import FlagValue
 from agents.devices.variables import RESERVED_VARIABLES
 from agents.engine.flag_names import REPEATABLE_FLAGS, as_switch, bare, setting_of, values_of
+from agents.engine.placement import list_of, shorthand_in
 from orchestrator.spec.document import Unquoted
 from orchestrator.spec.validation import Below
 
@@ -119,6 +120,11 @@ def read_flags(written: object) -> Flags:
             if (earlier := spelled.setdefault(setting_of(name)[0], key)) != key:
                 raise Below(key, f'sets the same thing as "{earlier}". Keep one.')
             flags[name] = flag_value(key, value)
+        for name, value in list(flags.items()):
+            for shorthand in filter(None, (shorthand_in(name, e) for e in values_of(value))):
+                # A switch that is named among the rules need not be given again.
+                if "n-cpu" not in shorthand and shorthand not in spelled:
+                    flags[shorthand] = True
     elif written is None:
         return {}
     else:
@@ -177,6 +183,7 @@ def why_variable_refused(name: str) -> str | None:
 def _collected(given: list[tuple[str, list[str]]]) -> dict[str, FlagValue]:
     """As llama.cpp reads them: some flags add up, and of the others the last one wins."""
     by_setting: dict[str, tuple[str, FlagValue]] = {}
+    rules: dict[str, list[str]] = {}
     for name, words in given:
         setting, _ = setting_of(name)
         if len(words) > 1 and setting not in _TAKE_TWO_VALUES:
@@ -187,5 +194,31 @@ def _collected(given: list[tuple[str, list[str]]]) -> dict[str, FlagValue]:
         value: FlagValue = shlex.join(words) if len(words) > 1 else words[0] if words else True
         if setting in REPEATABLE_FLAGS and setting in by_setting:
             value = values_of(by_setting[setting][1]) + values_of(value)
+        if own_list := list_of(name):
+            entries = rules.setdefault(own_list, [])
+            if setting == own_list:
+                entries += words
+            elif setting in by_setting:
+                value = _wider(setting, by_setting[setting][1], value, entries)
+            else:
+                entries.append(setting)
         by_setting[setting] = (name, value)
+    for own_list in rules.keys() & by_setting.keys():
+        name, value = by_setting[own_list]
+        is_interleaved = any(shorthand_in(name, entry) for entry in rules[own_list][1:-1])
+        if is_interleaved and len(values_of(value)) > 1:
+            by_setting[own_list] = (name, tuple(rules[own_list]))
     return dict(by_setting.values())
+
+
+def _wider(setting: str, first: FlagValue, again: FlagValue, entries: list[str]) -> FlagValue:
+    """A shorthand that is given twice adds its rules twice, so the larger count holds."""
+    if not (str(first).isdecimal() and str(again).isdecimal()):
+        return again
+    if int(str(again)) <= int(str(first)):
+        return first
+    if any("=" in entry for entry in entries[entries.index(setting) :]):
+        raise ValueError(
+            f"gives {setting} on both sides of a rule. Give it once, or write it as a rule too."
+        )
+    return again

@@ -14,6 +14,7 @@ from agents.contract import Config, FlagValue, Point
 from agents.devices.device import Backend, Device
 from agents.devices.selectors import matches
 from agents.engine.flag_names import setting_of, settings_of, values_of
+from agents.engine.placement import list_of, with_order_written
 from agents.errors import InputError
 from agents.frozen import Frozen
 from agents.models.request import ModelRequest
@@ -101,11 +102,15 @@ class Settled:
     build: str | None = None
     model: str | None = None
     draft: str | None = None
-    flags: dict[str, FlagValue] = field(default_factory=dict)
+    laid_flags: dict[str, FlagValue] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
     cards: int = 1
     keep_history: bool = False
     record: StartingRecord | None = None
+
+    @property
+    def flags(self) -> dict[str, FlagValue]:
+        return with_order_written(self.laid_flags)
 
     @property
     def speculates(self) -> bool:
@@ -115,7 +120,7 @@ class Settled:
 
     def lay(self, layer: Layer) -> None:
         if layer.starts_over:
-            self.draft, self.flags, self.env, self.record = None, {}, {}, layer.record
+            self.draft, self.laid_flags, self.env, self.record = None, {}, {}, layer.record
         self.build = layer.build or self.build
         self.model = layer.model or self.model
         if layer.removes_draft or (layer.draft and (self.draft or not layer.only_replaces_draft)):
@@ -123,10 +128,21 @@ class Settled:
         self.cards = layer.cards or self.cards
         if layer.keep_history is not None:
             self.keep_history = layer.keep_history
-        replaced = {setting_of(name)[0] for name in layer.flags}
-        kept = {n: value for n, value in self.flags.items() if setting_of(n)[0] not in replaced}
-        self.flags = kept | {n: value for n, value in layer.flags.items() if value is not None}
+        self._lay_flags(layer.flags)
         self.env = {n: value for n, value in (self.env | layer.env).items() if value is not None}
+
+    def _lay_flags(self, flags: dict[str, FlagValue | None]) -> None:
+        replaced = {setting_of(name)[0] for name in flags}
+        new = {name: value for name, value in flags.items() if value is not None}
+        laid: dict[str, FlagValue] = {}
+        for name, value in self.laid_flags.items():
+            if setting_of(name)[0] not in replaced:
+                laid[name] = value
+            elif rules := list_of(name):
+                # A new value keeps the old one's place, or a sweep would reorder the rules too.
+                for heir in [n for n in new if list_of(n) == rules][:1]:
+                    laid[heir] = new.pop(heir)
+        self.laid_flags = laid | new
 
 
 class PlannedConfig(Frozen):

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from agents.contract import FlagValue
 from agents.engine.flag_names import setting_of
+from agents.engine.placement import with_shorthands_last
 from agents.errors import InputError
 from orchestrator.exchange.measurement import ImportedMeasurement
 from orchestrator.exchange.output import Output
@@ -150,6 +151,7 @@ def _of_bench(measurement: ImportedMeasurement) -> _Setup:
     shares = str(setup.flags.pop("tensor-split", "")).split("/")
     if len(used := [share for share in shares if share.strip("0.")]) > 1:
         setup.flags["tensor-split"] = ",".join(used)
+    setup.flags = with_shorthands_last(setup.flags)
     if unknown:
         setup.notes.append(f"Left out, for want of a flag: {', '.join(unknown)}.")
     return setup

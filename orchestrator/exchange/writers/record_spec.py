@@ -15,6 +15,7 @@ from agents.builds.request import (
     TreeSource,
 )
 from agents.contract import Point
+from agents.engine.placement import with_shorthands_last
 from orchestrator.exchange.output import Output
 from orchestrator.exchange.record_facts import RecordFacts
 from orchestrator.exchange.writers.yaml_text import as_typed, comment, yaml_text
@@ -35,7 +36,7 @@ def record_spec(facts: RecordFacts) -> Output:
         draft=config.draft and "drafter",
         cards=config.cards > 1 and config.cards,
         keep_history=config.keep_history,
-        flags=as_typed(config.flags),
+        flags=as_typed(with_shorthands_last(config.flags) if point.llama_bench else config.flags),
         env=as_typed(config.env),
     )
     spec = {
