@@ -69,7 +69,9 @@ class Engine:
             variables.writelines(f"{each}={value}\n" for each, value in env.items())
             variables.flush()
             run = [self.program, "run", "--rm", "--pull=never", f"--name={name}", *self._user()]
-            run += [f"--env-file={variables.name}", *flags, f"--entrypoint={argv[0]}"]
+            # llama.cpp loads backends from its working folder, and an image's may hold a build.
+            run += ["--workdir=/", f"--env-file={variables.name}"]
+            run += [*flags, f"--entrypoint={argv[0]}"]
             yield _Contained([*run, image, *argv[1:]], self.env, self, name)
 
     def removal_of(self, name: str) -> list[str]:

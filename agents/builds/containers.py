@@ -1,17 +1,28 @@
 """Runs a build's programs for a trial: as they are, or in the build's image."""
 
+import functools
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from agents import folders
 from agents.builds.container_engine import Engine, find_engine, mount
+from agents.builds.images import Image
 from agents.builds.machine import Launch
 from agents.builds.request import Build
 from agents.builds.settings import BuildSettings
 from agents.devices.device import Device
+from agents.errors import InputError
 
 __all__ = ["Launch", "server_command"]
+
+# Of an image's variables, only those that say where its drivers and their data lie reach a trial.
+# Any other could change the server's work without showing in its config.
+_LOCATES = re.compile(
+    r"PATH|\w+ROOT|(CUDA|ROCM|HIP)_(HOME|PATH)|\w+_TENSILE_LIBPATH|"
+    r"OCL_ICD_(FILENAMES|VENDORS)|VK_(ICD_FILENAMES|DRIVER_FILES)"
+)
 
 
 def server_command(
@@ -41,7 +52,26 @@ def server_command(
         flags.append(mount(home, writable=True))
     flags += _device_flags(engine, build, devices)
     inside = {name: value for name, value in env.items() if name not in ("PATH", "TMPDIR")}
-    return engine.container(build.image, argv, inside, flags)
+    own = _variables_of(engine, build.image)
+    if path := own.get("LD_LIBRARY_PATH"):
+        # It outranks the binary's own path, so the libraries that were hashed go in front of it.
+        inside.setdefault("LD_LIBRARY_PATH", ":".join([*build.library_folders, path]))
+    unwanted = [name for name in own if name not in inside and not _LOCATES.fullmatch(name)]
+    return engine.container(build.image, _without(unwanted, argv), inside, flags)
+
+
+@functools.cache
+def _variables_of(engine: Engine, image_id: str) -> Mapping[str, str]:
+    return Image(engine, image_id).env
+
+
+def _without(variables: Sequence[str], argv: Sequence[str]) -> Sequence[str]:
+    """docker and podman have no common way to unset a variable. `env` keeps the pid."""
+    if not variables:
+        return argv
+    if "=" in argv[0]:
+        raise InputError(f'{argv[0]} can\'t be started in a container: its name holds a "=".')
+    return ["env", *(f"--unset={name}" for name in variables), *argv]
 
 
 def _device_flags(engine: Engine, build: Build, devices: Sequence[Device]) -> list[str]:

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Stands in for docker or podman. Like theirs, its "containers" outlive the client that started
-# them; unlike theirs, they are plain processes on this host.
+# them; unlike theirs, they are plain processes on this host. The image's ENV is in the file
+# "image-env", and its WORKDIR is this script's folder.
 state=${0%/*}
 echo "$*" >> "$state/calls"
 last=${*: -1}
@@ -11,16 +12,19 @@ case $1 in
   rm) [ -e "$state/$last.pid" ] && kill -KILL "$(< "$state/$last.pid")"; rm -f "$state/$last.pid" ;;
   run)
     shift
+    folder=$state
+    [ -e "$state/image-env" ] && mapfile -t own < "$state/image-env"
     while [[ $1 == --* ]]; do
       case $1 in
         --name=*) name=${1#*=} ;;
         --env-file=*) mapfile -t variables < "${1#*=}" ;;
+        --workdir=*) folder=${1#*=} ;;
         --entrypoint=*) program=${1#*=} ;;
       esac
       shift
     done
     shift
-    setsid env -i PATH=/usr/bin:/bin "${variables[@]}" "$program" "$@" &
+    setsid env -i -C "$folder" PATH=/usr/bin:/bin "${own[@]}" "${variables[@]}" "$program" "$@" &
     echo $! > "$state/$name.pid"
     wait $!
     status=$?

@@ -90,6 +90,27 @@ def test_the_environment_reaches_the_server_and_not_the_engine(tmp_path):
     assert "s3cret" not in f"{launch.argv} {launch.env}"
 
 
+def test_an_image_that_holds_another_build_can_not_steer_the_server(tmp_path):
+    (tmp_path / "image-env").write_text(
+        "GGML_BACKEND_PATH=/app/libggml-cuda.so\nLLAMA_ARG_FLASH_ATTN=off\nOMP_NUM_THREADS=1\n"
+        "CUDA_VISIBLE_DEVICES=3\nLD_LIBRARY_PATH=/app\nMKLROOT=/opt/mkl\n"
+    )
+    ours = built().model_copy(update={"library_folders": ("/synthetic/bin",)})
+
+    def output(program):
+        env = {"CUDA_VISIBLE_DEVICES": "0"}
+        with server_command(ours, [program], env, (), (), engine(tmp_path)) as launch:
+            return subprocess.check_output(launch.argv, env=launch.env, text=True).split()
+
+    assert output("pwd") == ["/"]
+    assert sorted(output("env")) == [
+        "CUDA_VISIBLE_DEVICES=0",
+        "LD_LIBRARY_PATH=/synthetic/bin:/app",
+        "MKLROOT=/opt/mkl",
+        "PATH=/usr/bin:/bin",
+    ]
+
+
 def test_a_container_ends_with_its_trial(tmp_path):
     assert ends_soon(serve(engine(tmp_path), psutil.Process))
 
