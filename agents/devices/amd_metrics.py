@@ -8,6 +8,9 @@ from agents.devices.reading import Slowdown, SlowdownKind, Temperature
 
 _SIZES = {0: 80, 1: 96, 2: 104, 3: 120}
 
+# RDNA 3 and 4 set the hotspot's bit nearly always, even while idle.
+_STUCK_BIT = 1 << 36
+
 # A mask, what it means, and the hwmon sensor that can confirm it.
 _Bits = tuple[tuple[int, SlowdownKind, str, str | None], ...]
 # `throttle_status` differs from chip to chip.
@@ -21,7 +24,7 @@ _VEGA_20: _Bits = (
 _ANY_CHIP: _Bits = (
     (1 << 34, "thermal", "memory temperature limit", "mem"),
     (1 << 35, "thermal", "edge temperature limit", "edge"),
-    (1 << 36, "thermal", "hotspot temperature limit", "junction"),
+    (_STUCK_BIT, "thermal", "hotspot temperature limit", "junction"),
     (0x0023 << 32, "thermal", "chip temperature limit", None),
     (0xFFC0 << 32, "thermal", "regulator or board temperature limit", None),
     (0x0300_0000_00FF_00FF, "power", "power or current limit", None),
@@ -70,7 +73,7 @@ def parse_metrics(blob: bytes | None, *, vega_20: bool) -> Metrics:
         slowdowns=None
         if word is None or bits is None
         else tuple(
-            Slowdown(kind=kind, reason=reason, sensor=sensor)
+            Slowdown(kind=kind, reason=reason, sensor=sensor, sticks=mask == _STUCK_BIT)
             for mask, kind, reason, sensor in bits
             if word & mask
         ),

@@ -24,6 +24,8 @@ class Slowdown(Frozen):
     """The temperature that can confirm it."""
     flickers: bool = False
     """It also shows for an instant when the clocks change."""
+    sticks: bool = False
+    """Some chips give it all the time, so it says no more than its sensor does."""
 
 
 class SlowdownCounter(Frozen):

@@ -7,8 +7,10 @@ from agents.guards.findings import Finding, FindingKind, Judgement
 from agents.guards.samples import History
 
 _FAULTS: dict[SlowdownKind, FindingKind] = {"thermal": "thermal", "hardware": "hardware_slowdown"}
-# RDNA 3 raises its hotspot bit while idle at 54 °C.
-_BELIEVED_WITHIN_C = 10
+# Further below its limit than this, a sensor disproves its own flag.
+_NEAR_C = 10
+# Firmware that slows down for a sensor holds it about this close to its limit.
+_HELD_WITHIN_C = 2
 # For a sensor that states no limit: few cards slow down below this.
 _USUAL_SLOWDOWN_C = 90
 # Longer than a change of clocks takes.
@@ -34,18 +36,25 @@ def judge_throttle(history: History) -> Judgement:
 
 def faults(reading: Reading) -> list[Slowdown]:
     """The slowdowns that spoil a measurement and can be believed."""
-    if not reading.reports_throttling:
-        return [
-            Slowdown(kind="thermal", reason=f"{each.sensor} at its limit of {each.slowdown_c:g} °C")
-            for each in reading.temperatures
-            if each.slowdown_c is not None and each.celsius >= each.slowdown_c
-        ]
-    cool = {
-        each.sensor
+    flagged = [
+        each
+        for each in reading.slowdowns or ()
+        if each.kind in _FAULTS and _is_believed(each, reading)
+    ]
+    # Whatever the flags say: they show one instant, and some firmware never sets them.
+    return flagged + [
+        Slowdown(kind="thermal", reason=f"{each.sensor} at its limit of {each.slowdown_c:g} °C")
         for each in reading.temperatures
-        if each.celsius < (each.slowdown_c or _USUAL_SLOWDOWN_C) - _BELIEVED_WITHIN_C
-    }
-    return [s for s in reading.slowdowns or () if s.kind in _FAULTS and s.sensor not in cool]
+        if each.slowdown_c is not None and each.celsius >= each.slowdown_c
+    ]
+
+
+def _is_believed(slowdown: Slowdown, reading: Reading) -> bool:
+    sensor = next((each for each in reading.temperatures if each.sensor == slowdown.sensor), None)
+    if slowdown.sticks:
+        limit_c = sensor and sensor.slowdown_c
+        return bool(sensor and limit_c and sensor.celsius >= limit_c - _HELD_WITHIN_C)
+    return not sensor or sensor.celsius >= (sensor.slowdown_c or _USUAL_SLOWDOWN_C) - _NEAR_C
 
 
 def _flags(history: History) -> list[tuple[SlowdownKind, str]]:

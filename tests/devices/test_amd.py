@@ -1,5 +1,6 @@
 import json
 import shutil
+import struct
 
 import pytest
 from hypothesis import given
@@ -21,6 +22,11 @@ def captured(root, folder):
 
 def degrees(reading):
     return [(each.sensor, each.celsius, each.slowdown_c) for each in reading.temperatures]
+
+
+def junction(celsius, limit_c):
+    values = {"label": "junction", "input": celsius * 1000, "crit": limit_c * 1000}
+    return {f"hwmon/hwmon0/temp2_{name}": value for name, value in values.items()}
 
 
 def add_mi50(root, number=0, unique_id=0x111111111111111, files=None):
@@ -54,8 +60,24 @@ def test_a_cool_rx_7600s_with_its_hotspot_bit_set_is_not_throttled(captures, tmp
     assert reader.device.vram_bytes is reading.memory_used_bytes is None
     assert reading.raw_throttle_word == 0x1000000000
     assert faults(reading) == []
-    hot = tuple(each.model_copy(update={"celsius": 97}) for each in reading.temperatures)
-    assert len(faults(reading.model_copy(update={"temperatures": hot}))) == 1
+
+
+@pytest.mark.parametrize(("celsius", "throttled"), [(100, False), (107, False), (109, True)])
+def test_a_synthetic_rx_7900s_stuck_hotspot_bit_counts_only_at_the_limit(
+    tmp_path, celsius, throttled
+):
+    metrics = struct.pack("<HBB108xQ", 120, 1, 3, 1 << 36)
+    files = {"gpu_metrics": metrics, **junction(celsius, limit_c=110)}
+    add_card(tmp_path, 0, "amdgpu", "1002:744C", "0000:03:00.0", files)
+    assert bool(faults(discover("lab", tmp_path).readers[0].read())) == throttled
+
+
+@pytest.mark.parametrize(("celsius", "throttled"), [(99, False), (101, True)])
+def test_a_sensor_at_its_limit_counts_though_the_throttle_word_is_0(tmp_path, celsius, throttled):
+    add_mi50(tmp_path, files=junction(celsius, limit_c=100))
+    reading = discover("lab", tmp_path).readers[0].read()
+    assert reading.raw_throttle_word == 0
+    assert [each.kind for each in faults(reading)] == ["thermal"] * throttled
 
 
 @pytest.mark.parametrize(
