@@ -12,10 +12,7 @@ from orchestrator.spec.plan import PlannedConfig, Settled
 def check_bench_configs(workload: str, configs: Sequence[PlannedConfig], doc: Document) -> None:
     for config in configs:
         for selector in {None: None} | dict.fromkeys(layer.selector for layer in config.layers):
-            settled = Settled()
-            for layer in config.layers:
-                if layer.selector in (None, selector):
-                    settled.lay(layer)
+            settled = Settled.of(x for x in config.layers if x.selector in (None, selector))
             draft = ModelRequest() if settled.draft else None
             # The refusal reads nothing else, and the build is not known yet.
             asked = Config.model_construct(flags=settled.flags, draft=draft)  # type: ignore[call-arg]

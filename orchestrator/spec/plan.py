@@ -3,9 +3,9 @@
 What depends on the device (`for`, `only`) stays open until devices are known.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -102,15 +102,19 @@ class Settled:
     build: str | None = None
     model: str | None = None
     draft: str | None = None
-    laid_flags: dict[str, FlagValue] = field(default_factory=dict)
+    flags: dict[str, FlagValue] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
     cards: int = 1
     keep_history: bool = False
     record: StartingRecord | None = None
 
-    @property
-    def flags(self) -> dict[str, FlagValue]:
-        return with_order_written(self.laid_flags)
+    @classmethod
+    def of(cls, layers: Iterable[Layer]) -> Self:
+        settled = cls()
+        for layer in layers:
+            settled._lay(layer)
+        settled.flags = with_order_written(settled.flags)
+        return settled
 
     @property
     def speculates(self) -> bool:
@@ -118,9 +122,9 @@ class Settled:
         types = {name for text in values_of(settings.get("spec-type")) for name in text.split(",")}
         return bool(self.draft or types - {"none"} or settings.get("spec-default") is True)
 
-    def lay(self, layer: Layer) -> None:
+    def _lay(self, layer: Layer) -> None:
         if layer.starts_over:
-            self.draft, self.laid_flags, self.env, self.record = None, {}, {}, layer.record
+            self.draft, self.flags, self.env, self.record = None, {}, {}, layer.record
         self.build = layer.build or self.build
         self.model = layer.model or self.model
         if layer.removes_draft or (layer.draft and (self.draft or not layer.only_replaces_draft)):
@@ -135,14 +139,14 @@ class Settled:
         replaced = {setting_of(name)[0] for name in flags}
         new = {name: value for name, value in flags.items() if value is not None}
         laid: dict[str, FlagValue] = {}
-        for name, value in self.laid_flags.items():
+        for name, value in self.flags.items():
             if setting_of(name)[0] not in replaced:
                 laid[name] = value
             elif rules := list_of(name):
                 # A new value keeps the old one's place, or a sweep would reorder the rules too.
                 for heir in [n for n in new if list_of(n) == rules][:1]:
                     laid[heir] = new.pop(heir)
-        self.laid_flags = laid | new
+        self.flags = laid | new
 
 
 class PlannedConfig(Frozen):
@@ -163,11 +167,11 @@ class PlannedConfig(Frozen):
 
     def settle(self, device: Device | None) -> Settled:
         """With no device, as it is where no `for` applies."""
-        settled = Settled()
-        for layer in self.layers:
-            if layer.selector is None or (device and matches(layer.selector, device)):
-                settled.lay(layer)
-        return settled
+        return Settled.of(
+            layer
+            for layer in self.layers
+            if layer.selector is None or (device and matches(layer.selector, device))
+        )
 
 
 class PointOrigin(Frozen):
