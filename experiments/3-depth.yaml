@@ -20,7 +20,7 @@ models:
 matrix: [{model: trimmed}, {model: ornith}]
 
 base:
-  # Only flags that llama-bench takes too. The context is sized for the deepest point.
+  # Only flags that llama-bench takes too. Each point gets a context of its own size.
   flags: {n-gpu-layers: 999, flash-attn: on}
 
 configs:

@@ -1,8 +1,12 @@
-"""How a trial's work is shared out among processes: as few as keep every request fresh."""
+"""How a trial's work is shared out among processes.
+
+No two points share one, so that no figure depends on a spec's other points. The size of a context
+sets the cache's strides, caps the batch, and picks some models' RoPE factors; and a process keeps
+the pools, graphs and heat of its earlier requests.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from agents.contract import Config, Point, Trial
 from agents.engine.command import context_tokens_for, slots_for
@@ -34,57 +38,46 @@ class Share:
 
 def share_out(trial: Trial) -> list[Share]:
     shares: list[Share] = []
-    for group in _groups(trial):
-        first, *others = _shares_of(trial, group)
-        shares += [replace(first, cools_first=group[0].name in trial.fresh_at), *others]
+    # The usual servers come last, where the untimed work can follow on one.
+    for point in sorted(trial.points, key=lambda p: (not p.llama_bench, -p.concurrency)):
+        first, *others = _shares_of(trial, point)
+        shares += [replace(first, cools_first=bool(shares)), *others]
     shares += _output_shares(trial)
-    usual = Share(slots_for(trial.config, 1), trial.context_tokens)
-    asked = {*trial.score_at, *trial.transcribe_at}
+    asked = [p for p in trial.points if p.name in (*trial.score_at, *trial.transcribe_at)]
     if asked or trial.canary_repeats or not shares:
-        last = shares[-1] if shares else None
-        if last is None or last.bench or (asked and not _has_room(last, usual, asked)):
-            shares.append(usual)
+        if not shares or not _has_room(shares[-1], trial.config, asked):
+            shares.append(Share(slots_for(trial.config, 1), trial.context_tokens))
         shares[-1] = replace(shares[-1], untimed=True)
     return shares
 
 
+def _server_for(config: Config, point: Point) -> tuple[int, int]:
+    """Its slots and its context, from nothing that the point's lane leaves out."""
+    timed = point.model_copy(update={"score_tokens": None})
+    slots = slots_for(config, point.concurrency)
+    return slots, context_tokens_for(config, [timed], slots)
+
+
 def _output_shares(trial: Trial) -> Iterator[Share]:
     """Each on a server like the one that its point is timed on."""
-    config, points = trial.config, [served_point(task.point) for task in trial.output_tasks]
     servers: dict[tuple[int, int], list[int]] = {}
-    for number, point in enumerate(points):
-        slots = slots_for(config, point.concurrency)
-        servers.setdefault((slots, context_tokens_for(config, [point], slots)), []).append(number)
+    for number, task in enumerate(trial.output_tasks):
+        servers.setdefault(_server_for(trial.config, served_point(task.point)), []).append(number)
     return (Share(*shape, output_tasks=numbers) for shape, numbers in servers.items())
 
 
-def _has_room(share: Share, usual: Share, points: set[str]) -> bool:
-    served = {wave[0].point.name for wave in share.waves}
-    return share.slots == usual.slots or points <= served
+def _has_room(share: Share, config: Config, points: Sequence[Point]) -> bool:
+    usual = share.slots == slots_for(config, 1)
+    suits = usual or all(slots_for(config, point.concurrency) == share.slots for point in points)
+    needed = context_tokens_for(config, points, share.slots)
+    return not share.bench and suits and share.context_tokens >= needed
 
 
-def _groups(trial: Trial) -> list[list[Point]]:
-    groups: list[list[Point]] = []
-    for point in trial.points:
-        if not groups or point.name in trial.fresh_at:
-            groups.append([])
-        groups[-1].append(point)
-    return groups
-
-
-def _shares_of(trial: Trial, group: Sequence[Point]) -> Iterator[Share]:
-    """The usual server comes last, where the untimed work can follow on it."""
-    config = trial.config
-    for point in group:
-        if point.llama_bench:
-            yield Share(1, point.depth + (point.prompt_tokens or point.tokens), bench=point)
-    served = sorted((p for p in group if not p.llama_bench), key=lambda p: -p.concurrency)
-    for slots, alike in groupby(served, key=lambda point: slots_for(config, point.concurrency)):
-        points = list(alike)
-        is_usual = slots == slots_for(config, 1)
-        context = trial.context_tokens if is_usual else context_tokens_for(config, points, slots)
-        waves = [wave for point in points for wave in waves_for(point, trial.round_number)]
-        yield from (Share(slots, context, own) for own in _without_repeats(waves, config))
+def _shares_of(trial: Trial, point: Point) -> list[Share]:
+    if point.llama_bench:
+        return [Share(1, point.depth + (point.prompt_tokens or point.tokens), bench=point)]
+    waves, server = waves_for(point, trial.round_number), _server_for(trial.config, point)
+    return [Share(*server, own) for own in _without_repeats(waves, trial.config)]
 
 
 def waves_for(point: Point, round_number: int) -> list[Wave]:

@@ -58,9 +58,8 @@ def test_depths_and_waves_have_their_exact_counts_under_speculation(any_build):
         counts = [(s.cached_tokens, s.prompt_tokens, s.output_tokens) for s in samples[point.name]]
         assert counts == [(point.depth, 200, 16)] * 2
         assert all(sample.drafted_tokens for sample in samples[point.name])
-    assert len({s.server_start for name in ("d0", "d700", "mixed") for s in samples[name]}) == 1
-    # By the server's own log, the 700 were never computed again from the start.
-    assert max(logged_prefills(result.log)) == 400
+    # By the servers' own logs, each point computed its depth once.
+    assert [count for count in logged_prefills(result.log) if count >= 300] == [300, 700, 700]
     assert "--parallel 1 " in " ".join(result.setting.command)
     crowded = result.setting.commands[samples["together"][0].server_start]
     assert "--ctx-size 6144 --parallel 3 " in " ".join(crowded)
@@ -70,7 +69,7 @@ def test_a_recurrent_model_reuses_its_depth_too(real_lab):
     write_tiny_mtp_model(real_lab.folder / "target.gguf")
     result, samples = valid_samples(real_lab, DEPTHS, flags=ONE_THREAD | {"spec-type": "draft-mtp"})
     assert [sample.cached_tokens for sample in samples["d700"]] == [700, 700]
-    assert max(logged_prefills(result.log)) < 700
+    assert logged_prefills(result.log).count(700) == 1
 
 
 @pytest.mark.parametrize(

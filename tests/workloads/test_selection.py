@@ -41,7 +41,7 @@ def test_waves_are_full_and_hold_no_prompt_twice(source):
         assert len({request.prompt_sha256 for wave in waves for request in wave}) == 5 * len(waves)
 
 
-def test_one_server_takes_all_that_one_can(lab):
+def test_each_point_has_a_server_of_its_own_size(lab):
     points = (
         DATASET,
         Point(name="four", suite="mixed", tokens=8, concurrency=4),
@@ -59,7 +59,9 @@ def test_one_server_takes_all_that_one_can(lab):
     assert [(s.slots, s.context_tokens, len(s.waves), s.untimed) for s in share_out(trial)] == [
         (1, 4096 + 128, 0, False),
         (4, 4 * 2048, 2, False),
-        (1, 67584, 8 + 3 + 3, True),
+        (1, 2048, 8, False),
+        (1, 2048, 3, False),
+        (1, 67584, 3, True),
     ]
 
 
