@@ -119,6 +119,8 @@ class Prepared(Frozen):
     model: ModelFile
     draft: ModelFile | None = None
     file_sha256: dict[str, str] = Field(default_factory=dict)
+    clamped: tuple[str, ...] = ()
+    """Each setting that llama.cpp would run with another value, and the way out."""
 
 
 Likeliest = tuple[tuple[int, float], ...]
@@ -172,9 +174,9 @@ class Trial(Frozen):
     config: Config
     points: tuple[Point, ...]
     fresh_at: tuple[str, ...] = ()
-    """Points that begin on a new server, after a cool-down."""
+    """Unused: every point begins on a new server, after a cool-down."""
     context_tokens: int
-    """Over all slots."""
+    """Over all slots, for a server that times nothing. Each point's server is sized for it."""
     round_number: int = 0
     canary_repeats: int = 0
     used_before_bytes: int | None = None

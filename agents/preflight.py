@@ -12,6 +12,7 @@ from agents.contract import Config, Point, Prepared
 from agents.devices.device import Device
 from agents.devices.pinning import Pin, pin
 from agents.engine.bench_flags import bench_arguments
+from agents.engine.changed_settings import capped_settings, clamped_settings
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
 from agents.engine.environment import server_environment
@@ -19,6 +20,7 @@ from agents.engine.flag_names import files_named, settings_of
 from agents.engine.room import check_room
 from agents.engine.server import ask_binary
 from agents.engine.speculation import speculation_types
+from agents.engine.unread_variables import unread_variables
 from agents.errors import PaddockError
 from agents.hashing import file_sha256
 from agents.models.compatibility import (
@@ -91,7 +93,15 @@ def make_ready(
         return _bench_helps[build.binary_sha256]
 
     pinned = pin(rig.readers[: config.cards], build, list_devices)
-    return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help)
+    model = header_of(prepared.model)
+    drafter = header_of(prepared.draft) if prepared.draft else None
+    prepared = prepared.model_copy(update={"clamped": tuple(clamped_settings(config, drafter))})
+    notes = (
+        *(sentence.partition(". ")[0] for sentence in prepared.clamped),
+        *capped_settings(config, model, drafter),
+        *unread_variables(config.env, build),
+    )
+    return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help, notes)
 
 
 def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:

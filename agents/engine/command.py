@@ -14,6 +14,8 @@ from agents.models.header import header_of
 _SMALLEST_CONTEXT_TOKENS = 2048
 # Room for a chat template and a built-in prompt, generously.
 _TEMPLATE_TOKENS = 1024
+# llama.cpp's defaults.
+_BATCH_TOKENS, _UBATCH_TOKENS = 2048, 512
 
 
 def server_arguments(
@@ -50,6 +52,13 @@ def context_tokens_for(config: Config, points: Sequence[Point], concurrency: int
 
 def slots_for(config: Config, concurrency: int) -> int:
     return whole_number(config, "parallel") or concurrency
+
+
+def batch_sizes(config: Config) -> tuple[int, int]:
+    """`batch-size` and `ubatch-size` as asked for. A ubatch of 0 stands for the batch."""
+    batch = whole_number(config, "batch-size") or _BATCH_TOKENS
+    ubatch = whole_number(config, "ubatch-size")
+    return batch, _UBATCH_TOKENS if ubatch is None else ubatch or batch
 
 
 def _most_tokens(point: Point) -> int:

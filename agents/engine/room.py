@@ -1,6 +1,7 @@
 """Whether a point of a known length fits a slot, judged before a model is loaded."""
 
 from agents.contract import Config, Point
+from agents.engine.changed_settings import stretches_context
 from agents.engine.command import slots_for, whole_number
 from agents.engine.flag_names import settings_of
 from agents.errors import PaddockError
@@ -22,8 +23,7 @@ def check_room(config: Config, model: Header, point: Point) -> None:
             f"{needs}, and ctx-size gives {context // sharers:,}{each}. Raise ctx-size, or remove "
             "it so that Paddock sizes the context."
         )
-    stretched = any(name.startswith(("rope-", "yarn-", "override-kv")) for name in settings)
-    if model.context_length and model.context_length < needed and not stretched:
+    if model.context_length and model.context_length < needed and not stretches_context(config):
         raise PaddockError(
             f"{needs}, and the model was trained for {model.context_length:,}. Ask for less, or "
             "give that workload `configs:` of other models."

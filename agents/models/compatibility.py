@@ -30,6 +30,7 @@ _MAX_SIZE_DIFFERENCE = 128
 _FIRST_COMPARED_TOKEN = 5
 # Relatives rename a few hundred reserved tokens; another vocabulary differs nearly everywhere.
 _MAX_RENAMED_SHARE = 0.05
+_DEFAULT_BLOCK = 16
 _BPE_TOKENIZERS = {"gpt2", "gemma4", "hybriddna", "whitespace"}
 
 
@@ -76,6 +77,16 @@ def mtp_problem(target: Header) -> str | None:
         f"spec-type draft-mtp needs an MTP head, and {target.path.name} has none. Use a GGUF that "
         "keeps its nextn tensors, or name a separate MTP file as `draft`."
     )
+
+
+def longest_draft(drafter: Header) -> int | None:
+    """DFlash drafts one block, which begins with the last token. None: no limit is known."""
+    if drafter.architecture != "dflash":
+        return None
+    block = drafter.integer("dflash.block_size") or _DEFAULT_BLOCK
+    is_dspark = any(tensor.name.startswith("markov_w1") for tensor in drafter.tensors)
+    uses_whole_block = is_dspark and drafter.flag("dflash.sample_from_anchor") is not False
+    return block if uses_whole_block else block - 1
 
 
 def drafter_kind(drafter: Header) -> _Kind:

@@ -1,6 +1,7 @@
 """What a build does with a model, told from the texts in its libllama without running it."""
 
 import mmap
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,6 +20,17 @@ def build_knows_architecture(bin_folder: Path, architecture: str) -> bool | None
 def build_keeps_all_logits(bin_folder: Path) -> bool:
     """Newer builds keep room only for the logits that are asked for, and log that limit."""
     return _library_holds(bin_folder, b"n_outputs_max") is False
+
+
+def build_holds_text(folders: Sequence[Path], text: bytes) -> bool | None:
+    """In any program or library of llama.cpp's. None: they are elsewhere, as behind a script."""
+    patterns = ("llama-server", "llama-bench", "libllama*.so*", "libggml*.so*", "libmtmd*.so*")
+    files = {
+        path.resolve() for folder in folders for each in patterns for path in folder.glob(each)
+    }
+    if not any(_holds(path, _TABLE_MARKS) for path in files):
+        return None
+    return any(_holds(path, (text,)) for path in files)
 
 
 def _library_holds(bin_folder: Path, text: bytes) -> bool | None:

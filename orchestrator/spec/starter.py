@@ -97,11 +97,18 @@ def spec_from_command(command: str, destination: Path) -> str:
     text = _TEMPLATE.format(
         left_out="".join(f"# Left out {note}.\n" for note in left_out),
         parts=_dumped(parts),
-        sweep="spec-draft-n-max: [2, 3, 4, 6]" if speculative else "ubatch-size: [256, 1024]",
+        sweep="spec-draft-n-max: [2, 3, 4, 6]" if speculative else _ubatches(given),
         temperature=f", temperature: {temperature}" if isinstance(temperature, str) else "",
     )
     expand(Document.parse(destination, text))
     return text
+
+
+def _ubatches(given: dict[str, FlagValue]) -> str:
+    """None above the batch, which llama.cpp would run as the batch."""
+    batch = str(given.get("batch-size"))
+    largest = min(1024, int(batch)) if batch.isdecimal() and int(batch) >= 4 else 1024
+    return f"ubatch-size: [{largest // 4}, {largest}]"
 
 
 def _models(given: dict[str, FlagValue]) -> dict[str, dict[str, str]]:
