@@ -10,13 +10,13 @@ from pathlib import Path
 
 from agents.builds.machine import Launch
 from agents.contract import Sample
-from agents.engine.conversation import WARM_UP_FIELDS
+from agents.engine.conversation import Body, Conversation
+from agents.engine.dialect import Dialect
 from agents.engine.replies import Chunk, read_completion
-from agents.engine.server import Server
+from agents.engine.server import Server, ask_binary
 from agents.host import Timeouts
 from agents.progress import Progress
-from agents.workloads.requests import requests_for
-from agents.workloads.suites import WARM_UP_PROMPT
+from agents.workloads.shares import waves_for
 from benchmarks.workbench import Run, free_port, now
 from orchestrator.reports.attempts import AttemptLog
 
@@ -43,7 +43,7 @@ class ShellLoop:
         if not shutil.which("curl"):
             sys.exit("The shell loop needs curl. Install it.")
         self._folder = folder
-        self._templated: dict[str, str] = {}
+        self._asked: dict[tuple[object, ...], list[Body]] = {}
 
     def replay(self, run: Run) -> Replay:
         port = free_port()
@@ -52,7 +52,10 @@ class ShellLoop:
             argv = list(attempt.command)
             argv[argv.index("--port") + 1] = str(port)
             lines.append(shlex.join(["serve", *map("=".join, attempt.env.items()), *argv]))
-            for position, body in enumerate(self._bodies(run, attempt)):
+            bodies = self._bodies(run, attempt)
+            # The warm-up's positions are negative.
+            first = len(attempt.measurements[0].samples) - len(bodies)
+            for position, body in enumerate(bodies, start=first):
                 streamed = body | {"cache_prompt": False, "stream": True, "return_tokens": True}
                 (self._folder / f"{number}-{position}.json").write_text(json.dumps(streamed))
                 lines.append(f"ask {number}-{position}")
@@ -63,28 +66,30 @@ class ShellLoop:
         wall_s = now() - began_s
         return Replay(wall_s, [self._samples(n, each) for n, each in enumerate(run.attempts)])
 
-    def _bodies(self, run: Run, attempt: AttemptLog) -> list[dict[str, object]]:
-        """The warm-up, then the timed requests."""
+    def _bodies(self, run: Run, attempt: AttemptLog) -> list[Body]:
+        """The warm-up, then the timed requests. Made beforehand, so the loop does not pay."""
         [point], device = run.plan.points, attempt.devices[0]
         [planned] = (each for each in run.plan.configs if each.name == attempt.config)
         config = run.plan.resolve(planned, device)
-        requests = requests_for(point, attempt.round)
-        asked = [({**WARM_UP_FIELDS}, WARM_UP_PROMPT)]
-        asked += [(request.fields(config), request.prompt.text) for request in requests]
-        self._apply_template(attempt, {text for _, text in asked} - self._templated.keys())
-        return [{**fields, "prompt": self._templated[text]} for fields, text in asked]
-
-    def _apply_template(self, attempt: AttemptLog, texts: set[str]) -> None:
-        """Beforehand, so that the loop does not pay for it."""
-        if not texts:
-            return
+        key = config.model_dump_json(), point.model_dump_json(), attempt.round
+        if key in self._asked:
+            return self._asked[key]
+        waves = waves_for(point, attempt.round)
+        help_text = ask_binary([attempt.command[0], "--help"], attempt.env, Progress())
         server = Server(Timeouts(), Progress())
         with server.running(Launch(attempt.command, attempt.env)), server.connected() as client:
-            self._templated |= {text: client.chat_prompt(text, None) for text in texts}
+            dialect, on_card = Dialect.from_help(help_text), device.backend != "cpu"
+            conversation = Conversation(client, config, dialect, 1, 0, 0, on_card)
+            self._asked[key] = [body for [body] in conversation.warm_up_requests(waves)] + [
+                request.fields(config)
+                | {"prompt": client.chat_prompt(request.prompt.text, point.thinking)}
+                for [request] in waves
+            ]
+        return self._asked[key]
 
     def _samples(self, number: int, attempt: AttemptLog) -> list[Sample]:
         samples = []
-        for position, sample in enumerate(attempt.measurements[0].samples, start=1):
+        for position, sample in enumerate(attempt.measurements[0].samples):
             data = (self._folder / f"{number}-{position}.reply").read_bytes()
             reply = read_completion([Chunk(0, data)])
             timings = reply.timings

@@ -69,6 +69,12 @@ class Client:
                 return tokens
         return None
 
+    def chat_template(self) -> str | None:
+        match json_of(self._optional("/props")):
+            case {"chat_template": str(template)}:
+                return template
+        return None
+
     def is_speculating(self) -> bool | None:
         match json_of(self._optional("/slots")):
             case [{"speculative": bool(speculating)}, *_]:

@@ -1,6 +1,6 @@
 """What is said to one loaded server: a warm-up, the timed requests, and the untimed ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from threading import Barrier
@@ -15,15 +15,15 @@ from agents.engine.exact_prompts import ExactPrompts
 from agents.engine.output_check import OutputCheck
 from agents.engine.replies import LOG_GAP, Completion, read_completion, verify_steps_logged
 from agents.engine.speculation import speculates
+from agents.engine.thought_budget import ThoughtBudget
+from agents.engine.warm_up import PADDING, WARM_UP_TOKENS, of_length, rehearsals
 from agents.workloads.canary import TASKS
 from agents.workloads.repetition import copied_share, ends_in_a_loop
 from agents.workloads.requests import Request
-from agents.workloads.scoring.thinking import thought_left_open
+from agents.workloads.scoring.thinking import MARK_TOKENS, empty_thought, thought_left_open
 from agents.workloads.shares import Wave
 from agents.workloads.suites import WARM_UP_PROMPT
 
-# Enough for the drafter to run and for graphs of each batch width to be built.
-_WARM_UP_TOKENS = 16
 # Any ordinary token: no chat template begins with it.
 _UNRELATED_TOKEN = 100
 # The chosen token and four rivals: a near-tie can be among three, and one may be banned.
@@ -32,7 +32,7 @@ _CANDIDATES = 5
 _GATHER_S = 60
 
 Body = dict[str, JsonValue]
-WARM_UP_FIELDS: Body = {"n_predict": _WARM_UP_TOKENS, "temperature": 0, "ignore_eos": True}
+_SHOW_MARKS: Body = {"preserved_tokens": [*MARK_TOKENS]}
 
 
 class Conversation:
@@ -44,6 +44,7 @@ class Conversation:
         slots: int,
         server_start: int,
         began: float,
+        on_card: bool = True,
     ) -> None:
         self._client = client
         self.output_check = OutputCheck(client, config, slots)
@@ -51,7 +52,9 @@ class Conversation:
         self._slots = slots
         self._server_start = server_start
         self._began = began
-        self._exact = ExactPrompts(client)
+        self._on_card = on_card
+        self._budget = ThoughtBudget(client, config, dialect, self._complete)
+        self._exact = ExactPrompts(client, self._budget.chat_prompt)
         # Builds from before --spec-type don't speculate for a request that refuses the cache.
         self._needs_cache = speculates(config) and not dialect.has("spec-type")
         self._drafters_filler: JsonValue = None
@@ -59,12 +62,36 @@ class Conversation:
         self._request_index: dict[float, int] = {}
 
     def warm_up(self, waves: Sequence[Wave]) -> None:
-        """As many at once as will be timed, so that their batch widths have been seen."""
-        at_once = max(map(len, waves), default=1)
-        prompt = self._client.chat_prompt(WARM_UP_PROMPT, None)
-        body: Body = {**WARM_UP_FIELDS, "prompt": prompt, "cache_prompt": self._needs_cache}
-        for stream in self._send_together([body] * min(at_once, self._slots)):
-            read_completion(stream.chunks)
+        """The waves are one point's."""
+        if not waves:
+            # A server says whether it speculates only once it has had a request.
+            self._complete(self._client.chat_prompt(WARM_UP_PROMPT, None), {"n_predict": 1})
+            return
+        point = waves[0][0].point
+        self._budget.check(point)
+        for bodies in self.warm_up_requests(waves):
+            if bodies[0]["cache_prompt"]:
+                self._prepare_cache(bodies, point.depth)
+            for stream in self._send_together(bodies):
+                read_completion(stream.chunks)
+
+    def warm_up_requests(self, waves: Sequence[Wave]) -> Iterator[list[Body]]:
+        first, tokenize = waves[0][0], self._client.tokenize
+        point, timed = first.point, self._body_of(first)
+        lengths = [
+            tuple(len(self._tokens_of(request)) - point.depth for request in wave[: self._slots])
+            for wave in waves
+        ]
+        filler = self._tokens_of(first)[: point.depth]
+        prompt = tokenize(self._budget.chat_prompt(WARM_UP_PROMPT, point), begins_prompt=True)
+        padding = tokenize(PADDING)
+        for each in rehearsals(self._config, point, lengths, on_card=self._on_card):
+            start = filler if each.at_depth else []
+            fields = timed if each.at_depth else {"temperature": 0, "cache_prompt": False}
+            yield [
+                {**fields, "n_predict": each.tokens, "prompt": [*start, *own]}
+                for own in (of_length(length, prompt, padding) for length in each.lengths)
+            ]
 
     def switches_thinking(self) -> bool:
         on, off = (self._client.chat_prompt(WARM_UP_PROMPT, each) for each in (True, False))
@@ -104,10 +131,16 @@ class Conversation:
         ]
 
     def run_canary(self, repeats: int) -> list[CanaryAnswer]:
+        """A model that thinks whatever it is told gets a thought that is already over."""
         answers = []
+        thought = ""
         for task in TASKS * repeats:
             prompt = self._client.chat_prompt(task.prompt, thinking=False)
-            reply = self._complete(prompt, {"n_predict": task.max_tokens, "temperature": 0}).text
+            fields = _SHOW_MARKS | {"n_predict": task.max_tokens, "temperature": 0}
+            thought = thought or empty_thought(prompt, "")
+            reply = self._complete(prompt + thought, fields).text
+            if not thought and (thought := empty_thought(prompt, reply)):
+                reply = self._complete(prompt + thought, fields).text
             answers.append(CanaryAnswer(task=task.name, passed=task.passes(reply), reply=reply))
         return answers
 
@@ -133,11 +166,11 @@ class Conversation:
         """Not yet scored: that waits until the server is gone."""
         [body] = self._made_ready([request])
         self._requests_sent += 1
-        reply = self._client.complete(body)
+        reply = self._client.complete(_SHOW_MARKS | body)
         text = reply.text
         if not reply.finished:
             # Unmarked, a thought that was cut off would be scored by its last number.
-            prompt = self._client.chat_prompt(request.prompt.text, request.point.thinking)
+            prompt = self._budget.chat_prompt(request.prompt.text, request.point)
             text = thought_left_open(prompt) + text
         return Answer(
             point=request.point.name,
@@ -153,16 +186,29 @@ class Conversation:
         )
 
     def _made_ready(self, wave: Wave) -> list[Body]:
-        """The requests' bodies, with the server's cache holding their depth and nothing more."""
-        bodies = [request.fields(self._config) | self._prompt_of(request) for request in wave]
-        if depth := wave[0].point.depth:
+        bodies = [self._body_of(request) for request in wave]
+        self._prepare_cache(bodies, wave[0].point.depth)
+        return bodies
+
+    def _prepare_cache(self, bodies: Sequence[Body], depth: int) -> None:
+        """So that it holds their depth and nothing more."""
+        if depth:
             [body] = bodies
             assert isinstance(body["prompt"], list)
             self._prime(body["prompt"][:depth])
         elif self._needs_cache:
             for slot in range(self._slots):
                 self._complete([_UNRELATED_TOKEN], {"n_predict": 1, "id_slot": slot})
-        return bodies
+
+    def _body_of(self, request: Request) -> Body:
+        fields = request.fields(self._config) | self._budget.fields(request.point)
+        return fields | self._prompt_of(request)
+
+    def _tokens_of(self, request: Request) -> list[int]:
+        prompt = self._prompt_of(request)["prompt"]
+        if isinstance(prompt, str):
+            return self._client.tokenize(prompt, begins_prompt=True)
+        return cast(list[int], prompt)
 
     def _prompt_of(self, request: Request) -> Body:
         point = request.point
@@ -170,7 +216,7 @@ class Conversation:
             return {"prompt": [*self._exact.tokens_of(request)], "cache_prompt": True, "id_slot": 0}
         if point.prompt_tokens:
             return {"prompt": [*self._exact.tokens_of(request)], "cache_prompt": self._needs_cache}
-        prompt = self._client.chat_prompt(request.prompt.text, point.thinking)
+        prompt = self._budget.chat_prompt(request.prompt.text, point)
         return {"prompt": prompt, "cache_prompt": self._needs_cache}
 
     def _prime(self, filler: JsonValue) -> None:
@@ -181,7 +227,7 @@ class Conversation:
         if self._config.draft and filler != self._drafters_filler:
             # An older build's drafter reads the context only when it first drafts, which would
             # put the whole depth's prefill inside the timed decode.
-            self._complete(filler, fields | {"n_predict": _WARM_UP_TOKENS})
+            self._complete(filler, fields | {"n_predict": WARM_UP_TOKENS})
             self._drafters_filler = filler
         self._complete(filler, fields | {"n_predict": 1})
 

@@ -1,5 +1,8 @@
 """Prompts as token ids, cut to an exact length with the server's own tokenizer."""
 
+from collections.abc import Callable
+
+from agents.contract import Point
 from agents.engine.client import Client
 from agents.engine.failures import ServerFailure
 from agents.workloads.requests import Request
@@ -19,13 +22,16 @@ class ExactPrompts:
     A round's filler is one text, so each depth begins with the whole of every smaller one.
     """
 
-    def __init__(self, client: Client) -> None:
+    def __init__(
+        self, client: Client, chat_prompt: Callable[[str, Point], str] | None = None
+    ) -> None:
         self._client = client
+        self._chat_prompt = chat_prompt or (lambda text, at: client.chat_prompt(text, at.thinking))
         self._texts: dict[str, list[int]] = {}
 
     def tokens_of(self, request: Request) -> list[int]:
         point, tokenize = request.point, self._client.tokenize
-        opening, found, close = self._client.chat_prompt(_MARK, point.thinking).partition(_MARK)
+        opening, found, close = self._chat_prompt(_MARK, point).partition(_MARK)
         if not found:
             raise ServerFailure(
                 "bad_reply", "The chat template leaves out the user's turn. Set chat-template."

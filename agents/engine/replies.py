@@ -36,6 +36,14 @@ class Timings(BaseModel):
     draft_n_accepted: _Count | None = None
 
 
+class _Bias(BaseModel):
+    token: _Count
+
+
+class _Settings(BaseModel):
+    logit_bias: Annotated[list[_Bias], Field(fail_fast=True)] = []
+
+
 class _Event(BaseModel):
     content: str = ""
     tokens: Annotated[list[_Count], Field(fail_fast=True)] = []
@@ -44,6 +52,7 @@ class _Event(BaseModel):
     truncated: bool = False
     tokens_evaluated: _Count | None = None
     timings: Annotated[dict[str, JsonValue], Field(max_length=100)] | None = None
+    generation_settings: _Settings | None = None
     error: JsonValue = None
 
 
@@ -81,6 +90,8 @@ class Completion:
     ttft_ms: float
     last_token_ms: float
     wall_ms: float
+    biased_tokens: tuple[int, ...] = ()
+    """By the request, `ignore_eos` included."""
 
     @property
     def finished(self) -> bool:
@@ -113,6 +124,7 @@ def read_completion(chunks: Sequence[Chunk]) -> Completion:
         timings = Timings.model_validate(last.timings)
     except ValidationError as error:
         raise unreadable("The server's reply", error) from None
+    settings = last.generation_settings or _Settings()
     cached = timings.cache_n
     if cached is None:
         cached = max(0, (last.tokens_evaluated or 0) - timings.prompt_n)
@@ -127,6 +139,7 @@ def read_completion(chunks: Sequence[Chunk]) -> Completion:
         ttft_ms=wall_ms if first_ms is None else first_ms,
         last_token_ms=wall_ms if last_ms is None else last_ms,
         wall_ms=wall_ms,
+        biased_tokens=tuple(bias.token for bias in settings.logit_bias),
     )
 
 

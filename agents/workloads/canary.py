@@ -7,8 +7,7 @@ task. No prompt holds its own answer, so an echo passes nothing.
 import re
 from dataclasses import dataclass
 
-# An unclosed block is all thought. Some templates open the block in the prompt.
-_THOUGHT = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
+from agents.workloads.scoring.thinking import without_thinking
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class CanaryTask:
     """Room for a sentence that restates the question first."""
 
     def passes(self, reply: str) -> bool:
-        words = re.findall(r"[^\W_]+", _THOUGHT.sub("", reply).lower())
+        words = re.findall(r"[^\W_]+", without_thinking(reply).lower())
         return re.search(rf"\b(?:{self.answer})\b", " ".join(words)) is not None
 
 

@@ -46,6 +46,24 @@ def test_other_numbers_and_unfinished_thoughts_are_wrong(reply):
 
 
 @pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("[THINK]", "[/THINK]"),
+        ("<mm:think>", "</mm:think>"),
+        ("<|open|>think<|sep|>", "<|close|>think<|sep|><|open|>response<|sep|>"),
+        ("◁think▷", "◁/think▷"),
+        ("<|START_THINKING|>", "<|END_THINKING|><|START_TEXT|>"),
+        ("<|channel|>analysis<|message|>", "assistant<|channel|>final<|message|>"),
+        ("<|channel>thought\n", "<channel|>"),
+    ],
+)
+def test_every_familys_thought_is_left_out(opening, closing):
+    assert scored("number", "18", f"{opening}It is 18") is False
+    assert scored("number", "18", thought_left_open(f"assistant{opening}") + "It is 18") is False
+    assert scored("number", "18", f"{opening}#### 7{closing}18") is True
+
+
+@pytest.mark.parametrize(
     ("template_end", "reply", "right"),
     [
         ("assistant\n<think>\n", "So 18, but wait,", False),

@@ -1,6 +1,6 @@
 """Synthetic models with random weights, which real llama-server loads in half a second."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -89,14 +89,16 @@ def write_tiny_model(
     return writer.format_shard_names(path)[0]
 
 
-def add_vocabulary(writer: gguf.GGUFWriter, extra_tokens: int) -> int:
+def add_vocabulary(
+    writer: gguf.GGUFWriter, extra_tokens: int, special: Sequence[tuple[str, gguf.TokenType]] = ()
+) -> int:
     """Return how many tokens every tiny model has in common."""
     kind = gguf.TokenType
     tokens = [("<unk>", kind.UNKNOWN), ("<s>", kind.CONTROL), ("</s>", kind.CONTROL)]
     tokens += [(f"<0x{byte:02X}>", kind.BYTE) for byte in range(256)]
     texts = ["▁", *map(chr, range(33, 127)), *(f"▁{letter}" for letter in ascii_lowercase)]
     texts += [f"extra{number}" for number in range(extra_tokens)]
-    tokens += [(text, kind.NORMAL) for text in texts]
+    tokens += [(text, kind.NORMAL) for text in texts] + [*special]
     writer.add_tokenizer_model("llama")
     writer.add_token_list([text for text, _ in tokens])
     writer.add_token_types([int(type_) for _, type_ in tokens])
@@ -104,4 +106,4 @@ def add_vocabulary(writer: gguf.GGUFWriter, extra_tokens: int) -> int:
     writer.add_unk_token_id(0)
     writer.add_bos_token_id(1)
     writer.add_eos_token_id(2)
-    return len(tokens) - extra_tokens
+    return len(tokens) - extra_tokens - len(special)
