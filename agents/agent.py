@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agents.activity import Activity
 from agents.contract import Attempt, Preparation, PrepareJob
+from agents.devices.cpu import CpuReader
 from agents.devices.discovery import discover
 from agents.devices.reader import DeviceReader
 from agents.errors import Interrupted, PaddockError
@@ -49,6 +50,8 @@ class Agent:
         self._host = host
         self._head = head
         self._readers = {r.device.id: r for r in readers or discover(host.name).readers}
+        cpus = [reader for reader in self._readers.values() if reader.traits.vendor == "cpu"]
+        self._cpu = cpus[0] if cpus else CpuReader(host.name)
         self._readiness = Readiness(host.guards)
         self._parts = ReadyParts()
         self._changed = threading.Condition()
@@ -132,7 +135,8 @@ class Agent:
 
     def _work(self, job: Job, running: _Running, clock: JobClock) -> None:
         work, progress = job.work, running.progress
-        rig = Rig(self._host, tuple(self._readers[i] for i in work.device_ids), self._readiness)
+        readers = tuple(self._readers[i] for i in work.device_ids)
+        rig = Rig(self._host, readers, self._readiness, self._cpu)
         if isinstance(work, PrepareJob):
             self._parts.forget()
             fetch_inputs(self._head, work.configs.values(), progress)

@@ -1,4 +1,4 @@
-"""From a config's flags to the memory that it will need, and whether the cards have that."""
+"""From a config's flags to the memory that it will need, and whether there is that much."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,14 +15,10 @@ from agents.host import HostSettings
 from agents.models.header import header_of
 from agents.models.libllama import build_keeps_all_logits
 from agents.models.memory import MemoryEstimate, ServingShape, estimate_memory
+from agents.models.overrides import overrides_of
 from agents.preflight import Ready
+from agents.rig import Rig
 from agents.workloads.shares import share_out
-
-_MOVE_WEIGHTS = frozenset(
-    f"{prefix}{name}"
-    for prefix in ("", "spec-draft-")
-    for name in ("override-tensor", "cpu-moe", "n-cpu-moe", "n-cpu-ffn", "moe-cache-mib")
-)
 
 
 def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
@@ -30,16 +26,18 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
     config, prepared = trial.config, ready.prepared
     largest = max(share_out(trial), key=lambda share: share.context_tokens)
     settings = settings_of(config.flags)
+    drafts_on_cpu = settings.get("spec-draft-device") == "none"
     shape = ServingShape(
         context_tokens=largest.context_tokens,
         slots=largest.slots,
         gpu_layers=whole_number(config, "n-gpu-layers"),
-        draft_gpu_layers=whole_number(config, "spec-draft-ngl"),
+        draft_gpu_layers=0 if drafts_on_cpu else whole_number(config, "spec-draft-ngl"),
         cache_type_k=str(settings.get("cache-type-k", "f16")),
         cache_type_v=str(settings.get("cache-type-v", "f16")),
         ubatch=whole_number(config, "ubatch-size") or 512,
         kv_on_device=settings.get("kv-offload") is not False,
-        partial_placement=not _MOVE_WEIGHTS.isdisjoint(settings),
+        overrides=overrides_of(settings),
+        draft_overrides=overrides_of(settings, "spec-draft-"),
         on_gpu=bool(ready.pin.names),
         embedded_mtp="draft-mtp" in speculation_types(config) and prepared.draft is None,
         swa_full=settings.get("swa-full") is True,
@@ -50,23 +48,23 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
     return estimate_memory(header_of(prepared.model), drafter, shape)
 
 
-def check_fit(
-    trial: Trial,
-    ready: Ready,
-    readers: Sequence[DeviceReader],
-    host: HostSettings,
-) -> None:
+def check_fit(trial: Trial, need: MemoryEstimate, rig: Rig) -> None:
     """Raises PaddockError, with the numbers, for a config that clearly can't fit."""
-    # A CPU build beside a card puts nothing on it.
-    if not ready.pin.names and readers[0].device.backend != "cpu":
-        return
-    need = memory_needed(trial, ready)
     parts = [f"weights {mib(need.weights_bytes)}", f"KV cache {mib(need.kv_bytes)}"]
     if need.drafter_bytes:
         parts.append(f"drafter {mib(need.drafter_bytes)}")
     parts.append(f"buffers {mib(need.overhead_bytes)}")
-    used_before = trial.used_before_bytes
-    admit(need.floor_bytes, need.total_bytes, ", ".join(parts), used_before, readers, host.guards)
+    readers, guards = rig.readers[: trial.config.cards], rig.host.guards
+    admit(
+        need.floor_bytes,
+        need.total_bytes,
+        ", ".join(parts),
+        trial.used_before_bytes,
+        readers,
+        guards,
+    )
+    if rig.cards_host and (least := need.host_floor_bytes):
+        admit(least, least, "what it leaves in the host's RAM", None, [rig.cards_host], guards)
 
 
 def held_by_others(readers: Sequence[DeviceReader], host: HostSettings) -> Finding | None:

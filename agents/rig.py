@@ -1,7 +1,9 @@
 """What a trial is run on."""
 
-from dataclasses import dataclass
+import socket
+from dataclasses import dataclass, field
 
+from agents.devices.cpu import CpuReader
 from agents.devices.device import Device
 from agents.devices.reader import DeviceReader
 from agents.guards.readiness import Readiness
@@ -14,7 +16,13 @@ class Rig:
     readers: tuple[DeviceReader, ...]
     """Cards of one model; a config takes as many as it asks for, from the front."""
     readiness: Readiness
+    cpu: DeviceReader = field(default_factory=lambda: CpuReader(socket.gethostname()))
 
     @property
     def devices(self) -> tuple[Device, ...]:
         return tuple(reader.device for reader in self.readers)
+
+    @property
+    def cards_host(self) -> DeviceReader | None:
+        """The CPU, unless it is the device itself."""
+        return None if self.devices[0].backend == "cpu" else self.cpu

@@ -15,6 +15,7 @@ from agents.contract import Attempt, Config, Preparation, PrepareJob, RoundJob, 
 from agents.devices.reader import DeviceReader
 from agents.engine.flag_names import files_named
 from agents.errors import PaddockError
+from agents.fitting import memory_needed
 from agents.locks import cards_to_ourselves
 from agents.preflight import check, make_ready
 from agents.progress import Progress
@@ -80,7 +81,9 @@ def run_round(
         (trial, make_ready(trial.config, rig, progress, parts.of(trial.config, rig, progress)))
         for trial in job.trials
     ]
-    alone = rig.host.one_trial_per == "host" or rig.devices[0].backend == "cpu"
+    # Work on the CPU is slowed by a neighbouring card's server, so it takes the whole host.
+    on_cpu = [not rig.cards_host or memory_needed(*each).host_floor_bytes > 0 for each in runnable]
+    alone = rig.host.one_trial_per == "host" or any(on_cpu)
     with (
         cards_to_ourselves(job.device_ids, progress, whole_host=alone),
         services.paused(rig.devices, progress),
@@ -92,7 +95,10 @@ def run_round(
         for position, (trial, ready) in enumerate(runnable):
             readers = rig.readers[: trial.config.cards]
             cool = bool(trial.points) and not trial.sustained
-            _await_cards(rig, readers, progress, job.is_rerun and position == 0, cool)
+            thorough, computes = job.is_rerun and position == 0, on_cpu[position]
+            _await_cards(rig, readers, progress, thorough, cool)
+            if rig.cards_host and trial.points:
+                rig.readiness.wait_for_host(rig.cpu, progress, thorough=thorough, computes=computes)
             if full := _full_disk(spool):
                 raise PaddockError(full)
             progress.report(Activity(label=trial.label))

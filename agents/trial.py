@@ -4,7 +4,9 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -24,12 +26,15 @@ from agents.engine.speculation import speculates
 from agents.engine.thinking import explain_no_thinking
 from agents.engine.untimed import Untimed
 from agents.errors import Interrupted, PaddockError
-from agents.fitting import check_fit, held_by_others
+from agents.fitting import check_fit, held_by_others, memory_needed
 from agents.guards.findings import Finding
+from agents.guards.load_log import read_placement
 from agents.guards.offload import check_offload
+from agents.guards.samples import Placement
 from agents.guards.soak import soak
 from agents.guards.watch import Watch
 from agents.models.header import header_of
+from agents.models.memory import MemoryEstimate
 from agents.preflight import Ready
 from agents.progress import Progress
 from agents.rig import Rig
@@ -50,7 +55,7 @@ def _cause_of(findings: Sequence[Finding]) -> Cause:
     passing = {finding.kind for finding in findings if finding.transient}
     if not passing:
         return "misplaced"
-    return "shared" if passing == {"foreign_process"} else "throttled"
+    return "shared" if passing <= {"foreign_process", "paging"} else "throttled"
 
 
 class _Run:
@@ -63,7 +68,9 @@ class _Run:
         self._started_at = datetime.now(UTC)
         self._began = time.monotonic()
         self._server = Server(rig.host.timeouts, progress)
-        self._watch = Watch(self._readers, rig.host.guards, self._began, self._overheat)
+        self._watch = Watch(
+            self._readers, rig.host.guards, self._began, self._overheat, rig.cards_host
+        )
         self._too_hot = False
         self._setting = Setting(
             devices=rig.devices[: trial.config.cards],
@@ -80,7 +87,7 @@ class _Run:
 
     def attempt(self) -> Attempt:
         try:
-            check_fit(self._trial, self._ready, self._readers, self._rig.host)
+            check_fit(self._trial, self._need, self._rig)
         except PaddockError as refusal:
             if intrusion := held_by_others(self._readers, self._rig.host):
                 return self._result("rejected", "shared", intrusion.message, Telemetry())
@@ -114,6 +121,10 @@ class _Run:
             return failed.model_copy(update={"killed": failure.killed})
         return self._result("ok", None, None, telemetry)
 
+    @cached_property
+    def _need(self) -> MemoryEstimate:
+        return memory_needed(self._trial, self._ready)
+
     def _measure(self) -> None:
         for number, share in enumerate(self._shares):
             if share.cools_first and not self._trial.sustained:
@@ -143,7 +154,6 @@ class _Run:
 
         @contextmanager
         def guarded() -> Iterator[None]:
-            self._watch.server_loaded()
             self._check_load()
             with self._watch.measuring():
                 yield
@@ -185,7 +195,6 @@ class _Run:
         # A server that times nothing must not pass for the one that gave the figures.
         is_usual = bool(share.waves) and share.slots == slots_for(config, 1)
         with self._running(argv, is_usual), self._server.connected() as client:
-            self._watch.server_loaded()
             self._check_load()
             if self._setting.command == tuple(argv):
                 self._note(context_tokens=client.context_tokens())
@@ -232,10 +241,22 @@ class _Run:
 
     def _check_load(self) -> None:
         log = self._server.log
+        self._watch.server_loaded(self._note_placement(log))
         check_no_config_file(log)
         layers = whole_number(self._trial.config, "n-gpu-layers")
         if finding := check_offload(log, self._ready.pin, self._setting.devices, layers):
             raise _Misplaced(finding)
+
+    def _note_placement(self, log: str) -> Placement | None:
+        if (cpu := self._rig.cards_host) is None:
+            return None
+        devices, need = self._setting.devices, self._need
+        placement = read_placement(log, self._ready.pin, devices, need.weights_bytes)
+        if not (placement.on_host or need.host_floor_bytes):
+            return placement
+        named = {"host_cpu": cpu.device.model}
+        self._note(devices=tuple(device.model_copy(update=named) for device in devices))
+        return replace(placement, on_host=True)
 
     def _note(self, **facts: object) -> None:
         self._setting = self._setting.model_copy(update=facts)

@@ -9,7 +9,15 @@ from pathlib import Path
 from agents.devices.cgroups import quota_cores
 from agents.devices.device import Device
 from agents.devices.hwmon import read_temperatures, thermometers
-from agents.devices.processes import TICK_S, peak_and_swapped_bytes, read_process
+from agents.devices.processes import (
+    TICK_S,
+    companions,
+    exact_cpu_s,
+    peak_and_swapped_bytes,
+    read_process,
+    take_census,
+    waited_s,
+)
 from agents.devices.ram import Ram
 from agents.devices.reader import Traits
 from agents.devices.reading import CpuLoad, ProcessUse, Reading, SlowdownCounter
@@ -29,6 +37,7 @@ class CpuReader:
         self._cores = sorted(cores or os.sched_getaffinity(0))
         self._proc = str(root / "proc")
         self._ram = Ram(root)
+        self._companions = companions(os.getpid(), take_census(self._proc))
         folders = [root / f"sys/devices/system/cpu/cpu{core}" for core in self._cores]
         self._clock_files = _existing(folders, "cpufreq/scaling_cur_freq")[:_MOST_CLOCKS]
         self._core_throttles = _existing(folders, "thermal_throttle/core_throttle_count")
@@ -102,6 +111,7 @@ class CpuReader:
             steal_s=steal * TICK_S,
             own_s=time.process_time(),
             reaped_s=times.children_user + times.children_system,
+            companions_s=exact_cpu_s(self._companions),
         )
 
     def _use(self, pid: int) -> ProcessUse | None:
@@ -115,6 +125,8 @@ class CpuReader:
             memory_bytes=peak,
             evicted_bytes=swapped,
             busy_s=process.cpu_s + process.reaped_s,
+            waited_s=waited_s(pid, self._proc),
+            page_ins=process.major_faults,
         )
 
 

@@ -22,3 +22,5 @@ class Device(Frozen):
     power_limit_w: float | None = None
     max_clock_mhz: int | None = None
     max_memory_clock_mhz: int | None = None
+    host_cpu: str | None = None
+    """The host's CPU, only in the setting of an attempt on a card that also computed on it."""

@@ -68,6 +68,8 @@ def _foreign_process(reading: Reading, traits: Traits) -> GuardStatus:
         fix = None if works else "Run outside this sandbox, or mount a real /proc."
     elif reading.processes is None:
         works, detail, fix = False, "the driver does not list the card's processes", _DRIVER
+    elif reading.unlisted_busy_percent is not None:
+        works, detail = True, "Linux programs by name, Windows' by their load before a trial"
     elif traits.vendor == "nvidia" or os.geteuid() == 0:
         works, detail = True, "by the card's list of processes"
     elif reading.memory_used_bytes is None:
@@ -82,9 +84,9 @@ def _spill(reading: Reading, traits: Traits) -> GuardStatus:
     if not traits.can_spill:
         detail = "not needed: an allocation that does not fit fails"
     elif traits.shares_ram:
-        detail = "by the server's use of swap"
+        detail = "by the server's use of swap, and its reads from disk"
     else:
-        detail = "by the growth of the server's host memory, and evictions where they are counted"
+        detail = "by the server's VRAM against its load log, its host memory, and evictions"
     return GuardStatus(guard="spill", works=True, detail=detail)
 
 

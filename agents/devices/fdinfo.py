@@ -37,14 +37,19 @@ def read_client(path: str | Path) -> Client | None:
     gtt = _first_size(info, "drm-resident-gtt", "drm-memory-gtt")
     system = _first_size(info, "drm-resident-system", "drm-resident-cpu", "drm-memory-cpu")
     engines_ns = (_number(info, f"drm-engine-{engine}") for engine in ("gfx", "compute"))
+    vram = _first_size(
+        info, "drm-resident-vram", "drm-memory-vram", "drm-resident-vram0", "drm-total-vram0"
+    )
+    evicted = _first_size(info, "amd-evicted-vram")
+    if (requested := _first_size(info, "amd-requested-vram")) and vram is not None:
+        # Vulkan asks for VRAM or else GTT, and a buffer that got GTT does not count as evicted.
+        evicted = max(evicted or 0, min(requested - vram, gtt or 0))
     return Client(
         pci_address=info["drm-pdev"].lower(),
         id=info["drm-client-id"],
-        vram_bytes=_first_size(
-            info, "drm-resident-vram", "drm-memory-vram", "drm-resident-vram0", "drm-total-vram0"
-        ),
+        vram_bytes=vram,
         host_bytes=_known_sum((gtt, system)),
-        evicted_bytes=_first_size(info, "amd-evicted-vram"),
+        evicted_bytes=evicted,
         engine_ns=_known_sum(engines_ns),
         cycles=tuple(
             (own, total * (_number(info, f"drm-engine-capacity-{engine}") or 1))

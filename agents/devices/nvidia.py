@@ -8,10 +8,12 @@ import pynvml
 
 from agents.devices.device import Device
 from agents.devices.hwmon import plausible
+from agents.devices.nvidia_activity import Activity
 from agents.devices.processes import peak_and_swapped_bytes, process_name
 from agents.devices.ram import Ram
 from agents.devices.reader import Traits
 from agents.devices.reading import ProcessUse, Reading, Slowdown, SlowdownCounter, Temperature
+from agents.devices.sysfs import read_text
 
 _REASONS = {
     0x04: Slowdown(kind="power", reason="power cap"),
@@ -66,8 +68,12 @@ class NvidiaReader:
         shares_ram = memory is None and self._memory_unsupported()
         self._ram = Ram(root) if shares_ram else None
         self._slowdown_c, self._shutdown_c = self._limits_c()
-        # CUDA spills only as managed memory, and the variable for that is reserved.
-        self.traits = Traits("nvidia", uuid, shares_ram=shares_ram, can_spill=shares_ram)
+        self._activity = Activity(lambda since_us: self._get("ProcessUtilization", since_us))
+        # Under WSL2 Windows owns the card: it lists no process's memory, and lets CUDA spill.
+        self._in_wsl = "microsoft" in (read_text(root / "proc/sys/kernel/osrelease") or "").lower()
+        # Elsewhere CUDA spills only as managed memory, and the variable for that is reserved.
+        can_spill = shares_ram or self._in_wsl
+        self.traits = Traits("nvidia", uuid, shares_ram=shares_ram, can_spill=can_spill)
         self.device = Device(
             id=uuid,
             host=host_name,
@@ -95,10 +101,14 @@ class NvidiaReader:
         fields = self._fields(*_COUNTERS, _MEMORY_TEMPERATURE)
         memory, load = self._memory(), self._get("UtilizationRates")
         free = self._ram.available_bytes() if self._ram else memory and memory.free
-        processes, desktop = self._processes()
+        processes, desktop = self._processes(server_pids)
+        clock_mhz, unlisted_busy = self._get("ClockInfo", pynvml.NVML_CLOCK_SM), None
+        if self._in_wsl and not server_pids and load and clock_mhz and self.device.max_clock_mhz:
+            # At idle clocks, even drawing a desktop keeps the card busy.
+            unlisted_busy = load.gpu * clock_mhz / self.device.max_clock_mhz
         return Reading(
             temperatures=self._temperatures(fields.get(_MEMORY_TEMPERATURE)),
-            clock_mhz=self._get("ClockInfo", pynvml.NVML_CLOCK_SM),
+            clock_mhz=clock_mhz,
             memory_clock_mhz=self._get("ClockInfo", pynvml.NVML_CLOCK_MEM),
             busy_percent=load.gpu if load else None,
             power_w=_from_milli(self._get("PowerUsage")),
@@ -115,7 +125,8 @@ class NvidiaReader:
             raw_throttle_word=reasons,
             processes=processes,
             # Whoever sees the desktop is not in a container, and NVML hides no user's processes.
-            processes_complete=desktop,
+            processes_complete=desktop or self._in_wsl,
+            unlisted_busy_percent=unlisted_busy,
             lost=self._lost,
         )
 
@@ -179,25 +190,30 @@ class NvidiaReader:
             plausible(zero_c - at[_SHUTDOWN_MARGIN]) if _SHUTDOWN_MARGIN in at else None,
         )
 
-    def _processes(self) -> tuple[tuple[ProcessUse, ...] | None, bool]:
+    def _processes(
+        self, server_pids: Collection[int]
+    ) -> tuple[tuple[ProcessUse, ...] | None, bool]:
         """With whether any of them only draws."""
         computing = self._get("ComputeRunningProcesses")
         drawing = self._get("GraphicsRunningProcesses") or []
         if computing is None:
             return None, False
         draws = {each.pid for each in drawing}
-        uses = {
-            each.pid: ProcessUse(
+        # Asked only about those that draw: one that computes is a holder, busy or not.
+        busy_s = self._activity.busy_s(draws.difference(server_pids))
+        uses = {}
+        for each in (*drawing, *computing):
+            name = process_name(each.pid, self._proc)
+            swapped = peak_and_swapped_bytes(each.pid, self._proc)[1] if self._ram else None
+            uses[each.pid] = ProcessUse(
                 pid=each.pid,
-                name=process_name(each.pid, self._proc),
+                name=name,
                 memory_bytes=each.usedGpuMemory,
-                evicted_bytes=peak_and_swapped_bytes(each.pid, self._proc)[1]
-                if self._ram
-                else None,
-                computes=each.pid not in draws,
+                evicted_bytes=swapped,
+                busy_s=busy_s.get(each.pid),
+                # WSL's own display server lives outside our /proc, and may be listed as either.
+                computes=each.pid not in draws and not (self._in_wsl and name is None),
             )
-            for each in (*drawing, *computing)
-        }
         return tuple(uses.values()), bool(draws - {each.pid for each in computing})
 
 

@@ -1,7 +1,9 @@
 """The host's processes, from /proc. Any of them may vanish while it is read."""
 
 import os
+import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agents.devices.sysfs import list_folder, read_bytes, read_text, size_bytes
@@ -20,6 +22,7 @@ class Process:
     started_ticks: int
     reaped_s: float = 0
     """Used by its children that have ended, and credited all at once as each ends."""
+    major_faults: int = 0
 
 
 Census = Mapping[int, Process]
@@ -33,8 +36,33 @@ def read_process(pid: int, proc: str = "/proc") -> Process | None:
     name = head.partition(b"(")[2].decode(errors="replace")
     user, system, reaped_user, reaped_system = (int(ticks) * TICK_S for ticks in fields[11:15])
     return Process(
-        pid, name, int(fields[1]), user + system, int(fields[19]), reaped_user + reaped_system
+        pid=pid,
+        name=name,
+        parent=int(fields[1]),
+        cpu_s=user + system,
+        started_ticks=int(fields[19]),
+        reaped_s=reaped_user + reaped_system,
+        major_faults=int(fields[9]),
     )
+
+
+def waited_s(pid: int, proc: str = "/proc") -> float | None:
+    """How long its living threads have been ready to run, without a core to run on."""
+    tasks = f"{proc}/{pid}/task"
+    rows = [(read_bytes(f"{tasks}/{each}/schedstat") or b"").split() for each in list_folder(tasks)]
+    # A kernel that does not count gives zeros, even for the times that a thread has run.
+    counted = [int(row[1]) for row in rows if len(row) == 3 and int(row[2])]
+    return sum(counted) / 1e9 if counted else None
+
+
+def exact_cpu_s(pids: Collection[int]) -> float:
+    """Not rounded to ticks, as /proc is."""
+    total = 0.0
+    for pid in pids:
+        with suppress(OSError):
+            # The id that clock_getcpuclockid(3) gives, which Python lacks.
+            total += time.clock_gettime(~pid << 3 | 2)
+    return total
 
 
 def process_name(pid: int, proc: str = "/proc") -> str | None:
@@ -74,6 +102,20 @@ def family(pid: int, census: Census) -> frozenset[int]:
         if contained:
             members.add(min(contained)[1])
     return frozenset(members)
+
+
+def companions(agent_pid: int, census: Census) -> frozenset[int]:
+    """Ray's processes around an agent, and the command that started them."""
+    agent = census.get(agent_pid)
+    raylet = census.get(agent.parent) if agent else None
+    if raylet is None or raylet.name != "raylet":
+        return frozenset()
+    others = {
+        each.pid
+        for each in census.values()
+        if each.parent == raylet.pid or (each.parent == raylet.parent and each.name == "gcs_server")
+    }
+    return frozenset({raylet.pid, raylet.parent, *others} - {agent_pid})
 
 
 def busiest(before: Census, after: Census, ours: Collection[int]) -> list[tuple[Process, float]]:

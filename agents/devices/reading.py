@@ -48,6 +48,10 @@ class ProcessUse(Frozen):
     """Belongs on the device, but was pushed out: from VRAM to the host, or from RAM to swap."""
     busy_s: float | None = None
     """A counter of the time that the device has worked for this process."""
+    waited_s: float | None = None
+    """On the CPU, a counter of the time that its threads have waited for a core."""
+    page_ins: int | None = None
+    """On the CPU, a counter of its major page faults."""
     computes: bool = False
     """It has a CUDA or ROCm context, and draws nothing."""
 
@@ -62,6 +66,8 @@ class CpuLoad(Frozen):
     """Used by the reading process."""
     reaped_s: float = 0
     """Used by its children that have ended."""
+    companions_s: float = 0
+    """Used by Paddock's other processes: Ray's, and the command that started them."""
 
 
 class Reading(Frozen):
@@ -84,7 +90,9 @@ class Reading(Frozen):
     processes: tuple[ProcessUse, ...] | None = None
     """On a card, all that can be seen using it. On the CPU, those that were asked about."""
     processes_complete: bool = False
-    """No process can be missing from them, whatever memory they leave unexplained."""
+    """Memory that they leave unexplained is no sign of another user."""
+    unlisted_busy_percent: float | None = None
+    """With no server running, the share of its full speed that goes to users it can't list."""
     load: CpuLoad | None = None
 
     @property

@@ -37,8 +37,9 @@ def admit(
     elif floor_bytes + headroom_bytes <= free_bytes:
         return
     else:
+        probably = f", probably {mib(expected_bytes)}" if expected_bytes > floor_bytes else ""
         need = (
-            f"needs at least {mib(floor_bytes)}, probably {mib(expected_bytes)} ({breakdown}), "
+            f"needs at least {mib(floor_bytes)}{probably} ({breakdown}), "
             f"and {mib(headroom_bytes)} of headroom"
         )
     where = " and ".join(reader.device.model for reader in readers)

@@ -24,7 +24,9 @@ def holders(uses: Iterable[ProcessUse], settings: GuardSettings) -> list[str]:
 
 
 def unseen_holder(reading: Reading, settings: GuardSettings) -> str | None:
-    """Memory that no listed process accounts for: another user's, or another container's."""
+    """What no listed process accounts for: another user's, another container's, or Windows'."""
+    if (percent := reading.unlisted_busy_percent or 0) > settings.foreign_busy_percent:
+        return f"a Windows program, with {percent:.0f}% of its time (guards.foreign_busy_percent)"
     sizes = [use.memory_bytes for use in reading.processes or ()]
     if reading.memory_used_bytes is None or reading.processes_complete or None in sizes:
         return None
@@ -85,7 +87,8 @@ def _unseen(history: History, settings: GuardSettings) -> str | None:
     first = history.samples[0]
     before = unseen_holder(first.reading, settings) if first.phase.server is None else None
     for span in history.spans:
-        if not all(history.ours(sample) for sample in span):
+        is_listed = all(any(use.memory_bytes for use in history.ours(each)) for each in span)
+        if not is_listed:
             # The server is unseen too, so only what was there before it can be another's.
             if before:
                 return f"{before}, before the server started"

@@ -9,6 +9,7 @@ FindingKind = Literal[
     "thermal",
     "hardware_slowdown",
     "foreign_process",
+    "paging",
     "spill",
     "not_offloaded",
     "wrong_card",
@@ -22,6 +23,10 @@ _WORDING: dict[FindingKind, tuple[str, str]] = {
     "foreign_process": (
         "was shared while measuring",
         'Stop the other work, or list it under "services" in host.yaml',
+    ),
+    "paging": (
+        "did not keep the server in RAM",
+        "Free some memory, or leave less of the model on the host",
     ),
     "spill": ("spilled into slower memory", "Use a smaller context, batch or quantisation"),
     "not_offloaded": (

@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from agents.devices.device import Device
 from agents.devices.pinning import Pin
 from agents.guards.findings import Finding
+from agents.guards.load_log import ALL_CARDS, read_loads
 
 _USING = re.compile(r"using device (\S+) \((.*)\) \(([^()]*)\) - \d+ MiB free")
 _PCI_ADDRESS = re.compile(r"[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
-_OFFLOADED = re.compile(r"offloaded (\d+)/(\d+) layers to GPU")
-_BUFFER = re.compile(r"(\S+) model buffer size = +([\d.]+) MiB")
-# With `--split-mode tensor`, one device stands for all of the cards.
-_ALL_CARDS = "Meta"
 
 
 def check_offload(
@@ -29,7 +26,7 @@ def check_offload(
 def _other_card(log: str, pin: Pin, devices: Sequence[Device]) -> str | None:
     addresses = {device.pci_address for device in devices}
     for name, description, identity in _USING.findall(log):
-        if name.startswith(_ALL_CARDS):
+        if name.startswith(ALL_CARDS):
             continue
         if name not in pin.names:
             return f"it used {name} ({description})"
@@ -42,16 +39,14 @@ def _other_card(log: str, pin: Pin, devices: Sequence[Device]) -> str | None:
 
 
 def _shortfall(log: str, pin: Pin, wanted_layers: int | None) -> str | None:
-    parts = _OFFLOADED.split(log)[1:]
-    for offloaded, layers, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        buffers = [name for name, size in _BUFFER.findall(rest) if float(size) > 0]
-        if not buffers:
-            continue  # A dry run, which allocates nothing.
-        wanted = int(layers) if wanted_layers is None else min(wanted_layers, int(layers))
-        if int(offloaded) < wanted:
-            return f"{offloaded} of {layers} layers were offloaded, not {wanted}"
-        # The count is printed even when there is no card to offload to.
-        if not any(name.startswith((*pin.names, _ALL_CARDS)) for name in buffers):
-            return f"all weights are in host memory ({', '.join(buffers)})"
-        return None
-    return "the server's log shows no layer offloaded"
+    target = next(iter(read_loads(log)), None)
+    if target is None:
+        return "the server's log shows no layer offloaded"
+    wanted = target.layers if wanted_layers is None else min(wanted_layers, target.layers)
+    if target.offloaded < wanted:
+        return f"{target.offloaded} of {target.layers} layers were offloaded, not {wanted}"
+    # The count is printed even when there is no card to offload to.
+    if not any(each.is_on(pin) for each in target.weights):
+        places = ", ".join(each.place for each in target.weights)
+        return f"all weights are in host memory ({places})"
+    return None

@@ -52,6 +52,12 @@ class Readiness:
             if cool:
                 self._await_cool(reader, reading, progress, thorough)
 
+    def wait_for_host(
+        self, cpu: DeviceReader, progress: Progress, *, thorough: bool, computes: bool
+    ) -> None:
+        """Before a trial on cards. `computes`: whether it leaves work to the CPU."""
+        self._await_quiet(cpu, _read(cpu), progress, thorough, computes)
+
     def _await_free(self, reader: DeviceReader, reading: Reading, progress: Progress) -> Reading:
         deadline, pause_s = time.monotonic() + self._settings.holder_wait_s, _FIRST_PAUSE_S
         label = ""
@@ -68,11 +74,16 @@ class Readiness:
         return reading
 
     def _await_quiet(
-        self, reader: DeviceReader, reading: Reading, progress: Progress, thorough: bool
+        self,
+        reader: DeviceReader,
+        reading: Reading,
+        progress: Progress,
+        thorough: bool,
+        computes: bool = True,
     ) -> Reading:
         if reading.load is None:
             return reading
-        limit = tolerated_cores(reading.load.cores, self._settings)
+        limit = tolerated_cores(reading.load.cores, self._settings, computes=computes)
         busy = self._busy_since_last_look(reading.load, limit)
         if limit >= reading.load.cores or not (thorough or (busy and others_running() != 0)):
             return reading

@@ -1,5 +1,6 @@
 """One device's readings over one attempt, each marked with what the trial was doing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +11,16 @@ from agents.devices.reading import ProcessUse, Reading
 
 
 @dataclass(frozen=True, slots=True)
+class Placement:
+    """Where a server on cards has put its work."""
+
+    card_bytes: Mapping[str, int]
+    """By device id, the least that it has allocated there."""
+    on_host: bool
+    """Whether it computes on the CPU too."""
+
+
+@dataclass(frozen=True, slots=True)
 class Phase:
     server: int | None = None
     """Counts the attempt's servers. None: none is running."""
@@ -17,6 +28,7 @@ class Phase:
     loaded: bool = False
     window: int | None = None
     """Counts the measured requests. None: none is running."""
+    placement: Placement | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from agents.frozen import Frozen
 
 class GuardSettings(Frozen):
     foreign_cpu_cores: float | None = Field(default=None, gt=0)
-    """Other load that a trial on the CPU tolerates. None: by the number of cores."""
+    """Other load that computing on the CPU tolerates. None: by the number of cores."""
     # A compositor or a browser holds a few hundred MiB; a model holds more.
     foreign_vram_mib: int = Field(default=1024, gt=0)
     # Redrawing a desktop takes a few percent.
@@ -19,6 +19,8 @@ class GuardSettings(Frozen):
     """Names of processes that may share a card."""
     # Staging buffers live in host memory too, and grow with the first requests.
     spill_mib: int = Field(default=512, gt=0)
+    # At the half millisecond that a SATA SSD takes for each, this is 1% of the time.
+    page_ins_per_s: float = Field(default=20, gt=0)
     critical_temperature_c: float | None = Field(default=None, gt=0)
     """Stops the server sooner than the device's own limits would."""
     # On the low side of a driver's context (600 MiB on an H100), since it can refuse a config.

@@ -6,6 +6,8 @@ from agents.guards.settings import GuardSettings
 
 # Drivers and the kernel move a few idle pages out without any pressure.
 _EVICTED_BYTES = 16 << 20
+# A driver starts to spill with a few percent of the card still free.
+_FULL_SHARE = 0.93
 
 
 def judge_spill(history: History, settings: GuardSettings) -> Judgement:
@@ -15,11 +17,17 @@ def judge_spill(history: History, settings: GuardSettings) -> Judgement:
     if settings.spill_mib > GuardSettings().spill_mib:
         unchecked.append(f"spill: loosened to {settings.spill_mib} MiB by guards.spill_mib")
     if all(
-        _evicted_bytes(history, sample) is None and not _host_bytes(history, sample)
+        _evicted_bytes(history, sample) is None
+        and not _host_bytes(history, sample)
+        and _missing_bytes(history, sample) is None
         for sample in history.measured
     ):
         unchecked.append("spill: the device does not say where the server's memory is")
-    evidence = _eviction(history) or _growth(history, settings.spill_mib << 20)
+    evidence = (
+        _eviction(history)
+        or _growth(history, settings.spill_mib << 20)
+        or _absence(history, settings)
+    )
     findings = (Finding.of("spill", history.device, evidence),) if evidence else ()
     return Judgement(findings=findings, unchecked=tuple(unchecked))
 
@@ -41,6 +49,33 @@ def _growth(history: History, margin_bytes: int) -> str | None:
             if sample.phase.window is not None and now - before > margin_bytes:
                 return f"{whose} host memory grew from {mib(before)} after loading to {mib(now)}"
     return None
+
+
+def _absence(history: History, settings: GuardSettings) -> str | None:
+    """A spill that is complete at load grows no more, but less is in VRAM than was allocated."""
+    is_loosened = settings.spill_mib > GuardSettings().spill_mib
+    margin_bytes = settings.spill_mib << 20 if is_loosened else _EVICTED_BYTES
+    for sample in history.measured:
+        if (missing := _missing_bytes(history, sample)) is None:
+            continue
+        # A buffer that was never touched may be nowhere yet, so there must be a second sign.
+        on_host = max(_host_bytes(history, sample).values(), default=None)
+        used, total = sample.reading.memory_used_bytes, history.device.vram_bytes
+        is_full = bool(used and total and used >= _FULL_SHARE * total)
+        if on_host is None and is_full:
+            # The driver's own context, which no log shows, is in the count too.
+            missing += GuardSettings().headroom_mib << 20
+        if missing > margin_bytes and (is_full if on_host is None else on_host >= missing):
+            return f"{mib(missing)} of what the server allocated on the card are not in its VRAM"
+    return None
+
+
+def _missing_bytes(history: History, sample: Sample) -> int | None:
+    placement, resident = sample.phase.placement, history.server_memory_bytes(sample)
+    if history.traits.shares_ram or placement is None or resident is None:
+        return None
+    allocated = placement.card_bytes.get(history.device.id)
+    return allocated - resident if allocated else None
 
 
 def _evicted_bytes(history: History, sample: Sample) -> int | None:

@@ -10,12 +10,13 @@ from typing import Self
 from agents.devices.processes import Census, busiest, family, take_census
 from agents.devices.reader import DeviceReader
 from agents.devices.telemetry import Telemetry
-from agents.guards.cpu_load import foreign_s, judge_cpu_load, name_busiest, tolerated_cores
+from agents.guards.cpu_load import is_suspect, judge_cpu_load, name_busiest, tolerated_cores
 from agents.guards.critical import judge_critical, too_hot
 from agents.guards.exclusivity import judge_exclusivity
 from agents.guards.findings import Finding, Judgement
+from agents.guards.paging import judge_paging
 from agents.guards.sampler import PATIENCE_S, Sampler
-from agents.guards.samples import History, Phase, Sample
+from agents.guards.samples import History, Phase, Placement, Sample
 from agents.guards.settings import GuardSettings
 from agents.guards.spill import judge_spill
 from agents.guards.summary import summarise
@@ -30,7 +31,7 @@ _SUSPECT_AFTER_S = 0.25
 class Watch:
     """Each step of the trial waits for one fresh reading, so the shortest request has two.
 
-    `on_critical` is called once, from another thread.
+    `on_critical` is called once, from another thread. `host` is the CPU that drives the cards.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class Watch:
         settings: GuardSettings,
         began: float,
         on_critical: Callable[[], None],
+        host: DeviceReader | None = None,
     ) -> None:
         self._settings = settings
         self._on_critical = on_critical
@@ -51,10 +53,15 @@ class Watch:
         self._next_census_s = 0.0
         self._last_looked: Sample | None = None
         self._suspects = ""
-        self._samplers = [
+        self._devices = [
             Sampler(reader, settings.sample_s, began, lambda: self._phase, self._on_sample)
             for reader in readers
         ]
+        self._host: Sampler | None = None
+        if host:
+            look = self._look_for_suspects
+            self._host = Sampler(host, settings.sample_s, began, lambda: self._phase, look)
+        self._samplers = [*self._devices, *([self._host] if self._host else [])]
 
     def __enter__(self) -> Self:
         for sampler in self._samplers:
@@ -70,9 +77,9 @@ class Watch:
         self._server_pid = pid
         self._phase = Phase(server=next(self._numbers), pids=frozenset({pid}))
 
-    def server_loaded(self) -> None:
+    def server_loaded(self, placement: Placement | None = None) -> None:
         self._find_server()
-        self._phase = replace(self._phase, loaded=True)
+        self._phase = replace(self._phase, loaded=True, placement=placement)
         self._sample_now()
 
     @contextmanager
@@ -93,38 +100,48 @@ class Watch:
         self._phase = Phase()
 
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(
-            finding
-            for history in self._histories()
-            for judgement in self._judge(history)
-            for finding in judgement.findings
-        )
+        judgements = [each for sampler in self._devices for each in self._judge(sampler)]
+        return tuple(f for each in (*judgements, *self._judge_host()) for f in each.findings)
 
     def telemetry(self) -> Telemetry:
-        histories = self._histories()
+        histories = [self._history(sampler) for sampler in self._devices]
         unchecked = []
-        for sampler, history in zip(self._samplers, histories, strict=True):
-            notes = [note for judgement in self._judge(history) for note in judgement.unchecked]
+        for sampler, history in zip(self._devices, histories, strict=True):
+            notes = [note for judgement in self._judge(sampler) for note in judgement.unchecked]
             notes += _gaps(sampler, history, self._settings)
             suffix = f" ({history.device.id})" if len(histories) > 1 else ""
             unchecked += [note + suffix for note in notes]
+        unchecked += [
+            f"{note} (the host)" for each in self._judge_host() for note in each.unchecked
+        ]
         return summarise(histories, unchecked)
 
-    def _histories(self) -> list[History]:
-        return [
-            History(each.reader.device, each.reader.traits, tuple(each.samples), self._measured_s)
-            for each in self._samplers
-        ]
+    def _history(self, sampler: Sampler) -> History:
+        reader = sampler.reader
+        return History(reader.device, reader.traits, tuple(sampler.samples), self._measured_s)
 
-    def _judge(self, history: History) -> list[Judgement]:
+    def _judge(self, sampler: Sampler) -> list[Judgement]:
+        history = self._history(sampler)
         on_cpu = history.traits.vendor == "cpu"
         return [
             judge_critical(history, self._settings),
             judge_throttle(history),
-            judge_cpu_load(history, self._settings, self._suspects)
-            if on_cpu
-            else judge_exclusivity(history, self._settings),
+            *(self._judge_cpu(history) if on_cpu else [judge_exclusivity(history, self._settings)]),
             judge_spill(history, self._settings),
+        ]
+
+    def _judge_host(self) -> list[Judgement]:
+        if self._host is None:
+            return []
+        history = self._history(self._host)
+        computes = any(s.phase.placement and s.phase.placement.on_host for s in history.measured)
+        heat = [judge_throttle(history)] if computes else []
+        return [*heat, *self._judge_cpu(history, computes=computes)]
+
+    def _judge_cpu(self, history: History, *, computes: bool = True) -> list[Judgement]:
+        return [
+            judge_cpu_load(history, self._settings, self._suspects, computes=computes),
+            judge_paging(history, self._settings),
         ]
 
     def _sample_now(self) -> None:
@@ -141,19 +158,21 @@ class Watch:
     def _on_sample(self, sample: Sample) -> None:
         if too_hot(sample.reading, self._settings) and next(self._alarms) == 0:
             self._on_critical()
-        if sample.reading.load and sample.phase.window is not None:
-            self._look_for_suspects(sample, sample.reading.load.cores)
+        self._look_for_suspects(sample)
 
-    def _look_for_suspects(self, sample: Sample, cores: int) -> None:
+    def _look_for_suspects(self, sample: Sample) -> None:
         """Names who loads the CPU while they are still there to be named."""
+        if sample.reading.load is None or sample.phase.window is None:
+            return
         earlier = self._last_looked
         if earlier and sample.at_s - earlier.at_s < _SUSPECT_AFTER_S:
             return
         self._last_looked = sample
         if not earlier or sample.at_s < self._next_census_s:
             return
-        tolerated_s = tolerated_cores(cores, self._settings) * (sample.at_s - earlier.at_s)
-        if (foreign_s(earlier, sample) or 0) > tolerated_s:
+        placement, cores = sample.phase.placement, sample.reading.load.cores
+        computes = placement is None or placement.on_host
+        if is_suspect(earlier, sample, tolerated_cores(cores, self._settings, computes=computes)):
             before, self._census = self._census, take_census()
             self._next_census_s = sample.at_s + _CENSUS_EVERY_S
             used = busiest(before, self._census, sample.phase.pids)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from agents.models.gguf_file import Tensor
 from agents.models.header import Header
 from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood
+from agents.models.overrides import Override
 from agents.models.tensor_types import TENSOR_TYPES
 
 _MIB = 1 << 20
@@ -36,8 +37,9 @@ class ServingShape:
     cache_type_v: str = "f16"
     ubatch: int = 512
     kv_on_device: bool = True
-    partial_placement: bool = False
-    """Whether `override-tensor` or `cpu-moe` moves weights elsewhere."""
+    overrides: tuple[Override, ...] | None = ()
+    """None: there are some, and it is not known what they move."""
+    draft_overrides: tuple[Override, ...] | None = ()
     on_gpu: bool = True
     """If not, the figures are the host's RAM."""
     embedded_mtp: bool = False
@@ -57,6 +59,8 @@ class MemoryEstimate:
     overhead_bytes: int
     floor_bytes: int
     """A lower bound: with less free than this, the config can't fit."""
+    host_floor_bytes: int
+    """The same for the RAM of a card's host: the weights and cache that its CPU works on."""
 
     @property
     def total_bytes(self) -> int:
@@ -78,18 +82,21 @@ def estimate_memory(target: Header, drafter: Header | None, shape: ServingShape)
     shape = replace(shape, context_tokens=context_tokens, slots=max(shape.slots, 1))
     if not shape.on_gpu:
         shape = replace(shape, gpu_layers=None, draft_gpu_layers=None, kv_on_device=True)
-        shape = replace(shape, partial_placement=False)
+        shape = replace(shape, overrides=(), draft_overrides=())
     model = _Placed(target, shape)
-    floor_bytes = model.floor_bytes()
+    floor_bytes, host_floor_bytes = model.floor_bytes(), model.host_floor_bytes()
     drafter_bytes = 0
     if drafter:
         # The drafter's cache types have flags of their own, so its cache is not in the floor.
         own = replace(shape, gpu_layers=shape.draft_gpu_layers, embedded_mtp=True)
+        own = replace(own, overrides=shape.draft_overrides)
         draft = _Placed(drafter, replace(own, cache_type_k="f16", cache_type_v="f16"))
         drafter_bytes = draft.weights_bytes() + draft.kv_bytes() + draft.compute_bytes()
         # On the host, two mappings of one file share their pages.
         if shape.on_gpu or drafter.path != target.path:
             floor_bytes += draft.floor_bytes(with_cache=False)
+        if drafter.path != target.path:
+            host_floor_bytes += draft.host_floor_bytes(with_cache=False)
     runtime_bytes = _GPU_RUNTIME_BYTES if shape.on_gpu else _CPU_RUNTIME_BYTES
     return MemoryEstimate(
         weights_bytes=model.weights_bytes(),
@@ -97,6 +104,7 @@ def estimate_memory(target: Header, drafter: Header | None, shape: ServingShape)
         drafter_bytes=drafter_bytes,
         overhead_bytes=model.compute_bytes() + runtime_bytes,
         floor_bytes=floor_bytes,
+        host_floor_bytes=host_floor_bytes,
     )
 
 
@@ -129,12 +137,9 @@ class _Placed:
         tensors = [tensor for block in self._offloaded for tensor in block.tensors]
         if not self._shape.on_gpu:
             return _size(tensors + self._outside_blocks)
-        if self._shape.partial_placement:
-            # Moving the experts is what these flags are nearly always for.
-            tensors = _without_experts(tensors)
         if self._layers:
             tensors += {*_without_tables(self._outside_blocks), *self._output()}
-        return _size(tensors)
+        return _size([tensor for tensor in tensors if not self._sent_to_host(tensor)])
 
     def kv_bytes(self) -> int:
         shape = self._shape
@@ -183,16 +188,43 @@ class _Placed:
         # Older builds offload the output last.
         if self._layers > self._count:
             tensors += self._output()
+        stay = [tensor for tensor in tensors if not self._sent_to_host(tensor)]
+        weights_bytes = 0 if shape.overrides is None else _size(stay)
+        return weights_bytes + self._least_cache_bytes(
+            blocks if with_cache and shape.kv_on_device else []
+        )
+
+    def host_floor_bytes(self, *, with_cache: bool = True) -> int:
+        """Experts count in full: those that don't fit would be read from disk while it is timed."""
+        shape = self._shape
         if not shape.on_gpu:
-            # A mapped file needs only the pages that each token reads.
-            tensors = _without_experts(tensors)
-        total = 0.0 if shape.partial_placement else _size(tensors)
-        if with_cache and shape.kv_on_device and cache_is_understood(self._header):
-            cells = shape.context_tokens // shape.slots * shape.slots
-            for block in blocks:
-                kept = min(cells, block.cache.window_tokens or cells)
-                total += kept * self._bytes_per_token(block, unknown_type=0)
-        return int(total)
+            return 0
+        blocks = [block for block in self._blocks if not block.is_mtp]
+        # Older builds offload one block more, in place of the output.
+        left = [block for block in blocks if block.number < self._count - self._layers]
+        behind = {tensor for block in left for tensor in block.tensors}
+        behind.update(() if self._layers else self._output())
+        tensors = _without_tables([t for block in blocks for t in block.tensors]) + self._output()
+        stay = [tensor for tensor in tensors if self._sent_to_host(tensor, tensor in behind)]
+        weights_bytes = 0 if shape.overrides is None else _size(stay)
+        cached = left if shape.kv_on_device else blocks
+        return weights_bytes + self._least_cache_bytes(cached if with_cache else [])
+
+    def _sent_to_host(self, tensor: Tensor, otherwise: bool = False) -> bool:
+        overrides = self._shape.overrides or ()
+        return next((o.to_host for o in overrides if o.pattern.search(tensor.name)), otherwise)
+
+    def _least_cache_bytes(self, blocks: list[_Block]) -> int:
+        if not cache_is_understood(self._header):
+            return 0
+        cells = self._shape.context_tokens // self._shape.slots * self._shape.slots
+        return int(
+            sum(
+                min(cells, block.cache.window_tokens or cells)
+                * self._bytes_per_token(block, unknown_type=0)
+                for block in blocks
+            )
+        )
 
     def _output(self) -> list[Tensor]:
         """A model with tied embeddings gets a copy of them as its output."""
@@ -214,10 +246,6 @@ def _largest(header: Header, key: str) -> int:
 
 def _without_tables(tensors: list[Tensor]) -> list[Tensor]:
     return [tensor for tensor in tensors if not _LOOKUP_TABLE.search(tensor.name)]
-
-
-def _without_experts(tensors: list[Tensor]) -> list[Tensor]:
-    return [tensor for tensor in tensors if "_exps." not in tensor.name]
 
 
 def _size(tensors: list[Tensor]) -> int:

@@ -82,6 +82,7 @@ class StandinNvml:
             "CurrentClocksEventReasons": self._new(self._reasons),
             "CurrentClocksThrottleReasons": self._reasons,
             "FieldValues": lambda _, ids: [self._field(each) for each in ids],
+            "ProcessUtilization": lambda *_: self._number("not in any capture"),
             "ComputeRunningProcesses": lambda _: self._running("C"),
             "GraphicsRunningProcesses": lambda _: self._running("G"),
         }

@@ -1,9 +1,18 @@
 import os
+import time
 
 import pytest
 
 from agents.devices.cpu import CpuReader
-from agents.devices.processes import Process, busiest, family, read_process, take_census
+from agents.devices.processes import (
+    Process,
+    busiest,
+    companions,
+    exact_cpu_s,
+    family,
+    read_process,
+    take_census,
+)
 from agents.devices.ram import Ram
 from tests.devices.synthetic_host import write
 
@@ -49,6 +58,25 @@ def test_free_ram_is_bounded_by_a_parent_cgroup_whose_cache_gives_way(tmp_path):
     assert Ram(tmp_path).available_bytes() == 4 * GIB
 
 
+def test_the_cache_of_zfs_gives_way_too(tmp_path):
+    arcstats = f"name    type data\nc_min    4    {GIB}\nsize     4    {9 * GIB}"
+    meminfo = f"MemAvailable: {2 << 20} kB"
+    write(tmp_path, {"proc/meminfo": meminfo, "proc/spl/kstat/zfs/arcstats": arcstats})
+    assert Ram(tmp_path).available_bytes() == 10 * GIB
+
+
+def test_a_server_has_waited_as_long_as_all_of_its_threads(tmp_path):
+    stat = "7 (llama-server) S 1 0 0 0 0 0 500 0 42 0 5 5 0 0 20 0 1 0 7 0 0"
+    threads = {"task/7/schedstat": "9 250000000 3", "task/8/schedstat": "9 500000000 3"}
+    write(tmp_path / "proc/7", {"stat": stat, **threads})
+    [use] = CpuReader("lab", tmp_path).read([7]).processes
+    assert (use.waited_s, use.page_ins) == (0.75, 42)
+
+
+def test_another_processs_cpu_time_is_read_from_its_clock():
+    assert time.process_time() <= exact_cpu_s([os.getpid(), 4_190_000]) <= time.process_time()
+
+
 def test_a_process_is_read_from_the_real_proc():
     assert read_process(os.getpid()).parent == os.getppid()
 
@@ -69,6 +97,20 @@ def test_a_server_behind_a_wrapper_or_in_a_container_is_found():
     )
     assert family(10, hosts) == {10, 11, 12}
     assert family(20, hosts) == {20, 21, 22}
+
+
+def test_an_agents_companions_are_ray_and_whoever_started_it():
+    hosts = census(
+        (5, "bash", 1, 0, 0),
+        (10, "paddock", 5, 0, 0),
+        (11, "gcs_server", 10, 0, 0),
+        (12, "raylet", 10, 0, 0),
+        (13, "ray::Agent", 12, 0, 0),
+        (14, "llama-server", 13, 0, 0),
+        (15, "cc1plus", 10, 0, 0),
+    )
+    assert companions(13, hosts) == {10, 11, 12}
+    assert companions(10, hosts) == set()
 
 
 def test_the_busiest_are_judged_by_what_they_used_lately():

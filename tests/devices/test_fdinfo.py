@@ -30,6 +30,13 @@ def test_a_published_example_reads_to_its_values(captures, name, expected):
     assert (client.id, client.vram_bytes, client.host_bytes, client.evicted_bytes) == expected
 
 
+def test_vram_that_was_asked_for_and_lies_in_gtt_is_evicted_though_amdgpu_says_0(tmp_path):
+    sizes = {"drm-resident-vram": 700, "drm-resident-gtt": 320, "amd-requested-vram": 1000}
+    more = "".join(f"{key}:\t{size} KiB\n" for key, size in sizes.items())
+    write(tmp_path, {"0": info(1, more=f"{more}amd-evicted-vram:\t0 KiB")})
+    assert read_client(tmp_path / "0").evicted_bytes == 300 * KIB
+
+
 def test_each_client_of_this_card_counts_once(tmp_path):
     add_process(tmp_path, 5, "wrapper", [info(1)])
     add_process(tmp_path, 7, "server", [info(1), info(1), info(2), info(3, "0000:04:00.0")])

@@ -17,6 +17,7 @@ from agents.engine.failures import find_sign
 from agents.guards.critical import judge_critical
 from agents.guards.exclusivity import judge_exclusivity
 from agents.guards.findings import Judgement
+from agents.guards.load_log import read_placement
 from agents.guards.offload import check_offload
 from agents.guards.samples import History
 from agents.guards.settings import GuardSettings
@@ -76,6 +77,15 @@ def test_every_guard_can_judge_a_healthy_trial_and_finds_nothing(name):
     for judge in (judge_critical, judge_exclusivity, judge_spill):
         assert judge(history, GuardSettings()) == Judgement()
     assert check_offload(log, PIN, [history.device], None) is None
+
+
+@pytest.mark.parametrize("name", ["plain", "speculative", "8b"])
+def test_what_the_log_puts_on_the_card_is_less_than_the_driver_counts(name):
+    history, log = attempt(name)
+    placement = read_placement(log, PIN, [history.device], weights_bytes=513 * MIB)
+    unlogged = summarise([history], ()).peak_memory_bytes - placement.card_bytes[history.device.id]
+    assert GuardSettings().headroom_mib * MIB < unlogged < 800 * MIB
+    assert not placement.on_host
 
 
 def test_a_second_server_is_named_and_its_memory_is_not_counted_as_ours():

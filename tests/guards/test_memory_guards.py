@@ -38,6 +38,17 @@ def test_memory_evicted_ever_since_loading_is_a_spill():
     assert kinds(judge_spill(trace(evicted, loaded=evicted), DEFAULTS)) == ["spill"]
 
 
+@pytest.mark.parametrize(
+    ("allocated_gib", "host_mib", "found"),
+    [(4, 2100, []), (6, 2100, ["spill"]), (6, 8, [])],
+    ids=["pinned host buffers", "spilled", "never touched"],
+)
+def test_a_spill_that_is_complete_at_load_shows_against_the_log(allocated_gib, host_mib, found):
+    steady = server(host_memory_bytes=host_mib * MIB)
+    history = trace(steady, steady, arch="bmg-g31", loaded=steady, allocated=allocated_gib * GIB)
+    assert kinds(judge_spill(history, DEFAULTS)) == found
+
+
 def test_a_blind_or_loosened_spill_guard_says_so():
     assert judge_spill(trace(server()), DEFAULTS).unchecked
     assert "spill_mib" in judge_spill(trace({}), GuardSettings(spill_mib=9000)).unchecked[0]

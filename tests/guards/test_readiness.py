@@ -104,6 +104,17 @@ def test_a_busy_cpu_is_waited_for_up_to_the_limit_unless_the_guard_is_loosened(c
     assert waited_s(Readiness(GuardSettings(foreign_cpu_cores=64)), cpu, clock, thorough=True) == 0
 
 
+@pytest.mark.parametrize(
+    ("foreign_cores", "computes", "expected_s"), [(0.9, False, 0), (0.9, True, 5), (1.9, False, 5)]
+)
+def test_a_cards_host_must_be_as_quiet_as_the_config_needs(
+    clock, foreign_cores, computes, expected_s
+):
+    cpu, readiness = cpu_under(foreign_cores, clock), Readiness(GuardSettings(busy_cpu_wait_s=5))
+    readiness.wait_for_host(cpu, clock, thorough=True, computes=computes)
+    assert clock.now == pytest.approx(expected_s, abs=1)
+
+
 def test_a_hung_driver_reads_as_unknown():
     card = SyntheticCard()
     card.answering.clear()

@@ -72,7 +72,7 @@ def test_a_critical_temperature_raises_the_alarm_once_in_mid_request():
         card.set(temperatures=at(99))
         assert alarms.acquire(timeout=20)
     assert not alarms.acquire(blocking=False)
-    assert [finding.kind for finding in watch.findings()] == ["critical_temperature"]
+    assert [finding.kind for finding in watch.findings()] == ["critical_temperature", "thermal"]
 
 
 def test_a_hung_driver_holds_up_no_trial_and_is_reported():

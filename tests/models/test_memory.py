@@ -7,6 +7,7 @@ import pytest
 from agents.models.header import read_header
 from agents.models.libllama import build_keeps_all_logits
 from agents.models.memory import ServingShape, estimate_memory
+from agents.models.overrides import overrides_of
 from tests.models.bare_server import bare_server, buffer_mib
 from tests.models.synthetic_headers import write_sparse
 from tests.support.shaped_models import SHAPES, write_shaped_model
@@ -135,16 +136,50 @@ def test_only_offloaded_layers_count(header):
     assert mib(header(), gpu_layers=999) == mib(header(), gpu_layers=-1) == mib(header())
 
 
-def test_weights_that_may_have_moved_are_not_in_the_floor(header):
-    assert mib(header(), partial_placement=True) == (4 * 2 + 8, 4 * 32, 4 * 32)
+def floors_mib(header, drafter=None, **changes):
+    estimate = estimate_memory(header, drafter, replace(SHAPE, **changes))
+    return estimate.floor_bytes / MIB, estimate.host_floor_bytes / MIB
+
+
+@pytest.mark.parametrize(
+    ("flags", "moved_mib"),
+    [
+        ({}, 0),
+        ({"cpu-moe": True}, 4 * 32),
+        ({"n-cpu-moe": "3"}, 3 * 32),
+        ({"n-cpu-moe": "0"}, 0),
+        ({"override-tensor": (r"blk\.[01]\.ffn_.*=CPU", "^output=CPU")}, 2 * 32 + 8),
+        ({"override-tensor": r"blk\.0\.=CUDA0", "cpu-moe": True}, 3 * 32),
+        ({"cpu-moe": True, "override-tensor": r"blk\.0\.=CUDA0"}, 4 * 32),
+        ({"spec-draft-cpu-moe": True}, 0),
+    ],
+)
+def test_weights_that_a_flag_moves_count_for_the_host_and_not_the_card(header, flags, moved_mib):
+    floors = floors_mib(header(), overrides=overrides_of(flags))
+    assert floors == (144 + 128 - moved_mib, moved_mib)
+
+
+@pytest.mark.parametrize("pattern", ["(.*)*x", "(unclosed", "blk.[[:digit:]]"])
+def test_weights_that_may_be_anywhere_are_in_neither_floor(header, pattern):
+    overrides = overrides_of({"override-tensor": f"{pattern}=CPU"})
+    assert floors_mib(header(), overrides=overrides) == (128, 0)
+
+
+def test_layers_a_cache_or_a_drafter_that_stay_behind_need_the_hosts_ram(header):
+    assert floors_mib(header(), gpu_layers=3)[1] == 34 + 32
+    assert floors_mib(header(), gpu_layers=0)[1] == 144 + 128
+    assert floors_mib(header(), kv_on_device=False)[1] == 128
+    assert floors_mib(header(), header(), draft_gpu_layers=0)[1] == 144
+    moved = overrides_of({"spec-draft-cpu-moe": True}, "spec-draft-")
+    assert floors_mib(header(), header(), draft_overrides=moved)[1] == 128
 
 
 def test_a_cache_on_the_host_takes_nothing_of_the_card(header):
     assert mib(header(), kv_on_device=False) == (144, 0, 144)
 
 
-def test_experts_need_not_fit_in_ram(header):
-    assert mib(header(), on_gpu=False)[2] == 4 * 2 + 8 + 4 * 32
+def test_on_the_cpu_experts_must_fit_in_ram(header):
+    assert mib(header(), on_gpu=False)[2] == 4 * 34 + 8 + 4 * 32
 
 
 def test_no_context_means_the_models_own(header):
@@ -194,4 +229,5 @@ def test_a_drafter_adds_its_weights_and_its_cache(header):
     alone, both = (estimate_memory(header(), each, SHAPE) for each in (None, header()))
     assert both.floor_bytes - alone.floor_bytes == 144 * MIB
     assert both.total_bytes - alone.total_bytes == both.drafter_bytes >= (144 + 128) * MIB
-    assert estimate_memory(header(), header(), replace(SHAPE, draft_gpu_layers=0)) == alone
+    behind = estimate_memory(header(), header(), replace(SHAPE, draft_gpu_layers=0))
+    assert replace(behind, host_floor_bytes=0) == alone

@@ -25,7 +25,7 @@ from tests.support.tiny_models import write_tiny_model
 
 PADDOCK = [sys.executable, "-m", "orchestrator"]
 # Tests must pass on a busy machine, so other load is tolerated and nothing waits to cool.
-TOLERANT_HOST = "guards: {foreign_cpu_cores: 1000, cool_down_s: 0}\n"
+TOLERANT_HOST = "guards: {foreign_cpu_cores: 1000, page_ins_per_s: 1.0e+6, cool_down_s: 0}\n"
 
 
 class Lab:

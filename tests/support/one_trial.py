@@ -3,6 +3,7 @@
 from agents.builds.pinning import pin_bin
 from agents.builds.request import BuildRequest
 from agents.contract import Config, Point, Trial
+from agents.devices.cpu import CpuReader
 from agents.devices.discovery import discover
 from agents.engine.command import context_tokens_for
 from agents.guards.readiness import Readiness
@@ -25,11 +26,11 @@ def config_of(lab, *, draft=None, backend=None, **fields):
     )
 
 
-def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, asked=None, **fields):
+def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, asked=None, cpu=None, **fields):
     """`asked` holds further fields of the Trial."""
     host, config = load_host_settings(), config_of(lab, **fields)
     readers = lab.readers or discover(host.name).readers[-1:]
-    rig = Rig(host, tuple(readers), Readiness(host.guards))
+    rig = Rig(host, tuple(readers), Readiness(host.guards), cpu or CpuReader(host.name))
     ready = make_ready(config, rig, Progress())
     if preflight:
         check(config, ready, points)

@@ -8,10 +8,11 @@ card.answering.clear()                  # the driver hangs until .set()
 """
 
 import threading
+import time
 
 from agents.devices.device import Device
 from agents.devices.reader import Traits
-from agents.devices.reading import ProcessUse, Reading, Slowdown, Temperature
+from agents.devices.reading import CpuLoad, ProcessUse, Reading, Slowdown, Temperature
 
 MIB = 1 << 20
 GIB = 1 << 30
@@ -85,3 +86,25 @@ class SyntheticCard:
             "processes": processes,
         }
         return Reading(**healthy | self._fields)
+
+
+class SyntheticCpu:
+    """A card's host under a steady load. `waiting` is the server's share of time without a core."""
+
+    traits = Traits(vendor="cpu", shares_ram=True)
+    device = Device(id="cpu-s", host="synthetic", model="Synthetic CPU", backend="cpu", arch="s")
+
+    def __init__(self, cores=16, foreign_cores=0, waiting=0, page_ins_per_s=0, ram_bytes=64 * GIB):
+        self._cores, self._ram_bytes = cores, ram_bytes
+        self._rates = foreign_cores, waiting, page_ins_per_s
+
+    def read(self, server_pids=()):
+        foreign_s, waited_s, page_ins = (rate * time.monotonic() for rate in self._rates)
+        return Reading(
+            load=CpuLoad(cores=self._cores, busy_s=foreign_s, steal_s=0, own_s=0),
+            memory_free_bytes=self._ram_bytes,
+            processes=tuple(
+                ProcessUse(pid=pid, busy_s=0, waited_s=waited_s, page_ins=int(page_ins))
+                for pid in server_pids
+            ),
+        )
