@@ -7,6 +7,7 @@ from agents.contract import Trial
 from agents.devices.reader import DeviceReader, read_in_time
 from agents.engine.command import whole_number
 from agents.engine.flag_names import settings_of
+from agents.engine.placement import spelled_out
 from agents.engine.speculation import speculation_types
 from agents.guards.admission import admit
 from agents.guards.exclusivity import who_holds
@@ -26,6 +27,7 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
     config, prepared = trial.config, ready.prepared
     largest = max(share_out(trial), key=lambda share: share.context_tokens)
     settings = settings_of(config.flags)
+    in_order = list(spelled_out(settings))
     drafts_on_cpu = settings.get("spec-draft-device") == "none"
     shape = ServingShape(
         context_tokens=largest.context_tokens,
@@ -36,8 +38,8 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
         cache_type_v=str(settings.get("cache-type-v", "f16")),
         ubatch=whole_number(config, "ubatch-size") or 512,
         kv_on_device=settings.get("kv-offload") is not False,
-        overrides=overrides_of(settings),
-        draft_overrides=overrides_of(settings, "spec-draft-"),
+        overrides=overrides_of(in_order),
+        draft_overrides=overrides_of(in_order, "spec-draft-"),
         on_gpu=bool(ready.pin.names),
         embedded_mtp="draft-mtp" in speculation_types(config) and prepared.draft is None,
         swa_full=settings.get("swa-full") is True,

@@ -7,7 +7,8 @@ name: mi50-box
 # Models don't travel. One that a spec names is looked for here, by file name, and held to its hash.
 model_folders: [/srv/models, ~/models]
 
-# `host`: one trial at a time, since neighbours share the CPU. `card`: all cards measure at once.
+# `host`: one trial at a time, since neighbours share the CPU. `card`: all cards measure at once,
+# except beside a config that leaves weights to the CPU.
 one_trial_per: host
 
 builds:

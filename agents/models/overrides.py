@@ -1,7 +1,7 @@
 """Flags that send tensors to the host or to a card, as the one ordered list of llama.cpp."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 # As in llama.cpp's common.h.
@@ -22,20 +22,22 @@ class Override:
 
 
 def overrides_of(
-    settings: Mapping[str, bool | str | tuple[str, ...]], prefix: str = ""
+    settings: Iterable[tuple[str, object]], prefix: str = ""
 ) -> tuple[Override, ...] | None:
-    """`prefix` is that of the drafter's flags. None if a pattern can't be followed here."""
+    """Of settings in the command line's order; `prefix` is that of the drafter's.
+
+    None if a pattern can't be followed here.
+    """
     rules: list[tuple[str, str]] = []
-    for setting, value in settings.items():
+    for setting, value in settings:
         name = setting.removeprefix(prefix) if setting.startswith(prefix) else None
         if name == "cpu-moe" and value:
             rules.append((_EXPERTS, "CPU"))
         elif name in _OF_FIRST_BLOCKS and isinstance(value, str) and value.isdecimal():
             blocks = "|".join(map(str, range(min(int(value), _MOST_BLOCKS))))
             rules.append((rf"blk\.({blocks}){_OF_FIRST_BLOCKS[name]}", "CPU"))
-        elif name == "override-tensor" and not isinstance(value, bool):
-            items = (value if isinstance(value, str) else ",".join(value)).split(",")
-            rules += [item.partition("=")[::2] for item in items]
+        elif name == "override-tensor" and isinstance(value, str):
+            rules += [item.partition("=")[::2] for item in value.split(",")]
     if any(_NOT_FOLLOWED.search(pattern) for pattern, _ in rules):
         return None
     try:

@@ -4,6 +4,7 @@ import gguf
 import numpy as np
 import pytest
 
+from agents.engine.placement import spelled_out
 from agents.models.header import read_header
 from agents.models.libllama import build_keeps_all_logits
 from agents.models.memory import ServingShape, estimate_memory
@@ -150,18 +151,18 @@ def floors_mib(header, drafter=None, **changes):
         ({"n-cpu-moe": "0"}, 0),
         ({"override-tensor": (r"blk\.[01]\.ffn_.*=CPU", "^output=CPU")}, 2 * 32 + 8),
         ({"override-tensor": r"blk\.0\.=CUDA0", "cpu-moe": True}, 3 * 32),
-        ({"cpu-moe": True, "override-tensor": r"blk\.0\.=CUDA0"}, 4 * 32),
+        ({"override-tensor": ("cpu-moe", r"blk\.0\.=CUDA0"), "cpu-moe": True}, 4 * 32),
         ({"spec-draft-cpu-moe": True}, 0),
     ],
 )
 def test_weights_that_a_flag_moves_count_for_the_host_and_not_the_card(header, flags, moved_mib):
-    floors = floors_mib(header(), overrides=overrides_of(flags))
+    floors = floors_mib(header(), overrides=overrides_of(spelled_out(flags)))
     assert floors == (144 + 128 - moved_mib, moved_mib)
 
 
 @pytest.mark.parametrize("pattern", ["(.*)*x", "(unclosed", "blk.[[:digit:]]"])
 def test_weights_that_may_be_anywhere_are_in_neither_floor(header, pattern):
-    overrides = overrides_of({"override-tensor": f"{pattern}=CPU"})
+    overrides = overrides_of([("override-tensor", f"{pattern}=CPU")])
     assert floors_mib(header(), overrides=overrides) == (128, 0)
 
 
@@ -170,7 +171,7 @@ def test_layers_a_cache_or_a_drafter_that_stay_behind_need_the_hosts_ram(header)
     assert floors_mib(header(), gpu_layers=0)[1] == 144 + 128
     assert floors_mib(header(), kv_on_device=False)[1] == 128
     assert floors_mib(header(), header(), draft_gpu_layers=0)[1] == 144
-    moved = overrides_of({"spec-draft-cpu-moe": True}, "spec-draft-")
+    moved = overrides_of([("spec-draft-cpu-moe", True)], "spec-draft-")
     assert floors_mib(header(), header(), draft_overrides=moved)[1] == 128
 
 
