@@ -24,6 +24,7 @@ _ANY_TEXT = "Hello"
 _CONSTRAINTS = {"grammar", "grammar-file", "json-schema", "json-schema-file", "logit-bias"}
 # Newer builds refuse an infinite bias beside a grammar. This one bans a token as surely.
 _BANNED = -1e9
+_SIGNS_OF_THOUGHT = re.compile(r"reasoning_content|enable_thinking|\.(thinking|reasoning)\b")
 _WAY_OUT = "Remove reasoning-budget, or set the workload's thinking: off."
 
 
@@ -56,6 +57,8 @@ class ThoughtBudget:
         opened = opened_by(self._client.chat_prompt(_ANY_TEXT, point.thinking))
         if not (marks := opened or self._templates_marks):
             self._check_does_not_think(point)
+            return {}
+        if not marks.has_budget:
             return {}
         message = self._settings.get("reasoning-budget-message")
         fields = _budget(self._tokens, marks, message if isinstance(message, str) else "")
@@ -108,7 +111,8 @@ class ThoughtBudget:
 
     @cached_property
     def _template(self) -> str:
-        return self._client.chat_template() or ""
+        """With a prompt that it gave, since some put their marks together from parts."""
+        return (self._client.chat_template() or "") + self._client.chat_prompt(_ANY_TEXT, None)
 
     @cached_property
     def _templates_marks(self) -> Marks | None:
@@ -116,7 +120,7 @@ class ThoughtBudget:
         return next(named, None)
 
     def _check_does_not_think(self, point: Point) -> None:
-        thinks = point.thinking is not False and re.search("think|reasoning", self._template)
+        thinks = point.thinking is not False and _SIGNS_OF_THOUGHT.search(self._template)
         if thinks and self._can_run_out(point):
             raise ServerFailure(
                 "bad_flag",

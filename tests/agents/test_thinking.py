@@ -102,6 +102,13 @@ def test_a_budget_is_refused_for_unknown_marks_only_if_it_could_run_out(real_lab
     assert ok(real_lab, {"reasoning-budget": "12"}).measurements
 
 
+def test_a_budget_changes_nothing_for_a_model_that_does_not_think(real_lab):
+    template = "You think well.{% for m in messages %}{{ m.content }}{% endfor %}<|turn|>"
+    write_scripted_model(real_lab.folder / "target.gguf", template, [("<|turn|>", ANSWER, END)])
+    [sample] = ok(real_lab, {"reasoning-budget": "0"}).measurements[0].samples
+    assert sample.text == ANSWER
+
+
 @pytest.mark.parametrize("opened", [False, True])
 def test_the_canary_hears_a_model_that_can_not_stop_thinking(real_lab, opened):
     thinker(real_lab, opened=opened)

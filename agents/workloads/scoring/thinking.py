@@ -12,6 +12,8 @@ class Marks:
     end_of_message: str = ""
     """Where a thought is a message of its own: what ends that, and what begins the next."""
     next_message: str = ""
+    has_budget: bool = True
+    """Whether llama-server applies `reasoning-budget` to such a thought."""
 
     @property
     def ending(self) -> str:
@@ -40,7 +42,13 @@ MARKS = (
     ),
     Marks("<|content_thinking|>", "<|content_text|>", "<|end_message|>", "<|message_model|>"),
     Marks("<|think|>", "<|content|>", "<|end|>", "<|begin|>assistant"),  # Solar
-    Marks("to=self<|message|>", "to=user<|message|>", "<|eom|>", "<|start|>assistant "),  # Muse
+    Marks(  # Muse
+        "to=self<|message|>",
+        "to=user<|message|>",
+        "<|eom|>",
+        "<|start|>assistant ",
+        has_budget=False,
+    ),
     Marks("<think>", "</think>"),
 )
 
