@@ -28,8 +28,9 @@ REPEATS = 200
 
 def synthetic_desktop(root: Path) -> None:
     def hwmon(sensors: int, others: str) -> dict[str, int]:
-        names = [f"temp{n}_{part}" for n in range(sensors) for part in ("input", "crit")]
-        return {f"hwmon/hwmon0/{name}": 90_000 for name in names + others.split()}
+        values = {f"temp{n}_crit": 100_000 for n in range(sensors)}
+        values |= dict.fromkeys([f"temp{n}_input" for n in range(sensors)] + others.split(), 50_000)
+        return {f"hwmon/hwmon0/{name}": value for name, value in values.items()}
 
     amd = dict.fromkeys(("gpu_busy_percent", "mem_info_vram_used", "mem_info_gtt_used"), 1)
     amd |= hwmon(3, "freq1_input freq2_input power1_average")
