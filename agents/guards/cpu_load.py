@@ -17,7 +17,7 @@ _TOLERATED_SHARE = 0.05
 # A server that computes only on a card needs most of a core, to feed it and to sample.
 _FEEDING_CORES = 0.75
 # While one thread waits for a core, all wait for that thread. Measured on two cores, waiting for
-# 0.15 of the time cost a tenth of the speed, so this costs about 3%.
+# 0.15 of the time cost 6 to 10% of the speed, so this costs 3% at most.
 _TOLERATED_DELAY = 0.05
 # Ray and the command line need half of this. When they do more, they disturb like any other.
 _COMPANION_CORES = 0.1
