@@ -173,8 +173,6 @@ class Trial(Frozen):
     label: str
     config: Config
     points: tuple[Point, ...]
-    fresh_at: tuple[str, ...] = ()
-    """Unused: every point begins on a new server, after a cool-down."""
     context_tokens: int
     """Over all slots, for a server that times nothing. Each point's server is sized for it."""
     round_number: int = 0

@@ -60,6 +60,21 @@ ROWS = (
     Row("one at +5%", "0.33%; prompts 2%", Field(one_ahead(0.05), QUIET, prompt_noise=0.02)),
     Row("one equal", "8.8%; incumbent 0.33%", Field(EQUAL[:2], 0.088, QUIET), (0.99, None)),
     Row("66 lanes, 3 equal configs", "2.3%", Field(EQUAL[:3], NOISY, lanes=66), (0.99, None)),
+    Row(
+        "8 equal, half of the prompts loop",
+        "2.3%",
+        Field(EQUAL[:8], NOISY, looping=0.5),
+        (0.99, None),
+    ),
+    Row(
+        "8 equal, the card heats up", "0.5%", Field(EQUAL[:8], DESKTOP, heats_up=True), (0.99, None)
+    ),
+    Row(
+        "one at +5%, the card heats up",
+        "0.5%",
+        Field(one_ahead(0.05)[:8], DESKTOP, heats_up=True),
+        (0.99, None),
+    ),
 )
 # One run of 66 lanes takes as long as eighty runs of another row.
 MANY_LANES_DIVISOR = 8
@@ -94,12 +109,17 @@ def score_ladder(row: Row, seeds: Sequence[str]) -> Score:
     right, costs, errors = [], [], []
     for seed in seeds:
         card = Card(row.field, seed)
-        _, conclusion = climb(row.field.evidence(), Policy(), card.execute)
+        _, conclusion = climb(row.field.evidence(), Policy(), card.execute, card)
         winners = [int(lane.promoted) if lane.promoted else None for lane in conclusion.lanes]
         right.append(all(map(row.is_right, winners)))
         costs.append(card.attempts)
         winner = winners[0]
-        if right[-1] and winner and (figure := conclusion.lanes[0].standings[winner].figure):
+        if (
+            right[-1]
+            and winner
+            and not row.field.heats_up
+            and (figure := conclusion.lanes[0].standings[winner].figure)
+        ):
             errors.append(figure.value / row.field.speeds[winner] - 1)
     return Score.of(right, costs, errors)
 

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from agents.contract import Point
 from orchestrator.decide.evidence import (
     Attempt,
     Contender,
@@ -15,10 +16,16 @@ from orchestrator.decide.evidence import (
     Round,
 )
 from orchestrator.decide.ladder import advance
-from orchestrator.decide.steps import Conclude, Rerun, RunRound, Supersede
+from orchestrator.decide.loops import Asked, Loops
+from orchestrator.decide.steps import Conclude, Rerun, RunRound, Supersede, Sustain
 
 DRIFT_MEMORY, DRIFT_DEVIATION = 0.995, 0.01
 DIP_RATE, DIP_DEPTHS, SEEN_BY_TELEMETRY = 0.03, (0.15, 0.45), 0.5
+# A hot card: each trial adds a third of the heat at which it throttles, a cool-down before a rerun
+# takes a fifth away, and throttling costs up to a quarter of the speed, deepening as it soaks.
+HEAT_PER_TRIAL, LEFT_AFTER_COOLING, DEEPEST_THROTTLE, SOAKING_TRIALS = 0.34, 0.8, 0.25, 10
+# How much more a config's speed varies on looping text.
+LOOP_NOISE = 0.05
 
 Execute = Callable[[str, int, Sequence[str]], Attempt]
 """Runs a config on a round's prompts in some lanes. The id and `rerun_of` are filled in later."""
@@ -36,6 +43,9 @@ class Field:
     """What a round's prompts do to one config and not another; a rerun meets it again."""
     acceptance: Mapping[int, float] = field(default_factory=dict)
     lanes: int = 1
+    heats_up: bool = False
+    looping: float = 0.0
+    """The chance that a round's one prompt loops."""
 
     def evidence(self) -> Evidence:
         names = tuple(str(index) for index in range(len(self.speeds)))
@@ -50,6 +60,7 @@ class Result:
     speeds: Sequence[float]
     step_rates: Sequence[float]
     rejected: bool
+    throttled: bool = False
 
 
 class Card:
@@ -61,23 +72,44 @@ class Card:
         self._random = random.Random(seed)
         self._drift = self._random.gauss(0, DRIFT_DEVIATION)
         self._prompts: dict[tuple[int, int, int], float] = {}
+        self._heat = 0.0
+        self._tried: set[tuple[int, int]] = set()
+        self._sustained = False
+        self._looped: dict[int, bool] = {}
+
+    def sustain(self) -> None:
+        """Soaked for as long as a trial would wait."""
+        self._sustained, self._heat = True, max(self._heat, 1.0)
 
     def run(self, config: int, round_number: int, lanes: int = 1) -> Result:
         self.attempts += 1
         step = DRIFT_DEVIATION * math.sqrt(1 - DRIFT_MEMORY**2)
         self._drift = DRIFT_MEMORY * self._drift + self._random.gauss(0, step)
         speed = self.truth.speeds[config] * math.exp(self._drift)
+        throttled = self._heats(config, round_number)
+        if throttled:
+            soaked = 1 - math.exp((1 - self._heat) / (HEAT_PER_TRIAL * SOAKING_TRIALS))
+            speed *= 1 - DEEPEST_THROTTLE * soaked
         dipped = self._random.random() < DIP_RATE
         if dipped:
             speed *= 1 - self._random.uniform(*DIP_DEPTHS)
+        if self.loops_in(round_number):
+            speed *= math.exp(self._random.gauss(0, LOOP_NOISE))
         rates = [speed * math.exp(self._noise(config)) for _ in range(lanes)]
         speeds = [rate * self._text(config, round_number, n) for n, rate in enumerate(rates)]
-        return Result(speeds, rates, dipped and self._random.random() < SEEN_BY_TELEMETRY)
+        seen = dipped and self._random.random() < SEEN_BY_TELEMETRY
+        return Result(speeds, rates, seen or (throttled and not self._sustained), throttled)
 
     def execute(self, config: str, round_number: int, lanes: Sequence[str]) -> Attempt:
         result = self.run(int(config), round_number, len(lanes))
         if result.rejected:
-            return Attempt("", config, "rejected", "the simulated card throttled")
+            return Attempt(
+                "",
+                config,
+                "rejected",
+                "the simulated card throttled",
+                slowed_by_heat=result.throttled,
+            )
         rate = self.truth.acceptance.get(int(config))
         drafted, accepted = (1000, round(1000 * rate)) if rate else (0, 0)
         measurements = tuple(
@@ -85,6 +117,36 @@ class Card:
             for lane, speed, step_rate in zip(lanes, result.speeds, result.step_rates, strict=True)
         )
         return Attempt("", config, "ok", measurements=measurements)
+
+    def loops_in(self, round_number: int) -> bool:
+        if not self.truth.looping:
+            return False
+        return self._looped.setdefault(round_number, self._random.random() < self.truth.looping)
+
+    def as_stored(self, evidence: Evidence) -> Evidence:
+        """Without the measurements that the product's own rule for loops drops, as of now."""
+        if not self.truth.looping:
+            return evidence
+        asked = [[Asked(str(r.number), 0, None, self.loops_in(r.number))] for r in evidence.rounds]
+        loops = Loops.of(Point(name="simulated", tokens=1), asked)
+        rounds = (
+            round_
+            if loops.kept(own)
+            else replace(
+                round_, attempts=tuple(replace(a, measurements=()) for a in round_.attempts)
+            )
+            for round_, own in zip(evidence.rounds, asked, strict=True)
+        )
+        return replace(evidence, rounds=tuple(rounds))
+
+    def _heats(self, config: int, round_number: int) -> bool:
+        if not self.truth.heats_up:
+            return False
+        if (config, round_number) in self._tried and not self._sustained:
+            self._heat = min(self._heat, 1.5) * LEFT_AFTER_COOLING
+        self._tried.add((config, round_number))
+        self._heat += HEAT_PER_TRIAL
+        return self._heat >= 1
 
     def _noise(self, config: int) -> float:
         own = self.truth.incumbent_noise if config == 0 else None
@@ -141,8 +203,17 @@ def _ruled(attempt: Attempt, lanes: set[str]) -> Attempt:
     return replace(attempt, measurements=tuple(marked))
 
 
-def climb(evidence: Evidence, policy: Policy, execute: Execute) -> tuple[Evidence, Conclude]:
-    """Follow the product's own `advance` to its conclusion."""
-    while not isinstance(step := advance(evidence, policy), Conclude):
-        evidence = perform(evidence, step, execute)
-    return evidence, step
+def climb(
+    evidence: Evidence, policy: Policy, execute: Execute, card: Card | None = None
+) -> tuple[Evidence, Conclude]:
+    """Follow the product's own `advance` to its conclusion. Heat and loops need the `card`."""
+    while True:
+        step = advance(card.as_stored(evidence) if card else evidence, policy)
+        if isinstance(step, Conclude):
+            return evidence, step
+        if isinstance(step, Sustain):
+            evidence = replace(evidence, rounds=(), sustained=True)
+            if card:
+                card.sustain()
+        else:
+            evidence = perform(evidence, step, execute)

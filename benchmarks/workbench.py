@@ -43,6 +43,7 @@ class Run:
     plan: Plan
     report: ExperimentReport
     attempts: list[AttemptLog]
+    """The timed ones."""
 
     @property
     def wall_s(self) -> float:
@@ -116,6 +117,7 @@ class Workbench:
         with store.read() as tx:
             row = experiments.find(tx, None)
             report, attempts = experiment_report(tx, row), attempt_logs(tx, row.id, None)
+            attempts = [attempt for attempt in attempts if attempt.phase != "check"]
             run = Run(began_s, ended_s, row.plan, report, attempts)
         store.close()
         if failed := [attempt.reason for attempt in attempts if not attempt.measurements]:

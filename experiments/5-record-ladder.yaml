@@ -32,8 +32,7 @@ configs:
   argmax-tuned:
     flags: {ubatch-size: 512, poll: 100}
     env: {LLAMA_MTP_DRAFT_FAST_ARGMAX: 1, LLAMA_MTP_DRAFT_FAST_TOPK: 0, GGML_SYCL_ENABLE_VMM: 0}
-  # No rival for the record. The others' greedy output is held against it, and without it a change
-  # that broke verification could win.
+  # No rival for the record. The others' greedy output is held against it.
   plain:
     draft: null
     flags: {spec-type: null}

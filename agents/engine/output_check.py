@@ -25,9 +25,14 @@ from agents.engine.failures import ServerFailure
 from agents.engine.replies import Transcription
 from agents.engine.speculation import speculates
 from agents.workloads import checked
+from agents.workloads.requests import Request
+from agents.workloads.seeded_text import prose
 
 # They hold nearly all of the probability, and the rest counts as one more outcome.
 _LISTED_TOKENS = 40
+# Narrower batches use the kernels of decoding on some backends, and so round just as it does.
+_WIDE_BATCH = 64
+_AMPLE_CHARACTERS_PER_TOKEN = 8
 # Less than this is lost in a float's rounding. It also keeps one position's figure finite.
 _LEAST_PROBABILITY = 1e-6
 # Without penalties, the token that is taken is the likeliest, so the two can be held together.
@@ -51,12 +56,14 @@ class OutputCheck:
         self._config = config
         self._slots = slots
 
-    def reference(self, point: Point) -> Reference:
+    def reference(self, asked: Point) -> Reference:
+        point = checked.served_point(asked)
         replies: list[ReferenceReply] = []
         floors = []
-        for prompt in self._prompts(point):
+        # llama-bench uses no template, and a long one would not fit in its prompt.
+        for prompt in self._prompts(point, in_template=not asked.llama_bench):
             replies.append(self._answer(point, prompt, to_the_end=not replies))
-            floors.append(self._in_batches(replies[-1]))
+            floors.append(self._in_batches(point, replies[-1]))
         if not any(any(each.likeliest) for reply in replies for each in reply.stretches):
             raise ServerFailure("bad_reply", "The server gave no probabilities (n_probs).")
         return Reference(replies=tuple(replies), floor=_joined(floors))
@@ -71,19 +78,22 @@ class OutputCheck:
         with ThreadPoolExecutor(at_once, "check") as pool:
             return _joined(pool.map(follow, range(at_once)))
 
-    def _prompts(self, point: Point) -> Iterator[tuple[int, ...]]:
+    def _prompts(self, point: Point, *, in_template: bool) -> Iterator[tuple[int, ...]]:
         client, exact = self._client, ExactPrompts(self._client)
-        rendered = (
-            exact.tokens_of(request)
-            if point.depth or point.prompt_tokens
-            else client.tokenize(
-                client.chat_prompt(request.prompt.text, point.thinking), begins_prompt=True
-            )
-            for request in checked.candidates(point)
-        )
+
+        def rendered(request: Request) -> list[int]:
+            if not in_template:
+                tokens = point.depth + (point.prompt_tokens or 0)
+                text = prose(request.prompt.text, tokens * _AMPLE_CHARACTERS_PER_TOKEN)
+                return client.tokenize(text, begins_prompt=True)[:tokens]
+            if point.depth or point.prompt_tokens:
+                return exact.tokens_of(request)
+            text = client.chat_prompt(request.prompt.text, point.thinking)
+            return client.tokenize(text, begins_prompt=True)
+
         room = (client.context_tokens() or math.inf) - point.tokens
-        fitting = (tuple(prompt) for prompt in rendered if len(prompt) <= room)
-        return islice(fitting, checked.prompts_to_check(point))
+        prompts = (tuple(rendered(request)) for request in checked.candidates(point))
+        return islice((p for p in prompts if len(p) <= room), checked.prompts_to_check(point))
 
     def _answer(self, point: Point, prompt: tuple[int, ...], *, to_the_end: bool) -> ReferenceReply:
         self._prime(point, prompt, slot=0)
@@ -97,10 +107,11 @@ class OutputCheck:
             tokens += reply.token_ids
         return ReferenceReply(prompt_ids=prompt, token_ids=tokens, stretches=tuple(stretches))
 
-    def _in_batches(self, reply: ReferenceReply) -> Agreement:
-        """Half of each stretch in one batch, and then two tokens at a time."""
+    def _in_batches(self, point: Point, reply: ReferenceReply) -> Agreement:
+        """The prompt's end and half of each stretch in one batch, then two tokens at a time."""
         # Going back drops from the cache what was decoded one token at a time.
-        self._ask(reply.prompt_ids, 1, slot=0, listed=0)
+        kept = max(point.depth, len(reply.prompt_ids) - _WIDE_BATCH, 1)
+        self._ask(reply.prompt_ids[:kept], 1, slot=0, listed=0)
         return self._led(reply, 0, lambda positions: positions[len(positions) // 2 :: 2])
 
     def _follow(self, point: Point, reply: ReferenceReply, slot: int) -> Agreement:

@@ -7,7 +7,6 @@ from agents.contract import Agreement, Answer, CanaryAnswer, Reference, Transcri
 from agents.engine.conversation import Conversation
 from agents.frozen import content_hash
 from agents.progress import Progress
-from agents.workloads.checked import served_point
 from agents.workloads.requests import requests_to_score, requests_to_transcribe
 from agents.workloads.scoring.score import is_correct
 
@@ -36,7 +35,7 @@ class Untimed:
         unused = {"point": {"name", "temperature", "metric", "request", "ignore_eos"}}
         for number in numbers:
             self._report("checking output", len(self._outputs), len(tasks))
-            point, reference = served_point(tasks[number].point), tasks[number].reference
+            point, reference = tasks[number].point, tasks[number].reference
             if (asked := tasks[number].model_dump_json(exclude=unused)) not in known:
                 known[asked] = (
                     check.agreement(point, reference) if reference else check.reference(point)

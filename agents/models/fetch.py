@@ -6,7 +6,7 @@ from pathlib import Path
 from agents.errors import InputError, PaddockError
 from agents.hashing import file_sha256
 from agents.models import hub_cache
-from agents.models.header import read_header
+from agents.models.header import Header, read_header
 from agents.models.hub_cache import Resolution, Shard
 from agents.models.own_copies import copies, find_copy, named_in
 from agents.models.request import ModelFile, ModelRequest
@@ -58,7 +58,15 @@ def _identify(path: Path, commit: str | None, progress: Progress) -> ModelFile:
         architecture=header.architecture,
         quantisation=header.quantisation,
         revision=commit,
+        shape=_shape(header),
     )
+
+
+def _shape(header: Header) -> str:
+    """Not its tensors: one quantiser shares the embedding with the output, and another doesn't."""
+    sizes = ("block_count", "embedding_length", "feed_forward_length", "expert_count")
+    counts = [header.vocabulary_size, *(header.integer(f"{{arch}}.{size}") for size in sizes)]
+    return "/".join(map(str, [header.architecture, *counts]))
 
 
 def _resolve(

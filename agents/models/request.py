@@ -25,3 +25,5 @@ class ModelFile(Frozen):
     quantisation: str | None
     revision: str | None = None
     """The hub commit that it came from."""
+    shape: str | None = None
+    """Equal for the quantisations of one model."""

@@ -1,6 +1,8 @@
-"""When a card that keeps throttling needs a rest."""
+"""When a card that keeps throttling needs a rest, and when rests do not help."""
 
 from collections.abc import Sequence
+
+from orchestrator.decide.evidence import Attempt, Evidence
 
 # Long enough to see a pattern, short enough that a card that has recovered is soon trusted again.
 WINDOW = 8
@@ -15,6 +17,19 @@ LONGEST_REST_S = 600.0
 def keeps_throttling(recent: Sequence[bool]) -> bool:
     """Whether to flag a card, given whether each of its attempts was disturbed, oldest first."""
     return sum(recent[-WINDOW:]) >= TOO_MANY
+
+
+def stays_hot(evidence: Evidence) -> bool:
+    """Whether a card keeps slowing down for heat even on reruns, or in half of all its trials."""
+    by_card: dict[str, list[Attempt]] = {}
+    for round_ in evidence.rounds:
+        for attempt in round_.attempts if round_.phase != "check" else ():
+            by_card.setdefault(attempt.card, []).append(attempt)
+    return any(
+        keeps_throttling([attempt.slowed_by_heat for attempt in own if attempt.rerun_of])
+        or sum(attempt.slowed_by_heat for attempt in own[-2 * WINDOW :]) >= WINDOW
+        for own in by_card.values()
+    )
 
 
 def rest_s(recent: Sequence[bool]) -> float:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from orchestrator.decide import confirm, smoke
+from orchestrator.decide.checks.every import Checks
 from orchestrator.decide.evidence import Contender, Duel, Evidence, Lane, Policy, Round
 from orchestrator.decide.fit import Fit
-from orchestrator.decide.ledger import Reading, Sheet, raced, sheets_of
+from orchestrator.decide.ledger import Reading, Sheet, counted_in, sheets_of
 from orchestrator.decide.pairs import (
     OWN_NOISE_FROM,
     Comparison,
@@ -17,6 +19,8 @@ from orchestrator.decide.pairs import (
     paired,
     with_pooled_noise,
 )
+
+_VOID_FOR_ONE_LOST = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Contest:
     """Each confirmation's round numbers, the earliest confirmation first."""
     lanes: int
     """How many lanes share the experiment's chance of a false claim."""
+    settling_rounds: int = 0
+    checks: Checks | None = None
 
     @property
     def margin(self) -> float:
@@ -39,7 +45,17 @@ class Contest:
 
     @property
     def alpha(self) -> float:
-        return confirm.alpha_per_look(self.lanes)
+        return self._alpha_of(self.duel)
+
+    def _alpha_of(self, duel: Duel | None) -> float:
+        """A runner-up's turn is a second chance at one holder, so each further one costs half."""
+        earlier = takewhile(lambda other: other != duel, self.duels) if duel else ()
+        tested = sum(
+            other.incumbent == duel.incumbent and len(self.duels[other]) >= confirm.LOOKS[0]
+            for other in earlier
+            if duel
+        )
+        return confirm.alpha_per_look(self.lanes << tested)
 
     @cached_property
     def running(self) -> list[str]:
@@ -55,11 +71,14 @@ class Contest:
     def incumbent(self) -> str:
         if self.taken and self.taken.incumbent in self.running and self.result(self.taken) == "won":
             return self.taken.incumbent
-        if self.lane.held or self.lane.incumbent in self.running:
-            return self.lane.incumbent
+        first = self.lane.incumbent
+        barred = self.policy.promote and self.contenders[first].alarm
+        if self.lane.held or (first in self.running and not barred):
+            return first
         # A lost baseline's stand-in is chosen by the spec's order, so that luck has no say.
         fit_to_hold = (c for c in self.running if self.contenders[c].may_hold)
-        return next(fit_to_hold, next(iter(self.running), self.lane.incumbent))
+        rest = [first] if first in self.running else self.running
+        return next(fit_to_hold, next(iter(rest), first))
 
     @property
     def defended(self) -> bool:
@@ -72,8 +91,14 @@ class Contest:
     def is_twin(self, config: str) -> bool:
         return self.contenders[config].fingerprint == self.contenders[self.incumbent].fingerprint
 
+    @cached_property
+    def unverifiable(self) -> str | None:
+        """Why no output can be checked in this lane."""
+        return self.checks.output.obstacle(self.lane.id, self.incumbent) if self.checks else None
+
     def may_take(self, config: str) -> bool:
-        return self.policy.promote and self.contenders[config].may_hold and not self.is_twin(config)
+        eligible = self.contenders[config].may_hold and not self.is_twin(config)
+        return self.policy.promote and eligible and not self.unverifiable
 
     @cached_property
     def duel(self) -> Duel | None:
@@ -93,7 +118,7 @@ class Contest:
 
     def result(self, duel: Duel) -> confirm.Result | None:
         pairs = self.duel_pairs(duel)
-        result = confirm.judge(gain_of(pairs), self.margin, self.alpha) if pairs else None
+        result = confirm.judge(gain_of(pairs), self.margin, self._alpha_of(duel)) if pairs else None
         # The race's pairs flatter its leader, so they may speak against it, never for it.
         overall = self._with_race(duel.challenger, duel.incumbent, pairs) if pairs else None
         if overall and overall.gain.high() < self.margin:
@@ -101,12 +126,15 @@ class Contest:
         if overall and overall.gain.value < self.margin and result == "won":
             result = "unprovable" if len(pairs) >= confirm.LOOKS[-1] else None
         # A card that loses more rounds than it completes is in no state to prove anything.
-        lost = len(self.duels[duel]) - len(pairs)
-        return result or ("unprovable" if lost > max(len(pairs), confirm.LOOKS[0]) else None)
+        # Rounds that looping prompts make void say nothing against it, but they too must end.
+        cells = self.sheet[duel.incumbent]
+        void = sum(number in cells and cells[number].void for number in self.duels[duel])
+        lost, allowed = len(self.duels[duel]) - len(pairs) - void, max(len(pairs), confirm.LOOKS[0])
+        return result or ("unprovable" if max(lost, void / _VOID_FOR_ONE_LOST) > allowed else None)
 
     @cached_property
     def raced(self) -> dict[str, list[Reading]]:
-        return {config: raced(self.sheet[config]) for config in self.running}
+        return {config: counted_in("race", self.sheet[config]) for config in self.running}
 
     @cached_property
     def fit(self) -> Fit:
@@ -116,6 +144,8 @@ class Contest:
         """From the pairs that decided their confirmation, or from the race if there was none."""
         duel = Duel(self.lane.id, config, opponent)
         fresh = self.duel_pairs(duel) if duel in self.duels else []
+        if self.settling_rounds and (settling := self._settling_pairs(config, opponent)):
+            return self._with_race(config, opponent, fresh + settling)
         if not fresh:
             return self._with_race(config, opponent, [])
         alone = Comparison(fresh, gain_of(fresh), fresh=True)
@@ -125,6 +155,9 @@ class Contest:
         if overall.gain.high() < self.margin:
             return overall
         return alone if len(fresh) >= confirm.LOOKS[0] else self._with_race(config, opponent, [])
+
+    def _settling_pairs(self, config: str, opponent: str) -> list[Pair]:
+        return paired(*(counted_in("settle", self.sheet[name]) for name in (config, opponent)))
 
     def _with_race(self, config: str, opponent: str, fresh: list[Pair]) -> Comparison | None:
         pairs = paired(self.raced.get(config, ()), self.raced.get(opponent, ()))
@@ -155,5 +188,7 @@ def contests_of(evidence: Evidence, policy: Policy) -> list[Contest]:
             if (reason := out_everywhere.get(config) or smoke.out_of_lane(sheet[config]))
         }
         races = tuple(r for r in evidence.rounds if r.phase == "race" and lane.id in r.lanes)
-        contests.append(Contest(lane, policy, sheet, contenders, out, races, duels[lane.id], lanes))
+        settling = sum(r.phase == "settle" and lane.id in r.lanes for r in evidence.rounds)
+        state = sheet, contenders, out, races, duels[lane.id], lanes, settling
+        contests.append(Contest(lane, policy, *state, evidence.checks))
     return contests

@@ -1,9 +1,17 @@
 """What decisions are made from: one experiment's history on one model of card."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
-Phase = Literal["race", "confirm"]
+if TYPE_CHECKING:
+    from orchestrator.decide.checks.every import Checks
+
+Phase = Literal["race", "check", "confirm", "settle"]
+TaskKind = Literal[
+    "reference",  # give the lane's reference output
+    "check",  # be held against it
+    "price",  # be held against the most exact lane's
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +29,6 @@ class Contender:
     fingerprint: str
     refused: str | None = None
     """Why it can't run at all: its build failed, or a preflight refused it."""
-    canary_reference: str | None = None
-    """The config whose canary score it must reach."""
     history_dependent: bool = False
     """Its speed depends on earlier requests, so it may not hold a record."""
     only_defends: bool = False
@@ -78,11 +84,9 @@ class Attempt:
     rerun_of: str | None = None
     sitting: int = 0
     """Changes with a long break in a round, or with the card; attempts pair only within one."""
-    canary_passed: int | None = None
-    canary_total: int | None = None
-    """Given on one attempt of a config at most: the one whose canary counts."""
     card: str = ""
     """Two cards of one model differ a little in speed, which is neither a dip nor a drift."""
+    slowed_by_heat: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +96,29 @@ class Duel:
     lane: str
     challenger: str
     incumbent: str
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """A lane's reference output, as far as judging against it needs."""
+
+    id: str
+    name: str
+    floor: float
+    """Its mean KL against itself, computed in batches."""
+    wide_gaps: float
+    """The share of those positions at which it then took a token across a wide gap."""
+    positions: int
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """Untimed work for the output check."""
+
+    kind: TaskKind
+    config: str
+    lane: str
+    anchor: Anchor | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,3 +141,7 @@ class Evidence:
     out_of_budget: bool = False
     other_lanes: int = 0
     """Lanes of this experiment on other models of card; they share the false-record rate."""
+    sustained: bool = False
+    """Trials are timed heat-soaked."""
+    checks: "Checks | None" = field(default=None, compare=False, repr=False)
+    """None in a simulation, which has no output."""

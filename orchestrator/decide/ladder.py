@@ -1,12 +1,12 @@
-"""The ladder: smoke, race, confirm, promote. Evidence goes in and the next step comes out."""
+"""The ladder: smoke, race, check, confirm. Evidence goes in and the next step comes out."""
 
 from collections.abc import Mapping, Sequence
 
-from orchestrator.decide import order, race, reruns, standings
+from orchestrator.decide import cards, checking, order, race, reruns, settling, standings
 from orchestrator.decide.contest import Contest, contests_of
 from orchestrator.decide.dips import Dips
-from orchestrator.decide.evidence import Duel, Evidence, Policy
-from orchestrator.decide.steps import Conclude, RunRound, Step, Supersede
+from orchestrator.decide.evidence import Duel, Evidence, Phase, Policy
+from orchestrator.decide.steps import Conclude, RunRound, Step, Supersede, Sustain
 
 # Rounds that an empty lane's baseline may run alone to earn an interval, should some be lost.
 MOST_TOP_UPS = 3
@@ -18,18 +18,31 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
     dips = Dips(contests)
     if rulings := reruns.rulings(contests, dips):
         return Supersede(rulings)
+    if withdrawal := checking.withdrawal(contests):
+        return withdrawal
     # Reruns are capped, and go past the budget: a known dip must not reach a figure.
-    if rerun := reruns.wanted(contests, dips):
-        return rerun
-    if not evidence.out_of_budget:
-        step = (
-            _race_round(evidence, {c.lane.id: race.entrants(c) for c in contests})
-            or _confirmation(evidence, [duel for c in contests if (duel := open_duel(c))])
-            or _race_round(evidence, {c.lane.id: top_up(c) for c in contests})
-        )
-        if step:
-            return step
+    step = reruns.wanted(contests, dips) or (
+        None if evidence.out_of_budget else _next(evidence, contests)
+    )
+    if step and not (evidence.sustained or evidence.out_of_budget) and cards.stays_hot(evidence):
+        return Sustain()
+    if step := step or checking.before_concluding(evidence, contests):
+        return step
     return Conclude(tuple(standings.outcome_of(contest, dips, final=True) for contest in contests))
+
+
+def _next(evidence: Evidence, contests: Sequence[Contest]) -> RunRound | None:
+    if step := checking.of_holders(evidence, contests) or _race_round(
+        evidence, {c.lane.id: race.entrants(c) for c in contests}
+    ):
+        return step
+    duels = [duel for contest in contests if (duel := open_duel(contest))]
+    return (
+        checking.of_challengers(evidence, contests, duels)
+        or _confirmation(evidence, duels)
+        or _race_round(evidence, {c.lane.id: top_up(c) for c in contests})
+        or _race_round(evidence, {c.lane.id: settling.entrants(c) for c in contests}, "settle")
+    )
 
 
 def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
@@ -40,7 +53,10 @@ def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
     """
     if evidence.out_of_budget:
         return None
-    opening = (c for c in contests_of(evidence, policy) if race.is_opening(c))
+    contests = contests_of(evidence, policy)
+    if checking.of_holders(evidence, contests):
+        return None
+    opening = (contest for contest in contests if race.is_opening(contest))
     return _race_round(evidence, {contest.lane.id: contest.running for contest in opening})
 
 
@@ -59,15 +75,17 @@ def top_up(contest: Contest) -> list[str]:
     return [contest.incumbent] if short and len(contest.races) < allowed else []
 
 
-def _race_round(evidence: Evidence, entrants: Mapping[str, Sequence[str]]) -> RunRound | None:
+def _race_round(
+    evidence: Evidence, entrants: Mapping[str, Sequence[str]], phase: Phase = "race"
+) -> RunRound | None:
     """Lanes share trials, so a config runs as long as any lane wants it."""
     wanted = {config for configs in entrants.values() for config in configs}
     if not wanted:
         return None
     configs = [contender.name for contender in evidence.contenders if contender.name in wanted]
-    turn = sum(round_.phase == "race" for round_ in evidence.rounds)
+    turn = sum(round_.phase in ("race", "settle") for round_ in evidence.rounds)
     lanes = tuple(lane for lane, names in entrants.items() if names)
-    return RunRound(len(evidence.rounds), "race", order.balanced(configs, turn), lanes)
+    return RunRound(len(evidence.rounds), phase, order.balanced(configs, turn), lanes)
 
 
 def _confirmation(evidence: Evidence, duels: Sequence[Duel]) -> RunRound | None:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from orchestrator.decide.evidence import Attempt, Evidence, Lane, Measurement, Round
+from orchestrator.decide.evidence import Attempt, Evidence, Lane, Measurement, Phase, Round
 
 # A transient that survives two cool-downs is not a transient.
 MOST_RERUNS = 2
@@ -47,7 +47,7 @@ class Cell:
     @property
     def used(self) -> bool:
         """A confirmation runs each config in every lane, but only its duels are looked at."""
-        return self.round.phase == "race" or bool(self.duel_opponents())
+        return self.round.phase != "confirm" or bool(self.duel_opponents())
 
     @property
     def lost(self) -> bool:
@@ -55,6 +55,12 @@ class Cell:
         if self.counted or not self.attempts:
             return False
         return self.attempts[-1].outcome != "rejected" or len(self.attempts) > MOST_RERUNS
+
+    @property
+    def void(self) -> bool:
+        """It ran well, and every prompt of its round was dropped."""
+        ran_well = any(attempt.outcome == "ok" for attempt in self.attempts)
+        return ran_well and not self.readings and self.invalid is None
 
     def duel_opponents(self) -> list[str]:
         return [
@@ -125,5 +131,5 @@ def counted(cells: dict[int, Cell]) -> list[Reading]:
     return [cell.counted for cell in cells.values() if cell.counted]
 
 
-def raced(cells: dict[int, Cell]) -> list[Reading]:
-    return [cell.counted for cell in cells.values() if cell.counted and cell.round.phase == "race"]
+def counted_in(phase: Phase, cells: dict[int, Cell]) -> list[Reading]:
+    return [cell.counted for cell in cells.values() if cell.counted and cell.round.phase == phase]

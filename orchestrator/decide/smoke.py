@@ -9,21 +9,12 @@ LOST_TRIALS = 2
 
 
 def out_everywhere(evidence: Evidence) -> dict[str, str]:
-    """By config: it was refused, it failed, or it did worse on the canary than its reference."""
+    """By config: it was refused, or a trial of it failed."""
     out = {c.name: wording.refused(c.refused) for c in evidence.contenders if c.refused is not None}
-    canaries: dict[str, tuple[int, int]] = {}
-    for round_ in evidence.rounds:
+    for round_ in (round_ for round_ in evidence.rounds if round_.phase != "check"):
         for attempt in round_.attempts:
             if attempt.outcome == "failed":
                 out.setdefault(attempt.config, wording.failed(round_.number, attempt.reason))
-            elif attempt.canary_total and attempt.canary_passed is not None:
-                canaries[attempt.config] = attempt.canary_passed, attempt.canary_total
-    for contender in evidence.contenders:
-        reference = contender.canary_reference
-        if contender.name in canaries and reference is not None and reference in canaries:
-            own, needed = canaries[contender.name], canaries[reference]
-            if own[0] * needed[1] < needed[0] * own[1]:
-                out.setdefault(contender.name, wording.failed_canary(own, reference, needed))
     return out
 
 

@@ -11,7 +11,7 @@ from orchestrator.decide.evidence import Evidence, Policy
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import Reading, counted
 from orchestrator.decide.pairs import Comparison, gain_of, paired
-from orchestrator.decide.steps import Estimate, LaneOutcome, Standing, Verdict
+from orchestrator.decide.steps import Estimate, LaneOutcome, Output, Standing, Verdict
 from orchestrator.decide.verdicts import rounds_to_settle, verdict_of
 
 
@@ -40,7 +40,10 @@ def paired_gain(
 
 def claims_empty_lane(contest: Contest) -> bool:
     barred = not contest.defended or not contest.contenders[contest.incumbent].may_hold
-    return contest.policy.promote and not contest.lane.held and not barred
+    if not contest.policy.promote or contest.lane.held or barred:
+        return False
+    # One that speculates needs a reference. One that does not is the reference.
+    return not contest.unverifiable or _output(contest, contest.incumbent) is not None
 
 
 def has_interval(contest: Contest) -> bool:
@@ -50,6 +53,7 @@ def has_interval(contest: Contest) -> bool:
 def outcome_of(contest: Contest, dips: Dips, *, final: bool) -> LaneOutcome:
     holder = _holder(contest, final=final)
     unstable = remarks.unstable(contest, dips)
+    output = _output(contest, holder) if holder else None
     rows = []
     for config in contest.lane.contenders:
         if config in contest.out:
@@ -61,7 +65,11 @@ def outcome_of(contest: Contest, dips: Dips, *, final: bool) -> LaneOutcome:
             row = _challenger(contest, config, holder, final=final)
         if (alarm := contest.contenders[config].alarm) and config not in contest.out:
             said = wording.alarm(alarm, holds=config == holder)
-            row = replace(row, reason=f"{row.reason} {said}")
+            row = replace(row, reason=f"{row.reason} {said}", barred=True)
+        elif config == holder and contest.checks and config not in contest.out:
+            row = replace(row, reason=f"{row.reason} {wording.output(output)}")
+        elif contest.unverifiable and row.verdict in ("faster", "reference", "undecided"):
+            row = replace(row, reason=f"{row.reason} {wording.unverifiable(contest.unverifiable)}")
         if config in unstable:
             row = replace(row, reason=f"{row.reason} {unstable[config]}", unstable=True)
         rows.append(row)
@@ -72,7 +80,18 @@ def outcome_of(contest: Contest, dips: Dips, *, final: bool) -> LaneOutcome:
         notes.append(drift)
     is_new = not contest.lane.held or holder != contest.lane.incumbent
     promoted = holder if is_new else None
-    return LaneOutcome(contest.lane.id, tuple(rows), promoted, tuple(notes), contest.alpha)
+    defends = (
+        contest.policy.promote and contest.lane.held and contest.defended and not contest.taken
+    )
+    outputs = output if promoted else None, _output(contest, contest.incumbent) if defends else None
+    return LaneOutcome(
+        contest.lane.id, tuple(rows), promoted, tuple(notes), contest.alpha, *outputs
+    )
+
+
+def _output(contest: Contest, config: str) -> Output | None:
+    checks = contest.checks
+    return checks.output.output_of(config, contest.lane.id, contest.incumbent) if checks else None
 
 
 def _holder(contest: Contest, *, final: bool) -> str | None:
@@ -173,7 +192,7 @@ def _sentences(
         parts.append(wording.twin(contest.incumbent))
     elif contest.contenders[config].history_dependent:
         parts.append(wording.HISTORY_DEPENDENT)
-    elif verdict == "faster" and not contest.contenders[config].alarm:
+    elif verdict == "faster" and not (contest.contenders[config].alarm or contest.unverifiable):
         chosen = duel.challenger if duel and duel.challenger != config else None
         under = margin if gain.value < contest.margin else None
         parts.append(wording.not_promoted(contest.policy.promote, chosen, holder, under))

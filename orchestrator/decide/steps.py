@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from orchestrator.decide.evidence import Duel, Phase
+from orchestrator.decide.evidence import Anchor, Duel, Phase, Task
 
 Verdict = Literal["record", "reference", "faster", "tie", "slower", "undecided", "invalid"]
+UNCHECKED = "Its output was not checked; it will be when the record is next defended."
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,21 @@ class RunRound:
     configs: tuple[str, ...]
     lanes: tuple[str, ...]
     duels: tuple[Duel, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    """For a round of checks, which times nothing and so has no lanes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Withdraw:
+    """Retract this lane's record, then ask again."""
+
+    lane: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sustain:
+    """Cooling does not help: begin again heat-soaked, in lanes that are marked as sustained."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +71,30 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True)
+class Quality:
+    """A config's output against a reference's."""
+
+    kl: float
+    """The mean divergence, in nats."""
+    same_top_token: float
+    floor: float
+    """The reference's own KL when it computes in batches, which is rounding."""
+    reference: str
+    positions: int
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """What is known of a record's output."""
+
+    state: Literal["passed", "first"]
+    quality: Quality | None
+    """None for a lane's first holder, which is itself the reference."""
+    anchor: Anchor | None
+    """The lane's reference, once one was needed."""
+
+
+@dataclass(frozen=True, slots=True)
 class Standing:
     config: str
     verdict: Verdict
@@ -74,6 +114,8 @@ class Standing:
     confirmed: bool = False
     """The gain comes from confirmation rounds, not from the race."""
     unstable: bool = False
+    barred: bool = False
+    """A correctness alarm keeps it from any record."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +128,10 @@ class LaneOutcome:
     """Sentences about the lane as a whole, such as a drift."""
     alpha: float | None = None
     """The one-sided level that a promotion had to reach at a look."""
+    output: Output | None = None
+    """Of the config that is promoted."""
+    defender_output: Output | None = None
+    """Of the record that was defended, won or lost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,4 +139,4 @@ class Conclude:
     lanes: tuple[LaneOutcome, ...]
 
 
-Step = RunRound | Rerun | Supersede | Conclude
+Step = RunRound | Rerun | Supersede | Withdraw | Sustain | Conclude

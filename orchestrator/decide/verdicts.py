@@ -16,7 +16,9 @@ def tails(contest: Contest, comparison: Comparison) -> tuple[float, float]:
     """The one-sided levels at which a loss, and a gain, count as proven."""
     if comparison.fresh:
         return TAIL, contest.alpha
-    looks = 1 if contest.policy.rounds else max(1, comparison.gain.count - 1)
+    looks = max(1, comparison.gain.count - 1)
+    if contest.policy.rounds:
+        looks = 1 + contest.settling_rounds
     loss = TAIL / (max(1, len(contest.challengers)) * looks)
     # People pick the best gain from all lanes and act on it; nobody picks the best loss.
     return loss, loss / contest.lanes

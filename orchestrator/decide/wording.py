@@ -4,11 +4,9 @@ import math
 from collections.abc import Sequence
 from statistics import median
 
-from orchestrator.decide.accuracy import Flips
-from orchestrator.decide.divergence import Divergence
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import Cell, Reading
-from orchestrator.decide.steps import Verdict
+from orchestrator.decide.steps import UNCHECKED, Output, Verdict
 
 BY_HAND = "Rerun by hand."
 NO_INTERVAL = "One pair gives no interval: it takes at least 1 more round."
@@ -61,13 +59,6 @@ def failed(round_number: int, reason: str | None) -> str:
     return f"failed{when}{_clause(reason)}"
 
 
-def failed_canary(own: tuple[int, int], reference: str, needed: tuple[int, int]) -> str:
-    return (
-        f"failed the canary: it passed {own[0]} of {own[1]} tasks, "
-        f"and {reference} passed {needed[0]} of {needed[1]}"
-    )
-
-
 def invalid_samples(reason: str) -> str:
     return f"gave no valid measurement{_clause(reason)}"
 
@@ -81,27 +72,26 @@ def out(config: str, why: str, *, holds: bool) -> str:
     return f"{config} {why}{'' if why.endswith('?') else '.'}{keeps}"
 
 
-# What is wrong with a config's output. Each follows its name, or "it".
-
-
-def wide_gap(control: str, point: str, prompt: str, found: Divergence) -> str:
-    return (
-        f"leaves the greedy output of {control} at {point} ({prompt}, character {found.char}), "
-        f"for a token at least {found.taken_gap_nats:.2f} nats less likely"
-    )
-
-
-def lost_accuracy(control: str, where: str, flips: Flips) -> str:
-    return (
-        f"is less accurate than {control} on {where}: of {flips.problems} problems it loses "
-        f"{len(flips.lost)} and gains {len(flips.gained)} (p = {flips.p_value:.2g})"
-    )
+# A config's output.
 
 
 def alarm(what: str, *, holds: bool) -> str:
     if holds:
         return f"Correctness alarm: it {what}. `paddock retract` withdraws its record."
     return f"Correctness alarm: it {what}, so it can't hold a record."
+
+
+def output(checked: Output | None) -> str:
+    """Of a record."""
+    if checked is None:
+        return UNCHECKED
+    if (found := checked.quality) is None:
+        return "As the lane's first holder, it had no other output to be checked against."
+    return f"Its output is within rounding of that of {found.reference} (KL {found.kl:.4f})."
+
+
+def unverifiable(obstacle: str) -> str:
+    return f"Its output can't be checked, so it can't take the lane{_clause(obstacle)}."
 
 
 # Verdicts.

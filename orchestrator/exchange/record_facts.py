@@ -32,6 +32,9 @@ class RecordFacts(Frozen):
         return (
             f"Paddock record {record.record_id}: {record.config}, {record.model} on "
             f"{record.device}, {number(record.value)} {unit_of(record.metric)} at {record.workload}"
+            + (", sustained" if record.lane_fields.sustained else "")
+            + (f", with {record.host_cpu}" if record.host_cpu else "")
+            + (", output not checked" if record.output == "unchecked" else "")
         )
 
 

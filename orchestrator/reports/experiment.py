@@ -5,16 +5,16 @@ from datetime import datetime
 from agents.frozen import Frozen
 from orchestrator.decide.evidence import Policy
 from orchestrator.decide.standings import standings
+from orchestrator.decide.steps import UNCHECKED
 from orchestrator.reports.attempts import AttemptReport, attempt_reports, rerun_sentences
 from orchestrator.reports.measured import Measured
 from orchestrator.reports.noise import NoiseReport, noise_reports
 from orchestrator.reports.result import Basis, Pair, Result
 from orchestrator.reports.result_rows import results_of
-from orchestrator.reports.studies import determinism
 from orchestrator.reports.studies.conclusion import conclusion_of
 from orchestrator.reports.studies.findings import Studies, studies_of
 from orchestrator.scheduler.evidence import evidence_of
-from orchestrator.store import contests, decisions, history
+from orchestrator.store import contests, decisions, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
 from orchestrator.store.tables import ExperimentRow, ExperimentState
@@ -47,6 +47,9 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
     noise: list[NoiseReport] = []
     for contest in contests.of_experiment(tx, experiment.id):
         past = history.load(tx, contest.id)
+        attempts += attempt_reports(past)
+        if contest.heat == "too_hot":
+            continue
         evidence = evidence_of(past)
         if contest.concluded_at:
             outcomes = decisions.in_force(tx, contest)
@@ -54,10 +57,10 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
             outcomes = standings(evidence, experiment.plan.policy)
         measured = Measured(past, evidence)
         cards.append((measured, results_of(measured, outcomes)))
-        attempts += attempt_reports(past)
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
-        notes += _absent_baselines(past) + _unchecked(past) + determinism.unchecked(measured)
+        notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
+        notes += _absent_baselines(past) + _unchecked(past)
         if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
             device = past.contest.device.model
             notes.append(f"The `budget` ran out on {device}. A larger one would settle more.")
@@ -97,7 +100,7 @@ def _unchecked(past: History) -> list[str]:
     blind = dict.fromkeys(
         guard
         for run in past.runs
-        if run.attempt and run.attempt.outcome == "ok" and not run.ruling("lost")
+        if run.attempt and run.attempt.outcome == "ok" and not run.ruling("lost") and run.samples
         for guard in run.attempt.telemetry.unchecked
     )
     listed = "; ".join("{} ({})".format(*guard.partition(": ")[::2]) for guard in blind)

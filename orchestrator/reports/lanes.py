@@ -23,6 +23,7 @@ _USUAL: dict[str, object] = {
     "ignore_eos": True,
     "concurrency": 1,
     "metric": "decode_tps",
+    "sustained": False,
 }
 
 
@@ -79,6 +80,8 @@ def _words(field: str, value: Any) -> str:
             return counted(value, field.replace("_", " ").removesuffix("s"))
         case "metric":
             return str(value)
+        case "sustained":
+            return "sustained"
         case "ignore_eos":
             return "stops at EOS"
     return _setting(field, value)

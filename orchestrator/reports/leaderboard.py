@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Literal
 
 from agents.contract import Config, Metric
 from agents.devices.device import Backend, Device
 from agents.frozen import Frozen
 from orchestrator.decide.identity import LaneFields
-from orchestrator.decide.steps import Verdict
+from orchestrator.decide.steps import UNCHECKED, Quality, Verdict
 from orchestrator.questions import question
 from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.lanes import NamedLane, lane_in_words, told_apart
@@ -79,6 +80,17 @@ class RecordReport(Frozen):
     reason: str
     runners_up: tuple[RunnerUp, ...] = ()
     """Best figure first. Empty unless they were asked for."""
+    output: Literal["passed", "first", "unchecked"] = "unchecked"
+    """A lane's first holder has no other output to be held against."""
+    quality: Quality | None = None
+    host_cpu: str | None = None
+    """For a record on a card that computes on the host's CPU too."""
+
+    @property
+    def caveats(self) -> list[str]:
+        """What must be said wherever it is shown."""
+        said = [UNCHECKED] if self.output == "unchecked" else []
+        return said + ([f"It also computes on {self.host_cpu}."] if self.host_cpu else [])
 
 
 @question
@@ -146,6 +158,8 @@ def record_report(
         fingerprint=holding.config.fingerprint,
         state=record.state,
         reason=decision.reason,
+        output=record.output.state if record.output else "unchecked",
+        quality=record.output and record.output.quality,
     )
 
 

@@ -16,6 +16,7 @@ _CSV_HEADERS = (
     *("record_id", "lane", "device", "model", "workload", "depth", "metric", "config"),
     *("value", "low", "high", "experiment", "supersedes", "standing", "opponent"),
     *("gain", "gain_low", "gain_high", "set_at", "arch", "backend", "quantisation", "lane_words"),
+    *("output", "host_cpu"),
 )
 
 
@@ -41,7 +42,7 @@ def sections(records: Sequence[RecordReport]) -> Iterator[Section]:
             rows.append((lane, record.config, *_figures(record, record), record.record_id))
             rows += (_runner_up(other, record) for other in record.runners_up)
         title = " · ".join(filter(None, (model, device, ", ".join(shared))))
-        notes = list(_changes(own))
+        notes = [*_caveats(own), *_changes(own)]
         if own[-1] is records[-1]:
             notes += _footnotes(records)
         yield Section(title, _HEADERS, rows, notes)
@@ -73,7 +74,7 @@ def as_csv(records: Sequence[RecordReport], more: Iterable[Mapping[str, Cell]] =
         for other in record.runners_up:
             row = own | dict(other)
             row.update(standing="runner-up", set_at=other.decided_at)
-            row.update(record_id=None, supersedes=None, backend=None)
+            row.update(record_id=None, supersedes=None, backend=None, output=None, host_cpu=None)
             rows.append(row)
     file = io.StringIO()
     write_csv(
@@ -91,6 +92,12 @@ def _runner_up(other: RunnerUp, record: RecordReport) -> tuple[str, ...]:
     place = "runner-up" if other.same_experiment else f"{other.experiment} {_OTHER_SITTING}"
     verdict = "former" if other.verdict == "record" else other.verdict
     return f"↳ {place}", other.config, *_figures(other, record), verdict
+
+
+def _caveats(records: Sequence[RecordReport]) -> Iterator[str]:
+    for caveat in dict.fromkeys(caveat for record in records for caveat in record.caveats):
+        ids = [record.record_id for record in records if caveat in record.caveats]
+        yield f"{'Each of these' if len(ids) == len(records) > 1 else ', '.join(ids)}: {caveat}"
 
 
 def _changes(records: Sequence[RecordReport]) -> Iterator[str]:

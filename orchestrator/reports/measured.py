@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agents.contract import Metric, Sample
+from orchestrator.decide.checks.every import Checks
 from orchestrator.decide.contest import contests_of
 from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import Block
 from orchestrator.decide.metrics import figure
 from orchestrator.decide.steps import Estimate
-from orchestrator.scheduler.checks import Checks
-from orchestrator.scheduler.evidence import loops_of
+from orchestrator.scheduler.evidence import checks_of, loops_of
 from orchestrator.store.history import History, Run
 
 
@@ -73,7 +73,7 @@ class Measured:
 
     @cached_property
     def checks(self) -> Checks:
-        return Checks(self.past)
+        return self.evidence.checks or checks_of(self.past)
 
     def trials(self, config: str, point: str) -> list[Counted]:
         """Empty for a config that is out."""

@@ -82,7 +82,7 @@ def _same_model(a: ModelRequest, b: ModelRequest) -> bool:
 def _seconds_per_token(past: history.History, model: ModelRequest) -> float | None:
     seconds, tokens = 0.0, 0
     for run in past.runs:
-        ok = run.attempt and run.attempt.outcome == "ok"
+        ok = run.attempt and run.attempt.outcome == "ok" and run.samples
         if run.attempt and ok and _same_model(model, run.config.config.model):
             seconds += run.attempt.duration_s
             tokens += sum(s.output_tokens for samples in run.samples.values() for s in samples)

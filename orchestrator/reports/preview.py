@@ -109,7 +109,7 @@ def _config(config: PlannedConfig, device: Device | None) -> ConfigPreview:
         is_baseline=config.name == config.baseline,
         workloads=config.points,
         record=settled.record.id if settled.record else None,
-        **{k: v for k, v in vars(settled).items() if k not in ("keep_history", "record")},
+        **{k: getattr(settled, k) for k in ("build", "model", "draft", "flags", "env", "cards")},
     )
 
 

@@ -32,7 +32,8 @@ def estimated_s(
     tokens += sum(scored[name] for config in configs for name in config.points)
     if seconds_per_token:
         return tokens * seconds_per_token
-    return trials * _GUESSED_LOAD_S + tokens / _GUESSED_TPS
+    loads = trials * fmean(len(config.points) for config in configs)
+    return loads * _GUESSED_LOAD_S + tokens / _GUESSED_TPS
 
 
 def _timed_tokens(point: Point) -> float:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agents.contract import Metric
 from agents.frozen import Frozen
-from orchestrator.decide.steps import Estimate, Verdict
+from orchestrator.decide.steps import Estimate, Quality, Verdict
 
 
 class Pair(Frozen):
@@ -69,6 +69,9 @@ class Result(Frozen):
     """Of the replies' tokens, those in runs that their prompts hold too."""
     alarm: str | None = None
     """What is wrong with its output, such that it may hold no record."""
+    quality: Quality | None = None
+    """Against the most exact lane at this point, or else against its own lane's reference."""
+    sustained: bool = False
 
     @property
     def figure(self) -> Estimate | None:

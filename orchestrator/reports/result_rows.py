@@ -55,6 +55,7 @@ def _results(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Iterator[Re
                 metric=point.metric,
                 baseline=config.baseline,
                 fingerprint=config.fingerprint,
+                sustained=measured.evidence.sustained,
                 verdict="invalid" if config.refusal else "undecided",
                 reason=config.refusal or "It has not been prepared yet.",
             )
@@ -128,6 +129,7 @@ def _with_samples(result: Result, measured: Measured) -> Result:
         "metrics": {metric: _mean_figure(metric, trials) for metric in get_args(Metric)},
         "depends_on_history": contender.history_dependent,
         "alarm": contender.alarm,
+        "quality": measured.checks.output.quality(result.config, result.lane or ""),
     }
     return result.model_copy(update=update)
 

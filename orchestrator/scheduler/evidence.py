@@ -1,16 +1,15 @@
 """A contest's history as `decide` takes it."""
 
-from collections.abc import Mapping, Sequence
-from statistics import fmean
+from collections.abc import Sequence
 
 from agents.engine.speculation import remembers_requests, speculates
 from agents.frozen import content_hash
+from orchestrator.decide.checks.every import Checks
 from orchestrator.decide.evidence import Contender, Evidence, Lane
 from orchestrator.decide.loops import Asked, Loops
-from orchestrator.scheduler.checks import Checks
+from orchestrator.scheduler.replies import replies_of
 from orchestrator.scheduler.round_evidence import digest_of, ends_of_breaks
 from orchestrator.store.history import History
-from orchestrator.store.tables import ConfigRow
 
 
 def evidence_of(history: History) -> Evidence:
@@ -20,12 +19,8 @@ def evidence_of(history: History) -> Evidence:
     budget_s = history.experiment.plan.budget_s
     used_s = sum(seconds for _, seconds in history.timeline)
     lanes = tuple(_lane(history, lane_id) for lane_id in history.lanes)
-    checks, loops = Checks(history), loops_of(history)
-    scores = {
-        config: fmean(answer.passed for answer in run.attempt.canary)
-        for config, run in checks.canaries.items()
-        if run.attempt
-    }
+    loops = loops_of(history)
+    checks = Checks(replies_of(history, lanes, loops))
     breaks = ends_of_breaks(history.timeline)
     return Evidence(
         contenders=tuple(
@@ -33,7 +28,6 @@ def evidence_of(history: History) -> Evidence:
                 name=config.name,
                 fingerprint=config.fingerprint or "",
                 refused=config.refusal,
-                canary_reference=_canary_reference(config, entered, lanes, scores),
                 only_defends=config.baseline is None,
                 history_dependent=config.name in remembering
                 or (config.config.keep_history and remembers_requests(config.config)),
@@ -43,21 +37,28 @@ def evidence_of(history: History) -> Evidence:
         ),
         lanes=lanes,
         rounds=tuple(
-            digest.round(history, own, breaks, checks.canaries, loops)
+            digest.round(history, own, breaks, loops)
             for own, digest in zip(history.by_round, digests, strict=True)
         ),
         out_of_budget=budget_s is not None and used_s >= budget_s,
         other_lanes=history.lanes_elsewhere,
+        sustained=history.contest.heat == "sustained",
+        checks=checks,
     )
+
+
+def checks_of(history: History) -> Checks:
+    lanes = [_lane(history, lane_id) for lane_id in history.lanes]
+    return Checks(replies_of(history, lanes, loops_of(history)))
 
 
 def loops_of(history: History) -> dict[str, Loops]:
     """By point."""
     points = history.experiment.plan.points
-    seen: dict[str, dict[int, Sequence[Asked]]] = {point.name: {} for point in points}
+    seen: dict[str, list[Sequence[Asked]]] = {point.name: [] for point in points}
     for own in history.by_round:
         for point, asked in digest_of(own).asked.items():
-            seen[point][own.round.number] = asked
+            seen[point].append(asked)
     return {point.name: Loops.of(point, seen[point.name]) for point in points}
 
 
@@ -84,28 +85,3 @@ def _lane(history: History, lane_id: str) -> Lane:
         curve=content_hash(fields.model_dump(mode="json", exclude={"depth", "filler_version"})),
         depth=fields.depth,
     )
-
-
-def _canary_reference(
-    config: ConfigRow,
-    entered: Sequence[ConfigRow],
-    lanes: Sequence[Lane],
-    scores: Mapping[str, float],
-) -> str | None:
-    """The better of its baseline and the holders that it challenges.
-
-    Other weights are another model, which may fairly know less; and a baseline that gave no
-    answers has the first config that did in its place.
-    """
-    if config.baseline is None or config.prepared is None:
-        return None
-    weights = config.prepared.model.sha256
-    alike = [
-        other.name
-        for other in entered
-        if other.name in scores and other.prepared and other.prepared.model.sha256 == weights
-    ]
-    rivals = [config.baseline] if config.baseline in alike else alike[:1]
-    rivals += [lane.incumbent for lane in lanes if lane.held and config.name in lane.contenders]
-    scored = [name for name in rivals if name in scores and name != config.name]
-    return max(scored, key=scores.__getitem__, default=None)

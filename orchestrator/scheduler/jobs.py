@@ -239,11 +239,12 @@ def _lease(tx: Transaction, past: History, runs: Sequence[Run], host: str) -> Wo
     round_ = runs[0].round
     pending = pending_of(runs)
     disturbed = devices.recently_disturbed(tx, round_.device_ids[0], cards.WINDOW)
+    rests = past.contest.heat == "cooled" and not round_.tasks
     job = RoundJob(
         device_ids=round_.device_ids,
         trials=trials_of(tx, past, pending),
         is_rerun=pending[0].assignment.rerun_of is not None,
-        rest_s=cards.rest_s(disturbed),
+        rest_s=cards.rest_s(disturbed) if rests else 0.0,
     )
     row = jobs.add(tx, past.contest.id, round_.id, host, round_.device_ids)
     return Work(row.id, row.started_at, job, past)

@@ -14,24 +14,30 @@ def bring_in_holders(tx: Transaction, history: History) -> bool:
         return False
     configs = list(history.configs)
     changed = False
+
+    def row_for(other: ConfigRow, role: str, record_id: str) -> ConfigRow:
+        if twin := next((row for row in configs if row.fingerprint == other.fingerprint), None):
+            return twin
+        name = f"{role}:{other.name.removeprefix('record:')}"
+        if any(config.name == name for config in configs):
+            name += f"@{record_id}"
+        config = _with_local_parts(other.config, history.configs)
+        contest_id, fingerprint = history.contest.id, other.fingerprint
+        configs.append(contests.add_config(tx, contest_id, name, config, fingerprint=fingerprint))
+        return configs[-1]
+
     for lane_id, holding in history.holders.items():
-        fingerprint = holding.config.fingerprint
-        points = {c.id: point for c in history.configs if (point := history.point_in(c, lane_id))}
-        twins = [config for config in configs if config.fingerprint == fingerprint]
-        if any(config.id in points for config in twins):
-            continue
-        if not twins:
-            name = f"record:{holding.config.name.removeprefix('record:')}"
-            if any(config.name == name for config in configs):
-                name += f"@{holding.record.id}"
-            config = _with_local_parts(holding.config.config, history.configs)
-            twins = [
-                contests.add_config(tx, history.contest.id, name, config, fingerprint=fingerprint)
-            ]
-            configs += twins
-        contests.enter(tx, twins[0].id, next(iter(points.values())), history.lanes[lane_id])
-        changed = True
-    return changed
+        points = {c: point for c in history.configs if (point := history.point_in(c, lane_id))}
+        if all(config.fingerprint != holding.config.fingerprint for config in points):
+            row = row_for(holding.config, "record", holding.record.id)
+            contests.enter(tx, row.id, next(iter(points.values())), history.lanes[lane_id])
+            changed = True
+    # What an unchecked record is to be checked against enters no lane, and so is never timed.
+    for lane_id, origin in (
+        history.origins.items() if history.experiment.plan.policy.promote else ()
+    ):
+        row_for(origin, "reference", history.holders[lane_id].record.id)
+    return changed or len(configs) > len(history.configs)
 
 
 def _with_local_parts(holder: Config, ours: list[ConfigRow]) -> Config:

@@ -12,7 +12,7 @@ from agents.workloads.suites import load_suite
 from orchestrator.decide.identity import fingerprint_of, lane_of
 from orchestrator.scheduler import blame, validity
 from orchestrator.scheduler.fleet import LONGEST_PAUSE_S
-from orchestrator.store import attempts, contests, experiments, jobs
+from orchestrator.store import attempts, contests, experiments, jobs, records
 from orchestrator.store.cluster_tables import JobEnd, JobRow, TurnRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ConfigRow, now
@@ -111,6 +111,8 @@ def pause_after(turn: TurnRow, fault: str) -> None:
 
 def _record_preparation(tx: Transaction, host: str, answer: Preparation) -> tuple[str, str] | None:
     row = contests.get_config(tx, answer.config_id)
+    if not answer.refusal and (clamped := _clamped(tx, row, answer.prepared)):
+        answer = answer.model_copy(update={"refusal": clamped})
     if answer.prepared and not answer.refusal and not row.refusal:
         if row.prepared is None:
             settle_config(tx, answer)
@@ -119,6 +121,16 @@ def _record_preparation(tx: Transaction, host: str, answer: Preparation) -> tupl
             answer = answer.model_copy(update={"refusal": refusal})
     jobs.note_preparation(tx, host, answer)
     return (row.name, answer.refusal) if answer.refusal else None
+
+
+def _clamped(tx: Transaction, row: ConfigRow, prepared: Prepared | None) -> str | None:
+    """A config that would run as another is refused, unless it has a record to defend."""
+    if not (prepared and prepared.clamped) or row.prepared:
+        return None
+    config = _held_to(row.config, prepared)
+    own = row.fingerprint or fingerprint_of(config, prepared, source_identity(config.build))
+    holds = any(holding.config.fingerprint == own for holding in records.current(tx))
+    return None if holds else " ".join(prepared.clamped)
 
 
 def settle_config(tx: Transaction, answer: Preparation) -> None:
@@ -136,6 +148,7 @@ def settle_config(tx: Transaction, answer: Preparation) -> None:
     for point in map(plan.point, planned.points):
         suite_version = load_suite(point.suite).version if point.suite else None
         lane = lane_of(config, prepared, point, contest.device, suite_version)
+        lane = lane.model_copy(update={"sustained": contest.heat == "sustained"})
         contests.enter(tx, row.id, point.name, lane)
 
 

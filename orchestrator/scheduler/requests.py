@@ -87,6 +87,14 @@ def rerun(tx: Transaction, start_of_id: str) -> str:
     past = history.load(tx, attempts.config_of(tx, assignment).contest_id)
     if past.run(assignment.id).ruling("lost"):
         raise InputError(f"{assignment.id} was cut off; another attempt already took its place.")
+    if past.run(assignment.id).round.tasks:
+        raise InputError(
+            f"{assignment.id} checked output, and a check is taken once. Run the spec again."
+        )
+    if past.contest.heat == "too_hot":
+        raise InputError(
+            f"{assignment.id} ran before its experiment went on heat-soaked, so it counts nowhere."
+        )
     if past.experiment.state in experiments.UNFINISHED:
         raise InputError(
             f"{past.experiment.id} has not finished. Wait for it, or `paddock resume` it first."

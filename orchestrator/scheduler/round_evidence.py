@@ -7,6 +7,7 @@ from itertools import accumulate
 from weakref import WeakKeyDictionary
 
 from agents.contract import Sample
+from orchestrator.decide.checks.replies import RoundLoops
 from orchestrator.decide.evidence import Attempt, Measurement, Round
 from orchestrator.decide.loops import Asked, Loops
 from orchestrator.decide.metrics import figure, step_rate
@@ -16,6 +17,8 @@ from orchestrator.store.runs import RoundRuns
 
 # Longer than any cool-down or rest, so it takes an interruption to part a round's trials.
 _BREAK = timedelta(minutes=15)
+
+_NONE: frozenset[str] = frozenset()
 
 Samples = Mapping[str, Sequence[Sample]]
 
@@ -27,37 +30,41 @@ class Digest:
         self.remembering: set[str] = set()
         """Configs whose speed depended on earlier requests."""
         asked: dict[str, dict[Asked, None]] = {}
+        self._looped: dict[str, dict[str, frozenset[str]]] = {}
         for run, row in own.arrived:
             samples = dict(run.samples)
             if depends_on_history(run.config.config, [s for at in samples.values() for s in at]):
                 self.remembering.add(run.config.name)
             for point, at in samples.items() if row.outcome == "ok" else ():
+                looped = frozenset(sample.prompt_sha256 for sample in at if sample.looped)
+                self._looped.setdefault(point, {}).setdefault(run.config.name, looped or _NONE)
                 for sample in at:
-                    request = Asked(sample.prompt_sha256, sample.wave, sample.looped)
+                    request = Asked(sample.prompt_sha256, sample.seed, sample.wave, sample.looped)
                     asked.setdefault(point, {})[request] = None
         self.asked = {point: tuple(requests) for point, requests in asked.items()}
         """By point: the distinct requests of its good attempts, in order."""
         starts = [row.started_at for _, row in own.arrived]
         self._span = (min(starts), max(starts)) if starts else None
-        self._with_canary = [run.config.name for run, row in own.arrived if row.canary]
         self._latest: tuple[object, Round] | None = None
+
+    def loops_at(self, point: str) -> RoundLoops:
+        prompts = frozenset(request.prompt_sha256 for request in self.asked[point])
+        return RoundLoops(prompts, self._looped[point])
 
     def round(
         self,
         history: History,
         own: RoundRuns,
         breaks: Sequence[datetime],
-        canaries: Mapping[str, Run],
         loops: Mapping[str, Loops],
     ) -> Round:
         """Worked out again only if what later rounds showed bears on this one."""
         first, last = (bisect_right(breaks, at) for at in self._span) if self._span else (0, 0)
         within = tuple(breaks[first:last])
-        counting = {canaries[name].id for name in self._with_canary if name in canaries}
         own_loops = {point: loops[point].among(asked) for point, asked in self.asked.items()}
-        bearing = within, counting, [(x.prompts, x.unavoidable) for x in own_loops.values()]
+        bearing = within, [(x.prompts, x.unavoidable) for x in own_loops.values()]
         if self._latest is None or self._latest[0] != bearing:
-            attempts = _attempts(history, own, within, counting, own_loops)
+            attempts = _attempts(history, own, within, own_loops)
             row, names = own.round, dict.fromkeys(run.config.name for run in own.runs)
             found = Round(row.number, row.phase, (*names,), row.lanes, row.duels, (*attempts,))
             self._latest = bearing, found
@@ -84,7 +91,6 @@ def _attempts(
     history: History,
     own: RoundRuns,
     breaks: Sequence[datetime],
-    counting_canaries: set[str],
     loops: Mapping[str, Loops],
 ) -> Iterator[Attempt]:
     # Its own host may have been away while the rest of the experiment went on.
@@ -93,7 +99,6 @@ def _attempts(
     sittings: dict[tuple[int, str], int] = {}
     for run, row in own.arrived:
         when_and_where = bisect_right(breaks, row.started_at), row.device_id
-        canary = row.canary if run.id in counting_canaries else ()
         samples = dict(run.samples) if row.outcome == "ok" else {}
         measurements = (_measurement(history, run, samples, loops[point]) for point in samples)
         yield Attempt(
@@ -105,9 +110,8 @@ def _attempts(
             measurements=tuple(filter(None, measurements)),
             rerun_of=run.assignment.rerun_of,
             sitting=sittings.setdefault(when_and_where, len(sittings)),
-            canary_passed=sum(answer.passed for answer in canary) if canary else None,
-            canary_total=len(canary) or None,
             card=row.device_id,
+            slowed_by_heat=row.slowed_by_heat,
         )
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from orchestrator.decide.steps import Conclude, Rerun, RunRound, Step, Supersede
-from orchestrator.store import attempts, decisions, records, rounds
+from orchestrator.decide.steps import Conclude, Rerun, RunRound, Step, Supersede, Sustain, Withdraw
+from orchestrator.store import attempts, contests, decisions, records, rounds
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
 from orchestrator.store.tables import now
@@ -19,6 +19,12 @@ def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequenc
             order_rerun(tx, history, step)
         case Supersede():
             _supersede(tx, history, step)
+        case Withdraw():
+            records.retract(tx, history.holders[step.lane].record, step.reason)
+        case Sustain():
+            sustained = contests.continue_sustained(tx, history.contest)
+            for row in (row for row in history.configs if row.baseline):
+                contests.add_config(tx, sustained.id, row.name, row.config, baseline=row.baseline)
         case Conclude():
             _conclude(tx, history, step)
 
@@ -54,10 +60,15 @@ def _conclude(tx: Transaction, history: History, step: Conclude) -> None:
         if own := history.own_records.get(outcome.lane):
             if own.config.name == outcome.promoted:
                 own.record.decision_id = decided[outcome.promoted].id
+                own.record.output = outcome.output or own.record.output
                 continue
             records.retract(tx, own.record, "A rerun undid its evidence.", decided_at)
+        beaten = history.holders.get(outcome.lane)
         if outcome.promoted:
             decision = decided[outcome.promoted]
             device = attempts.setting_of(tx, decision.figure_attempts[-1]).devices[0]
-            beaten = history.holders.get(outcome.lane)
-            records.promote(tx, decision, device, beaten.record.id if beaten else None)
+            records.promote(
+                tx, decision, device, beaten.record.id if beaten else None, outcome.output
+            )
+        if beaten and (defended := outcome.defender_output):
+            beaten.record.output = defended

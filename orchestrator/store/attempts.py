@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, insert, select
 
-from agents.contract import Answer, Attempt, Measurement, Sample, Setting
+from agents.contract import Answer, Attempt, Measurement, Reference, Sample, Setting
 from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import complete
-from orchestrator.store.reply_tables import AnswerRow, SampleRow, TranscriptRow
+from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow
 from orchestrator.store.tables import (
     AssignmentRow,
     AttemptRow,
@@ -80,6 +80,7 @@ def add(tx: Transaction, attempt: Attempt) -> bool:
         "setting": attempt.setting,
         "telemetry": attempt.telemetry,
         "log": attempt.log,
+        "slowed_by_heat": attempt.slowed_by_heat,
     }
     connection = plain(tx)
     if connection.scalar(insert_once(tx, AttemptRow).returning(AttemptRow.id), row) is None:
@@ -99,7 +100,20 @@ def add(tx: Transaction, attempt: Attempt) -> bool:
         ]
         if rows:
             tx.execute(insert(table), rows)
+    for position, output in enumerate(attempt.outputs):
+        found = (output.floor, output.replies) if isinstance(output, Reference) else (output, ())
+        tx.add(
+            OutputRow(
+                attempt_id=attempt.id, position=position, agreement=found[0], replies=found[1]
+            )
+        )
     return True
+
+
+def reference(tx: Transaction, anchor_id: str) -> Reference:
+    attempt_id, _, position = anchor_id.partition("/")
+    row = tx.get_one(OutputRow, (attempt_id, int(position)))
+    return Reference(replies=row.replies, floor=row.agreement)
 
 
 def measurements_in_full(tx: Transaction, attempt_id: str) -> list[Measurement]:

@@ -18,6 +18,7 @@ from orchestrator.store.tables import (
     ExperimentRow,
     LaneRow,
     RoundRow,
+    now,
 )
 
 _ONE = select(ContestRow).where(ContestRow.id == bindparam("id"))
@@ -59,6 +60,16 @@ class Share:
 def add(tx: Transaction, experiment_id: str, devices: Sequence[Device]) -> ContestRow:
     ids = tuple(device.id for device in devices)
     row = ContestRow(experiment_id=experiment_id, device=devices[0], device_ids=ids)
+    tx.add(row)
+    tx.flush()
+    return row
+
+
+def continue_sustained(tx: Transaction, contest: ContestRow) -> ContestRow:
+    """End a contest undecided, and begin another on its cards."""
+    contest.heat, contest.concluded_at = "too_hot", now()
+    same = {name: getattr(contest, name) for name in ("experiment_id", "device", "device_ids")}
+    row = ContestRow(**same, heat="sustained")
     tx.add(row)
     tx.flush()
     return row

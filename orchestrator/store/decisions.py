@@ -43,6 +43,7 @@ def add(
             gain_df=standing.gain_df,
             confirmed=standing.confirmed,
             unstable=standing.unstable,
+            barred=standing.barred,
             lane_notes=outcome.notes,
             policy=policy,
             alpha=outcome.alpha,
@@ -79,6 +80,7 @@ def in_force(tx: Transaction, contest: ContestRow) -> tuple[LaneOutcome, ...]:
                 gain_df=row.gain_df,
                 confirmed=row.confirmed,
                 unstable=row.unstable,
+                barred=row.barred,
             )
         )
     return tuple(

@@ -6,7 +6,7 @@ from sqlalchemy import BindParameter, Select, bindparam, func, select
 
 from agents.contract import Setting
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import AssignmentRow, AttemptRow, ConfigRow, TrialRow
+from orchestrator.store.tables import AssignmentRow, AttemptRow, ConfigRow, RoundRow, TrialRow
 
 # A few rounds. Looking there first spares reading all that a much-used config ever ran.
 _RECENT = 64
@@ -23,7 +23,9 @@ def _latest_good(attempt_ids: Select[str] | None) -> Select[str, int | None, Set
         .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
         .join(TrialRow)
         .join(ConfigRow)
-        .where(AttemptRow.outcome == "ok")
+        .join(RoundRow, RoundRow.id == TrialRow.round_id)
+        # A reference runs without its drafter.
+        .where(AttemptRow.outcome == "ok", RoundRow.phase != "check")
     )
     # Appending "" keeps the planner from the index that would lead through all of history.
     fingerprints: BindParameter[str] = bindparam("fingerprints", expanding=True)

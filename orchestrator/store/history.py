@@ -40,6 +40,8 @@ class History:
     lanes: dict[str, LaneFields]
     holders: dict[str, records.Holding]
     """By lane: whom this contest has to beat. Never a record that it set itself."""
+    origins: dict[str, ConfigRow]
+    """By lane, where its holder's output was never checked: the config to check it against."""
     own_records: dict[str, records.Holding]
     by_round: list[RoundRuns]
     timeline_elsewhere: list[tuple[datetime, float]]
@@ -98,6 +100,7 @@ def load(tx: Transaction, contest_id: int, earlier: Sequence[RoundRuns] | None =
     current = {held.lane.id: held for held in records.current(tx, lanes)}
     own = {lane: held for lane, held in current.items() if held.config.contest_id == contest_id}
     opposed = current | {lane: records.before(tx, held.record) for lane, held in own.items()}
+    holders = {lane: held for lane, held in opposed.items() if held}
     is_alone = not contests.has_siblings(tx, contest)
     return History(
         experiment=experiment,
@@ -105,7 +108,12 @@ def load(tx: Transaction, contest_id: int, earlier: Sequence[RoundRuns] | None =
         configs=list(own_configs.values()),
         entries=entries,
         lanes=lanes,
-        holders={lane: held for lane, held in opposed.items() if held},
+        holders=holders,
+        origins={
+            lane: records.origin_of(tx, held)
+            for lane, held in holders.items()
+            if held.record.output is None
+        },
         own_records=own,
         by_round=runs.by_round(tx, contest_id, own_configs, earlier),
         timeline_elsewhere=[] if is_alone else experiments.timeline(tx, experiment.id, contest_id),

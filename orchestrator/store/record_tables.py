@@ -4,12 +4,13 @@ from datetime import datetime
 
 from sqlalchemy import (
     ForeignKey,
+    false,
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agents.devices.device import Device
 from orchestrator.decide.evidence import Policy
-from orchestrator.decide.steps import Verdict
+from orchestrator.decide.steps import Output, Verdict
 from orchestrator.store.columns import Document, Prose
 from orchestrator.store.row import Row, one_of, unique_where
 from orchestrator.store.tables import RecordState, now
@@ -43,6 +44,7 @@ class DecisionRow(Row):
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     alpha: Mapped[float | None]
     decided_at: Mapped[datetime]
+    barred: Mapped[bool] = mapped_column(server_default=false())
 
 
 class RecordRow(Row):
@@ -62,3 +64,5 @@ class RecordRow(Row):
     set_at: Mapped[datetime] = mapped_column(default=now)
     retracted_at: Mapped[datetime | None]
     retraction: Mapped[str | None] = mapped_column(Prose)
+    output: Mapped[Output | None] = mapped_column(Document(Output))
+    """None until its output has been checked."""

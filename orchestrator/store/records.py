@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, exists, or_, select, update
 
 from agents.devices.device import Device
 from agents.errors import InputError
+from orchestrator.decide.steps import Output
 from orchestrator.store.database import Conflict, Transaction
 from orchestrator.store.ids import complete, new_id
 from orchestrator.store.record_tables import DecisionRow, RecordRow
@@ -90,6 +91,12 @@ def one_for_each_lane(tx: Transaction) -> list[Holding]:
     return [*current(tx), *emptied.values()]
 
 
+def unchecked_of(tx: Transaction, contest_id: int) -> list[str]:
+    """The configs with which a contest set a current record whose output is unchecked."""
+    unchecked = RecordRow.output.is_(None), RecordRow.state == "current"
+    return [h.config.name for h in _holdings(tx, DecisionRow.contest_id == contest_id, *unchecked)]
+
+
 def opponent_of(tx: Transaction, holding: Holding) -> ConfigRow | None:
     """The config that it beat, as that ran beside it. None if it took an empty lane as baseline."""
     same_contest = ConfigRow.contest_id == holding.config.contest_id
@@ -107,12 +114,27 @@ def before(tx: Transaction, record: RecordRow) -> Holding | None:
     return None
 
 
+def origin_of(tx: Transaction, holding: Holding) -> ConfigRow:
+    """The config that its lane began with: the first standing record, or the baseline it beat."""
+    while earlier := before(tx, holding.record):
+        holding = earlier
+    # What a record beat may since have been retracted, and is then not to be trusted.
+    beaten = None if holding.record.supersedes else opponent_of(tx, holding)
+    return beaten or holding.config
+
+
 def changed_since(tx: Transaction, lane_ids: Collection[str], moment: datetime) -> bool:
     changed = or_(RecordRow.set_at > moment, RecordRow.retracted_at > moment)
     return bool(tx.scalar(select(exists().where(RecordRow.lane_id.in_(lane_ids), changed))))
 
 
-def promote(tx: Transaction, decision: DecisionRow, device: Device, beaten_id: str | None) -> None:
+def promote(
+    tx: Transaction,
+    decision: DecisionRow,
+    device: Device,
+    beaten_id: str | None,
+    output: Output | None = None,
+) -> None:
     """Raises Conflict unless the lane is still held by `beaten_id`, or still empty."""
     if beaten_id:
         _change_state(tx, beaten_id, "current", "superseded")
@@ -124,6 +146,7 @@ def promote(tx: Transaction, decision: DecisionRow, device: Device, beaten_id: s
             state="current",
             supersedes=beaten_id,
             device=device,
+            output=output,
             set_at=decision.decided_at,
         )
     )

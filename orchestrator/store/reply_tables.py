@@ -8,7 +8,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agents.contract import Rivals, Tool
+from agents.contract import Agreement, ReferenceReply, Rivals, Tool
 from orchestrator.store.columns import Document, Prose
 from orchestrator.store.row import Row
 
@@ -81,3 +81,19 @@ class TranscriptRow(Row):
     text: Mapped[str] = mapped_column(Prose)
     token_ids: Mapped[tuple[int, ...]] = mapped_column(Document(tuple[int, ...]))
     rivals: Mapped[tuple[Rivals, ...]] = mapped_column(Document(tuple[Rivals, ...]))
+
+
+class OutputRow(Row):
+    """What came of one task of the output check."""
+
+    __tablename__ = "outputs"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    """Among its config's tasks in that round."""
+    agreement: Mapped[Agreement] = mapped_column(Document(Agreement))
+    """For a reference, its floor."""
+    replies: Mapped[tuple[ReferenceReply, ...]] = mapped_column(
+        Document(tuple[ReferenceReply, ...])
+    )
+    """Only a reference has them."""

@@ -25,7 +25,7 @@ def add(
     connection = plain(tx)
     round_ = {"contest_id": contest_id, "number": step.number, "phase": step.phase}
     lists = {"device_ids": tuple(device_ids), "lanes": step.lanes, "duels": step.duels}
-    round_id = connection.scalar(_ADD_ROUND, round_ | lists)
+    round_id = connection.scalar(_ADD_ROUND, round_ | lists | {"tasks": step.tasks})
     trials = [
         {"round_id": round_id, "config_id": config_id, "position": position}
         for position, config_id in enumerate(config_ids)

@@ -36,7 +36,8 @@ class Showing(NamedTuple):
 def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) -> Sequence[Showing]:
     """The first `count` of each of these lanes, best first.
 
-    A fingerprint stands by its latest figure. That of a retracted record is left out.
+    A fingerprint stands by its latest figure. That of a retracted record is left out, and so is one
+    whose output was wrong.
     """
     retracted = select(RecordRow.decision_id).where(RecordRow.state == "retracted")
     latest = (
@@ -45,7 +46,7 @@ def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) ->
         .join(ContestRow, ContestRow.id == DecisionRow.contest_id)
         .where(DecisionRow.lane_id.in_(metrics), DecisionRow.decided_at == ContestRow.concluded_at)
         .where(DecisionRow.value.is_not(None), DecisionRow.verdict != "invalid")
-        .where(DecisionRow.id.not_in(retracted))
+        .where(DecisionRow.id.not_in(retracted), ~DecisionRow.barred)
         .group_by(DecisionRow.lane_id, ConfigRow.fingerprint)
         .correlate(None)
     )

@@ -9,9 +9,9 @@ from typing import Any
 
 from sqlalchemy import BindParameter, Text, bindparam, cast, func, select
 
-from agents.contract import Answer, Sample, Transcript
+from agents.contract import Agreement, Answer, Sample, Transcript
 from orchestrator.store.database import Transaction
-from orchestrator.store.reply_tables import AnswerRow, SampleRow, TranscriptRow
+from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow
 from orchestrator.store.tables import (
     AssignmentRow,
     AttemptRow,
@@ -72,6 +72,9 @@ _TRANSCRIPTS = (
     .where(TranscriptRow.attempt_id.in_(_ASSIGNED))
     .order_by(TranscriptRow.position)
 )
+_OUTPUTS = select(OutputRow.attempt_id, OutputRow.position, OutputRow.agreement).where(
+    OutputRow.attempt_id.in_(_ASSIGNED)
+)
 
 
 class PackedSamples(Mapping[str, list[Sample]]):
@@ -108,6 +111,8 @@ class Run:
     """By point; without the replies' text."""
     transcripts: dict[str, list[Transcript]] = field(default_factory=dict)
     """By point."""
+    outputs: dict[int, Agreement] = field(default_factory=dict)
+    """By their places among its config's tasks."""
 
     @property
     def id(self) -> str:
@@ -145,7 +150,8 @@ class RoundRuns:
         return [
             (run, row)
             for run, row in self.arrived
-            if row.outcome == "failed" or row.canary or run.answers or run.transcripts
+            if row.outcome == "failed"
+            or any((self.round.tasks, row.canary, run.answers, run.transcripts))
         ]
 
     @cached_property
@@ -209,3 +215,6 @@ def _add_untimed_replies(
     for row in tx.scalars(_TRANSCRIPTS, wanted):
         transcript = Transcript.model_validate(row, from_attributes=True)
         runs[row.attempt_id].transcripts.setdefault(row.point, []).append(transcript)
+    if any(run.round.tasks for run in runs.values()):
+        for attempt_id, position, agreement in tx.execute(_OUTPUTS, wanted):
+            runs[attempt_id].outputs[position] = agreement

@@ -12,13 +12,14 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
 from agents.contract import CanaryAnswer, Cause, Config, Prepared, Setting
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
-from orchestrator.decide.evidence import Duel, Phase
+from orchestrator.decide.evidence import Duel, Phase, Task
 from orchestrator.decide.identity import LaneFields
 from orchestrator.spec.plan import Plan
 from orchestrator.store.columns import Document, Prose
@@ -30,6 +31,11 @@ ExperimentState = Literal[
     "done",
     "failed",  # no config gave a measurement, or no device matched
     "cancelled",
+]
+Heat = Literal[
+    "cooled",  # each trial follows a cool-down, and one that throttles does not count
+    "too_hot",  # that gave no answer, so a sustained contest has taken its place
+    "sustained",  # each trial is timed heat-soaked
 ]
 RecordState = Literal[
     "current",  # holds its lane
@@ -73,6 +79,7 @@ class ContestRow(Row):
     device: Mapped[Device] = mapped_column(Document(Device))
     device_ids: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
     concluded_at: Mapped[datetime | None]
+    heat: Mapped[Heat] = mapped_column(default="cooled", server_default="cooled")
 
 
 class ConfigRow(Row):
@@ -83,7 +90,7 @@ class ConfigRow(Row):
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
     name: Mapped[str]
     baseline: Mapped[str | None]
-    """The name of its baseline. None for a record holder brought in as an opponent."""
+    """The name of its baseline. None for a record holder or a reference that was brought in."""
     config: Mapped[Config] = mapped_column(Document(Config))
     prepared: Mapped[Prepared | None] = mapped_column(Document(Prepared))
     fingerprint: Mapped[str | None] = mapped_column(index=True)
@@ -118,6 +125,7 @@ class RoundRow(Row):
     device_ids: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
     lanes: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
     duels: Mapped[tuple[Duel, ...]] = mapped_column(Document(tuple[Duel, ...]))
+    tasks: Mapped[tuple[Task, ...]] = mapped_column(Document(tuple[Task, ...]), server_default="[]")
 
 
 class TrialRow(Row):
@@ -162,6 +170,7 @@ class AttemptRow(Row):
     setting: Mapped[Setting] = mapped_column(Document(Setting), deferred=True)
     telemetry: Mapped[Telemetry] = mapped_column(Document(Telemetry), deferred=True)
     log: Mapped[str] = mapped_column(Prose, deferred=True)
+    slowed_by_heat: Mapped[bool] = mapped_column(server_default=false())
 
 
 class MeasurementRow(Row):

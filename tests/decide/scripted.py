@@ -28,12 +28,12 @@ class Bench:
     """Runs configs at their true speeds, with seeded noise, except where the script says otherwise.
 
     Speeds are keyed by config, or by (config, lane). The script is keyed by (config, round) and
-    lists that trial's attempts: a speed, speeds by lane, "rejected", "failed" or "invalid".
+    lists that trial's attempts: a speed, speeds by lane, "rejected", "hot", "failed" or "invalid".
     """
 
-    def __init__(self, speeds, noise=0.002, script=None, seed=0, extras=None, canary=None):
+    def __init__(self, speeds, noise=0.002, script=None, seed=0, extras=None):
         self.speeds, self.noise, self.script = speeds, noise, script or {}
-        self.extras, self.canary = extras or {}, canary or {}
+        self.extras = extras or {}
         self.random = random.Random(seed)
         self.tries = Counter()
 
@@ -42,12 +42,12 @@ class Bench:
         retry = self.tries[config, number]
         self.tries[config, number] += 1
         line = lines[retry] if retry < len(lines) else None
+        if line == "hot":
+            return Attempt("", config, "rejected", "the script says so", slowed_by_heat=True)
         if line in ("rejected", "failed"):
             return Attempt("", config, line, "the script says so")
         measurements = tuple(self.measure(config, lane, line) for lane in lanes)
-        passed = self.canary.get(config) if number == 0 else None
-        total = None if passed is None else 10
-        return Attempt("", config, "ok", None, measurements, None, 0, passed, total)
+        return Attempt("", config, "ok", None, measurements)
 
     def measure(self, config, lane, line):
         speed = self.speeds.get((config, lane)) or self.speeds[config]

@@ -197,17 +197,15 @@ def test_a_history_dependent_baseline_leaves_its_lane_empty():
 
 
 def test_configs_that_fail_the_smoke_test_are_out_and_the_rest_go_on():
-    speeds = {"base": 100, "good": 110} | dict.fromkeys(["unbuilt", "crash", "cached", "dumb"], 200)
-    checked = {"canary_reference": "base"}
-    evidence = field(*speeds, unbuilt={"refused": "its build failed"}, dumb=checked, good=checked)
+    speeds = {"base": 100, "good": 110} | dict.fromkeys(["unbuilt", "crash", "cached"], 200)
+    evidence = field(*speeds, unbuilt={"refused": "its build failed"})
     script = {("crash", 0): ["failed"], ("cached", 0): ["invalid"]}
-    run = Run(evidence, Bench(speeds, script=script, canary={"base": 6, "good": 6, "dumb": 5}))
+    run = Run(evidence, Bench(speeds, script=script))
     assert run.promoted == "good"
     for config, rounds, why in [
         ("unbuilt", 0, "its build failed"),
         ("crash", 1, "the script says so"),
         ("cached", 1, "came from the cache"),
-        ("dumb", 1, "5 of 10 tasks, and base passed 6"),
     ]:
         assert (run.verdicts[config], run.rounds_of(config)) == ("invalid", rounds)
         assert why in run[config].reason
@@ -321,3 +319,21 @@ def test_a_confirmation_ends_even_if_the_race_holds_it_back_and_the_card_then_fa
     run = Run(field("a", "b"), bench, Policy(rounds=4))
     assert run.promoted is None
     assert 7 < len(run.evidence.rounds) < 20
+
+
+@pytest.mark.parametrize("policy", [Policy(), Policy(rounds=2)])
+def test_a_large_loss_that_a_round_or_two_would_prove_gets_them(policy):
+    runs = [
+        Run(field("old", "new"), Bench({"old": 100, "new": 40}, noise=0.15, seed=seed), policy)
+        for seed in range(40)
+    ]
+    settled = [run for run in runs if run.evidence.rounds[-1].phase == "settle"]
+    assert settled and all(run.verdicts["new"] == "slower" for run in runs)
+
+
+def test_a_runner_up_must_clear_a_higher_bar_than_the_leader_that_was_tested_before_it():
+    speeds = {"old": 100, "crash": 106, "second": 104}
+    script = {("crash", 0): [130.0], ("crash", 1): [130.0], ("crash", 5): ["failed"]}
+    script |= {("crash", 2): [103.0], ("crash", 3): [110.0], ("crash", 4): [106.0]}
+    run = Run(field(*speeds), Bench(speeds, script=script), Policy(rounds=2))
+    assert (run.promoted, run.lane.alpha) == ("second", pytest.approx(0.0013 / 2))

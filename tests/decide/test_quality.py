@@ -4,14 +4,17 @@ import math
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from agents.contract import Point, Transcript
-from orchestrator.decide.accuracy import Flips, is_significant, pooled
+from agents.engine.output_check import divergence as kl
 from orchestrator.decide.cells import beyond_noise, p_value, pool
-from orchestrator.decide.divergence import divergence
+from orchestrator.decide.checks.accuracy import Flips, is_significant, pooled
+from orchestrator.decide.checks.greedy import divergence
 from orchestrator.decide.intervals import Mean
-from orchestrator.decide.loops import Loops
+from orchestrator.decide.loops import Asked, Loops
 from tests.support.samples import sample
 
 
@@ -104,11 +107,44 @@ def test_a_later_request_never_stands_in_for_a_first_that_looped():
     point = Point(name="p", tokens=64, metric="first_request_tps")
     spoiled = [sample(prompt_sha256="a", looped=True), sample(prompt_sha256="b")]
     sound = [sample(prompt_sha256="c")]
-    assert not Loops.of(point, {0: spoiled, 1: sound, 2: sound}).kept(spoiled)
+    assert not Loops.of(point, [spoiled, sound, sound]).kept(spoiled)
 
 
 def test_a_loop_among_concurrent_requests_takes_its_whole_wave_with_it():
     spoiled = [sample(prompt_sha256="a", looped=True, wave=0), sample(prompt_sha256="b", wave=0)]
     sound = [sample(prompt_sha256=prompt, wave=1) for prompt in "cd"]
-    loops = Loops.of(Point(name="p", tokens=64, concurrency=2), {0: spoiled + sound})
+    loops = Loops.of(Point(name="p", tokens=64, concurrency=2), [spoiled + sound])
     assert loops.kept(spoiled + sound) == sound
+
+
+@given(
+    st.lists(
+        st.lists(st.tuples(st.sampled_from("abc"), st.booleans()), min_size=1, max_size=3),
+        min_size=2,
+        max_size=12,
+    )
+)
+def test_no_later_round_changes_what_counts_of_an_earlier_one(script):
+    rounds = [
+        [Asked(prompt, seed, None, looped) for prompt, looped in own]
+        for seed, own in enumerate(script)
+    ]
+    point = Point(name="p", tokens=64)
+    at_the_end = Loops.of(point, rounds)
+    for done in range(2, len(rounds)):
+        then = Loops.of(point, rounds[:done])
+        assert [*map(then.kept, rounds[:done])] == [*map(at_the_end.kept, rounds[:done])]
+
+
+def listed(*probabilities, first=0):
+    return tuple((token, math.log(p)) for token, p in enumerate(probabilities, start=first))
+
+
+def test_the_divergence_is_scipys_with_the_unlisted_tokens_as_one_more_outcome():
+    expected = stats.entropy([0.6, 0.3, 0.1], [0.5, 0.3, 0.2])
+    assert kl(listed(0.6, 0.3), listed(0.5, 0.3)) == pytest.approx(expected)
+    assert kl(listed(0.6, 0.3), listed(0.6, 0.3)) == pytest.approx(0, abs=1e-12)
+
+
+def test_two_lists_with_no_token_in_common_are_far_apart():
+    assert kl(listed(0.6, 0.3), listed(0.9, 0.01, first=10)) > 2

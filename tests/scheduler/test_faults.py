@@ -7,6 +7,7 @@ import pytest
 from agents.agent import Agent
 from agents.errors import PaddockError
 from agents.spool import Spool
+from agents.workloads.canary import TASKS
 from orchestrator.scheduler import requests
 from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.seat import spool_folder
@@ -171,21 +172,27 @@ def test_a_rerun_by_hand_counts_nothing_twice(lab):
     assert len(lab.records()) == 1
 
 
-def test_a_config_that_answers_worse_than_the_baseline_is_out_however_fast(lab):
-    knows = json.dumps(json.dumps({"What is the opposite of hot?": "Cold."}))
+def knowing(tasks):
+    """The stand-in's answers to so many of the canary's first tasks."""
+    answers = zip(TASKS[:tasks], ["Cold.", "Children.", "Elephant.", "Gracias."], strict=False)
+    return json.dumps(json.dumps({task.prompt: answer for task, answer in answers}))
+
+
+def test_a_config_that_fails_the_canary_is_barred_but_not_one_that_misses_a_word(lab):
     report = lab.run(
         f"""
         rounds: 2
         canary: on
-        base: {{model: target, env: {{STAND_IN_ANSWERS: {knows}}}}}
         configs:
-          weak: {{}}
-          equally-weak: {{env: {{STAND_IN_TPS: 900}}}}
-          broken: {{env: {{STAND_IN_TPS: 5000, STAND_IN_ANSWERS: null}}}}
+          weak: {{env: {{STAND_IN_ANSWERS: {knowing(4)}}}}}
+          rounds-off: {{env: {{STAND_IN_TPS: 1500, STAND_IN_ANSWERS: {knowing(3)}}}}}
+          broken: {{env: {{STAND_IN_TPS: 5000}}}}
         """
     )
-    assert verdicts(report) == {"weak": "record", "equally-weak": "slower", "broken": "invalid"}
-    assert "canary" in result_of(report, "broken").reason
+    assert verdicts(report) == {"weak": "reference", "rounds-off": "record", "broken": "faster"}
+    broken = result_of(report, "broken")
+    assert broken.alarm == "fails the canary: it passes 0 of 8 tasks, and weak 4"
+    assert broken.value == pytest.approx(5000, rel=0.01) and broken.memory_bytes
 
 
 def test_a_service_is_down_while_its_card_is_measured_and_up_afterwards(lab):
@@ -259,10 +266,9 @@ def test_an_experiment_whose_trials_all_failed_says_to_run_it_again(lab):
 
 
 def test_a_challenger_that_answers_worse_than_the_holder_takes_no_record(lab):
-    knows = json.dumps(json.dumps({"What is the opposite of hot?": "Cold."}))
-    lab.run(f"rounds: 2\nconfigs: {{sound: {{env: {{STAND_IN_ANSWERS: {knows}}}}}}}")
+    lab.run(f"rounds: 2\nconfigs: {{sound: {{env: {{STAND_IN_ANSWERS: {knowing(4)}}}}}}}")
     report = lab.run("rounds: 2\ncanary: on\nconfigs: {broken: {env: {STAND_IN_TPS: 5000}}}")
-    assert verdicts(report) == {"broken": "invalid", "record:sound": "record"}
+    assert verdicts(report) == {"broken": "faster", "record:sound": "record"}
 
 
 def test_a_card_that_the_budget_never_reached_is_undecided(lab):
@@ -286,5 +292,6 @@ def test_a_record_follows_its_experiments_new_decision_after_a_rerun_by_hand(lab
 
 def test_a_dip_that_comes_back_counts_and_the_report_says_so(lab):
     report = lab.run(with_dips(lab, 1, 1, 0.6, 0.6, 0.6))
-    assert result_of(report, "other").value == pytest.approx(900 * 0.6 ** (1 / 5), rel=0.003)
+    other = result_of(report, "other")
+    assert other.value == pytest.approx(900 * 0.6 ** (1 / other.figure_trials), rel=0.003)
     assert "The first measurement stands." in report.reruns[0]

@@ -187,7 +187,8 @@ def test_with_promotion_off_nothing_is_confirmed_or_promoted(lab):
         speeds(plain=1000, fast=1500).replace("rounds: 2", "rounds: 3\npromotion: off")
     )
     assert verdicts(report) == {"plain": "reference", "fast": "faster"}
-    assert (len(report.attempts), lab.records()) == (6, [])
+    assert [attempt.phase for attempt in report.attempts] == ["race"] * 6 + ["check"] * 2
+    assert lab.records() == []
 
 
 def test_a_config_that_keeps_its_history_holds_no_record(lab):

@@ -87,12 +87,13 @@ def test_prompts_that_loop_are_left_out_of_views_and_exports_as_of_show(any_data
         "one": lambda asked: asked.prompt.text == "b" and asked.round == 1,
         "waves": lambda asked: asked.prompt.text == "b",
         "void": lambda asked: asked.round == 1,
+        "late": lambda asked: asked.prompt.text == "b" and asked.round == 2,
         "first": lambda asked: asked.prompt.text == "a",
     }
 
     def reply(asked):
         easy = asked.prompt.text == "b" or asked.round == 1
-        looped = asked.config == "drafts" and loops_at[asked.point.name](asked)
+        looped = loops_at[asked.point.name](asked)
         return Reply(52.0 if easy else 50.0, acceptance=0.9 if easy else 0.5, looped=looped)
 
     report = Replay(lab, reply).run("""
@@ -103,6 +104,7 @@ def test_prompts_that_loop_are_left_out_of_views_and_exports_as_of_show(any_data
           one: {prompts: [a, b, c], tokens: 64}
           waves: {prompts: [a, b, c, d], tokens: 64, concurrency: 2}
           void: {prompt_tokens: 32, tokens: 64, limit: 1}
+          late: {prompts: [a, b], tokens: 64}
           first: {prompts: [a, b], tokens: 64, metric: first_request_tps}
     """)
 
@@ -117,13 +119,15 @@ def test_prompts_that_loop_are_left_out_of_views_and_exports_as_of_show(any_data
         values = [row["value"] for row in counting if own <= row.items()]
         assert (len(values), geometric_mean(values)) == (result.trials, pytest.approx(result.value))
     kept = {(row["attempt_id"], row["workload"], row["position"]) for row in requests}
-    # Of 6 trials: 2 of 3 prompts, 1 of 2 waves, 2 of 3 rounds; and all, where none would be left.
+    # Of 6 trials: 2 of 3 prompts, 1 of 2 waves, 2 of 3 rounds; a late loop from its own round
+    # alone; and all, where none would be left.
     by_workload = Counter(workload for _, workload, _ in kept)
-    assert by_workload == {"one": 12, "waves": 12, "void": 4, "first": 12}
+    assert by_workload == {"one": 12, "waves": 12, "void": 4, "late": 10, "first": 12}
     lines = map(json.loads, as_jsonl(ask(raw_samples, None)).splitlines())
     why_not = {(s["attempt"], s["workload"], s["position"]): s["why_not"] for s in lines}
     assert {key for key, why in why_not.items() if not why} == kept
-    assert sum("looped" in (why or "") for why in why_not.values()) == 6 + 12 + 2
+    # The void round's two trials were each rerun twice, for a dip at the other points.
+    assert sum("looped" in (why or "") for why in why_not.values()) == 6 + 12 + 2 * 3 + 2
 
 
 def uneven(count, **more):

@@ -10,7 +10,17 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from agents.builds.identity import source_identity
-from agents.contract import Answer, Attempt, CanaryAnswer, Measurement, Setting, Transcript
+from agents.contract import (
+    Agreement,
+    Answer,
+    Attempt,
+    CanaryAnswer,
+    Measurement,
+    Reference,
+    ReferenceReply,
+    Setting,
+    Transcript,
+)
 from agents.devices.telemetry import Telemetry
 from agents.engine.flag_names import settings_of
 from agents.engine.speculation import speculates
@@ -64,6 +74,11 @@ class Replay:
     splits: object = lambda config, prompt: None
     """The token at which it takes the runner-up."""
     gap_nats: float = 0.02
+    offset: object = lambda config: 0.0
+    """The KL between two configs is the difference of theirs."""
+    floor: float = 0.001
+    shape: str | None = None
+    """Set if all models are quantisations of one."""
     energy_j: float | None = None
     trials: list = field(default_factory=list)
 
@@ -91,7 +106,7 @@ class Replay:
                     row = contests.add_config(
                         tx, contest.id, planned.name, config, baseline=planned.baseline
                     )
-                    _prepare(row)
+                    _prepare(row, self.shape)
                     for point in map(plan.point, planned.points):
                         lane = lane_of(row.config, row.prepared, point, group[0], 1)
                         contests.enter(tx, row.id, point.name, lane)
@@ -115,7 +130,7 @@ class Replay:
                 attempts.add(tx, self.attempt(run, trial, card))
         elif not bring_in_holders(tx, past):
             for row in past.configs:
-                _prepare(row)
+                _prepare(row, self.shape)
             step = advance(evidence_of(past), past.experiment.plan.policy)
             carry_out(tx, past, step, [group[len(past.rounds) % len(group)].id])
         tx.flush()
@@ -146,6 +161,7 @@ class Replay:
             telemetry=Telemetry(energy_j=self.energy_j),
             canary=(CanaryAnswer(task="t", passed=True, reply=""),) * 8 * trial.canary_repeats,
             measurements=tuple(measurements),
+            outputs=tuple(self._output(name, trial.config, task) for task in trial.output_tasks),
             answers=tuple(a for p in trial.score_at for a in self._answers(name, points[p])),
             transcripts=tuple(
                 self._transcript(name, trial.config, request)
@@ -153,6 +169,19 @@ class Replay:
                 for request in requests_to_transcribe(points[point])
             ),
         )
+
+    def _output(self, name, config, task):
+        """A reference's one token is its offset, in millionths."""
+        if task.reference is None:
+            tokens = (round(self.offset(config) * 1e6),)
+            reply = ReferenceReply(prompt_ids=(), token_ids=tokens, stretches=())
+            return Reference(
+                replies=(reply,), floor=Agreement(divergences=[self.floor], gaps=[None])
+            )
+        kl = abs(self.offset(config) - task.reference.replies[0].token_ids[0] / 1e6)
+        prompts = [request.prompt for request in requests_for(task.point, 0)]
+        splits = speculates(config) and any(self.splits(name, p) is not None for p in prompts)
+        return Agreement(divergences=[kl] * 4, gaps=[self.gap_nats if splits else None, None])
 
     def _answers(self, config, point):
         for request in requests_to_score(point):
@@ -178,13 +207,15 @@ class Replay:
         )
 
 
-def _prepare(row):
+def _prepare(row, shape):
     """A model's file name stands for its weights, and ends in its quantisation."""
     if row.prepared:
         return
     label = Path(row.config.model.path).stem
     parts = prepared(content_hash(label))
-    model = parts.model.model_copy(update={"label": label, "quantisation": label.split("-")[-1]})
+    bits = int(next(filter(str.isdigit, label.split("-")[-1] + "8")))
+    facts = {"quantisation": label.split("-")[-1], "shape": shape, "size_bytes": bits << 30}
+    model = parts.model.model_copy(update={"label": label, **facts})
     row.prepared = parts.model_copy(update={"model": model})
     exact = row.config.model.model_copy(update={"sha256": model.sha256})
     row.config = row.config.model_copy(update={"model": exact})
@@ -208,7 +239,7 @@ def _sample(config, point, request, position, reply, launch):
     prompt_ms = 1000 * prompt_tokens / reply.prefill_tps / launch
     tokens = 0 if point.llama_bench and point.prompt_tokens else point.tokens
     decode_ms = 1000 * (tokens - (not point.llama_bench)) / reply.tps / launch
-    fields = _identity(request) if request else {"tool": "llama-bench"}
+    fields = _identity(request) | {"seed": request.seed} if request else {"tool": "llama-bench"}
     if speculates(config):
         n_max = int(settings_of(config.flags).get("spec-draft-n-max", 3))
         steps = round((tokens - 1) / (1 + n_max * reply.acceptance))

@@ -103,11 +103,10 @@ def test_a_sweep_that_its_budget_cut_short_says_so_and_concludes_nothing(lab):
     assert report.conclusion.startswith("Undecided: plain stays.")
 
 
-def test_without_a_plain_config_the_output_is_said_to_be_unchecked(lab):
+def test_without_a_plain_config_the_output_is_held_against_one_that_paddock_supplies(lab):
     report = Replay(lab, as_reported).run((SWEEP % [4, 7]).replace("plain: {}", ""))
-    assert any("greedy output" in note and "not checked" in note for note in report.notes)
     assert "Greedy" not in report.conclusion
-    assert report.conclusion.endswith(f"No plain config checked the greedy output of {length(4)}.")
+    assert result_of(report, length(4)).quality.reference == f"{length(4)} without speculation"
 
 
 def test_the_best_draft_length_follows_the_content_and_a_tie_goes_to_the_shorter(lab):

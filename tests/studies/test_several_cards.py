@@ -49,7 +49,7 @@ def test_a_slightly_slower_card_is_shown_and_is_no_dip(lab, on_terminal, workloa
     report = Replay(lab, reply, cards=TWO, noise=0.001).run(spec)
     on_terminal(report)
 
-    assert len(report.attempts) == 8 and not report.notes
+    assert sum(a.phase == "race" for a in report.attempts) == 8 and not report.notes
     for agreement in report.studies.card_agreement:
         assert agreement.speed == pytest.approx(-0.05, abs=0.004)
         assert agreement.same_prompts == same

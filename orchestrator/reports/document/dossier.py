@@ -40,6 +40,7 @@ class Dossier(Frozen):
 def dossier(tx: Transaction, wanted: str | None) -> Dossier:
     experiment = experiments.find(tx, wanted)
     pasts = [history.load(tx, contest.id) for contest in contests.of_experiment(tx, experiment.id)]
+    pasts = [past for past in pasts if past.contest.heat != "too_hot"]
     return Dossier(
         report=experiment_report(tx, experiment),
         finished_at=experiment.finished_at,
@@ -59,7 +60,11 @@ def _devices(past: History) -> list[Device]:
 def _setups(past: History) -> list[Setup]:
     setups = []
     for config in past.configs:
-        own = [run.attempt for run in past.runs if run.config is config and run.attempt]
+        own = [
+            run.attempt
+            for run in past.runs
+            if run.config is config and run.attempt and not run.round.tasks
+        ]
         own.sort(key=lambda attempt: attempt.outcome == "ok")
         last = next((a.setting for a in reversed(own) if a.setting.command), None)
         setups.append(

@@ -10,6 +10,7 @@ from orchestrator.reports.studies import (
     datasets,
     depth_tables,
     draft_lengths,
+    quality,
 )
 from orchestrator.reports.studies.findings import Studies
 from orchestrator.reports.studies.layout import grouped
@@ -21,28 +22,38 @@ _MOST_TOLD = 2
 
 
 def conclusion_of(results: Sequence[Result], studies: Studies, experiment: ExperimentRow) -> str:
+    heat = heat_notice(results)
     measured = [result for result in results if result.value is not None]
     if not measured:
-        return ""
+        return heat
     if studies.comparison:
         said = list(comparison_tables.summaries(studies.comparison))
     else:
         drafting = {row.config for row in studies.speculation if row.speculates}
         said = [
             *_verdicts(measured, studies, experiment.plan.policy.promote),
+            *quality.summaries(studies.quality),
             *datasets.summaries(studies.datasets, drafting),
             *depth_tables.summaries(studies.curves),
             *draft_lengths.summaries(studies.best_draft_lengths),
             *concurrency.summaries(studies.concurrency),
         ]
     said += _doubts(results, studies)
-    if experiment.plan.wide_gap_nats is not None:
-        said += _unchecked_holders(results, studies)
     said = said or [
         f"Measured {figures.counted(len(measured), 'figure')}, with nothing to compare."
     ]
     unfinished = "So far: " if experiment.state != "done" else ""
-    return unfinished + " ".join(dict.fromkeys(said))
+    return f"{heat} {unfinished}{' '.join(dict.fromkeys(said))}".lstrip()
+
+
+def heat_notice(results: Sequence[Result]) -> str:
+    """It comes before anything else that is said."""
+    if not (hot := list(dict.fromkeys(result.device for result in results if result.sustained))):
+        return ""
+    return (
+        f"{figures.listed(hot)} slows down for heat, and cooling it between trials did not help. "
+        "Its figures are sustained ones, measured heat-soaked, in lanes of their own."
+    )
 
 
 def _verdicts(results: Sequence[Result], studies: Studies, promote: bool) -> Iterator[str]:
@@ -129,12 +140,3 @@ def _doubts(results: Sequence[Result], studies: Studies) -> Iterator[str]:
     drafting = {row.workload for row in studies.speculation}
     if flattered := [name for name in dict.fromkeys(flattered) if name in drafting]:
         yield f"Copied or looping text flatters speculation at {figures.listed(flattered, 2)}."
-
-
-def _unchecked_holders(results: Sequence[Result], studies: Studies) -> Iterator[str]:
-    """A lane of speculative configs alone may have a record, but not one that seems checked."""
-    drafting = {(row.device, row.config) for row in studies.speculation if row.speculates}
-    unchecked = drafting - {(check.device, check.config) for check in studies.determinism}
-    holders = (r for r in results if r.verdict == "record" and (r.device, r.config) in unchecked)
-    if names := list(dict.fromkeys(result.config for result in holders)):
-        yield f"No plain config checked the greedy output of {figures.listed(names)}."

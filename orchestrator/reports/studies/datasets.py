@@ -53,19 +53,19 @@ def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]
         point = measured.plan.point(name)
         if not point.problems or result.value is None:
             continue
-        answers = checks.answers.get((config, name), ())
+        answers = checks.replies.answers.get((config, name), ())
         copied = copied_share(answers)
         baseline = results.get((result.baseline or "", name))
         gain = result.over_baseline if config != result.baseline else None
         controls = tuple(
             AgainstControl(
                 control=pairing.control,
-                accuracy=_accuracy(checks.answers[pairing.control, name]),
-                lost=(flips := checks.flips(pairing)).lost,
+                accuracy=_accuracy(checks.replies.answers[pairing.control, name]),
+                lost=(flips := checks.accuracy.flips(pairing)).lost,
                 gained=flips.gained,
                 p_value=flips.p_value,
             )
-            for pairing in checks.scored_pairings
+            for pairing in checks.accuracy.pairings
             if (pairing.config, pairing.point) == (config, name)
         )
         yield DatasetResult(

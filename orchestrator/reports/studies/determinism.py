@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from agents.engine.speculation import speculates
 from agents.frozen import Frozen
-from orchestrator.decide.divergence import Finding
+from orchestrator.decide.checks.greedy import Finding
 from orchestrator.reports.measured import Measured
 from orchestrator.reports.studies.layout import grouped, section, sentences, table
 from orchestrator.reports.studies.sections import Cell, Section, Table
@@ -46,8 +45,8 @@ class Determinism(Frozen):
 
 
 def determinism_of(measured: Measured) -> Iterator[Determinism]:
-    for pairing in measured.checks.greedy_pairings:
-        compared = measured.checks.divergences(pairing)
+    for pairing in measured.checks.greedy.pairings:
+        compared = measured.checks.greedy.divergences(pairing)
         names = [ours.problem_id or ours.prompt_class for ours, _ in compared]
         repeated = {name for name, count in Counter(names).items() if count > 1}
         prompts = tuple(
@@ -71,26 +70,6 @@ def determinism_of(measured: Measured) -> Iterator[Determinism]:
                 wide_gap_nats=measured.plan.wide_gap_nats or 0.0,
                 prompts=prompts,
             )
-
-
-def unchecked(measured: Measured) -> list[str]:
-    """Said only where a record is at stake."""
-    if measured.plan.wide_gap_nats is None or not measured.plan.policy.promote:
-        return []
-    paired = {pairing.config for pairing in measured.checks.greedy_pairings}
-    alone = [
-        config.name
-        for config in measured.past.configs
-        if speculates(config.config) and config.name not in paired
-        if any(
-            measured.trials(config.name, p.name) for p in measured.plan.points if not p.llama_bench
-        )
-    ]
-    note = (
-        f"The greedy output of {figures.listed(alone)} was not checked: that takes a config "
-        "without speculation in the same lane."
-    )
-    return [note] if alone else []
 
 
 def sections(checks: Sequence[Determinism]) -> list[Section]:

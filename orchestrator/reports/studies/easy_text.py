@@ -42,7 +42,7 @@ class Copying(Frozen):
 
 def loops_at(measured: Measured) -> Iterator[LoopingPrompt]:
     for name, loops in measured.loops.items():
-        if not loops.prompts:
+        if not loops.any:
             continue
         found: dict[str, list[tuple[str, int, Sample]]] = {}
         kept = set()

@@ -15,6 +15,7 @@ from orchestrator.reports.studies.draft_lengths import BestLength, best_lengths
 from orchestrator.reports.studies.easy_text import Copying, LoopingPrompt, copying_at, loops_at
 from orchestrator.reports.studies.ladder import Rung, rungs_of
 from orchestrator.reports.studies.models import ModelPair, model_pairs
+from orchestrator.reports.studies.quality import Price, prices_of
 from orchestrator.reports.studies.speculation import Drafting, drafting_of
 from orchestrator.reports.studies.sweeps import Sweep, sweeps_of
 
@@ -35,6 +36,7 @@ class Studies(Frozen):
     comparison: Comparison | None = None
     ladder: tuple[Rung, ...] = ()
     concurrency: tuple[UnderLoad, ...] = ()
+    quality: tuple[Price, ...] = ()
 
 
 def studies_of(cards: Sequence[tuple[Measured, Results]]) -> Studies:
@@ -57,4 +59,5 @@ def studies_of(cards: Sequence[tuple[Measured, Results]]) -> Studies:
         comparison=comparison,
         ladder=tuple(rung for card in cards for rung in rungs_of(*card)),
         concurrency=tuple(row for card in cards for row in loads_of(*card)),
+        quality=tuple(price for card in cards for price in prices_of(*card)),
     )

@@ -72,8 +72,7 @@ def _is_fixed_shape(plan: Plan, point: Point) -> bool:
 def _rung(
     measured: Measured, result: Result, origin: str, changes: tuple[Difference, ...] | None
 ) -> Rung:
-    run = measured.checks.canaries.get(result.config)
-    canary = run.attempt.canary if run and run.attempt else ()
+    canary = measured.checks.replies.canaries.get(result.config, ())
     samples = [sample for trial in figure_trials(measured, result) for sample in trial.samples]
     shapes = {(sample.prompt_tokens, sample.output_tokens) for sample in samples}
     prompt_tokens, output_tokens = shapes.pop() if len(shapes) == 1 else (None, None)

@@ -16,10 +16,12 @@ from orchestrator.reports.studies import (
     easy_text,
     ladder,
     models,
+    quality,
     speculation,
     sweeps,
     verdicts,
 )
+from orchestrator.reports.studies.conclusion import heat_notice
 from orchestrator.reports.studies.layout import grouped, section, sentences
 from orchestrator.reports.studies.sections import Section
 from orchestrator.reports.terminal import figures
@@ -48,7 +50,9 @@ def sections_of(report: ExperimentReport) -> list[Section]:
         ]
     alarms = (f"{result.config} {result.alarm}." for result in results if result.alarm)
     return [
+        *section("Heat", sentences([heat_notice(results)], warning=True)),
         *main,
+        *quality.sections(studies.quality),
         *models.sections(studies.models),
         *determinism.sections(studies.determinism),
         *section("Correctness alarms", sentences(alarms, warning=True)),

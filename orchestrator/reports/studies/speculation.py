@@ -12,7 +12,6 @@ from orchestrator.reports.result_rows import figure_trials
 from orchestrator.reports.studies.layout import grouped, section, table
 from orchestrator.reports.studies.sections import Section, Table
 from orchestrator.reports.terminal import figures
-from orchestrator.scheduler.checks import nearest_plain
 
 _HEADERS = ("decode\nt/s", "accept\n/step", "mean\nlen", "accept\nrate", "gain over\nplain")
 
@@ -68,7 +67,7 @@ def _drafting(measured: Measured, result: Result, prompt_class: str | None) -> D
     if (speed := figure_over(trials, read)) is None:
         return None
     drafts = speculation([sample for trial in trials for sample in trial.of_class(prompt_class)])
-    plain = nearest_plain(measured.past, row, result.workload) if speculates(row.config) else None
+    plain = measured.checks.greedy.nearest_plain(row.name, result.workload)
     if plain is None:
         gain = None
     elif prompt_class is None and result.metric == "decode_tps":

@@ -39,6 +39,7 @@ def _story(step: RecordStep) -> Iterator[str]:
         held = f" ({step.supersedes})" if step.supersedes else ", its baseline,"
         yield f"Beat {beaten}{held} by {_gain(step.gain, step.gain_low, step.gain_high)}."
     yield from (change.words for change in step.changes)
+    yield from step.caveats
     if step.card_changes:
         yield f"The card had changed too: {'; '.join(step.card_changes)}."
     if step.retracted_at:

@@ -105,6 +105,9 @@ class LiveProgress(Observer):
         self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
         spent_s = sum(seconds for _, seconds in past.timeline)
         self._budget_left_s = (past.experiment.plan.budget_s or math.inf) - spent_s
+        if past.contest.heat == "sustained" and len(past.by_round) == 1 and not work.job.is_rerun:
+            device = past.contest.device.model
+            self.note(f"Cooling {device} does not help. Beginning again, heat-soaked.", "yellow")
         if work.job.is_rerun:
             self.note(past.run(work.job.trials[0].attempt_id).assignment.rerun_reason or "")
 
@@ -120,6 +123,9 @@ class LiveProgress(Observer):
         if attempt.outcome != "ok":
             self.note(f"{trial.label}: {attempt.outcome}. {attempt.reason}", "yellow")
             return
+        if not trial.points:
+            self.note(f"{trial.label}: done")
+            return
         self._durations_s.append(attempt.duration_s)
         metric = trial.points[0].metric
         value = figure(metric, attempt.measurements[0].samples)
@@ -128,8 +134,10 @@ class LiveProgress(Observer):
 
     def finished(self, attempt: FinishedAttempt) -> None:
         """As `attempted`, for one that the head told of."""
-        if attempt.outcome != "ok" or attempt.metric is None:
+        if attempt.outcome != "ok":
             self.note(f"{attempt.label}: {attempt.outcome}. {attempt.reason}", "yellow")
+        elif attempt.metric is None:
+            self.note(f"{attempt.label}: output check done")
         else:
             unit = figures.unit_of(attempt.metric)
             self.note(f"{attempt.label}: {figures.number(attempt.value)} {unit}")

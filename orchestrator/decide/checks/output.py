@@ -1,0 +1,190 @@
+"""Whether a config's output is within rounding of its lane's reference."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from agents.contract import Agreement
+from agents.engine.speculation import speculates
+from orchestrator.decide.checks.replies import Done, Replies
+from orchestrator.decide.evidence import Anchor, Task, TaskKind
+from orchestrator.decide.steps import Output, Quality
+
+# Other flags, threads and builds come to a quarter of this on a small dense model; the mildest
+# requantisation that is commonly served, to twice as much.
+LEAST_LIMIT = 0.01
+# Rounding differs by model and card, and is greater where it can flip the choice of experts.
+FLOORS = 4
+# For a spec with `determinism: off`, which does not turn this check off.
+WIDE_GAP_NATS = 0.5
+# Of the positions. In hundreds of them, rounding too will now and then cross a wide gap.
+WIDE_GAPS_ALLOWED = 0.01
+# As for a trial that a guard rejects.
+MOST_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    point: str
+    quality: Quality | None
+    """None if the check could not be made."""
+    alarm: str | None
+
+
+class OutputCheck:
+    def __init__(self, replies: Replies) -> None:
+        self._replies = replies
+        self._wide_gap_nats = replies.wide_gap_nats or WIDE_GAP_NATS
+        self._ended: dict[Task, Done] = {}
+        tries: dict[Task, int] = {}
+        for done in replies.done:
+            tries[done.task] = tries.get(done.task, 0) + 1
+            if done.agreement or done.final or tries[done.task] >= MOST_TRIES:
+                self._ended.setdefault(done.task, done)
+
+    def alarm(self, config: str) -> str | None:
+        own = (task for task in self._ended if task.config == config and task.kind == "check")
+        return next(filter(None, (self._finding(task).alarm for task in own)), None)
+
+    def owed(self, kind: TaskKind, config: str, lane: str, against: str, by: str) -> Task | None:
+        """The next task towards holding a config, in its lane, against a lane's reference.
+
+        `by` is that lane's incumbent. None: it is done, or there is no reference to be had.
+        """
+        if anchor := self.anchor(against, by):
+            is_reference = self.made_by(anchor) == config and not self._speculates(config)
+            task = Task(kind, config, lane, anchor)
+            return None if is_reference or task in self._ended else task
+        untried = (Task("reference", name, against) for name in self._trusted(against, by))
+        return next((task for task in untried if task not in self._ended), None)
+
+    def owed_by_holder(self, lane: str, holder: str) -> Task | None:
+        """Before it takes an empty lane, or defends a record whose output was never checked."""
+        held = self._replies.holders.get(lane)
+        if held and held.output:
+            return None
+        if self._trusted(lane, holder) == [holder] and not self._speculates(holder):
+            return None
+        return self.owed("check", holder, lane, lane, holder)
+
+    def anchor(self, lane: str, incumbent: str) -> Anchor | None:
+        """It passes from record to record, so that many small steps can't drift past the limit."""
+        held = self._replies.holders.get(lane)
+        if held and held.output and held.output.anchor:
+            return held.output.anchor
+        trusted = self._trusted(lane, incumbent)
+        for task, done in self._references(lane):
+            # In an empty lane the first one stays, whatever becomes of the config that gave it.
+            if done.agreement and (not held or task.config in trusted):
+                return self._as_anchor(done, done.agreement)
+        return None
+
+    def made_by(self, anchor: Anchor) -> str | None:
+        """The config of this contest that gave it."""
+        return next((t.config for t, done in self._ended.items() if done.id == anchor.id), None)
+
+    def obstacle(self, lane: str, incumbent: str) -> str | None:
+        """Why the lane has no reference and will get none, so that nothing can be checked."""
+        failures = {task.config: done.failure for task, done in self._references(lane)}
+        if not failures or self.anchor(lane, incumbent):
+            return None
+        trusted = self._trusted(lane, incumbent)
+        if any(name not in failures for name in trusted):
+            return None
+        return f"{trusted[-1]} gave no reference output: {failures[trusted[-1]]}"
+
+    def finding(self, kind: TaskKind, config: str, lane: str) -> Finding | None:
+        """The latest."""
+        own = [t for t in self._ended if (t.kind, t.config, t.lane) == (kind, config, lane)]
+        return self._finding(own[-1]) if own else None
+
+    def quality(self, config: str, lane: str) -> Quality | None:
+        """Its price if it has one, or else what its own lane's check found."""
+        if found := self.finding("price", config, lane) or self.finding("check", config, lane):
+            return found.quality
+        for task, done in self._references(lane):
+            if task.config == config and done.agreement and not self._speculates(config):
+                own = self._as_anchor(done, done.agreement)
+                # It is the reference, so it agrees with it by definition.
+                return Quality(0.0, 1.0, own.floor, own.name, positions=0)
+        return None
+
+    def output_of(self, config: str, lane: str, incumbent: str) -> Output | None:
+        """What its record should say. None: that it is unchecked."""
+        held, anchor = self._replies.holders.get(lane), self.anchor(lane, incumbent)
+        defends = held if held and held.config == config else None
+        if defends and defends.output and defends.output.state == "passed":
+            return defends.output
+        if found := self.finding("check", config, lane):
+            return None if found.alarm else Output("passed", found.quality, anchor)
+        if config != incumbent:
+            # It is the very config that the lane began with, and has won it back.
+            is_reference = anchor is not None and self.made_by(anchor) == config
+            return Output("first", None, anchor) if is_reference else None
+        if self._speculates(config) or (defends and defends.origin not in (None, config)):
+            return None
+        return Output("first", None, anchor)
+
+    def _trusted(self, lane: str, incumbent: str) -> list[str]:
+        """Who may give the lane's reference, without speculation, in order of trust."""
+        held = self._replies.holders.get(lane)
+        origin = held and held.origin
+        runs = origin and origin != incumbent and not self._replies.entrants[origin].refused
+        return [origin, incumbent] if origin and runs else [incumbent]
+
+    def _references(self, lane: str) -> Iterator[tuple[Task, Done]]:
+        return ((t, d) for t, d in self._ended.items() if t.kind == "reference" and t.lane == lane)
+
+    def _speculates(self, config: str) -> bool:
+        return speculates(self._replies.entrants[config].config)
+
+    def _as_anchor(self, done: Done, floor: Agreement) -> Anchor:
+        name = done.task.config
+        shown = name.removeprefix("record:").removeprefix("reference:")
+        kl = fmean(floor.divergences or [0.0])
+        return Anchor(
+            id=done.id,
+            name=f"{shown} without speculation" if self._speculates(name) else shown,
+            floor=kl,
+            wide_gaps=len(self._wide(floor, kl)) / max(len(floor.gaps), 1),
+            positions=len(floor.divergences),
+        )
+
+    def _wide(self, agreement: Agreement, floor: float) -> list[float]:
+        """Rounding moves a gap in proportion to the root of its divergence."""
+        wide = self._wide_gap_nats * math.sqrt(limit_of(floor) / LEAST_LIMIT)
+        return [gap for gap in agreement.gaps if gap is not None and gap > wide]
+
+    def _finding(self, task: Task) -> Finding:
+        done, anchor = self._ended[task], task.anchor
+        lanes = self._replies.entrants[task.config].lanes
+        point = next(point for point, lane in lanes.items() if lane == task.lane)
+        found = done.agreement
+        assert anchor  # Only the making of a reference has none.
+        # The floor is taken at a quarter of the positions, so this is half of them.
+        if not found or not found.gaps or len(found.divergences) < max(2 * anchor.positions, 1):
+            why = (done.failure or "The server gave too few probabilities (n_probs)").rstrip(".")
+            return Finding(point, None, f"could not have its output checked at {point}: {why}")
+        quality = Quality(
+            kl=fmean(found.divergences),
+            same_top_token=found.gaps.count(None) / len(found.gaps),
+            floor=anchor.floor,
+            reference=anchor.name,
+            positions=len(found.divergences),
+        )
+        limit, wide = limit_of(anchor.floor), self._wide(found, anchor.floor)
+        differs, alarm = f"differs from the output of {anchor.name} at {point}", None
+        if quality.kl > limit:
+            alarm = f"{differs} by a KL of {quality.kl:.3g}, where rounding explains {limit:.2g}"
+        elif len(wide) / len(found.gaps) > max(WIDE_GAPS_ALLOWED, FLOORS * anchor.wide_gaps):
+            alarm = (
+                f"{differs}: at {len(wide)} of {len(found.gaps)} positions it takes a token at "
+                f"least {min(wide):.2f} nats less likely"
+            )
+        return Finding(point, quality, alarm)
+
+
+def limit_of(floor: float) -> float:
+    """The most KL that counts as rounding."""
+    return max(LEAST_LIMIT, FLOORS * floor)

@@ -1,0 +1,113 @@
+"""What the checks judge, and the interface that they share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from agents.contract import (
+    Agreement,
+    Answer,
+    CanaryAnswer,
+    Config,
+    FlagValue,
+    Point,
+    Transcript,
+)
+from agents.engine.flag_names import settings_of
+from agents.models.request import ModelFile
+from orchestrator.decide.evidence import Lane, Task
+from orchestrator.decide.identity import LaneFields
+from orchestrator.decide.steps import Output
+
+
+class Check(Protocol):
+    def alarm(self, config: str) -> str | None:
+        """What is wrong with its output, in words that follow its name. None: nothing."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    config: Config
+    build: object
+    """Equal for configs that run the same build."""
+    model: ModelFile | None
+    baseline: str | None
+    lanes: Mapping[str, str]
+    """By point."""
+    refused: bool
+    failed: bool
+
+
+@dataclass(frozen=True)
+class Holder:
+    config: str
+    output: Output | None
+    """None for a record whose output has never been checked."""
+    origin: str | None
+    """For such a record, the config that its lane began with."""
+
+
+@dataclass(frozen=True)
+class Done:
+    """A task of the output check, and what came of one attempt at it."""
+
+    task: Task
+    id: str
+    agreement: Agreement | None
+    """For a reference, its floor."""
+    failure: str | None = None
+    final: bool = False
+    """The failure is the config's own, so another attempt would end the same way."""
+
+
+@dataclass(frozen=True)
+class RoundLoops:
+    asked: frozenset[str]
+    looped: Mapping[str, frozenset[str]]
+    """For each config that ran: the prompts on which it looped, by hash."""
+
+
+@dataclass(frozen=True)
+class Replies:
+    """Of one contest. A config's first result stands, so that no rerun is a second chance."""
+
+    entrants: Mapping[str, Entrant]
+    points: Sequence[Point]
+    workloads: Mapping[str, str]
+    """By point."""
+    lanes: Mapping[str, Lane]
+    lane_fields: Mapping[str, LaneFields]
+    holders: Mapping[str, Holder]
+    """By lane."""
+    wide_gap_nats: float | None
+    compares_builds: bool
+    canaries: Mapping[str, Sequence[CanaryAnswer]]
+    answers: Mapping[tuple[str, str], Sequence[Answer]]
+    """By config and point, as are the transcripts."""
+    transcripts: Mapping[tuple[str, str], Sequence[Transcript]]
+    done: Sequence[Done]
+    loops: Mapping[str, Sequence[RoundLoops]]
+    """By point, for those at which something looped."""
+
+
+@dataclass(frozen=True)
+class Pairing:
+    point: str
+    config: str
+    control: str
+
+
+def nearest(config: Entrant, others: Iterable[Entrant]) -> Entrant | None:
+    """The one that is most like it: on its build if any is, and with the fewest other settings."""
+
+    def settings(entrant: Entrant) -> set[tuple[str, FlagValue]]:
+        return {*settings_of(entrant.config.flags).items(), *entrant.config.env.items()}
+
+    own = settings(config)
+
+    def distance(other: Entrant) -> tuple[bool, int, bool]:
+        unlike = len(own ^ settings(other))
+        return other.build != config.build, unlike, other.name != config.baseline
+
+    return min(others, key=distance, default=None)

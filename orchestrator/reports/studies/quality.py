@@ -1,0 +1,98 @@
+"""What a quantisation or a KV type costs in quality, beside its speed and memory."""
+
+from collections.abc import Iterator, Sequence
+
+from agents.contract import Metric
+from agents.frozen import Frozen
+from orchestrator.reports.measured import Measured
+from orchestrator.reports.result import Results
+from orchestrator.reports.studies.layout import grouped, section, table
+from orchestrator.reports.studies.sections import Section
+from orchestrator.reports.studies.verdicts import metric_name
+from orchestrator.reports.terminal import figures
+
+
+class Price(Frozen):
+    device: str
+    workload: str
+    config: str
+    reference: str
+    metric: Metric
+    value: float | None
+    gain: float | None
+    """Over the reference, in paired rounds."""
+    memory_bytes: int | None
+    kl: float
+    same_top_token: float
+    floor: float
+
+
+def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
+    output = measured.checks.output
+    priced = [r for r in results.values() if r.lane and output.finding("price", r.config, r.lane)]
+    asked = {(r.workload, r.quality.reference) for r in priced if r.quality}
+    for result in results.values():
+        if (quality := result.quality) is None or (result.workload, quality.reference) not in asked:
+            continue
+        is_timed = (quality.reference, result.workload) in results
+        paired = is_timed and quality.reference != result.config
+        gain = measured.gain(result.config, quality.reference, result.workload) if paired else None
+        yield Price(
+            device=result.device,
+            workload=result.workload,
+            config=result.config,
+            reference=quality.reference,
+            metric=result.metric,
+            value=result.value,
+            gain=gain.as_gain().value if gain else None,
+            memory_bytes=result.memory_bytes,
+            kl=quality.kl,
+            same_top_token=quality.same_top_token,
+            floor=quality.floor,
+        )
+
+
+def sections(prices: Sequence[Price]) -> list[Section]:
+    return [
+        found
+        for (device, workload, reference), own in _by_reference(prices).items()
+        for found in section(
+            f"Speed, memory and quality · {workload} · {device}",
+            table(
+                ["config", metric_name(own[0].metric), "gain", "memory", "KL", "same top\ntoken"],
+                map(_row, sorted(own, key=lambda price: price.kl)),
+                footnotes=[
+                    f"KL is how far the output is from that of {reference}, in nats; less is "
+                    f"better. Rounding alone gives {own[0].floor:.4f}."
+                ],
+            ),
+        )
+    ]
+
+
+def summaries(prices: Sequence[Price]) -> Iterator[str]:
+    """At the first point. A gain across lanes is never told without its price."""
+    for (_, workload, reference), own in list(_by_reference(prices).items())[:1]:
+        others = sorted((p for p in own if p.config != reference), key=lambda price: price.kl)
+        said = [
+            f"{price.config} has a KL of {price.kl:.2g}"
+            + ("" if price.gain is None else f" for {figures.gain(price.gain)} in speed")
+            for price in others
+        ]
+        yield f"Against {reference} at {workload}, {figures.listed(said, 4)}."
+
+
+def _by_reference(prices: Sequence[Price]) -> dict[tuple[str, str, str], list[Price]]:
+    return grouped(prices, lambda price: (price.device, price.workload, price.reference))
+
+
+def _row(price: Price) -> list[str]:
+    is_reference = price.config == price.reference
+    return [
+        price.config,
+        figures.number(price.value),
+        figures.gain(price.gain),
+        figures.size(price.memory_bytes),
+        "reference" if is_reference else f"{price.kl:.4f}",
+        "" if is_reference else figures.share(price.same_top_token),
+    ]

@@ -1,0 +1,50 @@
+"""A card that cooling does not help. The card and its speeds are synthetic."""
+
+import pytest
+
+from agents.guards.settings import GuardSettings
+from agents.guards.soak import soak
+from orchestrator.reports.studies.outline import sections_of
+from tests.support.lab import result_of, verdicts
+from tests.support.one_trial import attempt
+from tests.support.synthetic_cards import INTRUDER, THERMAL, SyntheticCard, at
+
+SPEC = "configs: {plain: {}, fast: {env: {STAND_IN_TPS: 1500}}}\n"
+
+
+def test_a_card_that_always_throttles_gives_an_answer_in_a_sustained_lane(any_database, lab):
+    lab.readers = [card] = [SyntheticCard("gfx906")]
+    lab.run(SPEC)
+    card.set(slowdowns=(THERMAL,), temperatures=at(91))
+
+    report = lab.run(SPEC)
+
+    assert verdicts(report) == {"plain": "reference", "fast": "record"}
+    assert result_of(report, "fast").gain == pytest.approx(0.5, abs=0.01)
+    assert report.conclusion.startswith("Synthetic MI50 slows down for heat")
+    assert sections_of(report)[0].title == "Heat"
+    # One round and its two reruns showed that cooling does not help.
+    assert sum(attempt.state == "rejected" for attempt in report.attempts) == 6
+    cool, hot = sorted(lab.records(), key=lambda record: record.lane_fields.sustained)
+    assert "sustained" in hot.lane_words and "sustained" not in cool.lane_words
+    assert (hot.lane, hot.output) == (result_of(report, "fast").lane, "passed")
+
+
+def test_a_sustained_trial_is_still_rejected_for_anything_but_heat(lab):
+    lab.readers = [card] = [SyntheticCard("gfx906")]
+    card.set(slowdowns=(THERMAL,), temperatures=at(91))
+    hot = attempt(lab, asked={"sustained": True})
+    assert (hot.outcome, hot.slowed_by_heat) == ("ok", True)
+    card.others = (INTRUDER,)
+    assert attempt(lab, asked={"sustained": True}).cause == "shared"
+
+
+def test_a_soak_works_the_card_until_it_throttles():
+    card, degrees = SyntheticCard("gfx906"), [60]
+
+    def work():
+        degrees.append(degrees[-1] + 10)
+        card.set(temperatures=at(degrees[-1]), slowdowns=(THERMAL,) if degrees[-1] >= 90 else ())
+
+    soak([card], GuardSettings(), work)
+    assert degrees == [60, 70, 80, 90]
