@@ -199,7 +199,13 @@ class _Run:
             if self._setting.command == tuple(argv):
                 self._note(context_tokens=client.context_tokens())
             conversation = Conversation(
-                client, config, ready.dialect, share.slots, number, self._began
+                client,
+                config,
+                ready.dialect,
+                share.slots,
+                number,
+                self._began,
+                bool(ready.pin.names),
             )
             if share.waves:
                 self._soak(lambda: conversation.warm_up(share.waves))

@@ -75,6 +75,7 @@ ROWS = (
         Field(one_ahead(0.05)[:8], DESKTOP, heats_up=True),
         (0.99, None),
     ),
+    Row("4 equal, at two speeds", "2.3%", Field(EQUAL[:4], NOISY, two_speeds=True), (0.99, None)),
 )
 # One run of 66 lanes takes as long as eighty runs of another row.
 MANY_LANES_DIVISOR = 8
@@ -162,7 +163,9 @@ def main() -> int:
     for row in [ROWS[number - 1] for number in arguments.rows] if arguments.rows else ROWS:
         seeds = seeds_for(row, arguments.runs, arguments.seed)
         ladder = score_ladder(row, seeds)
-        rules = () if arguments.no_rivals or row.field.lanes > 1 else RIVALS
+        # The rivals have no rule for several lanes, for loops or for heat.
+        is_plain = row.field.lanes == 1 and not (row.field.looping or row.field.heats_up)
+        rules = RIVALS if is_plain and not arguments.no_rivals else ()
         print(line(row, ladder, [score_rival(row, rule, seeds) for rule in rules]), flush=True)
         missed |= row.target is not None and not ladder.meets(*row.target)
     return int(missed)

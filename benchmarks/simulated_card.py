@@ -26,6 +26,8 @@ DIP_RATE, DIP_DEPTHS, SEEN_BY_TELEMETRY = 0.03, (0.15, 0.45), 0.5
 HEAT_PER_TRIAL, LEFT_AFTER_COOLING, DEEPEST_THROTTLE, SOAKING_TRIALS = 0.34, 0.8, 0.25, 10
 # How much more a config's speed varies on looping text.
 LOOP_NOISE = 0.05
+# As seen with a tiny model on a busy virtual machine.
+SLOW_SPEED, CHANGES_SPEED = 0.57, 0.4
 
 Execute = Callable[[str, int, Sequence[str]], Attempt]
 """Runs a config on a round's prompts in some lanes. The id and `rerun_of` are filled in later."""
@@ -44,6 +46,8 @@ class Field:
     acceptance: Mapping[int, float] = field(default_factory=dict)
     lanes: int = 1
     heats_up: bool = False
+    two_speeds: bool = False
+    """As on a shared CPU: spells of trials run at little over half speed, and no guard sees it."""
     looping: float = 0.0
     """The chance that a round's one prompt loops."""
 
@@ -74,12 +78,12 @@ class Card:
         self._prompts: dict[tuple[int, int, int], float] = {}
         self._heat = 0.0
         self._tried: set[tuple[int, int]] = set()
-        self._sustained = False
+        self._sustained = self._is_slow = False
         self._looped: dict[int, bool] = {}
 
     def sustain(self) -> None:
-        """Soaked for as long as a trial would wait."""
-        self._sustained, self._heat = True, max(self._heat, 1.0)
+        """The soak ends when the card has nearly stopped slowing, with a seventh still to come."""
+        self._sustained, self._heat = True, 1 + 2 * HEAT_PER_TRIAL * SOAKING_TRIALS
 
     def run(self, config: int, round_number: int, lanes: int = 1) -> Result:
         self.attempts += 1
@@ -90,6 +94,9 @@ class Card:
         if throttled:
             soaked = 1 - math.exp((1 - self._heat) / (HEAT_PER_TRIAL * SOAKING_TRIALS))
             speed *= 1 - DEEPEST_THROTTLE * soaked
+        if self.truth.two_speeds:
+            self._is_slow ^= self._random.random() < CHANGES_SPEED
+            speed *= SLOW_SPEED if self._is_slow else 1
         dipped = self._random.random() < DIP_RATE
         if dipped:
             speed *= 1 - self._random.uniform(*DIP_DEPTHS)

@@ -3,6 +3,7 @@
 import math
 from typing import Literal
 
+from orchestrator.decide.fit import Fit
 from orchestrator.decide.intervals import Mean, t_quantile
 
 # Dense where clear gains are proven, sparse later to save α; even, so that ABBA is complete.
@@ -11,6 +12,10 @@ LOOKS = (3, 4, 6, 8, 10, 12, 16, 20, 26, 34, 48)
 ALPHA_PER_LOOK = 0.0013
 # The chance, at any one pair, of abandoning a gain just large enough for the last look to prove.
 HOPELESS_TAIL = 0.075
+# A challenger's dip is a transient if it is this far under every trial of its opponent.
+CLEARLY_SLOWER = 0.03
+# From here on, pairs are too many to be alike by luck, whatever the shape of the noise.
+ENOUGH_PAIRS = 10
 
 Result = Literal["won", "ruled out", "unprovable"]
 
@@ -22,6 +27,15 @@ def alpha_per_look(lanes: int) -> float:
 def provable(deviation: float, pairs: int, alpha: float) -> float:
     """The mean log gain at which so many pairs of this deviation are just proof."""
     return t_quantile(pairs - 1, alpha) * deviation / math.sqrt(pairs)
+
+
+def clears_the_races_noise(gain: Mean, race: Fit, alpha: float) -> bool:
+    """Where a device has two speeds, a few pairs can agree closely, and all of them be luck."""
+    if gain.count >= ENOUGH_PAIRS or not race.df:
+        return True
+    df = race.df + gain.df
+    variance = (race.df * 2 * race.deviation**2 + gain.df * gain.deviation**2) / df
+    return Mean(gain.value, gain.count, math.sqrt(variance), df).low(alpha) > 0
 
 
 def judge(gain: Mean, margin: float, alpha: float) -> Result | None:

@@ -10,7 +10,8 @@ from orchestrator.decide import confirm, smoke
 from orchestrator.decide.checks.every import Checks
 from orchestrator.decide.evidence import Contender, Duel, Evidence, Lane, Policy, Round
 from orchestrator.decide.fit import Fit
-from orchestrator.decide.ledger import Reading, Sheet, counted_in, sheets_of
+from orchestrator.decide.intervals import Mean
+from orchestrator.decide.ledger import Reading, Sheet, counted, counted_in, sheets_of
 from orchestrator.decide.pairs import (
     OWN_NOISE_FROM,
     Comparison,
@@ -123,7 +124,7 @@ class Contest:
         overall = self._with_race(duel.challenger, duel.incumbent, pairs) if pairs else None
         if overall and overall.gain.high() < self.margin:
             return "ruled out"
-        if overall and overall.gain.value < self.margin and result == "won":
+        if result == "won" and not self._stands(duel, pairs, overall):
             result = "unprovable" if len(pairs) >= confirm.LOOKS[-1] else None
         # A card that loses more rounds than it completes is in no state to prove anything.
         # Rounds that looping prompts make void say nothing against it, but they too must end.
@@ -131,6 +132,33 @@ class Contest:
         void = sum(number in cells and cells[number].void for number in self.duels[duel])
         lost, allowed = len(self.duels[duel]) - len(pairs) - void, max(len(pairs), confirm.LOOKS[0])
         return result or ("unprovable" if max(lost, void / _VOID_FOR_ONE_LOST) > allowed else None)
+
+    def _stands(self, duel: Duel, pairs: list[Pair], overall: Comparison | None) -> bool:
+        """Three things can hold back a gain that its own pairs have proven."""
+        if overall and overall.gain.value < self.margin:
+            return False
+        alpha = self._alpha_of(duel)
+        gain = Mean.of([self._without_second_chance(duel, pair) for pair in pairs])
+        return confirm.judge(gain, self.margin, alpha) == "won" and confirm.clears_the_races_noise(
+            gain, self.fit, alpha
+        )
+
+    def _without_second_chance(self, duel: Duel, pair: Pair) -> float:
+        """A pair's gain, or its first attempts' if that was less and the rerun may have made it.
+
+        Dips are judged against a config's own trials. One that was lucky early would have its
+        ordinary trials rerun until they were lucky too, while its opponent's stood.
+        """
+        number = pair[0].block[0]
+        ours, theirs = (
+            self.sheet[c][number].readings[0] for c in (duel.challenger, duel.incumbent)
+        )
+        gain = pair[0].score - pair[1].score
+        if ours is pair[0]:
+            return gain
+        slowest = min(reading.score for reading in counted(self.sheet[duel.incumbent]))
+        is_transient = ours.score < slowest - confirm.CLEARLY_SLOWER
+        return gain if is_transient else min(gain, ours.score - theirs.score)
 
     @cached_property
     def raced(self) -> dict[str, list[Reading]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.simulated_card import perform
+from benchmarks.simulated_card import Card, Field, climb, perform
 from orchestrator.decide.evidence import Contender, Evidence, Lane, Policy
 from orchestrator.decide.ladder import advance
 from orchestrator.decide.order import balanced
@@ -337,3 +337,17 @@ def test_a_runner_up_must_clear_a_higher_bar_than_the_leader_that_was_tested_bef
     script |= {("crash", 2): [103.0], ("crash", 3): [110.0], ("crash", 4): [106.0]}
     run = Run(field(*speeds), Bench(speeds, script=script), Policy(rounds=2))
     assert (run.promoted, run.lane.alpha) == ("second", pytest.approx(0.0013 / 2))
+
+
+def test_a_challenger_that_was_lucky_in_the_race_is_not_rerun_into_a_record():
+    """Both run at 57 or at 100. Only the challenger's usual speed counts as a dip."""
+    script = {("new", number): [57.0, 100.0] if number > 1 else [100.0] for number in range(60)}
+    run = Run(field("old", "new"), Bench({"old": 57, "new": 57}, script=script))
+    assert run.reruns and run.promoted is None
+
+
+def test_on_a_device_with_two_speeds_equal_configs_seldom_set_a_record():
+    truth = Field([100.0] * 4, 0.023, two_speeds=True)
+    cards = (Card(truth, str(seed)) for seed in range(60))
+    ends = [climb(truth.evidence(), Policy(), card.execute, card)[1] for card in cards]
+    assert sum(end.lanes[0].promoted is not None for end in ends) <= 1
