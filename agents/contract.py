@@ -248,6 +248,8 @@ class Sample(Frozen):
 class Measurement(Frozen):
     point: str
     samples: tuple[Sample, ...]
+    peak_memory_bytes: int | None = None
+    """Of the servers that took this point."""
 
 
 class CanaryAnswer(Frozen):
@@ -303,6 +305,8 @@ class Setting(Frozen):
     asked_context_tokens: int | None = None
     commands: tuple[tuple[str, ...], ...] = ()
     """Of every process, by `Sample.server_start`. `command` is the usual server's, if one ran."""
+    notes: tuple[str, ...] = ()
+    """Settings that llama.cpp changes, and variables that it never reads."""
 
 
 class Attempt(Frozen):

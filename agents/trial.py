@@ -76,11 +76,13 @@ class _Run:
             devices=rig.devices[: trial.config.cards],
             prepared=ready.prepared,
             asked_context_tokens=trial.context_tokens,
+            notes=ready.notes,
         )
         self._shares = share_out(trial)
         self._timed = 0
+        self._peak_bytes: dict[str, int] = {}
         self._logs = Logs()
-        self._notes = set(ready.notes)
+        self._notes = set[str]()
         self._slowed_by_heat = False
         self._untimed = Untimed(trial, progress)
         self._samples: dict[str, list[Sample]] = {point.name: [] for point in trial.points}
@@ -138,6 +140,8 @@ class _Run:
                     samples = conversation.measure(wave, wave_number, self._watch.measuring)
                     self._samples[wave[0].point.name] += samples
                     self._timed += 1
+                if share.waves:
+                    self._note_memory(share.waves[0][0].point)
                 self._untimed.check_output(conversation, share.output_tasks)
                 if share.untimed:
                     self._untimed.ask(conversation)
@@ -169,13 +173,19 @@ class _Run:
         with self._running(argv, is_usual=False):
             row = follow(self._server.lines(), guarded)
             ended_s = time.monotonic() - self._began
+        self._note_memory(point)
         self._samples[point.name] += read_row(row, number, ended_s)
         self._timed += 1
+
+    def _note_memory(self, point: Point) -> None:
+        if peak_bytes := self._watch.latest_peak_bytes():
+            self._peak_bytes[point.name] = max(peak_bytes, self._peak_bytes.get(point.name, 0))
 
     def _soak(self, work: Callable[[], None]) -> None:
         if self._trial.sustained:
             self._progress.report(Activity(label=f"{self._trial.label}, heating the device"))
-            soak(self._readers, self._rig.host.guards, work)
+            is_first = self._trial.round_number == 0
+            soak(self._readers, self._rig.host.guards, work, thorough=is_first)
 
     def _overheat(self) -> None:
         self._too_hot = True
@@ -290,7 +300,11 @@ class _Run:
             outputs=self._untimed.outputs,
             slowed_by_heat=self._slowed_by_heat,
             measurements=tuple(
-                Measurement(point=point, samples=tuple(samples))
+                Measurement(
+                    point=point,
+                    samples=tuple(samples),
+                    peak_memory_bytes=self._peak_bytes.get(point),
+                )
                 for point, samples in self._samples.items()
                 if samples
             ),

@@ -42,7 +42,7 @@ def run_agent(scheduler: Connection, spool: Path) -> None:
     from agents.host import HostSettings
 
     # A busy machine must not get trials rejected, and nothing here needs to cool.
-    guards = {"foreign_cpu_cores": 1000, "cool_down_s": 0}
+    guards = {"foreign_cpu_cores": 1000, "page_ins_per_s": 1e6, "cool_down_s": 0}
     agent = Agent(HostSettings.model_validate({"guards": guards}), spool)
     try:
         scheduler.send(agent.inventory())

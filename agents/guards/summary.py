@@ -18,7 +18,6 @@ _LEAST_COVERAGE = 0.8
 
 def summarise(histories: Sequence[History], unchecked: Sequence[str]) -> Telemetry:
     """Memory, power and energy are sums over the cards, and unknown if one card's is."""
-    peaks = [peak for history in histories if (peak := _peak_memory_bytes(history))]
     powers = [power for history in histories if (power := _mean_power_w(history))]
     power_w = sum(powers) if powers and len(powers) == len(histories) else None
     readings = [sample.reading for history in histories for sample in history.samples]
@@ -29,7 +28,7 @@ def summarise(histories: Sequence[History], unchecked: Sequence[str]) -> Telemet
         if sample.periodic and sample.reading.clock_mhz
     ]
     return Telemetry(
-        peak_memory_bytes=sum(peaks) if peaks and len(peaks) == len(histories) else None,
+        peak_memory_bytes=peak_memory_bytes(histories),
         peak_temperature_c=max(
             (r.temperature_c for r in readings if r.temperature_c), default=None
         ),
@@ -41,8 +40,15 @@ def summarise(histories: Sequence[History], unchecked: Sequence[str]) -> Telemet
     )
 
 
-def _peak_memory_bytes(history: History) -> int:
-    running = [sample for sample in history.samples if sample.phase.server is not None]
+def peak_memory_bytes(histories: Sequence[History], from_server: int = 0) -> int | None:
+    peaks = [peak for history in histories if (peak := _peak_on_card(history, from_server))]
+    return sum(peaks) if peaks and len(peaks) == len(histories) else None
+
+
+def _peak_on_card(history: History, from_server: int) -> int:
+    running = [
+        s for s in history.samples if s.phase.server is not None and s.phase.server >= from_server
+    ]
     # The card's rise may be another's doing, so it counts only if the server was never listed.
     listed = [s for s in running if any(use.memory_bytes for use in history.ours(s))]
     return max((history.server_memory_bytes(s) or 0 for s in listed or running), default=0)

@@ -19,7 +19,7 @@ from agents.guards.sampler import PATIENCE_S, Sampler
 from agents.guards.samples import History, Phase, Placement, Sample
 from agents.guards.settings import GuardSettings
 from agents.guards.spill import judge_spill
-from agents.guards.summary import summarise
+from agents.guards.summary import peak_memory_bytes, summarise
 from agents.guards.throttle import judge_throttle
 
 # A census costs milliseconds, so it is taken only under suspicion, and seldom.
@@ -48,6 +48,7 @@ class Watch:
         self._numbers = count()
         self._phase = Phase()
         self._server_pid: int | None = None
+        self._latest_server = 0
         self._measured_s = 0.0
         self._census: Census = {}
         self._next_census_s = 0.0
@@ -75,7 +76,8 @@ class Watch:
 
     def server_started(self, pid: int) -> None:
         self._server_pid = pid
-        self._phase = Phase(server=next(self._numbers), pids=frozenset({pid}))
+        self._latest_server = next(self._numbers)
+        self._phase = Phase(server=self._latest_server, pids=frozenset({pid}))
 
     def server_loaded(self, placement: Placement | None = None) -> None:
         self._find_server()
@@ -102,6 +104,11 @@ class Watch:
     def findings(self) -> tuple[Finding, ...]:
         judgements = [each for sampler in self._devices for each in self._judge(sampler)]
         return tuple(f for each in (*judgements, *self._judge_host()) for f in each.findings)
+
+    def latest_peak_bytes(self) -> int | None:
+        """Of the server that was started last."""
+        histories = [self._history(sampler) for sampler in self._devices]
+        return peak_memory_bytes(histories, self._latest_server)
 
     def telemetry(self) -> Telemetry:
         histories = [self._history(sampler) for sampler in self._devices]

@@ -76,6 +76,7 @@ def upgrade() -> None:
             sa.Column("slowed_by_heat", sa.Boolean(), nullable=False, server_default=sa.false()),
         ),
         ("decisions", sa.Column("barred", sa.Boolean(), nullable=False, server_default=sa.false())),
+        ("measurements", sa.Column("peak_memory_bytes", sa.BigInteger(), nullable=True)),
         ("records", sa.Column("output", sa.JSON(), nullable=True)),
     ):
         op.add_column(table, column)

@@ -58,5 +58,7 @@ def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
         env=setting.env,
         context_tokens=setting.context_tokens if command == setting.command else None,
         trials=tuple(tuple(loops.kept(run.samples[holding.point])) for run in runs),
-        peak_memory_bytes=max(filter(None, (a.peak_memory_bytes for a in attempts)), default=None),
+        peak_memory_bytes=max(
+            filter(None, (r.memory_at(holding.point) for r in runs)), default=None
+        ),
     )

@@ -44,6 +44,7 @@ class AttemptLog(AttemptReport):
     measurements: tuple[Measurement, ...]
     log: str
     commands: tuple[tuple[str, ...], ...] = ()
+    notes: tuple[str, ...] = ()
     answers: tuple[Answer, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
 

@@ -13,6 +13,7 @@ from orchestrator.reports.result import Basis, Pair, Result
 from orchestrator.reports.result_rows import results_of
 from orchestrator.reports.studies.conclusion import conclusion_of
 from orchestrator.reports.studies.findings import Studies, studies_of
+from orchestrator.reports.terminal import figures
 from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.store import contests, decisions, history, records
 from orchestrator.store.database import Transaction
@@ -60,7 +61,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
-        notes += _absent_baselines(past) + _unchecked(past)
+        notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
         if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
             device = past.contest.device.model
             notes.append(f"The `budget` ran out on {device}. A larger one would settle more.")
@@ -93,6 +94,15 @@ def _absent_baselines(past: History) -> list[str]:
         for config in past.configs
         if config.baseline and config.baseline not in present
     ]
+
+
+def _changed_settings(past: History) -> list[str]:
+    first = {run.config.name: run.attempt for run in reversed(past.runs) if run.samples}
+    configs: dict[str, list[str]] = {}
+    for name in (row.name for row in past.configs):
+        for note in attempt.setting.notes if (attempt := first.get(name)) else ():
+            configs.setdefault(note, []).append(name)
+    return [f"In {figures.listed(names)}, {note}." for note, names in configs.items()]
 
 
 def _unchecked(past: History) -> list[str]:

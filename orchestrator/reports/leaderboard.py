@@ -159,6 +159,7 @@ def record_report(
         state=record.state,
         reason=decision.reason,
         output=record.output.state if record.output else "unchecked",
+        host_cpu=record.device.host_cpu,
         quality=record.output and record.output.quality,
     )
 

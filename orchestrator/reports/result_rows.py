@@ -122,7 +122,7 @@ def _with_samples(result: Result, measured: Measured) -> Result:
         "mean_draft_length": drafting and drafting.mean_length,
         "copied_share": copied_share(samples),
         "memory_bytes": max(
-            filter(None, (run.attempt.peak_memory_bytes for run in runs if run.attempt)),
+            filter(None, (run.memory_at(result.workload) for run in runs)),
             default=None,
         ),
         "tokens_per_joule": _tokens_per_joule(runs),

@@ -86,7 +86,11 @@ def add(tx: Transaction, attempt: Attempt) -> bool:
     if connection.scalar(insert_once(tx, AttemptRow).returning(AttemptRow.id), row) is None:
         return False
     for measurement in attempt.measurements:
-        parent = {"attempt_id": attempt.id, "point": measurement.point}
+        parent = {
+            "attempt_id": attempt.id,
+            "point": measurement.point,
+            "peak_memory_bytes": measurement.peak_memory_bytes,
+        }
         parent_id = connection.scalar(_ADD_MEASUREMENT, parent)
         samples = [
             {"measurement_id": parent_id, "position": position, **vars(sample)}
@@ -119,15 +123,18 @@ def reference(tx: Transaction, anchor_id: str) -> Reference:
 def measurements_in_full(tx: Transaction, attempt_id: str) -> list[Measurement]:
     """With each reply's text, which a history leaves out."""
     rows = tx.execute(
-        select(MeasurementRow.point, SampleRow)
+        select(MeasurementRow, SampleRow)
         .join(SampleRow)
         .where(MeasurementRow.attempt_id == attempt_id)
         .order_by(MeasurementRow.id, SampleRow.position)
     )
-    samples: dict[str, list[Sample]] = {}
-    for point, row in rows:
-        samples.setdefault(point, []).append(Sample.model_validate(row, from_attributes=True))
-    return [Measurement(point=point, samples=tuple(own)) for point, own in samples.items()]
+    samples: dict[MeasurementRow, list[Sample]] = {}
+    for parent, row in rows:
+        samples.setdefault(parent, []).append(Sample.model_validate(row, from_attributes=True))
+    return [
+        Measurement(point=m.point, samples=tuple(own), peak_memory_bytes=m.peak_memory_bytes)
+        for m, own in samples.items()
+    ]
 
 
 def answers_in_full(tx: Transaction, attempt_id: str) -> list[Answer]:

@@ -56,6 +56,7 @@ _RUNS = (
 )
 _SAMPLES = (
     select(MeasurementRow.attempt_id, MeasurementRow.id, MeasurementRow.point)
+    .add_columns(MeasurementRow.peak_memory_bytes)
     .add_columns(*(getattr(SampleRow, name) for name in _FIGURES))
     .join(SampleRow)
     .where(MeasurementRow.attempt_id.in_(_ASSIGNED))
@@ -106,6 +107,7 @@ class Run:
     samples: Mapping[str, list[Sample]] = field(default_factory=dict)
     """By point; without the replies' text."""
     measurement_ids: dict[str, int] = field(default_factory=dict)
+    peak_bytes: dict[str, int | None] = field(default_factory=dict)
     rulings: list[RulingRow] = field(default_factory=list)
     answers: dict[str, list[Answer]] = field(default_factory=dict)
     """By point; without the replies' text."""
@@ -117,6 +119,11 @@ class Run:
     @property
     def id(self) -> str:
         return self.assignment.id
+
+    def memory_at(self, point: str) -> int | None:
+        return (
+            self.peak_bytes.get(point) or (self.attempt and self.attempt.peak_memory_bytes) or None
+        )
 
     def ruling(self, kind: RulingKind, point: str | None = None) -> RulingRow | None:
         """At that point; without one, anywhere in the attempt."""
@@ -198,9 +205,10 @@ def _add_samples(
 ) -> None:
     figures: dict[str, dict[str, list[tuple[Any, ...]]]] = {}
     for row in tx.execute(_SAMPLES, wanted):
-        attempt_id, measurement_id, point = row[:3]
+        attempt_id, measurement_id, point, peak_bytes = row[:4]
         runs[attempt_id].measurement_ids[point] = measurement_id
-        figures.setdefault(attempt_id, {}).setdefault(point, []).append(row[3:])
+        runs[attempt_id].peak_bytes[point] = peak_bytes
+        figures.setdefault(attempt_id, {}).setdefault(point, []).append(row[4:])
     for attempt_id, own in figures.items():
         samples = PackedSamples(own)
         runs[attempt_id].samples = samples if packed else dict(samples)

@@ -180,6 +180,8 @@ class MeasurementRow(Row):
     id: Mapped[int] = mapped_column(primary_key=True)
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"))
     point: Mapped[str]
+    peak_memory_bytes: Mapped[int | None] = mapped_column(BigInteger)
+    """None where one server took all of an attempt's points, as it did before schema 0006."""
 
 
 class RulingRow(Row):

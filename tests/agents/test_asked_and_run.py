@@ -96,7 +96,7 @@ def test_a_ubatch_above_the_batch_is_told_as_the_server_runs_it(real_lab):
     [clamped] = result.setting.prepared.clamped
     ran = re.search(r"n_ubatch += (\d+)", result.log)[1]
     assert f"runs 4096 as {ran}, the default batch-size. Raise batch-size" in clamped
-    assert any(note.startswith("ubatch-size: ") for note in result.telemetry.unchecked)
+    assert any(note.startswith("ubatch-size: ") for note in result.setting.notes)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_context_beyond_the_trained_one_is_shown_as_the_server_caps_it(real_la
     write_tiny_model(real_lab.folder / "target.gguf", context=1024)
     result = ok(real_lab, flags={"c": "4096"})
     assert result.setting.context_tokens == 1024
-    assert any("the 1,024 tokens that" in note for note in result.telemetry.unchecked)
+    assert any("the 1,024 tokens that" in note for note in result.setting.notes)
 
 
 def test_a_batch_beyond_the_context_and_a_draft_beyond_the_mtp_heads_are_shown(tmp_path):
@@ -147,9 +147,9 @@ def test_a_batch_beyond_the_context_and_a_draft_beyond_the_mtp_heads_are_shown(t
 
 def test_a_variable_that_the_build_can_not_be_reading_is_named(real_lab):
     env = dict.fromkeys(("LLAMA_GRAPH_REUSE_DISABLE", "LLAMA_GRAPH_REUSE", "OMP_PROC_BIND"), "0")
-    notes = ok(real_lab, env=env).telemetry.unchecked
+    notes = ok(real_lab, env=env).setting.notes
     assert [n.partition(":")[0] for n in notes if "nowhere" in n] == ["env LLAMA_GRAPH_REUSE"]
 
 
 def test_nothing_is_said_of_a_variable_where_the_server_is_a_script(lab):
-    assert not any("nowhere" in n for n in ok(lab, env={"UNHEARD_OF": "1"}).telemetry.unchecked)
+    assert not any("nowhere" in n for n in ok(lab, env={"UNHEARD_OF": "1"}).setting.notes)

@@ -1,5 +1,7 @@
 """A card that cooling does not help. The card and its speeds are synthetic."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from agents.guards.settings import GuardSettings
@@ -39,12 +41,19 @@ def test_a_sustained_trial_is_still_rejected_for_anything_but_heat(lab):
     assert attempt(lab, asked={"sustained": True}).cause == "shared"
 
 
-def test_a_soak_works_the_card_until_it_throttles():
-    card, degrees = SyntheticCard("gfx906"), [60]
+@pytest.mark.parametrize(("thorough", "requests"), [(False, 3), (True, 11)])
+def test_a_soak_works_the_card_until_it_throttles_and_at_first_until_it_settles(
+    monkeypatch, thorough, requests
+):
+    card, clock = SyntheticCard("gfx906"), [0.0]
+    # It throttles from the third request on, and is as slow as it gets by the sixth.
+    durations_s = iter([4, 4, 4, 5, 6, 7, *[7] * 100])
+    monkeypatch.setattr("agents.guards.soak.time", SimpleNamespace(monotonic=lambda: clock[-1]))
 
     def work():
-        degrees.append(degrees[-1] + 10)
-        card.set(temperatures=at(degrees[-1]), slowdowns=(THERMAL,) if degrees[-1] >= 90 else ())
+        clock.append(clock[-1] + next(durations_s))
+        celsius = min(50 + 10 * len(clock), 90)
+        card.set(temperatures=at(celsius), slowdowns=(THERMAL,) if celsius == 90 else ())
 
-    soak([card], GuardSettings(), work)
-    assert degrees == [60, 70, 80, 90]
+    soak([card], GuardSettings(), work, thorough=thorough)
+    assert len(clock) - 1 == requests

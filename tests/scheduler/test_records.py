@@ -216,3 +216,18 @@ def test_a_new_driver_or_power_limit_is_shown_beside_the_record(lab):
 
     shown = lab.paddock("leaderboard").stdout
     assert "driver was synthetic, now newer; power limit (W) was 72.0, now 60" in shown
+
+
+def test_each_point_shows_the_memory_of_its_own_server(real_lab):
+    report = real_lab.run(
+        "rounds: 1\npromotion: off\nworkloads: {own: {depths: [0, 7000], tokens: 4, limit: 1}}"
+    )
+    shallow, deep = (result.memory_bytes for result in report.results)
+    assert 0 < shallow < deep
+
+
+def test_a_record_with_experts_on_the_cpu_names_that_cpu(lab, command):
+    lab.readers = [SyntheticCard("gfx906")]
+    lab.run("rounds: 2\nconfigs: {split: {flags: {n-gpu-layers: 1}}}")
+    [record] = lab.records()
+    assert record.host_cpu and f"also computes on {record.host_cpu}" in command("leaderboard")

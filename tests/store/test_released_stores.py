@@ -15,5 +15,5 @@ def test_a_store_of_every_released_format_opens_whole(any_database, lab, dump, t
     [record] = lab.records()
     assert (record.config, round(record.value, -1)) == ("fast", 1500)
     assert (record.lane_fields.id, record.recipe.env) == (record.lane, {"STAND_IN_TPS": "1500"})
-    assert len(lab.json("logs", "second")) == 10
+    assert sum(log["phase"] != "check" for log in lab.json("logs", "second")) == 10
     assert before.items() <= {table: len(rows) for table, rows in contents(store).items()}.items()

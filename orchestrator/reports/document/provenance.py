@@ -34,7 +34,16 @@ def hardware(devices: Sequence[Device]) -> Table | None:
         return figures.UNKNOWN if value is None else f"{value:g} {unit}"
 
     return table(
-        ["device", "host", "arch", "driver", "VRAM", "power\nlimit", "top\nclock"],
+        [
+            "device",
+            "host",
+            "arch",
+            "driver",
+            "VRAM",
+            "power\nlimit",
+            "top\nclock",
+            "with the\nhost's CPU",
+        ],
         [
             [
                 device.model,
@@ -44,6 +53,7 @@ def hardware(devices: Sequence[Device]) -> Table | None:
                 figures.size(device.vram_bytes),
                 known(device.power_limit_w, "W"),
                 known(device.max_clock_mhz, "MHz"),
+                device.host_cpu or "",
             ]
             for device in devices
         ],
