@@ -20,6 +20,7 @@ from agents.engine.flag_names import files_named, settings_of
 from agents.engine.room import check_room
 from agents.engine.server import ask_binary
 from agents.engine.speculation import speculation_types
+from agents.engine.thought_budget import unsent_message
 from agents.engine.unread_variables import unread_variables
 from agents.errors import PaddockError
 from agents.hashing import file_sha256
@@ -99,6 +100,7 @@ def make_ready(
     notes = (
         *(sentence.partition(". ")[0] for sentence in prepared.clamped),
         *capped_settings(config, model, drafter),
+        *unsent_message(config),
         *unread_variables(config.env, build),
     )
     return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help, notes)

@@ -5,7 +5,7 @@ marks. Here they are added in the same way.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from pydantic import JsonValue
@@ -60,8 +60,7 @@ class ThoughtBudget:
             return {}
         if not marks.has_budget:
             return {}
-        message = self._settings.get("reasoning-budget-message")
-        fields = _budget(self._tokens, marks, message if isinstance(message, str) else "")
+        fields = _budget(self._tokens, marks)
         if opened and self._can_run_out(point):
             if _CONSTRAINTS & {
                 *self._settings,
@@ -87,7 +86,7 @@ class ThoughtBudget:
         assert marks
         expected = [*self._client.tokenize(marks.opening), *self._client.tokenize(_end(marks))]
         fields: Body = {"n_predict": len(expected), "temperature": 0}
-        fields |= _budget(0, marks, "") | self._beginning_with(marks)
+        fields |= _budget(0, marks) | self._beginning_with(marks)
         if [*self._complete(self.chat_prompt(_ANY_TEXT, point), fields).token_ids] != expected:
             raise ServerFailure(
                 "bad_flag",
@@ -129,15 +128,24 @@ class ThoughtBudget:
             )
 
 
+def unsent_message(config: Config) -> Iterator[str]:
+    """The flag would change the text, and no lane holds it. A workload's `request` is in one."""
+    if settings_of(config.flags).get("reasoning-budget-message"):
+        yield (
+            "reasoning-budget-message: not applied, since configs of one lane must write the same "
+            "text. Put reasoning_budget_message in the workload's request"
+        )
+
+
 def _end(marks: Marks) -> str:
     return marks.end_of_message or marks.closing
 
 
-def _budget(tokens: int, marks: Marks, message: str) -> Body:
+def _budget(tokens: int, marks: Marks) -> Body:
     return {
         "reasoning_budget_tokens": tokens,
         "reasoning_budget_start_tag": marks.opening,
         "reasoning_budget_end_tag": _end(marks),
         # Without this field, even an empty one, the server has nothing to force.
-        "reasoning_budget_message": message,
+        "reasoning_budget_message": "",
     }

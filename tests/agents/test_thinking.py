@@ -73,11 +73,19 @@ def test_a_budget_ends_the_thought_where_a_chat_request_does(any_build, opened, 
 def test_a_budget_of_nothing_and_its_message_apply_at_an_exact_depth(real_lab):
     thinker(real_lab, opened=True)
     point = Point(name="deep", prompt_tokens=200, depth=64, tokens=12, ignore_eos=False)
-    flags = {"reasoning-budget": "0", "reasoning-budget-message": "Go"}
-    samples = ok(real_lab, flags, [point]).measurements[0].samples
+    point = point.model_copy(update={"request": {"reasoning_budget_message": "Go"}})
+    samples = ok(real_lab, {"reasoning-budget": "0"}, [point]).measurements[0].samples
     assert {(s.cached_tokens, s.prompt_tokens, s.text.strip()) for s in samples} == {
         (64, 200, "Go" + ANSWER)
     }
+
+
+def test_a_message_that_no_lane_holds_leaves_the_text_alone_and_says_so(real_lab):
+    thinker(real_lab)
+    result = ok(real_lab, {"reasoning-budget": "0", "reasoning-budget-message": "Go"})
+    [sample], [note] = result.measurements[0].samples, result.setting.notes
+    assert sample.text == ANSWER
+    assert "reasoning_budget_message in the workload's request" in note
 
 
 def test_a_budget_leaves_a_reply_that_may_not_end_its_full_length(any_build):
