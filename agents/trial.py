@@ -15,7 +15,7 @@ from agents.builds.containers import server_command
 from agents.contract import Attempt, Cause, Measurement, Point, Sample, Setting, Trial
 from agents.devices.telemetry import Telemetry
 from agents.engine.bench import follow, read_row
-from agents.engine.bench_flags import bench_arguments
+from agents.engine.bench_flags import bench_arguments, drops_flash_attention
 from agents.engine.command import server_arguments, slots_for, whole_number
 from agents.engine.conversation import Conversation
 from agents.engine.environment import server_environment
@@ -155,6 +155,9 @@ class _Run:
     def _bench(self, number: int, point: Point) -> None:
         config, ready = self._trial.config, self._ready
         argv = bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
+        if drops_flash_attention(config, ready.bench_help(), ready.dialect):
+            note = "flash-attn: off by default in this build's llama-bench, unlike in its server"
+            self._note(notes=(*ready.notes, note))
 
         @contextmanager
         def guarded() -> Iterator[None]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents.contract import Config, FlagValue, Point, Prepared
-from agents.engine.dialect import FlagError
+from agents.engine.dialect import Dialect, FlagError
 from agents.engine.flag_names import settings_of, values_of
 from agents.engine.placement import shorthand_in
 from agents.engine.speculation import speculates
@@ -66,6 +66,16 @@ def bench_arguments(
     words += ["--repetitions", str(point.llama_bench.repetitions), "--output", "jsonl"]
     # Without these it says neither where the layers went, nor why it failed, nor when it measures.
     return [*words, "--verbose", "--progress"]
+
+
+def drops_flash_attention(config: Config, help_text: str, server: Dialect) -> bool:
+    """Whether llama-bench leaves it off for this config, where the build's server would not."""
+    option = server.find("flash-attn")
+    return (
+        "flash-attn" not in _settings(config)
+        and bool(option and "auto" in (option.value_hint or ""))
+        and re.search(r"--flash-attn .*\(default: (0|off)\)", help_text) is not None
+    )
 
 
 def _settings(config: Config) -> dict[str, FlagValue]:

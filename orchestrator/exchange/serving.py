@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from agents.engine.bench_flags import drops_flash_attention
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
 from agents.engine.placement import with_shorthands_last
@@ -67,7 +68,11 @@ def _in_place_of_bench(facts: RecordFacts) -> list[str]:
         )
     dialect = Dialect.from_help(ask_binary([str(program), "--help"], facts.env, Progress()))
     config, words = facts.record.recipe, facts.command
-    config = config.model_copy(update={"flags": with_shorthands_last(config.flags)})
+    flags, bench = with_shorthands_last(config.flags), program.with_name("llama-bench")
+    bench_help = ask_binary([str(bench), "--help"], facts.env, Progress()) if bench.exists() else ""
+    if drops_flash_attention(config, bench_help, dialect):
+        flags["flash-attn"] = False
+    config = config.model_copy(update={"flags": flags})
     named = words[words.index("--device") + 1].split("/") if "--device" in words else []
     if "--device" not in words and facts.device.backend != "cpu":
         raise InputError(

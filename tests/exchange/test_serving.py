@@ -110,6 +110,21 @@ def test_a_llama_bench_record_is_served_with_its_settings(real_lab):
         assert re.search(r"n_ubatch += 48", log.read_text())
 
 
+@pytest.mark.provided
+@pytest.mark.parametrize(("release", "differs"), [("b9222", True), ("b6191", False)])
+def test_flash_attention_that_llama_bench_left_off_is_named_and_served_off(
+    lab, older_bin, release, differs
+):
+    lab.bin = older_bin(release)
+    report = lab.run("""
+        base: {model: target, flags: -t 1}
+        workloads: {bench: {llama_bench: {tg: 4, repetitions: 2}}}
+        rounds: 2
+    """)
+    assert ("flash-attn: off by default" in report.model_dump_json()) == differs
+    assert ("--flash-attn off" in paddock("export", "command", "bench").stdout) == differs
+
+
 def test_a_record_is_served_on_its_card_with_its_own_slots(lab):
     lab.readers = [SyntheticCard("sm_89", index=3)]
     lab.run("""
