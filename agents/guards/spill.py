@@ -8,6 +8,8 @@ from agents.guards.settings import GuardSettings
 _EVICTED_BYTES = 16 << 20
 # A driver starts to spill with a few percent of the card still free.
 _FULL_SHARE = 0.93
+# A driver's context grows with the card: about 100 MiB on a small one, 600 on an H100.
+_LEAST_CONTEXT_SHARE = 1 / 128
 
 
 def judge_spill(history: History, settings: GuardSettings) -> Judgement:
@@ -62,9 +64,9 @@ def _absence(history: History, settings: GuardSettings) -> str | None:
         on_host = max(_host_bytes(history, sample).values(), default=None)
         used, total = sample.reading.memory_used_bytes, history.device.vram_bytes
         is_full = bool(used and total and used >= _FULL_SHARE * total)
-        if on_host is None and is_full:
+        if on_host is None and is_full and total:
             # The driver's own context, which no log shows, is in the count too.
-            missing += GuardSettings().headroom_mib << 20
+            missing += min(int(_LEAST_CONTEXT_SHARE * total), GuardSettings().headroom_mib << 20)
         if missing > margin_bytes and (is_full if on_host is None else on_host >= missing):
             return f"{mib(missing)} of what the server allocated on the card are not in its VRAM"
     return None

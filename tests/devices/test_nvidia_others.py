@@ -62,8 +62,8 @@ def test_under_wsl_a_busy_windows_program_is_a_holder(in_wsl, nvml):
 
 @pytest.mark.parametrize(
     ("allocated_mib", "used_mib", "found"),
-    [(5600, 8000, []), (7500, 8000, ["spill"]), (4000, 5000, [])],
-    ids=["just fits", "spilled", "Windows freed some of its own"],
+    [(5600, 8000, []), (5880, 8000, []), (7500, 8000, ["spill"]), (4000, 5000, [])],
+    ids=["just fits", "a small context", "spilled", "Windows freed some of its own"],
 )
 def test_under_wsl_a_full_card_must_hold_what_was_allocated(
     in_wsl, nvml, allocated_mib, used_mib, found
