@@ -55,7 +55,9 @@ def _peak_on_card(history: History, from_server: int) -> int:
 
 
 def _mean_power_w(history: History) -> float | None:
-    if history.measured_s < _SHORTEST_ENERGY_S:
+    # The counter is off by up to a step in each window, and those errors add up at random.
+    windows = len({sample.phase.window for sample in history.measured})
+    if history.measured_s < _SHORTEST_ENERGY_S * math.sqrt(windows or 1):
         return None
     joules = seconds = 0.0
     counted = tuple(sample for sample in history.samples if sample.reading.energy_j is not None)

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
@@ -126,6 +127,16 @@ def test_energy_comes_from_the_counter_else_from_power_and_is_never_made_up():
     assert (counted.energy_j, counted.mean_power_w) == (400, 200)
     assert summarise([trace({}, {}, {})], []).energy_j == 150
     assert summarise([trace(*[{"power_w": None}] * 3)], []).energy_j is None
+
+
+@pytest.mark.parametrize(("requests", "known"), [(1, True), (16, False)])
+def test_energy_is_unknown_where_the_counters_steps_outweigh_the_requests(requests, known):
+    whole = trace(*({"energy_j": 5000 + 3 * n} for n in range(48)), step_s=0.02)
+    samples = tuple(
+        replace(each, phase=replace(each.phase, window=n * requests // 48))
+        for n, each in enumerate(whole.measured)
+    )
+    assert (summarise([replace(whole, samples=samples)], []).energy_j is not None) == known
 
 
 def test_a_long_trace_is_thinned_but_keeps_its_hottest_moment():
