@@ -1,11 +1,22 @@
-"""The benchmark still runs, on real llama-server and Ray. No figure is judged."""
+"""The benchmark still runs, on real llama-server. No figure is judged."""
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
-from benchmarks import steady_load
+from benchmarks import steady_load, workbench
 
 
-def test_both_conditions_are_measured(real_lab, capsys):
+def test_both_conditions_are_measured(real_lab, capsys, monkeypatch):
+    def run_here(command):
+        sections = json.loads(Path(command[-1]).read_text())
+        real_lab.run("\n".join(f"{key}: {json.dumps(value)}" for key, value in sections.items()))
+        return nullcontext()
+
+    # Starting Ray three times is most of the cost, and test_whole_runs.py covers that way.
+    monkeypatch.setattr(workbench, "on_a_terminal", run_here)
     inputs = ["--bin", real_lab.bin, "--model", real_lab.folder / "target.gguf"]
     steady_load.main([*map(str, (*inputs, "--prompts", 1, "--pairs", 1, "--rounds", 1))])
     printed = capsys.readouterr().out

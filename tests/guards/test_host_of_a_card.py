@@ -4,6 +4,7 @@ import pytest
 
 from agents import folders
 from agents.contract import Point
+from agents.hashing import remember_sha256
 from tests.support.one_trial import attempt
 from tests.support.shaped_models import SHAPES, write_shaped_model
 from tests.support.synthetic_cards import GIB, MIB, SyntheticCard, SyntheticCpu
@@ -24,7 +25,9 @@ def many_experts(lab, monkeypatch):
     """3.8 GiB of experts beside 0.3 GiB of other weights."""
     monkeypatch.setattr("tests.support.shaped_models.add_vocabulary", lambda *_: None)
     monkeypatch.setattr("agents.engine.dialect.Dialect.render", render_any_flag)
-    write_shaped_model(lab.folder / "target.gguf", SHAPES["qwen3-moe"], hollow=True)
+    model = write_shaped_model(lab.folder / "target.gguf", SHAPES["qwen3-moe"], hollow=True)
+    # Hashing the hole would take most of the test's time.
+    remember_sha256(model, "0" * 64)
 
 
 def render_any_flag(_, name, value):
