@@ -162,10 +162,16 @@ class Reference(Frozen):
     """With itself, computed in batches. That is rounding."""
 
 
+RoundPrompt = tuple[int, str]
+"""A round's number, and the hash of one of its prompts."""
+
+
 class OutputTask(Frozen):
     point: Point
     reference: Reference | None = None
     """What to hold the output against. None: the output is to become a reference."""
+    prompt: RoundPrompt | None = None
+    """For a reference: this prompt alone, in place of the usual ones."""
 
 
 class Trial(Frozen):

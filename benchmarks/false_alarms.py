@@ -40,6 +40,7 @@ def with_all_checked(lab: Lab, report: ExperimentReport) -> ExperimentReport:
             assert checks
             owed = (
                 checks.output.owed("check", config, lane.id, lane.id, lane.incumbent)
+                or checks.output.owed_for_a_loop(config, lane.id, lane.incumbent)
                 for config in lane.contenders
             )
             if not (step := round_of(evidence, owed)):

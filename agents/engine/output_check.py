@@ -17,6 +17,7 @@ from agents.contract import (
     Point,
     Reference,
     ReferenceReply,
+    RoundPrompt,
     Stretch,
 )
 from agents.engine.client import Client
@@ -56,12 +57,12 @@ class OutputCheck:
         self._config = config
         self._slots = slots
 
-    def reference(self, asked: Point) -> Reference:
+    def reference(self, asked: Point, only: RoundPrompt | None) -> Reference:
         point = checked.served_point(asked)
         replies: list[ReferenceReply] = []
         floors = []
         # llama-bench uses no template, and a long one would not fit in its prompt.
-        for prompt in self._prompts(point, in_template=not asked.llama_bench):
+        for prompt in self._prompts(point, only, in_template=not asked.llama_bench):
             replies.append(self._answer(point, prompt, to_the_end=not replies))
             floors.append(self._in_batches(point, replies[-1]))
         if not any(any(each.likeliest) for reply in replies for each in reply.stretches):
@@ -78,7 +79,9 @@ class OutputCheck:
         with ThreadPoolExecutor(at_once, "check") as pool:
             return _joined(pool.map(follow, range(at_once)))
 
-    def _prompts(self, point: Point, *, in_template: bool) -> Iterator[tuple[int, ...]]:
+    def _prompts(
+        self, point: Point, only: RoundPrompt | None, *, in_template: bool
+    ) -> Iterator[tuple[int, ...]]:
         client, exact = self._client, ExactPrompts(self._client)
 
         def rendered(request: Request) -> list[int]:
@@ -92,7 +95,7 @@ class OutputCheck:
             return client.tokenize(text, begins_prompt=True)
 
         room = (client.context_tokens() or math.inf) - point.tokens
-        prompts = (tuple(rendered(request)) for request in checked.candidates(point))
+        prompts = (tuple(rendered(request)) for request in checked.candidates(point, only))
         return islice((p for p in prompts if len(p) <= room), checked.prompts_to_check(point))
 
     def _answer(self, point: Point, prompt: tuple[int, ...], *, to_the_end: bool) -> ReferenceReply:

@@ -38,7 +38,9 @@ class Untimed:
             point, reference = tasks[number].point, tasks[number].reference
             if (asked := tasks[number].model_dump_json(exclude=unused)) not in known:
                 known[asked] = (
-                    check.agreement(point, reference) if reference else check.reference(point)
+                    check.agreement(point, reference)
+                    if reference
+                    else check.reference(point, tasks[number].prompt)
                 )
             self._outputs[number] = known[asked]
 

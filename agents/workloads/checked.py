@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from agents.contract import Point
+from agents.contract import Point, RoundPrompt
 from agents.workloads.requests import Request, requests_for
 from agents.workloads.selection import all_prompts, prompts_for
 from agents.workloads.suites import load_suite
@@ -29,8 +29,10 @@ def prompts_to_check(point: Point) -> int:
     return min(max(ceil(len(prompts_for(point, 0)) / 2), point.concurrency), _MOST_PROMPTS)
 
 
-def candidates(point: Point) -> list[Request]:
+def candidates(point: Point, only: RoundPrompt | None) -> list[Request]:
     """The longest that any round can send, since faults hide at length; then the first round's."""
+    if only:
+        return [r for r in requests_for(point, only[0]) if r.prompt_sha256 == only[1]][:1]
     rounds = range(load_suite(point.suite).rounds if point.suite else 1)
     known = [*all_prompts(point), *(prompt for at in rounds for prompt in prompts_for(point, at))]
     longest = max(known, key=lambda prompt: len(prompt.text))

@@ -52,8 +52,11 @@ def _of_incumbent(contest: Contest) -> Task | None:
 
 
 def _of_challenger(contest: Contest, config: str) -> Task | None:
-    checks, lane = contest.checks, contest.lane.id
-    return checks.output.owed("check", config, lane, lane, contest.incumbent) if checks else None
+    if contest.checks is None:
+        return None
+    output, lane, incumbent = contest.checks.output, contest.lane.id, contest.incumbent
+    usual = output.owed("check", config, lane, lane, incumbent)
+    return usual or output.owed_for_a_loop(config, lane, incumbent)
 
 
 def _of_claims(contest: Contest) -> Iterator[Task | None]:

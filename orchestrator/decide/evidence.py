@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from agents.contract import RoundPrompt
+
 if TYPE_CHECKING:
     from orchestrator.decide.checks.every import Checks
 
@@ -119,6 +121,8 @@ class Task:
     config: str
     lane: str
     anchor: Anchor | None = None
+    prompt: RoundPrompt | None = None
+    """One that is in doubt, in place of the lane's usual ones."""
 
 
 @dataclass(frozen=True, slots=True)

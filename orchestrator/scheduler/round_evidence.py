@@ -27,6 +27,7 @@ class Digest:
     """What has been worked out from a round's samples. It lives as long as the round is held."""
 
     def __init__(self, own: RoundRuns) -> None:
+        self._number = own.round.number
         self.remembering: set[str] = set()
         """Configs whose speed depended on earlier requests."""
         asked: dict[str, dict[Asked, None]] = {}
@@ -49,7 +50,7 @@ class Digest:
 
     def loops_at(self, point: str) -> RoundLoops:
         prompts = frozenset(request.prompt_sha256 for request in self.asked[point])
-        return RoundLoops(prompts, self._looped[point])
+        return RoundLoops(self._number, prompts, self._looped[point])
 
     def round(
         self,

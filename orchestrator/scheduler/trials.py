@@ -34,6 +34,7 @@ def _output_trial(tx: Transaction, past: History, run: Run) -> Trial:
         OutputTask(
             point=plan.point(points[task.lane]),
             reference=task.anchor and attempts.reference(tx, task.anchor.id),
+            prompt=task.prompt,
         )
         for task in tasks
     )

@@ -154,3 +154,18 @@ def test_a_config_that_loops_where_its_opponent_does_not_is_barred(lab, loops, b
     report = Replay(lab, reply).run(configs(base=50, new=60))
     assert ("where base does not" in (result_of(report, "new").alarm or "")) == barred
     assert [record.config for record in lab.records()] == ["base" if barred else "new"]
+
+
+@pytest.mark.parametrize(("fault", "winner"), [("STAND_IN_WRONG_ON", "base"), ("UNUSED", "new")])
+def test_a_lone_loop_bars_a_config_if_its_output_on_that_prompt_is_wrong(lab, fault, winner):
+    """The usual check never asks this prompt, which is the last and among the shortest."""
+    report = lab.run(f"""
+        rounds: 2
+        configs:
+          base: {{env: {{STAND_IN_TPS: 10000}}}}
+          new: {{env: {{STAND_IN_TPS: 20000, STAND_IN_LOOPS: "#", {fault}: "#"}}}}
+        workloads: {{own: {{prompts: [A, B, "#"], tokens: 80}}}}
+    """)
+    assert checked(report) == ["base", "new"] * 2
+    assert [record.config for record in lab.records()] == [winner]
+    assert ("where it alone loops" in result_of(report, "new").reason) == (winner == "base")

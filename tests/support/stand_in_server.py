@@ -15,7 +15,7 @@ Variables steer it:
   STAND_IN_LOOPS  a part of the prompts whose replies loop
   STAND_IN_DIVERGES  INDEX or INDEX:PART: there, for those prompts, it takes the runner-up
   STAND_IN_GAP    the gap to the runner-up that it reports, in nats (0.01)
-  STAND_IN_WRONG_FROM  the position from which its probabilities are wrong
+  STAND_IN_WRONG_ON  a part of the prompts on which its probabilities are wrong
 
 A token is a character. Installed as llama-bench, it runs one test at STAND_IN_TPS.
 """
@@ -125,7 +125,7 @@ def whole_reply(body):
     reply = {"content": text_of(tokens), "tokens": tokens}
     if body.get("n_probs") and FAULT != "no_probabilities":
         rival = {"logprob": -1.0 - steer("GAP", 0.01)}
-        wrong = len(body["prompt"]) >= steer("WRONG_FROM", "inf")
+        wrong = os.environ.get("STAND_IN_WRONG_ON", "\0") in text_of(body["prompt"])
         reply["completion_probabilities"] = [
             chosen | {"top_logprobs": [chosen, rival | {"id": chosen["id"] + 1}]}
             for chosen in ({"id": token, "logprob": -1.0 - wrong} for token in tokens)

@@ -1,11 +1,12 @@
 """Whether a config falls into repetition loops where its opponent does not.
 
 Once rounding has changed one word, two sound configs write different texts, and either may loop.
-So with new prompts in each round, it takes more than one loop to tell.
+So a lone loop has the output check look at its prompt, and only many are an alarm by themselves.
 """
 
 from collections.abc import Sequence
 
+from agents.contract import RoundPrompt
 from orchestrator.decide.checks.accuracy import sign_test
 from orchestrator.decide.checks.replies import Replies, RoundLoops
 
@@ -23,7 +24,7 @@ class Looping:
         own = self._replies.entrants[config].lanes
         for point, rounds in self._replies.loops.items():
             lane = self._replies.lanes.get(own.get(point, ""))
-            if lane and (found := _alone(config, lane.incumbent, rounds, lane.fixed_prompts)):
+            if lane and (found := _alone(config, lane.incumbent, rounds)):
                 return (
                     f"loops on {found[0]} of {found[1]} prompts at {point} "
                     f"where {lane.incumbent} does not"
@@ -31,9 +32,16 @@ class Looping:
         return None
 
 
-def _alone(
-    config: str, opponent: str, rounds: Sequence[RoundLoops], fixed_prompts: bool
-) -> tuple[int, int] | None:
+def first_lone_loop(replies: Replies, config: str, opponent: str, lane: str) -> RoundPrompt | None:
+    point = next(at for at, own in replies.entrants[config].lanes.items() if own == lane)
+    for round_ in replies.loops.get(point, ()):
+        looped = round_.looped
+        if config in looped and opponent in looped and (lone := looped[config] - looped[opponent]):
+            return round_.number, min(lone)
+    return None
+
+
+def _alone(config: str, opponent: str, rounds: Sequence[RoundLoops]) -> tuple[int, int] | None:
     """As things stood when they first raised the alarm, so that no later round can lift it."""
     asked: set[str] = set()
     ours: set[str] = set()
@@ -47,8 +55,7 @@ def _alone(
         if theirs:
             wrong = sign_test(lone, len(theirs - ours)) <= FALSE_ALARMS
         else:
-            # Fixed prompts bring no further evidence: it does loop on what the user asks.
-            wrong = lone >= ENOUGH_ALONE or (count > 1 and (fixed_prompts or lone == len(asked)))
+            wrong = lone >= ENOUGH_ALONE or (count > 1 and 2 * lone > len(asked))
         if lone and wrong:
             return lone, len(asked)
     return None

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from agents.contract import Agreement
 from agents.engine.speculation import speculates
+from orchestrator.decide.checks.looping import first_lone_loop
 from orchestrator.decide.checks.replies import Done, Replies
 from orchestrator.decide.evidence import Anchor, Task, TaskKind
 from orchestrator.decide.steps import Output, Quality
@@ -26,7 +27,6 @@ MOST_TRIES = 3
 
 @dataclass(frozen=True)
 class Finding:
-    point: str
     quality: Quality | None
     """None if the check could not be made."""
     alarm: str | None
@@ -58,6 +58,15 @@ class OutputCheck:
             return None if is_reference or task in self._ended else task
         untried = (Task("reference", name, against) for name in self._trusted(against, by))
         return next((task for task in untried if task not in self._ended), None)
+
+    def owed_for_a_loop(self, config: str, lane: str, opponent: str) -> Task | None:
+        """Where it loops and its opponent does not, rounding must explain its output there too."""
+        if (prompt := first_lone_loop(self._replies, config, opponent, lane)) is None:
+            return None
+        task = Task("reference", opponent, lane, prompt=prompt)
+        if (done := self._ended.get(task)) and done.agreement:
+            task = Task("check", config, lane, self._as_anchor(done, done.agreement), prompt)
+        return None if task in self._ended else task
 
     def owed_by_holder(self, lane: str, holder: str) -> Task | None:
         """Before it takes an empty lane, or defends a record whose output was never checked."""
@@ -95,8 +104,9 @@ class OutputCheck:
         return f"{trusted[-1]} gave no reference output: {failures[trusted[-1]]}"
 
     def finding(self, kind: TaskKind, config: str, lane: str) -> Finding | None:
-        """The latest."""
-        own = [t for t in self._ended if (t.kind, t.config, t.lane) == (kind, config, lane)]
+        """The latest, on the lane's usual prompts."""
+        wanted = kind, config, lane, None
+        own = [t for t in self._ended if (t.kind, t.config, t.lane, t.prompt) == wanted]
         return self._finding(own[-1]) if own else None
 
     def quality(self, config: str, lane: str) -> Quality | None:
@@ -134,7 +144,8 @@ class OutputCheck:
         return [origin, incumbent] if origin and runs else [incumbent]
 
     def _references(self, lane: str) -> Iterator[tuple[Task, Done]]:
-        return ((t, d) for t, d in self._ended.items() if t.kind == "reference" and t.lane == lane)
+        wanted = "reference", lane, None
+        return ((t, d) for t, d in self._ended.items() if (t.kind, t.lane, t.prompt) == wanted)
 
     def _speculates(self, config: str) -> bool:
         return speculates(self._replies.entrants[config].config)
@@ -160,12 +171,14 @@ class OutputCheck:
         done, anchor = self._ended[task], task.anchor
         lanes = self._replies.entrants[task.config].lanes
         point = next(point for point, lane in lanes.items() if lane == task.lane)
+        if task.prompt:
+            point += f" (on a prompt of round {task.prompt[0] + 1} where it alone loops)"
         found = done.agreement
         assert anchor  # Only the making of a reference has none.
         # The floor is taken at a quarter of the positions, so this is half of them.
         if not found or not found.gaps or len(found.divergences) < max(2 * anchor.positions, 1):
             why = (done.failure or "The server gave too few probabilities (n_probs)").rstrip(".")
-            return Finding(point, None, f"could not have its output checked at {point}: {why}")
+            return Finding(None, f"could not have its output checked at {point}: {why}")
         quality = Quality(
             kl=fmean(found.divergences),
             same_top_token=found.gaps.count(None) / len(found.gaps),
@@ -182,7 +195,7 @@ class OutputCheck:
                 f"{differs}: at {len(wide)} of {len(found.gaps)} positions it takes a token at "
                 f"least {min(wide):.2f} nats less likely"
             )
-        return Finding(point, quality, alarm)
+        return Finding(quality, alarm)
 
 
 def limit_of(floor: float) -> float:

@@ -63,6 +63,7 @@ class Done:
 
 @dataclass(frozen=True)
 class RoundLoops:
+    number: int
     asked: frozenset[str]
     looped: Mapping[str, frozenset[str]]
     """For each config that ran: the prompts on which it looped, by hash."""
