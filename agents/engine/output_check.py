@@ -70,11 +70,13 @@ class OutputCheck:
         return Reference(replies=tuple(replies), floor=_joined(floors))
 
     def agreement(self, point: Point, reference: Reference) -> Agreement:
-        """Under concurrency the prompts run at once too, so that they share batches."""
+        """Under concurrency every slot follows a reply at once, so that they share batches."""
         at_once = min(point.concurrency, self._slots)
 
         def follow(slot: int) -> Agreement:
-            return _joined(self._follow(point, r, slot) for r in reference.replies[slot::at_once])
+            replies = reference.replies
+            own = replies[slot::at_once] or [replies[slot % len(replies)]]
+            return _joined(self._follow(point, reply, slot) for reply in own)
 
         with ThreadPoolExecutor(at_once, "check") as pool:
             return _joined(pool.map(follow, range(at_once)))

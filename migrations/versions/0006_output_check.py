@@ -13,13 +13,15 @@ down_revision = "0005"
 _WITH_DROPPED = """
 WITH sound AS (
     SELECT m.id, m.point, t.round_id, t.config_id, c.contest_id,
-        DENSE_RANK() OVER (PARTITION BY c.contest_id, m.point ORDER BY r.number) <= 2 AS opening
+        DENSE_RANK() OVER (PARTITION BY c.contest_id, m.point ORDER BY r.number)
+            <= k.opening_rounds AS opening
     FROM measurements m
     JOIN attempts a ON a.id = m.attempt_id
     JOIN assignments n ON n.id = a.id
     JOIN trials t ON t.id = n.trial_id
     JOIN rounds r ON r.id = t.round_id
     JOIN configs c ON c.id = t.config_id
+    JOIN contests k ON k.id = c.contest_id
     WHERE a.outcome = 'ok'
         AND NOT EXISTS (SELECT 1 FROM rulings u WHERE u.attempt_id = a.id AND u.kind = 'lost')
 ), loops AS (
@@ -42,7 +44,8 @@ WITH sound AS (
     HAVING COUNT(*) = (SELECT COUNT(*) FROM samples s WHERE s.measurement_id = spoilt.id)
 ), unavoidable AS (
     SELECT contest_id, point FROM sound WHERE opening GROUP BY contest_id, point
-    HAVING COUNT(CASE WHEN id NOT IN (SELECT id FROM emptied) THEN 1 END) = 0
+    HAVING 2 * COUNT(DISTINCT CASE WHEN id NOT IN (SELECT id FROM emptied) THEN round_id END)
+        <= COUNT(DISTINCT round_id)
 ), kept_whole AS (
     SELECT o.id FROM sound o JOIN unavoidable USING (contest_id, point)
     WHERE o.id IN (SELECT id FROM emptied)
@@ -61,6 +64,7 @@ _FIRST_MS = f"""CASE WHEN s.ttft_ms < {_LAST_MS} - s.decode_ms
 _CHANGES = {
     "s.wall_ms - s.ttft_ms": f"s.wall_ms - {_FIRST_MS}",
     "THEN 0 ELSE s.ttft_ms END": f"THEN 0 ELSE {_FIRST_MS} END",
+    "WHERE a.outcome = 'ok' AND NOT": "WHERE k.heat <> 'too_hot' AND a.outcome = 'ok' AND NOT",
     "c.config AS recipe": "c.config AS recipe, COALESCE({r.output:state}, 'unchecked') AS output, "
     "k.heat = 'sustained' AS sustained",
 }
@@ -70,6 +74,7 @@ def upgrade() -> None:
     # Plain ADD COLUMN, since rebuilding a table would drop its triggers.
     for table, column in (
         ("contests", sa.Column("heat", sa.Text(), nullable=False, server_default="cooled")),
+        ("contests", sa.Column("opening_rounds", sa.Integer(), nullable=False, server_default="3")),
         ("rounds", sa.Column("tasks", sa.JSON(), nullable=False, server_default="[]")),
         (
             "attempts",
@@ -80,6 +85,8 @@ def upgrade() -> None:
         ("records", sa.Column("output", sa.JSON(), nullable=True)),
     ):
         op.add_column(table, column)
+    # What has been decided keeps the samples that it was decided on.
+    op.execute("UPDATE contests SET opening_rounds = 1000000 WHERE concluded_at IS NOT NULL")
     _create_outputs()
     _remake_views()
 

@@ -6,7 +6,7 @@ from orchestrator.decide import standings
 from orchestrator.decide.checks.pricing import priced_lanes
 from orchestrator.decide.contest import Contest
 from orchestrator.decide.evidence import Duel, Evidence, Task
-from orchestrator.decide.steps import RunRound, Withdraw
+from orchestrator.decide.steps import Output, RunRound, Withdraw
 from orchestrator.decide.verdicts import verdict_of
 
 
@@ -17,7 +17,8 @@ def withdrawal(contests: Sequence[Contest]) -> Withdraw | None:
         if checks and checks.replies.holders[lane.id].output is None:
             found = checks.output.finding("check", lane.incumbent, lane.id)
             if found and found.quality and found.alarm:
-                return Withdraw(lane.id, f"It failed the output check: it {found.alarm}.")
+                reason = f"It failed the output check: it {found.alarm}."
+                return Withdraw(lane.id, reason, Output("failed", found.quality, None))
     return None
 
 
@@ -79,7 +80,8 @@ def _of_prices(evidence: Evidence, contests: Sequence[Contest]) -> Iterator[Task
     for lane, exact in priced_lanes(checks.replies, set(measured)):
         by = measured[exact].incumbent
         yield checks.output.owed("price", by, exact, exact, by)
-        for config in measured[lane].running:
+        own = measured[lane]
+        for config in [own.incumbent] if evidence.out_of_budget else own.running:
             yield checks.output.owed("price", config, lane, exact, by)
 
 

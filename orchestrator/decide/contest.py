@@ -172,8 +172,13 @@ class Contest:
         """From the pairs that decided their confirmation, or from the race if there was none."""
         duel = Duel(self.lane.id, config, opponent)
         fresh = self.duel_pairs(duel) if duel in self.duels else []
-        if self.settling_rounds and (settling := self._settling_pairs(config, opponent)):
-            return self._with_race(config, opponent, fresh + settling)
+        decided = self._compare(config, opponent, fresh)
+        if self.settling_rounds and not (decided and decided.fresh):
+            settling = paired(*(counted_in("settle", self.sheet[c]) for c in (config, opponent)))
+            return self._with_race(config, opponent, fresh + settling) if settling else decided
+        return decided
+
+    def _compare(self, config: str, opponent: str, fresh: list[Pair]) -> Comparison | None:
         if not fresh:
             return self._with_race(config, opponent, [])
         alone = Comparison(fresh, gain_of(fresh), fresh=True)
@@ -183,9 +188,6 @@ class Contest:
         if overall.gain.high() < self.margin:
             return overall
         return alone if len(fresh) >= confirm.LOOKS[0] else self._with_race(config, opponent, [])
-
-    def _settling_pairs(self, config: str, opponent: str) -> list[Pair]:
-        return paired(*(counted_in("settle", self.sheet[name]) for name in (config, opponent)))
 
     def _with_race(self, config: str, opponent: str, fresh: list[Pair]) -> Comparison | None:
         pairs = paired(self.raced.get(config, ()), self.raced.get(opponent, ()))

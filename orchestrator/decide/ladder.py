@@ -24,7 +24,8 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
     step = reruns.wanted(contests, dips) or (
         None if evidence.out_of_budget else _next(evidence, contests)
     )
-    if step and not (evidence.sustained or evidence.out_of_budget) and cards.stays_hot(evidence):
+    may_begin_again = step and not (evidence.sustained or evidence.out_of_budget)
+    if may_begin_again and cards.stays_hot(evidence) and any(map(_lacks_an_answer, contests)):
         return Sustain()
     if step := step or checking.before_concluding(evidence, contests):
         return step
@@ -43,6 +44,11 @@ def _next(evidence: Evidence, contests: Sequence[Contest]) -> RunRound | None:
         or _race_round(evidence, {c.lane.id: top_up(c) for c in contests})
         or _race_round(evidence, {c.lane.id: settling.entrants(c) for c in contests}, "settle")
     )
+
+
+def _lacks_an_answer(contest: Contest) -> bool:
+    unmeasured = not all(contest.raced.values())
+    return unmeasured or bool(race.entrants(contest) or open_duel(contest) or top_up(contest))
 
 
 def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:

@@ -1,7 +1,8 @@
 """Prompts that fall into a repetition loop. A loop is trivial to draft, so it is no evidence.
 
-What counts of a round is settled by that round and the first two, which are over before any test
-begins. If a later round could change it, a confirmation could be judged twice on different samples.
+What counts of a round is settled by that round and the opening ones, which are over before any
+verdict is tested. If a later round could change it, a confirmation could be judged twice on
+different samples.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,8 @@ from typing import NamedTuple, TypeVar
 
 from agents.contract import Point, Sample
 
-OPENING_ROUNDS = 2
+# The fewest of which most can be usable while some are not. No confirmation looks any sooner.
+OPENING_ROUNDS = 3
 
 
 class Asked(NamedTuple):
@@ -35,18 +37,24 @@ class Loops:
     requests: frozenset[tuple[str, int]] = frozenset()
     """Each looped later, and is dropped from its own round, which its seed tells from the rest."""
     unavoidable: bool = False
-    """Nothing would be left of the opening rounds, so a round with nothing else is kept whole."""
+    """Most of the opening rounds would be void, so a round with nothing else is kept whole."""
 
     @classmethod
-    def of(cls, point: Point, rounds: Sequence[Sequence[_Request]]) -> "Loops":
+    def of(
+        cls,
+        point: Point,
+        rounds: Sequence[Sequence[_Request]],
+        opening_rounds: int = OPENING_ROUNDS,
+    ) -> "Loops":
         """Given the samples of each round that has any, in order."""
-        opening, later = rounds[:OPENING_ROUNDS], rounds[OPENING_ROUNDS:]
+        opening, later = rounds[:opening_rounds], rounds[opening_rounds:]
         found = cls(
             point,
             frozenset(s.prompt_sha256 for own in opening for s in own if s.looped),
             frozenset((s.prompt_sha256, s.seed) for own in later for s in own if s.looped),
         )
-        return replace(found, unavoidable=found.any and not any(map(found.kept, opening)))
+        usable = sum(bool(found.kept(own)) for own in opening)
+        return replace(found, unavoidable=found.any and 2 * usable <= len(opening))
 
     @property
     def any(self) -> bool:

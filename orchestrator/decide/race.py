@@ -30,7 +30,7 @@ def entrants(contest: Contest) -> list[str]:
     """Who runs this lane's next race round, the incumbent included. Nobody: the race is over."""
     if is_opening(contest):
         return contest.running
-    if contest.taken or contest.duel or contest.settling_rounds:
+    if contest.taken or contest.duel:
         return []
     if contest.policy.rounds or len(contest.races) >= MOST_ROUNDS or not contest.defended:
         return []
@@ -65,8 +65,7 @@ def leader(contest: Contest) -> str | None:
     if not contest.policy.promote or not contest.defended or contest.taken:
         return None
     ranked = survivors(contest)
-    # Those that are being settled have lost, and their further pairs are no way back in.
-    if not ranked or contest.settling_rounds:
+    if not ranked:
         return None
     lead = contest.compare(ranked[0], contest.incumbent)
     if lead and contest.policy.rounds:

@@ -6,7 +6,7 @@ from typing import Literal
 from orchestrator.decide.evidence import Anchor, Duel, Phase, Task
 
 Verdict = Literal["record", "reference", "faster", "tie", "slower", "undecided", "invalid"]
-UNCHECKED = "Its output was not checked; it will be when the record is next defended."
+UNCHECKED = "Its output was not checked."
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,7 @@ class Withdraw:
 
     lane: str
     reason: str
+    output: "Output"
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +88,7 @@ class Quality:
 class Output:
     """What is known of a record's output."""
 
-    state: Literal["passed", "first"]
+    state: Literal["passed", "first", "failed"]
     quality: Quality | None
     """None for a lane's first holder, which is itself the reference."""
     anchor: Anchor | None

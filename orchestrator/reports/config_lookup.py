@@ -91,6 +91,7 @@ def _configs_of(tx: Transaction, experiment: ExperimentRow) -> list[Found]:
     return [
         Found(config, contest)
         for contest in contests.of_experiment(tx, experiment.id)
+        if contest.heat != "too_hot"
         for config in configs.of_contest(tx, contest.id)
     ]
 

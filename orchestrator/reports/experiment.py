@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from agents.frozen import Frozen
-from orchestrator.decide.evidence import Policy
+from orchestrator.decide.evidence import Evidence, Policy
 from orchestrator.decide.standings import standings
 from orchestrator.decide.steps import UNCHECKED
 from orchestrator.reports.attempts import AttemptReport, attempt_reports, rerun_sentences
@@ -61,6 +61,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
+        notes += _retractions(tx, past, evidence)
         notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
         if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
             device = past.contest.device.model
@@ -93,6 +94,20 @@ def _absent_baselines(past: History) -> list[str]:
         "config of each empty lane stands in for it."
         for config in past.configs
         if config.baseline and config.baseline not in present
+    ]
+
+
+def _retractions(tx: Transaction, past: History, evidence: Evidence) -> list[str]:
+    """Of records that failed their first output check here."""
+    alarmed = {contender.fingerprint for contender in evidence.contenders if contender.alarm}
+    return [
+        f"Record {held.record.id} ({held.config.name}) is retracted. {held.record.retraction} "
+        "If the reference is the one that is wrong, retract the lane's other records and run again."
+        for lane in (past.lanes if alarmed else ())
+        for held in records.of_lane(tx, lane)
+        if held.config.fingerprint in alarmed
+        and held.record.output
+        and held.record.output.state == "failed"
     ]
 
 

@@ -80,7 +80,7 @@ class RecordReport(Frozen):
     reason: str
     runners_up: tuple[RunnerUp, ...] = ()
     """Best figure first. Empty unless they were asked for."""
-    output: Literal["passed", "first", "unchecked"] = "unchecked"
+    output: Literal["passed", "first", "failed", "unchecked"] = "unchecked"
     """A lane's first holder has no other output to be held against."""
     quality: Quality | None = None
     host_cpu: str | None = None
@@ -89,7 +89,8 @@ class RecordReport(Frozen):
     @property
     def caveats(self) -> list[str]:
         """What must be said wherever it is shown."""
-        said = [UNCHECKED] if self.output == "unchecked" else []
+        later = " It will be when the record is next defended." if self.state == "current" else ""
+        said = [UNCHECKED + later] if self.output == "unchecked" else []
         return said + ([f"It also computes on {self.host_cpu}."] if self.host_cpu else [])
 
 

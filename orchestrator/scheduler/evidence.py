@@ -59,7 +59,8 @@ def loops_of(history: History) -> dict[str, Loops]:
     for own in history.by_round:
         for point, asked in digest_of(own).asked.items():
             seen[point].append(asked)
-    return {point.name: Loops.of(point, seen[point.name]) for point in points}
+    opening = history.contest.opening_rounds
+    return {point.name: Loops.of(point, seen[point.name], opening) for point in points}
 
 
 def _lane(history: History, lane_id: str) -> Lane:

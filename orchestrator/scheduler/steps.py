@@ -20,7 +20,9 @@ def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequenc
         case Supersede():
             _supersede(tx, history, step)
         case Withdraw():
-            records.retract(tx, history.holders[step.lane].record, step.reason)
+            record = history.holders[step.lane].record
+            records.retract(tx, record, step.reason)
+            record.output = step.output
         case Sustain():
             sustained = contests.continue_sustained(tx, history.contest)
             for row in (row for row in history.configs if row.baseline):

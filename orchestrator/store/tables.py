@@ -21,6 +21,7 @@ from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
 from orchestrator.decide.evidence import Duel, Phase, Task
 from orchestrator.decide.identity import LaneFields
+from orchestrator.decide.loops import OPENING_ROUNDS
 from orchestrator.spec.plan import Plan
 from orchestrator.store.columns import Document, Prose
 from orchestrator.store.row import Row, one_of, unique_where
@@ -80,6 +81,8 @@ class ContestRow(Row):
     device_ids: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]))
     concluded_at: Mapped[datetime | None]
     heat: Mapped[Heat] = mapped_column(default="cooled", server_default="cooled")
+    opening_rounds: Mapped[int] = mapped_column(default=OPENING_ROUNDS, server_default="3")
+    """See decide/loops.py. A contest that concluded before schema 0006 had no other rounds."""
 
 
 class ConfigRow(Row):

@@ -351,3 +351,13 @@ def test_on_a_device_with_two_speeds_equal_configs_seldom_set_a_record():
     cards = (Card(truth, str(seed)) for seed in range(60))
     ends = [climb(truth.evidence(), Policy(), card.execute, card)[1] for card in cards]
     assert sum(end.lanes[0].promoted is not None for end in ends) <= 1
+
+
+def test_a_crash_in_a_settling_round_undoes_no_confirmation():
+    evidence = field("base", "fast", "slow", held=False)
+    speeds = {"base": 100, "fast": 200, "slow": 80}
+    script = {("slow", 0): [70.0], ("slow", 1): [90.0]}
+    calm = Run(evidence, Bench(speeds, script=script))
+    settling = [round_.number for round_ in calm.evidence.rounds if round_.phase == "settle"]
+    crashing = Bench(speeds, script=script | {("base", settling[0]): ["failed"]})
+    assert calm.promoted == Run(evidence, crashing).promoted == "fast"

@@ -120,7 +120,7 @@ def test_a_loop_among_concurrent_requests_takes_its_whole_wave_with_it():
 @given(
     st.lists(
         st.lists(st.tuples(st.sampled_from("abc"), st.booleans()), min_size=1, max_size=3),
-        min_size=2,
+        min_size=3,
         max_size=12,
     )
 )
@@ -131,7 +131,7 @@ def test_no_later_round_changes_what_counts_of_an_earlier_one(script):
     ]
     point = Point(name="p", tokens=64)
     at_the_end = Loops.of(point, rounds)
-    for done in range(2, len(rounds)):
+    for done in range(3, len(rounds)):
         then = Loops.of(point, rounds[:done])
         assert [*map(then.kept, rounds[:done])] == [*map(at_the_end.kept, rounds[:done])]
 

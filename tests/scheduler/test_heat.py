@@ -14,7 +14,9 @@ from tests.support.synthetic_cards import INTRUDER, THERMAL, SyntheticCard, at
 SPEC = "configs: {plain: {}, fast: {env: {STAND_IN_TPS: 1500}}}\n"
 
 
-def test_a_card_that_always_throttles_gives_an_answer_in_a_sustained_lane(any_database, lab):
+def test_a_card_that_always_throttles_gives_an_answer_in_a_sustained_lane(
+    any_database, lab, command
+):
     lab.readers = [card] = [SyntheticCard("gfx906")]
     lab.run(SPEC)
     card.set(slowdowns=(THERMAL,), temperatures=at(91))
@@ -27,6 +29,7 @@ def test_a_card_that_always_throttles_gives_an_answer_in_a_sustained_lane(any_da
     assert sections_of(report)[0].title == "Heat"
     # One round and its two reruns showed that cooling does not help.
     assert sum(attempt.state == "rejected" for attempt in report.attempts) == 6
+    assert "B over A" in command("diff", "plain", "fast")
     cool, hot = sorted(lab.records(), key=lambda record: record.lane_fields.sustained)
     assert "sustained" in hot.lane_words and "sustained" not in cool.lane_words
     assert (hot.lane, hot.output) == (result_of(report, "fast").lane, "passed")

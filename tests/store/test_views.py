@@ -87,7 +87,7 @@ def test_prompts_that_loop_are_left_out_of_views_and_exports_as_of_show(any_data
         "one": lambda asked: asked.prompt.text == "b" and asked.round == 1,
         "waves": lambda asked: asked.prompt.text == "b",
         "void": lambda asked: asked.round == 1,
-        "late": lambda asked: asked.prompt.text == "b" and asked.round == 2,
+        "late": lambda asked: asked.prompt.text == "b" and asked.round == 3,
         "first": lambda asked: asked.prompt.text == "a",
     }
 
@@ -97,7 +97,7 @@ def test_prompts_that_loop_are_left_out_of_views_and_exports_as_of_show(any_data
         return Reply(52.0 if easy else 50.0, acceptance=0.9 if easy else 0.5, looped=looped)
 
     report = Replay(lab, reply).run("""
-        rounds: 3
+        rounds: 4
         promotion: off
         configs: {plain: {}, drafts: {draft: drafter, flags: {spec-type: draft-simple}}}
         workloads:
@@ -119,15 +119,14 @@ def test_prompts_that_loop_are_left_out_of_views_and_exports_as_of_show(any_data
         values = [row["value"] for row in counting if own <= row.items()]
         assert (len(values), geometric_mean(values)) == (result.trials, pytest.approx(result.value))
     kept = {(row["attempt_id"], row["workload"], row["position"]) for row in requests}
-    # Of 6 trials: 2 of 3 prompts, 1 of 2 waves, 2 of 3 rounds; a late loop from its own round
+    # Of 8 trials: 2 of 3 prompts, 1 of 2 waves, 3 of 4 rounds; a late loop from its own round
     # alone; and all, where none would be left.
     by_workload = Counter(workload for _, workload, _ in kept)
-    assert by_workload == {"one": 12, "waves": 12, "void": 4, "late": 10, "first": 12}
+    assert by_workload == {"one": 16, "waves": 16, "void": 6, "late": 14, "first": 16}
     lines = map(json.loads, as_jsonl(ask(raw_samples, None)).splitlines())
     why_not = {(s["attempt"], s["workload"], s["position"]): s["why_not"] for s in lines}
     assert {key for key, why in why_not.items() if not why} == kept
-    # The void round's two trials were each rerun twice, for a dip at the other points.
-    assert sum("looped" in (why or "") for why in why_not.values()) == 6 + 12 + 2 * 3 + 2
+    assert sum("looped" in (why or "") for why in why_not.values()) == 8 + 16 + 2 + 2
 
 
 def uneven(count, **more):

@@ -53,10 +53,12 @@ def test_a_wrong_leader_is_barred_before_its_confirmation_and_the_runner_up_has_
     assert wrong.value == pytest.approx(300, rel=0.01) and "by a KL of 2," in wrong.reason
 
 
-@pytest.mark.parametrize(("floor", "winner"), [(0.002, "base"), (0.01, "new")])
-def test_the_limit_follows_the_references_own_rounding(lab, floor, winner):
+@pytest.mark.parametrize(
+    ("floor", "kl", "winner"), [(0.002, 0.03, "base"), (0.01, 0.03, "new"), (1.0, 3.0, "base")]
+)
+def test_the_limit_follows_the_references_own_rounding(lab, floor, kl, winner):
     speeds = {"base": 50, "new": 60}
-    replay(lab, speeds, {"new": 0.03}, floor=floor).run(configs(**speeds))
+    replay(lab, speeds, {"new": kl}, floor=floor).run(configs(**speeds))
     assert [record.config for record in lab.records()] == [winner]
 
 
@@ -98,12 +100,13 @@ def test_an_older_record_with_wrong_output_is_retracted_when_it_is_defended(lab)
     forget_checks()
     offsets["broken"] = 3.0
 
-    steps.run(configs(sound=60))
+    report = steps.run(configs(sound=60))
 
+    assert any("(broken) is retracted" in note for note in report.notes)
     chain = ask(lane_history, lab.records()[0].lane).records
     states = [(step.config, step.state) for step in chain]
     assert states == [("base", "superseded"), ("broken", "retracted"), ("sound", "current")]
-    assert "failed the output check" in chain[1].retraction
+    assert "failed the output check" in chain[1].retraction and not chain[1].caveats
 
 
 def test_the_budget_is_no_way_around_the_check(lab):
@@ -169,3 +172,42 @@ def test_a_lone_loop_bars_a_config_if_its_output_on_that_prompt_is_wrong(lab, fa
     assert checked(report) == ["base", "new"] * 2
     assert [record.config for record in lab.records()] == [winner]
     assert ("where it alone loops" in result_of(report, "new").reason) == (winner == "base")
+
+
+def test_a_lane_that_a_wrong_record_left_empty_goes_to_no_config_like_it(lab):
+    speeds, offsets = {"base": 50, "broken": 320, "twin": 310, "sound": 60}, {}
+    steps = replay(lab, speeds, offsets)
+    steps.run(configs(base=50, broken=320))
+    forget_checks()
+    offsets |= {"broken": 3.0, "twin": 3.0}
+    steps.run(configs(broken=320, twin=310, sound=60))
+    assert [(record.config, record.output) for record in lab.records()] == [("sound", "passed")]
+
+
+def test_a_card_that_is_taken_during_a_check_raises_no_alarm_and_crowns_no_runner_up(lab):
+    class Taken(Replay):
+        def attempt(self, run, trial, card):
+            made = super().attempt(run, trial, card)
+            taken = {"outcome": "rejected", "cause": "shared", "reason": "Shared.", "outputs": ()}
+            is_hit = trial.output_tasks and run.config.name == "best"
+            return made.model_copy(update=taken) if is_hit else made
+
+    speeds = {"base": 50, "best": 90, "second": 60}
+    report = Taken(lab, lambda asked: speeds[asked.config]).run(configs(**speeds))
+    assert [record.config for record in lab.records()] == ["base"]
+    best = result_of(report, "best")
+    assert not best.alarm and "rejected 3 times: Shared" in best.reason
+
+
+def test_a_price_is_not_confused_by_the_name_that_its_reference_had_earlier(lab):
+    for name in ("m-Q2_K", "m-Q8_0"):
+        (lab.folder / f"{name}.gguf").write_bytes((lab.folder / "target.gguf").read_bytes())
+    models = MIXED + "models: {q2: {path: m-Q2_K.gguf}, q8: {path: m-Q8_0.gguf}}\nbase: {}\n"
+    speeds = {"a": 50, "fast": 60}
+    steps = replay(lab, speeds, {"q2": 0.9}, shape="one")
+    fast = "fast: {model: q8, env: {NAME: fast}}"
+    steps.run(models + f"configs: {{a: {{model: q8}}, {fast}}}")
+    speeds["a"] = 90
+    report = steps.run(models + f"configs: {{a: {{model: q2, env: {{NAME: q2}}}}, {fast}}}")
+    prices = {price.config: (price.reference, price.kl) for price in report.studies.quality}
+    assert prices == {"fast": ("fast", 0), "a": ("fast", 0.9)}

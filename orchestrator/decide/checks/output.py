@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from agents.contract import Agreement
@@ -17,6 +17,8 @@ from orchestrator.decide.steps import Output, Quality
 LEAST_LIMIT = 0.01
 # Rounding differs by model and card, and is greater where it can flip the choice of experts.
 FLOORS = 4
+# A reference that is further from itself is broken, and must not let everything pass.
+MOST_FLOOR = 0.05
 # For a spec with `determinism: off`, which does not turn this check off.
 WIDE_GAP_NATS = 0.5
 # Of the positions. In hundreds of them, rounding too will now and then cross a wide gap.
@@ -37,11 +39,15 @@ class OutputCheck:
         self._replies = replies
         self._wide_gap_nats = replies.wide_gap_nats or WIDE_GAP_NATS
         self._ended: dict[Task, Done] = {}
+        self._given_up: dict[Task, Done] = {}
+        """For no fault of their configs, as on a card that others keep taking."""
         tries: dict[Task, int] = {}
         for done in replies.done:
             tries[done.task] = tries.get(done.task, 0) + 1
-            if done.agreement or done.final or tries[done.task] >= MOST_TRIES:
+            if done.agreement or done.final:
                 self._ended.setdefault(done.task, done)
+            elif tries[done.task] >= MOST_TRIES:
+                self._given_up[done.task] = done
 
     def alarm(self, config: str) -> str | None:
         own = (task for task in self._ended if task.config == config and task.kind == "check")
@@ -55,9 +61,9 @@ class OutputCheck:
         if anchor := self.anchor(against, by):
             is_reference = self.made_by(anchor) == config and not self._speculates(config)
             task = Task(kind, config, lane, anchor)
-            return None if is_reference or task in self._ended else task
+            return None if is_reference else self._if_open(task)
         untried = (Task("reference", name, against) for name in self._trusted(against, by))
-        return next((task for task in untried if task not in self._ended), None)
+        return next((self._if_open(task) for task in untried if task not in self._ended), None)
 
     def owed_for_a_loop(self, config: str, lane: str, opponent: str) -> Task | None:
         """Where it loops and its opponent does not, rounding must explain its output there too."""
@@ -66,14 +72,15 @@ class OutputCheck:
         task = Task("reference", opponent, lane, prompt=prompt)
         if (done := self._ended.get(task)) and done.agreement:
             task = Task("check", config, lane, self._as_anchor(done, done.agreement), prompt)
-        return None if task in self._ended else task
+        return self._if_open(task)
 
     def owed_by_holder(self, lane: str, holder: str) -> Task | None:
         """Before it takes an empty lane, or defends a record whose output was never checked."""
         held = self._replies.holders.get(lane)
         if held and held.output:
             return None
-        if self._trusted(lane, holder) == [holder] and not self._speculates(holder):
+        is_first = self._trusted(lane, holder) == [holder] and not self.anchor(lane, holder)
+        if is_first and not self._speculates(holder):
             return None
         return self.owed("check", holder, lane, lane, holder)
 
@@ -94,7 +101,10 @@ class OutputCheck:
         return next((t.config for t, done in self._ended.items() if done.id == anchor.id), None)
 
     def obstacle(self, lane: str, incumbent: str) -> str | None:
-        """Why the lane has no reference and will get none, so that nothing can be checked."""
+        """Why nothing more can be checked in this lane."""
+        for task, done in self._given_up.items():
+            if task.lane == lane and task.kind != "price":
+                return f"{task.config} was rejected {MOST_TRIES} times: {done.failure}"
         failures = {task.config: done.failure for task, done in self._references(lane)}
         if not failures or self.anchor(lane, incumbent):
             return None
@@ -124,17 +134,17 @@ class OutputCheck:
         """What its record should say. None: that it is unchecked."""
         held, anchor = self._replies.holders.get(lane), self.anchor(lane, incumbent)
         defends = held if held and held.config == config else None
-        if defends and defends.output and defends.output.state == "passed":
-            return defends.output
+        if defends and defends.output:
+            return replace(defends.output, anchor=anchor)
         if found := self.finding("check", config, lane):
             return None if found.alarm else Output("passed", found.quality, anchor)
-        if config != incumbent:
-            # It is the very config that the lane began with, and has won it back.
-            is_reference = anchor is not None and self.made_by(anchor) == config
-            return Output("first", None, anchor) if is_reference else None
+        is_reference = self.made_by(anchor) == config if anchor else config == incumbent
         if self._speculates(config) or (defends and defends.origin not in (None, config)):
             return None
-        return Output("first", None, anchor)
+        return Output("first", None, anchor) if is_reference else None
+
+    def _if_open(self, task: Task) -> Task | None:
+        return None if task in self._ended or task in self._given_up else task
 
     def _trusted(self, lane: str, incumbent: str) -> list[str]:
         """Who may give the lane's reference, without speculation, in order of trust."""
@@ -200,4 +210,4 @@ class OutputCheck:
 
 def limit_of(floor: float) -> float:
     """The most KL that counts as rounding."""
-    return max(LEAST_LIMIT, FLOORS * floor)
+    return max(LEAST_LIMIT, FLOORS * min(floor, MOST_FLOOR))

@@ -90,6 +90,8 @@ def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSam
             cell = sheets.get(lane or "", {}).get(run.config.name, {}).get(run.round.number)
             kept = set(map(id, loops[point.name].kept(measurement.samples)))
             why_not = _why_not(run, point.name, cell, is_void=not kept)
+            if contest.contest.heat == "too_hot":
+                why_not = why_not or "The experiment began again, heat-soaked."
             place = Place(
                 experiment=contest.experiment.id,
                 config=run.config.name,

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from agents.contract import Metric
 from agents.frozen import Frozen
+from orchestrator.decide.checks.pricing import priced_lanes
 from orchestrator.reports.measured import Measured
-from orchestrator.reports.result import Results
+from orchestrator.reports.result import Result, Results
 from orchestrator.reports.studies.layout import grouped, section, table
 from orchestrator.reports.studies.sections import Section
 from orchestrator.reports.studies.verdicts import metric_name
@@ -17,6 +18,7 @@ class Price(Frozen):
     workload: str
     config: str
     reference: str
+    """The config that stands for the most exact lane."""
     metric: Metric
     value: float | None
     gain: float | None
@@ -28,28 +30,38 @@ class Price(Frozen):
 
 
 def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
-    output = measured.checks.output
-    priced = [r for r in results.values() if r.lane and output.finding("price", r.config, r.lane)]
-    asked = {(r.workload, r.quality.reference) for r in priced if r.quality}
-    for result in results.values():
-        if (quality := result.quality) is None or (result.workload, quality.reference) not in asked:
-            continue
-        is_timed = (quality.reference, result.workload) in results
-        paired = is_timed and quality.reference != result.config
-        gain = measured.gain(result.config, quality.reference, result.workload) if paired else None
-        yield Price(
-            device=result.device,
-            workload=result.workload,
-            config=result.config,
-            reference=quality.reference,
-            metric=result.metric,
-            value=result.value,
-            gain=gain.as_gain().value if gain else None,
-            memory_bytes=result.memory_bytes,
-            kl=quality.kl,
-            same_top_token=quality.same_top_token,
-            floor=quality.floor,
-        )
+    checks = measured.checks
+
+    def is_priced(result: Result) -> bool:
+        gave_the_reference = result.quality is not None and not result.quality.positions
+        found = checks.output.finding("price", result.config, result.lane or "")
+        return result.value is not None and (gave_the_reference or bool(found and found.quality))
+
+    by_lane = grouped(filter(is_priced, results.values()), lambda result: result.lane or "")
+    others = grouped(priced_lanes(checks.replies, set(by_lane)), lambda lanes: lanes[1])
+    for exact, pairs in others.items():
+        base = by_lane[exact][0]
+        priced = [
+            r for lane, _ in pairs for r in by_lane[lane] if r.quality and r.quality.positions
+        ]
+        for result in [base, *priced] if priced else ():
+            gain = (
+                None if result is base else measured.gain(result.config, base.config, base.workload)
+            )
+            assert result.quality
+            yield Price(
+                device=result.device,
+                workload=result.workload,
+                config=result.config,
+                reference=base.config,
+                metric=result.metric,
+                value=result.value,
+                gain=gain.as_gain().value if gain else None,
+                memory_bytes=result.memory_bytes,
+                kl=result.quality.kl,
+                same_top_token=result.quality.same_top_token,
+                floor=result.quality.floor,
+            )
 
 
 def sections(prices: Sequence[Price]) -> list[Section]:
@@ -62,8 +74,8 @@ def sections(prices: Sequence[Price]) -> list[Section]:
                 ["config", metric_name(own[0].metric), "gain", "memory", "KL", "same top\ntoken"],
                 map(_row, sorted(own, key=lambda price: price.kl)),
                 footnotes=[
-                    f"KL is how far the output is from that of {reference}, in nats; less is "
-                    f"better. Rounding alone gives {own[0].floor:.4f}."
+                    f"KL is how far the output is from that of {reference}'s lane, in nats; less "
+                    f"is better. Rounding alone gives {own[0].floor:.4f}."
                 ],
             ),
         )
