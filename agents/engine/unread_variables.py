@@ -1,6 +1,6 @@
 """Variables that a build can't be reading, because it does not hold their names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from agents.builds.request import Build
@@ -17,7 +17,10 @@ _OF_OTHERS = (
 )
 
 
-def unread_variables(names: Iterable[str], build: Build) -> Iterator[str]:
+def unread_variables(names: Collection[str], build: Build) -> Iterator[str]:
+    # A preloaded library may read any of them.
+    if "LD_PRELOAD" in names:
+        return
     folders = [Path(folder) for folder in (build.bin_folder, *build.library_folders)]
     for name in names:
         if name.startswith(_OF_OTHERS):

@@ -111,6 +111,7 @@ class Anchor:
     wide_gaps: float
     """The share of those positions at which it then took a token across a wide gap."""
     positions: int
+    weights_sha256: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ def entrants(contest: Contest) -> list[str]:
     # Without promotion, `rounds` is all that runs.
     if not contest.defended or contest.taken or not left or (policy.rounds and not policy.promote):
         return []
-    is_cheap = len(contest.challengers) <= SMALL_FIELD and not policy.rounds
+    is_cheap = len(contest.challengers) * contest.lanes <= SMALL_FIELD and not policy.rounds
     least_loss = -contest.margin if is_cheap else WORTH_SETTLING
     wanted = []
     for config in contest.challengers:

@@ -183,7 +183,7 @@ def _sentences(
         return parts
     if verdict == "tie":
         parts.append(wording.margin_ruled_out(margin))
-    elif verdict == "undecided":
+    elif verdict == "undecided" and not contest.contenders[config].alarm:
         if gain.low() > 0 or gain.high() < 0:
             parts.append(wording.could_be_luck(ahead=gain.value > 0, fresh=comparison.fresh))
         more = rounds_to_settle(contest, comparison)

@@ -90,7 +90,7 @@ class Output:
 
     state: Literal["passed", "first", "failed"]
     quality: Quality | None
-    """None for a lane's first holder, which is itself the reference."""
+    """A lane's first holder is itself the reference, and has only a price, if that."""
     anchor: Anchor | None
     """The lane's reference, once one was needed."""
 

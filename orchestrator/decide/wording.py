@@ -85,9 +85,13 @@ def output(checked: Output | None) -> str:
     """Of a record."""
     if checked is None:
         return UNCHECKED
-    if (found := checked.quality) is None:
-        return "As the lane's first holder, it had no other output to be checked against."
-    return f"Its output is within rounding of that of {found.reference} (KL {found.kl:.4f})."
+    found = checked.quality
+    if found and checked.state == "passed":
+        return f"Its output is within rounding of that of {found.reference} (KL {found.kl:.4f})."
+    price = f" Its KL from {found.reference}, in another lane, is {found.kl:.4f}." if found else ""
+    return (
+        f"As the lane's first holder it is the reference, so its output is taken on trust.{price}"
+    )
 
 
 def unverifiable(obstacle: str) -> str:

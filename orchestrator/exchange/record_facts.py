@@ -11,6 +11,8 @@ from orchestrator.scheduler.evidence import loops_of
 from orchestrator.store import devices, history
 from orchestrator.store.database import Transaction
 
+_OUTPUT = {"unchecked": ", output not checked", "failed": ", with WRONG OUTPUT"}
+
 
 class RecordFacts(Frozen):
     record: RecordReport
@@ -34,7 +36,7 @@ class RecordFacts(Frozen):
             f"{record.device}, {number(record.value)} {unit_of(record.metric)} at {record.workload}"
             + (", sustained" if record.lane_fields.sustained else "")
             + (f", with {record.host_cpu}" if record.host_cpu else "")
-            + (", output not checked" if record.output == "unchecked" else "")
+            + _OUTPUT.get(record.output, "")
         )
 
 

@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from statistics import fmean
 from typing import Literal
 
-from agents.contract import Answer, CanaryAnswer, Cause, Measurement, Prepared, Transcript
+from agents.contract import (
+    Agreement,
+    Answer,
+    CanaryAnswer,
+    Cause,
+    Measurement,
+    Prepared,
+    Transcript,
+)
 from agents.devices.device import Device
 from agents.devices.telemetry import Telemetry
 from agents.errors import InputError
@@ -31,6 +40,13 @@ class AttemptReport(Frozen):
     """Both, and the device, are None for an attempt that was ruled lost and never reported back."""
 
 
+class OutputLog(Agreement):
+    lane: str
+    reference: str | None
+    """None where it gave the reference, and this is its floor."""
+    kl: float
+
+
 class AttemptLog(AttemptReport):
     command: tuple[str, ...]
     env: dict[str, str]
@@ -45,6 +61,7 @@ class AttemptLog(AttemptReport):
     log: str
     commands: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
+    outputs: tuple[OutputLog, ...] = ()
     answers: tuple[Answer, ...] = ()
     transcripts: tuple[Transcript, ...] = ()
 
@@ -105,6 +122,16 @@ def _attempt_log(tx: Transaction, run: Run, attempt: AttemptRow) -> AttemptLog:
         canary=attempt.canary,
         measurements=tuple(attempts.measurements_in_full(tx, run.id)),
         log=attempt.log,
+        outputs=tuple(
+            OutputLog(
+                **dict(found),
+                lane=run.tasks[at].lane,
+                reference=anchor.name if (anchor := run.tasks[at].anchor) else None,
+                kl=fmean(found.divergences),
+            )
+            for at, found in sorted(run.outputs.items())
+            if found.divergences
+        ),
         answers=tuple(attempts.answers_in_full(tx, run.id)),
         transcripts=tuple(found for own in run.transcripts.values() for found in own),
     )

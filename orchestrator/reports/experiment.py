@@ -45,6 +45,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
     attempts: list[AttemptReport] = []
     reruns: list[str] = []
     notes: list[str] = []
+    retractions: list[str] = []
     noise: list[NoiseReport] = []
     for contest in contests.of_experiment(tx, experiment.id):
         past = history.load(tx, contest.id)
@@ -61,7 +62,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
-        notes += _retractions(tx, past, evidence)
+        retractions += _retractions(tx, past, evidence)
         notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
         if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
             device = past.contest.device.model
@@ -82,7 +83,9 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns=tuple(reruns),
         notes=tuple(dict.fromkeys(notes)),
         noise=tuple(noise),
-        conclusion="" if noise else conclusion_of(results, studies, experiment),
+        conclusion=""
+        if noise
+        else " ".join([conclusion_of(results, studies, experiment), *retractions]),
         studies=studies,
     )
 
@@ -98,14 +101,12 @@ def _absent_baselines(past: History) -> list[str]:
 
 
 def _retractions(tx: Transaction, past: History, evidence: Evidence) -> list[str]:
-    """Of records that failed their first output check here."""
-    alarmed = {contender.fingerprint for contender in evidence.contenders if contender.alarm}
+    """Of its configs' records that have failed their first output check, here or since."""
+    own = {contender.fingerprint for contender in evidence.contenders}
     return [
-        f"Record {held.record.id} ({held.config.name}) is retracted. {held.record.retraction} "
-        "If the reference is the one that is wrong, retract the lane's other records and run again."
-        for lane in (past.lanes if alarmed else ())
-        for held in records.of_lane(tx, lane)
-        if held.config.fingerprint in alarmed
+        f"Record {held.record.id} ({held.config.name}) is retracted. {held.record.retraction}"
+        for held in records.retracted_in(tx, past.lanes)
+        if held.config.fingerprint in own
         and held.record.output
         and held.record.output.state == "failed"
     ]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from agents.contract import FlagValue, Point
+from agents.contract import Config, FlagValue, Point
 from agents.devices.device import Device
+from agents.engine.changed_settings import clamped_settings
 from agents.frozen import Frozen
 from orchestrator.decide.evidence import Contender, Evidence, Lane
 from orchestrator.decide.outlook import expected_trials
@@ -77,20 +78,27 @@ def preview(
     groups = groups or [[]]
     placed = [device for group in groups for device in group]
     devices = [_device(plan, group, precedents) for group in groups]
+    configs = tuple(
+        _config(config, device)
+        for device in (group[0] if group else None for group in groups)
+        for config in (plan.configs_on(device) if device else plan.configs)
+    )
+    refusals = dict.fromkeys(
+        f"{config.name} will be refused. {why}"
+        for config in configs
+        # Its flags are all that can be judged before its files are at hand.
+        for why in clamped_settings(Config.model_construct(flags=config.flags), None)  # type: ignore[call-arg]
+    )
     return Preview(
         name=plan.name,
         devices=tuple(devices),
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
-        notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ())),
+        notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ()), *refusals),
         builds=tuple(build_parts(loaded)),
         models=tuple(model_parts(loaded, model_folders)),
         datasets=tuple(dataset_parts(loaded)),
         record_holders=tuple(holder_parts(plan, placed, precedents, model_folders)),
-        configs=tuple(
-            _config(config, device)
-            for device in (group[0] if group else None for group in groups)
-            for config in (plan.configs_on(device) if device else plan.configs)
-        ),
+        configs=configs,
         workloads=plan.points,
         trials=sum(device.trials for device in devices),
         estimated_s=sum(device.estimated_s for device in devices),

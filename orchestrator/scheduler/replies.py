@@ -79,5 +79,5 @@ def _holder(past: History, lane: Lane) -> Holder:
 
 def _done(run: Run, row: AttemptRow) -> Iterator[Done]:
     final = row.outcome == "failed" or row.cause == "misplaced"
-    for position, task in enumerate(t for t in run.round.tasks if t.config == run.config.name):
+    for position, task in enumerate(run.tasks):
         yield Done(task, f"{run.id}/{position}", run.outputs.get(position), row.reason, final)

@@ -28,7 +28,6 @@ def trials_of(tx: Transaction, past: History, runs: Sequence[Run]) -> tuple[Tria
 
 def _output_trial(tx: Transaction, past: History, run: Run) -> Trial:
     plan, config = past.experiment.plan, run.config.config
-    tasks = [task for task in run.round.tasks if task.config == run.config.name]
     points = {lane: point for own in past.entries.values() for point, lane in own.items()}
     asked = tuple(
         OutputTask(
@@ -36,9 +35,9 @@ def _output_trial(tx: Transaction, past: History, run: Run) -> Trial:
             reference=task.anchor and attempts.reference(tx, task.anchor.id),
             prompt=task.prompt,
         )
-        for task in tasks
+        for task in run.tasks
     )
-    is_reference = tasks[0].kind == "reference"
+    is_reference = run.tasks[0].kind == "reference"
     stage = "reference output" if is_reference else "output check"
     return Trial(
         attempt_id=run.id,

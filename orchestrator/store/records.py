@@ -84,6 +84,10 @@ def of_lane(tx: Transaction, lane_id: str) -> list[Holding]:
     return _holdings(tx, RecordRow.lane_id == lane_id)
 
 
+def retracted_in(tx: Transaction, lane_ids: Collection[str]) -> list[Holding]:
+    return _holdings(tx, RecordRow.lane_id.in_(list(lane_ids)), RecordRow.state == "retracted")
+
+
 def one_for_each_lane(tx: Transaction) -> list[Holding]:
     """The current records, and the latest of each lane whose records were all retracted."""
     held = select(RecordRow.lane_id).where(RecordRow.state == "current")

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import BindParameter, Text, bindparam, cast, func, select
 
 from agents.contract import Agreement, Answer, Sample, Transcript
+from orchestrator.decide.evidence import Task
 from orchestrator.store.database import Transaction
 from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow
 from orchestrator.store.tables import (
@@ -119,6 +120,10 @@ class Run:
     @property
     def id(self) -> str:
         return self.assignment.id
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for task in self.round.tasks if task.config == self.config.name]
 
     def memory_at(self, point: str) -> int | None:
         return (

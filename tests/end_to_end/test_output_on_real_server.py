@@ -124,3 +124,10 @@ def test_lanes_of_llama_bench_and_of_concurrent_requests_are_checked_too(lab, ru
         "broken: {env: {FAULT: long}}", workload.replace("64", "100").replace("tg8", "pp128")
     )
     assert_barred(lab, report, "broken", "by a KL of")
+
+
+def test_a_lane_of_its_own_is_no_way_in_for_garbage(lab, run, command):
+    report = run("broken: {env: {FAULT: decoding}, flags: {cache-type-k: q8_0}}")
+    assert "on the same weights" in result_of(report, "broken").alarm
+    assert [record.config for record in lab.records()] == ["slow"]
+    assert "from slow, over 32 positions" in command("logs", report.attempts[-1].id)

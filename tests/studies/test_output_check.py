@@ -102,7 +102,7 @@ def test_an_older_record_with_wrong_output_is_retracted_when_it_is_defended(lab)
 
     report = steps.run(configs(sound=60))
 
-    assert any("(broken) is retracted" in note for note in report.notes)
+    assert "(broken) is retracted" in report.conclusion
     chain = ask(lane_history, lab.records()[0].lane).records
     states = [(step.config, step.state) for step in chain]
     assert states == [("base", "superseded"), ("broken", "retracted"), ("sound", "current")]

@@ -23,6 +23,8 @@ MOST_FLOOR = 0.05
 WIDE_GAP_NATS = 0.5
 # Of the positions. In hundreds of them, rounding too will now and then cross a wide gap.
 WIDE_GAPS_ALLOWED = 0.01
+# On the same weights, a 4-bit KV cache still takes the reference's token 9 times in 10.
+LEAST_SAME_AT_ANY_PRICE = 0.25
 # As for a trial that a guard rejects.
 MOST_TRIES = 3
 
@@ -50,7 +52,7 @@ class OutputCheck:
                 self._given_up[done.task] = done
 
     def alarm(self, config: str) -> str | None:
-        own = (task for task in self._ended if task.config == config and task.kind == "check")
+        own = (task for task in self._ended if task.config == config and task.anchor)
         return next(filter(None, (self._finding(task).alarm for task in own)), None)
 
     def owed(self, kind: TaskKind, config: str, lane: str, against: str, by: str) -> Task | None:
@@ -128,7 +130,8 @@ class OutputCheck:
                 own = self._as_anchor(done, done.agreement)
                 # It is the reference, so it agrees with it by definition.
                 return Quality(0.0, 1.0, own.floor, own.name, positions=0)
-        return None
+        held = self._replies.holders.get(lane)
+        return held.output.quality if held and held.config == config and held.output else None
 
     def output_of(self, config: str, lane: str, incumbent: str) -> Output | None:
         """What its record should say. None: that it is unchecked."""
@@ -141,7 +144,8 @@ class OutputCheck:
         is_reference = self.made_by(anchor) == config if anchor else config == incumbent
         if self._speculates(config) or (defends and defends.origin not in (None, config)):
             return None
-        return Output("first", None, anchor) if is_reference else None
+        price = self.finding("price", config, lane)
+        return Output("first", price.quality if price else None, anchor) if is_reference else None
 
     def _if_open(self, task: Task) -> Task | None:
         return None if task in self._ended or task in self._given_up else task
@@ -170,6 +174,7 @@ class OutputCheck:
             floor=kl,
             wide_gaps=len(self._wide(floor, kl)) / max(len(floor.gaps), 1),
             positions=len(floor.divergences),
+            weights_sha256=self._replies.entrants[name].config.model.sha256,
         )
 
     def _wide(self, agreement: Agreement, floor: float) -> list[float]:
@@ -188,7 +193,8 @@ class OutputCheck:
         # The floor is taken at a quarter of the positions, so this is half of them.
         if not found or not found.gaps or len(found.divergences) < max(2 * anchor.positions, 1):
             why = (done.failure or "The server gave too few probabilities (n_probs)").rstrip(".")
-            return Finding(None, f"could not have its output checked at {point}: {why}")
+            alarm = f"could not have its output checked at {point}: {why}"
+            return Finding(None, None if task.kind == "price" else alarm)
         quality = Quality(
             kl=fmean(found.divergences),
             same_top_token=found.gaps.count(None) / len(found.gaps),
@@ -197,15 +203,21 @@ class OutputCheck:
             positions=len(found.divergences),
         )
         limit, wide = limit_of(anchor.floor), self._wide(found, anchor.floor)
-        differs, alarm = f"differs from the output of {anchor.name} at {point}", None
-        if quality.kl > limit:
-            alarm = f"{differs} by a KL of {quality.kl:.3g}, where rounding explains {limit:.2g}"
-        elif len(wide) / len(found.gaps) > max(WIDE_GAPS_ALLOWED, FLOORS * anchor.wide_gaps):
-            alarm = (
-                f"{differs}: at {len(wide)} of {len(found.gaps)} positions it takes a token at "
-                f"least {min(wide):.2f} nats less likely"
+        how = None
+        if task.kind == "price":
+            is_alike = (
+                self._replies.entrants[task.config].config.model.sha256 == anchor.weights_sha256
             )
-        return Finding(quality, alarm)
+            if is_alike and quality.same_top_token < LEAST_SAME_AT_ANY_PRICE:
+                how = f" at {1 - quality.same_top_token:.0%} of the positions, on the same weights"
+        elif quality.kl > limit:
+            how = f" by a KL of {quality.kl:.3g}, over the limit of {limit:.2g}"
+        elif len(wide) / len(found.gaps) > max(WIDE_GAPS_ALLOWED, FLOORS * anchor.wide_gaps):
+            how = (
+                f": at {len(wide)} of {len(found.gaps)} positions it takes a token at least "
+                f"{min(wide):.2f} nats less likely"
+            )
+        return Finding(quality, how and f"differs from the output of {anchor.name} at {point}{how}")
 
 
 def limit_of(floor: float) -> float:

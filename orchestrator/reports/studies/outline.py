@@ -26,6 +26,11 @@ from orchestrator.reports.studies.layout import grouped, section, sentences
 from orchestrator.reports.studies.sections import Section
 from orchestrator.reports.terminal import figures
 
+_IF_THE_REFERENCE_IS_WRONG = (
+    "A difference does not say which side is wrong. If it is the reference, `paddock retract` the "
+    "lane's records and run again with a sound baseline."
+)
+
 
 def headline_of(report: ExperimentReport) -> str:
     states = Counter(attempt.state for attempt in report.attempts)
@@ -48,7 +53,9 @@ def sections_of(report: ExperimentReport) -> list[Section]:
             *draft_lengths.sections(studies.best_draft_lengths),
             *concurrency.sections(studies.concurrency),
         ]
-    alarms = (f"{result.config} {result.alarm}." for result in results if result.alarm)
+    alarms = [f"{result.config} {result.alarm}." for result in results if result.alarm]
+    if any(result.alarm and result.quality for result in results):
+        alarms.append(_IF_THE_REFERENCE_IS_WRONG)
     return [
         *section("Heat", sentences([heat_notice(results)], warning=True)),
         *main,

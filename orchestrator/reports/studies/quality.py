@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from agents.contract import Metric
 from agents.frozen import Frozen
 from orchestrator.decide.checks.pricing import priced_lanes
-from orchestrator.reports.measured import Measured
+from orchestrator.decide.steps import Estimate
+from orchestrator.reports.measured import Measured, as_gain
 from orchestrator.reports.result import Result, Results
 from orchestrator.reports.studies.layout import grouped, section, table
 from orchestrator.reports.studies.sections import Section
-from orchestrator.reports.studies.verdicts import metric_name
+from orchestrator.reports.studies.verdicts import ACROSS_LANES, metric_name
 from orchestrator.reports.terminal import figures
 
 
@@ -21,7 +22,7 @@ class Price(Frozen):
     """The config that stands for the most exact lane."""
     metric: Metric
     value: float | None
-    gain: float | None
+    gain: Estimate | None
     """Over the reference, in paired rounds."""
     memory_bytes: int | None
     kl: float
@@ -56,7 +57,7 @@ def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
                 reference=base.config,
                 metric=result.metric,
                 value=result.value,
-                gain=gain.as_gain().value if gain else None,
+                gain=as_gain(gain),
                 memory_bytes=result.memory_bytes,
                 kl=result.quality.kl,
                 same_top_token=result.quality.same_top_token,
@@ -75,7 +76,8 @@ def sections(prices: Sequence[Price]) -> list[Section]:
                 map(_row, sorted(own, key=lambda price: price.kl)),
                 footnotes=[
                     f"KL is how far the output is from that of {reference}'s lane, in nats; less "
-                    f"is better. Rounding alone gives {own[0].floor:.4f}."
+                    f"is better. Rounding alone gives {own[0].floor:.4f}.",
+                    ACROSS_LANES,
                 ],
             ),
         )
@@ -88,7 +90,11 @@ def summaries(prices: Sequence[Price]) -> Iterator[str]:
         others = sorted((p for p in own if p.config != reference), key=lambda price: price.kl)
         said = [
             f"{price.config} has a KL of {price.kl:.2g}"
-            + ("" if price.gain is None else f" for {figures.gain(price.gain)} in speed")
+            + (
+                ""
+                if price.gain is None
+                else f" for {figures.gain_with_interval(price.gain)} in speed"
+            )
             for price in others
         ]
         yield f"Against {reference} at {workload}, {figures.listed(said, 4)}."
@@ -103,7 +109,7 @@ def _row(price: Price) -> list[str]:
     return [
         price.config,
         figures.number(price.value),
-        figures.gain(price.gain),
+        f"{figures.gain(price.gain.value)}*" if price.gain else "",
         figures.size(price.memory_bytes),
         "reference" if is_reference else f"{price.kl:.4f}",
         "" if is_reference else figures.share(price.same_top_token),

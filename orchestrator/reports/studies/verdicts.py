@@ -81,7 +81,9 @@ def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
                 figures.share(result.acceptance),
                 figures.size(result.memory_bytes),
                 figures.gain(result.gain) if follow_up else _against_baseline(result),
-                verdict_cell(result.verdict),
+                Cell(f"{result.verdict}, ALARM", "bad")
+                if result.alarm
+                else verdict_cell(result.verdict),
             ]
             for result in results
         ],

@@ -39,6 +39,8 @@ def _story(step: RecordStep) -> Iterator[str]:
         held = f" ({step.supersedes})" if step.supersedes else ", its baseline,"
         yield f"Beat {beaten}{held} by {_gain(step.gain, step.gain_low, step.gain_high)}."
     yield from (change.words for change in step.changes)
+    if found := step.quality:
+        yield f"Its output has a KL of {found.kl:.4f} from that of {found.reference}."
     yield from step.caveats
     if step.card_changes:
         yield f"The card had changed too: {'; '.join(step.card_changes)}."

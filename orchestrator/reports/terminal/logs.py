@@ -12,7 +12,11 @@ _TAIL_LINES = 8
 def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> None:
     for attempt in attempts:
         where = f"round {attempt.round + 1}, {attempt.config} on {attempt.device or 'a lost host'}"
+        where += ", output check" if attempt.phase == "check" else ""
         page.line(f"{attempt.id}: {where}: {attempt.state}", "bold")
+        for output in attempt.outputs:
+            said = f"KL {output.kl:.4f} from {output.reference or 'itself, in batches'}"
+            page.line(f"{said}, over {len(output.divergences)} positions.")
         if attempt.reason:
             page.line(attempt.reason)
         if attempt.command:
