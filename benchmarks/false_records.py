@@ -15,7 +15,7 @@ from tests.support.tiny_models import write_tiny_model
 
 # Twice the promise, which 200 experiments at exactly 1% stay within 19 times in 20.
 MOST_RECORDS = 0.02
-# A reply under 64 tokens is never a loop. At this length, about half of the tiny model's are.
+# A reply under 64 tokens is never a loop. At this length, about half of the models have some.
 TOKENS = {"short": 32, "looping": 96}
 
 _SPEC = """
