@@ -145,7 +145,7 @@ class OutputCheck:
             while at < end:
                 prompt = reply.prompt_ids + reply.token_ids[:at]
                 if not (taken := self._ask(prompt, end - at, slot, listed=0).token_ids[: end - at]):
-                    return
+                    at += 1
                 for token in taken:
                     expected, theirs = reply.token_ids[at], stretch.likeliest[at - stretch.start]
                     at += 1
@@ -164,7 +164,13 @@ class OutputCheck:
         self, prompt: Sequence[int], tokens: int, slot: int, listed: int = _LISTED_TOKENS
     ) -> Transcription:
         fields: dict[str, JsonValue] = {"n_predict": tokens, "n_probs": listed, "id_slot": slot}
-        return self._client.transcribe({**_GREEDY, **fields, "prompt": [*prompt]}, tokens)
+        try:
+            return self._client.transcribe({**_GREEDY, **fields, "prompt": [*prompt]}, tokens)
+        except ServerFailure as failure:
+            # b9222 refuses to send a reply that begins inside a character, so that is skipped.
+            if "Failed to parse input" not in str(failure):
+                raise
+            return Transcription("", (), (), ())
 
 
 def divergence(reference: Likeliest, ours: Likeliest) -> float:

@@ -211,3 +211,10 @@ def test_a_price_is_not_confused_by_the_name_that_its_reference_had_earlier(lab)
     report = steps.run(models + f"configs: {{a: {{model: q2, env: {{NAME: q2}}}}, {fast}}}")
     prices = {price.config: (price.reference, price.kl) for price in report.studies.quality}
     assert prices == {"fast": ("fast", 0), "a": ("fast", 0.9)}
+
+
+def test_positions_inside_a_character_are_skipped_where_the_server_refuses_them(lab):
+    env = "{STAND_IN_FAULT: splits_characters, STAND_IN_TPS: 2000}"
+    lab.run(f"rounds: 2\nconfigs: {{plain: {{}}, older: {{env: {env}}}}}")
+    [record] = lab.records()
+    assert (record.config, record.output, record.quality.positions) == ("older", "passed", 28)

@@ -196,6 +196,10 @@ class Handler(StreamRequestHandler):
             return self.answer({"prompt": body["messages"][0]["content"]})
         if self.path == "/tokenize":
             return self.answer({"tokens": list(map(ord, body["content"]))})
+        if FAULT == "splits_characters" and body["n_predict"] == 1 and len(body["prompt"]) % 8 == 0:
+            return self.answer(
+                {"error": {"message": "Failed to parse input at pos 0: \ufffd"}}, 500
+            )
         if not body.get("stream"):
             return self.answer(whole_reply(body))
         self.begin(200)
