@@ -46,15 +46,14 @@ class Contest:
 
     @property
     def alpha(self) -> float:
-        return self._alpha_of(self.duel)
+        return self._alpha_of(self.duel) if self.duel else confirm.alpha_per_look(self.lanes)
 
-    def _alpha_of(self, duel: Duel | None) -> float:
+    def _alpha_of(self, duel: Duel) -> float:
         """A runner-up's turn is a second chance at one holder, so each further one costs half."""
-        earlier = takewhile(lambda other: other != duel, self.duels) if duel else ()
+        earlier = takewhile(lambda other: other != duel, self.duels)
         tested = sum(
             other.incumbent == duel.incumbent and len(self.duels[other]) >= confirm.LOOKS[0]
             for other in earlier
-            if duel
         )
         return confirm.alpha_per_look(self.lanes << tested)
 

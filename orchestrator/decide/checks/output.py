@@ -10,6 +10,7 @@ from agents.engine.speculation import speculates
 from orchestrator.decide.checks.looping import first_lone_loop
 from orchestrator.decide.checks.replies import Done, Replies
 from orchestrator.decide.evidence import Anchor, Task, TaskKind
+from orchestrator.decide.ledger import MOST_RERUNS
 from orchestrator.decide.steps import Output, Quality
 
 # Other flags, threads and builds come to a quarter of this on a small dense model; the mildest
@@ -26,7 +27,7 @@ WIDE_GAPS_ALLOWED = 0.01
 # On the same weights, a 4-bit KV cache still takes the reference's token 9 times in 10.
 LEAST_SAME_AT_ANY_PRICE = 0.25
 # As for a trial that a guard rejects.
-MOST_TRIES = 3
+MOST_TRIES = 1 + MOST_RERUNS
 
 
 @dataclass(frozen=True)
