@@ -46,6 +46,7 @@ from orchestrator.spec.load import expand, load_host_settings
 from orchestrator.spec.pin import pin_builds
 from orchestrator.store import experiments, records
 from orchestrator.store.database import Store
+from tests.support.output_checks import check_every_config, write_swapping_bin
 from tests.support.shaped_models import SHAPES, write_shaped_model
 from tests.support.tiny_models import write_tiny_model
 from tests.support.vendor_tools import Unavailable, vendor_view
@@ -66,7 +67,8 @@ class Checks:
         self.reader, self.device = wanted[0], wanted[0].device
         self.rig = Rig(self.host, (self.reader,), Readiness(self.host.guards))
         self.point = Point(name="mixed", suite="mixed", tokens=options.tokens, limit=3)
-        self.plan = self._plan(options)
+        self.spec = self._spec(options)
+        self.plan = self._plan()
         self.plain = self.plan.resolve(self.plan.configs[0], self.device)
         self.drafting = self.plain.model_copy(update={"draft": self.plan.models["drafter"]})
         self.has_own_model = bool(options.model)
@@ -141,23 +143,48 @@ class Checks:
         return shared.cause == "shared", f"{shared.outcome}: {shared.reason}"
 
     def baseline_against_itself_sets_no_record(self):
-        store = Store.open()
-        with store.write() as tx:
-            row = experiments.add(tx, self.plan.model_copy(update={"is_calibration": True}), "", "")
-        agent = Agent(self.host, spool_folder(store), [self.reader])
-        Scheduler(store, agent, self.display).run(row.id)
-        with store.read() as tx:
-            report = experiment_report(tx, experiments.get(tx, row.id))
+        report = self._drive(self._submit(self.plan.model_copy(update={"is_calibration": True})))
+        with Store.open().read() as tx:
             holders = [holding.config.name for holding in records.current(tx)]
         noise = [f"{each.cv:.2%} over {each.trials} trials" for each in report.noise]
         return noise and holders == ["first"], f"noise {noise}; the lane is held by {holders}"
 
-    def _plan(self, options):
+    def output_check_passes_rounding_and_catches_other_weights(self):
+        build = make_ready(self.plain, self.rig, self.progress).prepared.build
+        swapping = write_swapping_bin(
+            self.scratch / "swapping", build.bin_folder, self.drafting.draft.path, build.run_env
+        )
+        plan = self._plan(
+            builds=self.spec["builds"] | {"swapping": {"bin": str(swapping)}},
+            base={"build": "main", "model": "target"},
+            configs={
+                "plain": {},
+                "no-flash-attn": {"flags": {"flash-attn": "off"}},
+                "ubatch-16": {"flags": {"ubatch-size": 16}},
+                "drafting": {"draft": "drafter"},
+                "other-weights": {"build": "swapping"},
+            },
+            # A lane of its own, whichever checks ran before.
+            workloads={"own": {"prompt_tokens": 128, "tokens": 64, "per_round": 2}},
+            rounds=1,
+            promotion="off",
+        )
+        experiment_id = self._drive(self._submit(plan)).id
+        check_every_config(experiment_id, self._drive)
+        results = self._report(experiment_id).results[1:]
+        if unchecked := [f"{r.config}: {r.alarm or r.reason}" for r in results if not r.quality]:
+            return False, f"not checked: {unchecked}"
+        alarms = [r.config for r in results if r.alarm]
+        figures = ", ".join(f"{r.config} {r.quality.kl:.2g}" for r in results)
+        evidence = f"floor {results[0].quality.floor:.2g}; KL {figures}; alarms for {alarms}"
+        return alarms == ["other-weights"], evidence
+
+    def _spec(self, options):
         size = {"blocks": 8, "embedding": 1024, "feed_forward": 4096}
         target = options.model or write_tiny_model(self.scratch / "t.gguf", **size)
         drafter = options.draft or write_tiny_model(self.scratch / "d.gguf", noise=0.1, **size)
         source = {"bin": options.bin} if options.bin else {"path": options.source}
-        spec = {
+        return {
             "builds": {"main": source},
             "models": {"target": {"path": str(target)}, "drafter": {"path": str(drafter)}},
             "base": {"model": "target", "draft": "drafter"},
@@ -170,8 +197,24 @@ class Checks:
             "rounds": 5,
             "canary": "off",
         }
-        loaded = expand(Document.parse(Path("gpu-checks.yaml"), json.dumps(spec)))
+
+    def _plan(self, **sections):
+        loaded = expand(Document.parse(Path("gpu-checks.yaml"), json.dumps(self.spec | sections)))
         return pin_builds(loaded, [self.device], self.progress)
+
+    def _submit(self, plan):
+        with Store.open().write() as tx:
+            return experiments.add(tx, plan, "", "").id
+
+    def _drive(self, experiment_id):
+        store = Store.open()
+        agent = Agent(self.host, spool_folder(store), [self.reader])
+        Scheduler(store, agent, self.display).run(experiment_id)
+        return self._report(experiment_id)
+
+    def _report(self, experiment_id):
+        with Store.open().read() as tx:
+            return experiment_report(tx, experiments.get(tx, experiment_id))
 
     def _trial(self, config):
         label = f"Trial {len(self.captured) + 1}"

@@ -38,6 +38,7 @@ def test_the_checks_run_and_report_what_a_cpu_can_and_can_not_show(real_lab):
     # This host's settings tolerate any load, and the check must notice.
     assert "FAIL second_process_gets_the_attempt_rejected" in done.stdout
     assert "baseline_against_itself_sets_no_record: noise ['" in done.stdout
+    assert "PASS output_check_passes_rounding_and_catches_other_weights" in done.stdout
     assert done.returncode == 1
     first = json.loads(capture.read_text())[0]
     replayed = summarise(TypeAdapter(list[History]).validate_python(first["histories"]), ())

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.lab import result_of, verdicts
+from tests.support.output_checks import write_swapping_bin
 from tests.support.tiny_models import write_tiny_model
 
 pytestmark = pytest.mark.provided
@@ -68,11 +69,8 @@ def test_a_broken_kernel_takes_no_record(lab, run, fault, workload):
 def test_a_build_that_serves_other_weights_takes_no_record(lab, run):
     other = lab.folder / "other.gguf"
     write_tiny_model(other, noise=0.1)
-    wrapper = lab.folder / "swapping" / "llama-server"
-    wrapper.parent.mkdir()
-    wrapper.write_text(f'#!/bin/bash\nexec {lab.bin}/llama-server "${{@/*target.gguf/{other}}}"\n')
-    wrapper.chmod(0o755)
-    report = run("swapped: {build: swapping}", builds=f"swapping: {{bin: {wrapper.parent}}}")
+    swapping = write_swapping_bin(lab.folder / "swapping", lab.bin, other)
+    report = run("swapped: {build: swapping}", builds=f"swapping: {{bin: {swapping}}}")
     assert_barred(lab, report, "swapped", "by a KL of")
 
 
