@@ -29,6 +29,8 @@ def spec_for(seed: int, options: argparse.Namespace, folder: Path) -> dict[str, 
     }
     if options.device == "cpu":
         configs["two threads"] = {"flags": {"threads": 2}}
+    else:
+        configs["partly on the CPU"] = {"flags": {"n-gpu-layers": 8, "threads": 4}}
     if options.older:
         builds["older"], configs["older build"] = options.older, {"build": "older"}
     if options.draft:
