@@ -8,7 +8,11 @@ import platformdirs
 
 def home() -> Path:
     """State that can't be made again: the store, the spool."""
-    return _chosen("PADDOCK_HOME") or platformdirs.user_data_path("paddock")
+    return _chosen("PADDOCK_HOME") or usual_home()
+
+
+def usual_home() -> Path:
+    return platformdirs.user_data_path("paddock")
 
 
 def cache() -> Path:

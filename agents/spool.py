@@ -6,12 +6,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from agents import privacy
 from agents.contract import Attempt, Setting
 
 
 class Spool:
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        privacy.make_folder(folder)
+        privacy.restrict(folder)
+        privacy.restrict_home()
         self.folder = folder
         # Results that a full disk refused. They are delivered all the same.
         self._unwritten: dict[str, Attempt] = {}

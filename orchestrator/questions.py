@@ -78,6 +78,12 @@ def answer_for_client(store: Store, module: str, name: str, sent: bytes) -> byte
         return wire.write_answer(function, function(tx, **arguments))
 
 
+def make_store() -> None:
+    """For the commands that may be a user's first. Asking never makes one."""
+    if not head_is_up():
+        Store.open().close()
+
+
 def head_is_up() -> bool:
     """Whether commands go through a head, which then runs what is submitted."""
     return current_head() is not None
@@ -91,7 +97,7 @@ def _store_here() -> Store:
             if _opened:
                 _opened[1].close()
             _opened = None
-            store = Store.open()
+            store = Store.open_existing()
             _opened = _store_identity(), store
         return _opened[1]
 

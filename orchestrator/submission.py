@@ -12,7 +12,7 @@ from agents.inputs import send_inputs
 from agents.models.fetch import ensure_model
 from agents.progress import Progress
 from orchestrator.cluster.membership import current_head
-from orchestrator.questions import ask
+from orchestrator.questions import ask, make_store
 from orchestrator.scheduler import requests
 from orchestrator.scheduler.placement import device_groups, require_device_groups
 from orchestrator.spec.load import LoadedSpec, load_host_settings, load_spec
@@ -40,6 +40,7 @@ def submit(
 
 
 def _for_this_host(loaded: LoadedSpec, note: Callable[[str], None], progress: Progress) -> Plan:
+    make_store()
     ask(requests.refuse_beside_a_head)
     groups = require_device_groups(loaded.plan, discover(load_host_settings().name).devices)
     devices = [device for group in groups for device in group]

@@ -9,6 +9,7 @@ import pytest
 
 import paddock
 from orchestrator import waiting
+from orchestrator.questions import make_store
 
 SPEC = "rounds: 2\nconfigs: {plain: {}, slow: {env: {STAND_IN_TPS: 800}}}"
 
@@ -56,6 +57,7 @@ def test_with_a_head_up_waiting_only_watches(lab, monkeypatch):
 
 
 def test_bad_input_is_an_input_error(lab):
+    make_store()
     with pytest.raises(paddock.InputError, match=r"absent\.yaml"):
         paddock.submit("absent.yaml")
     with pytest.raises(paddock.InputError, match='no experiment "x0"'):

@@ -91,11 +91,13 @@ def _split(options: list[str] | None) -> tuple[str, ...]:
 
 def _saved(text: str) -> Path:
     """Kept, so that a message's line number points at something."""
-    from agents import folders
+    from agents import folders, privacy
     from agents.frozen import content_hash
 
     path = folders.home() / "comparisons" / f"{content_hash(text)[:12]}.yaml"
-    path.parent.mkdir(parents=True, exist_ok=True)
+    privacy.make_folder(path.parent)
+    path.touch(mode=0o600)
+    privacy.restrict(path)
     path.write_text(text, encoding="utf-8")
     return path
 

@@ -24,7 +24,7 @@ def import_files(
     from orchestrator.exchange.dips import has_dip
     from orchestrator.exchange.imports import add_files
     from orchestrator.exchange.readers.files import read_file
-    from orchestrator.questions import ask
+    from orchestrator.questions import ask, make_store
     from orchestrator.reports.terminal.figures import counted
     from orchestrator.reports.terminal.page import Page
 
@@ -37,6 +37,7 @@ def import_files(
     if problems and not (skip_bad and read):
         way_out = " To import the other files, add --skip-bad." if read else ""
         raise InputError("\n".join([*problems, f"Nothing was imported.{way_out}"]))
+    make_store()
     tallies = ask(add_files, tuple(read))
     remarks = Page(stderr=True)
     for remark in (*problems, *(f"{file.path}: {note}" for file in read for note in file.notes)):

@@ -1,6 +1,6 @@
 """Commands about a spec that has not been submitted."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -67,11 +67,13 @@ def plan(spec: SpecFile, as_json: Json = False) -> None:
     from orchestrator.reports.terminal.plans import print_preview
     from orchestrator.scheduler.placement import device_groups
     from orchestrator.spec.load import load_host_settings, load_spec
-    from orchestrator.store.database import Store
+    from orchestrator.store.database import NoStore, Store
 
     loaded, host = load_spec(spec), load_host_settings()
     groups = device_groups(loaded.plan, discover(host.name).devices)
-    store = Store.open_existing()
+    store = None
+    with suppress(NoStore):
+        store = Store.open_existing()
     with store.read() if store else nullcontext() as tx:
         report = preview(loaded, groups, Precedents(tx), host.model_folders)
     print_json(report) if as_json else print_preview(Page(), report)

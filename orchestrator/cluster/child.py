@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from agents import folders
+from agents import folders, privacy
 from agents.children import supervised
 
 _log = logging.getLogger("paddock")
@@ -28,10 +28,12 @@ def open_log(name: str) -> IO[bytes]:
     """On a full disk the cluster goes on without it."""
     path = log_file(name)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        privacy.make_folder(path.parent)
         if path.exists() and path.stat().st_size > _LONGEST_LOG_BYTES:
             path.replace(path.with_suffix(".log.1"))
-        return path.open("ab")
+        log = path.open("ab")
+        privacy.restrict(path)
+        return log
     except OSError:
         return Path(os.devnull).open("ab")
 

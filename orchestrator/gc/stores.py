@@ -1,6 +1,6 @@
 """Asks every store that uses this cache. One that can't answer stops the collection."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -10,15 +10,17 @@ from orchestrator.questions import ask
 from orchestrator.store import sharers
 from orchestrator.store.database import (
     SCHEMA_REVISION,
+    NoStore,
     Store,
     configured_url,
     parse_url,
-    sqlite_file,
 )
 
 
 def needs_of_all(used_since: datetime) -> Needs:
-    answers = [ask(needs, used_since)]
+    answers = []
+    with suppress(NoStore):
+        answers.append(ask(needs, used_since))
     # On a joined host that was the head's store, so the local one is asked by its note too.
     answers += filter(None, (_ask_sharer(note, used_since) for note in sharers.notes()))
     return Needs(
@@ -33,8 +35,6 @@ def _ask_sharer(note: Path, used_since: datetime) -> Needs | None:
         url = configured_url()
         if sharers.note_of(url) != note:
             url = parse_url(note.read_text(errors="surrogateescape"), str(note))
-        if (file := sqlite_file(url)) and not file.exists():
-            return None
         with closing(Store(url)) as store:
             if (revision := store.revision()) is None:
                 return None

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from agents import folders
+from agents import folders, privacy
 from agents.activity import Activity
 from agents.errors import PaddockError
 from agents.frozen import content_hash
@@ -54,6 +54,7 @@ def take_seat(
 ) -> Iterator[Seat]:
     """For one experiment, or with `head_address` for all of them."""
     lock = spool_folder(store) / "scheduler.lock"
+    privacy.make_folder(lock.parent)
     with hold(lock, "the scheduler that is running now", progress):
         seat = Seat(store, _await_turn(store, _place(lock), head_address, experiment_id, progress))
         try:

@@ -3,11 +3,11 @@
 from agents.contract import Point
 from agents.errors import InputError, PaddockError
 from agents.frozen import Frozen
-from orchestrator.questions import ask, head_is_up, question
+from orchestrator.questions import ask, question
 from orchestrator.reports import lookup
 from orchestrator.spec.plan import StartingRecord
 from orchestrator.store import experiments
-from orchestrator.store.database import Store, Transaction
+from orchestrator.store.database import NoStore, Transaction
 
 
 class Found(Frozen):
@@ -38,11 +38,9 @@ def starting_record(tx: Transaction, wanted: str) -> Found | str:
 
 def find(wanted: str) -> Found | str:
     try:
-        if not head_is_up():
-            if (store := Store.open_existing()) is None:
-                return "There are no records yet. Run the spec that sets this one first."
-            store.close()
         return ask(starting_record, wanted)
+    except NoStore:
+        return "There are no records yet. Run the spec that sets this one first."
     except InputError:
         raise
     except PaddockError as error:

@@ -4,7 +4,6 @@ A backup of either kind of store is a SQLite file, so restoring one to PostgreSQ
 """
 
 import os
-import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exists, func, select
 
-from agents.errors import InputError, PaddockError
+from agents.errors import InputError
 from agents.frozen import Frozen
 from orchestrator.store.database import SCHEMA_REVISION, Store, sqlite_file, sqlite_url
 from orchestrator.store.transfer import tables_in, transfer
@@ -30,7 +29,7 @@ class Copied(Frozen):
 
 def back_up(store: Store, file: Path) -> Copied:
     """As it was at one moment, even while in use. The file appears whole or not at all."""
-    revision = _existing_revision(store)
+    revision = store.existing_revision()
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent}. Create it, or name another file.")
     # SQLite would take an earlier store's log for this one's.
@@ -55,11 +54,13 @@ def copy_to_postgres(source: Store, target: Store) -> Copied:
         raise InputError(f"{source} is not a SQLite store. Name one, or a backup, with --from.")
     if sqlite_file(target.url):
         raise InputError("The target must be PostgreSQL. For a file, use `paddock db backup`.")
-    revision = _existing_revision(source)
+    revision = source.existing_revision()
     if revision == SCHEMA_REVISION:
+        source.check_every_page()
         return _fill(target, source, str(source))
     source.refuse_if_newer(revision)
-    with _snapshot(source, revision, file.parent) as snapshot:
+    folder = file.parent if os.access(file.parent, os.W_OK) else Path(tempfile.gettempdir())
+    with _snapshot(source, revision, folder) as snapshot:
         snapshot.upgrade()
         return _fill(target, snapshot, str(source))
 
@@ -83,42 +84,20 @@ def _fill(target: Store, source: Store, source_name: str) -> Copied:
         return _describe(writing, source_name, str(target), SCHEMA_REVISION)
 
 
-def _existing_revision(store: Store) -> str:
-    file = sqlite_file(store.url)
-    if (file and not file.is_file()) or not (revision := store.revision()):
-        raise InputError(f"There is no store at {store}. Check PADDOCK_HOME and PADDOCK_DB.")
-    return revision
-
-
 @contextmanager
 def _snapshot(store: Store, revision: str, folder: Path) -> Iterator[Store]:
     with tempfile.TemporaryDirectory(prefix=".paddock-copy-", dir=folder) as scratch:
         file = Path(scratch) / "paddock.db"
         with closing(Store(sqlite_url(file))) as snapshot:
             if sqlite_file(store.url):
-                _copy_pages(store, file)
+                store.check_every_page()
+                store.copy_pages(file)
             else:
                 store.refuse_if_newer(revision)
+                snapshot.upgrade(revision)
                 with store.read() as tx, snapshot.exclusively() as writing:
-                    snapshot.migrate(writing, revision)
                     transfer(store, tx.connection(), writing)
-                snapshot.let_readers_pass_writers()
             yield snapshot
-
-
-def _copy_pages(store: Store, file: Path) -> None:
-    try:
-        with store.read() as tx, closing(sqlite3.connect(file)) as copy:
-            original = tx.connection().connection.driver_connection
-            assert original
-            original.backup(copy)
-            [verdict] = copy.execute("PRAGMA integrity_check(1)").fetchone()
-    except sqlite3.Error as error:
-        raise PaddockError(
-            f"Could not copy {store}: {error}. Check that {file.parent.parent} has room."
-        ) from None
-    if verdict != "ok":
-        raise PaddockError(f"{store} is damaged ({verdict}). Restore an earlier backup.")
 
 
 def _describe(connection: Connection, source: str, target: str, revision: str) -> Copied:

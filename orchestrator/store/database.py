@@ -2,24 +2,28 @@
 
 import os
 import re
+import shutil
 import sqlite3
+import tempfile
+import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy import URL, Connection, Engine, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, NoResultFound
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
-from agents import folders
+from agents import folders, privacy
 from agents.errors import InputError, PaddockError
 from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
-from orchestrator.store.columns import strict_json
+from orchestrator.store import damage, sqlite
+from orchestrator.store.damage import Damaged
 from orchestrator.store.sharers import leave_note
 
 if TYPE_CHECKING:
@@ -30,15 +34,8 @@ SCHEMA_REVISION = "0006"
 
 # PostgreSQL's advisory locks are named by number. This one spells "paddock".
 _SCHEMA_LOCK = 0x706164646F636B
-_PASSING_SQLITE_CODES = (
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_PROTOCOL,
-)
-_SQLITE_LOCK_TIMEOUT_S = 60
+# What a row with overwritten bytes makes of the code that reads it.
+_SURPRISES = (ValueError, TypeError, LookupError, AttributeError, AssertionError, NoResultFound)
 
 Transaction = Session
 
@@ -55,70 +52,139 @@ class Unavailable(PaddockError):
     """
 
 
+class NoStore(InputError):
+    """Reading makes none: a mistyped home would pass for a lab that has measured nothing."""
+
+    def __init__(self, store: "Store") -> None:
+        super().__init__(
+            f"There is no store at {store}. If you have results, check PADDOCK_HOME, PADDOCK_DB "
+            "and PADDOCK_ADDRESS. If not, `paddock init` writes a first spec to run."
+        )
+
+
 class Store:
     def __init__(self, url: URL) -> None:
         self.url = url
-        self.engine = self._reader = _engine_for(url)
+        path = sqlite_file(url)
+        self.file = sqlite.SqliteFile(path) if path else None
+        self.engine = self._reader = self.file.engine(url) if self.file else _postgres_engine(url)
         self._writer = self.engine.execution_options(writes=True)
-        if not sqlite_file(url):
+        if not self.file:
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        self._damage: Damaged | None = None
         # At the latest on exit: only then does SQLite fold its log into the file.
         weakref.finalize(self, self.engine.dispose)
 
     @classmethod
-    def open(cls) -> Self:
-        """The user's store, created or upgraded if need be."""
+    def open(cls) -> "Store":
+        """The user's store, to write to. It is created or upgraded if need be."""
+        store = cls(configured_url())
+        store._require_writable()
+        return store._made_current()
+
+    @classmethod
+    def open_existing(cls) -> "Store":
+        """As `open`, but it creates nothing, and the store may be read-only."""
         store = cls(configured_url())
         try:
-            store.upgrade()
+            revision = store.existing_revision()
         except BaseException:
             store.close()
             raise
-        leave_note(store.url)
-        return store
+        if store.file and store.file.is_read_only and revision != SCHEMA_REVISION:
+            store.refuse_if_newer(revision)
+            return _ReadThroughCopy(store.url)
+        return store._made_current()
 
-    @classmethod
-    def open_existing(cls) -> Self | None:
-        """As `open`, but None rather than a new SQLite file."""
-        file = sqlite_file(configured_url())
-        return None if file and not file.exists() else cls.open()
+    def _made_current(self) -> Self:
+        try:
+            self.upgrade()
+        except BaseException:
+            self.close()
+            raise
+        leave_note(self.url)
+        return self
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         """One consistent view of the store."""
-        with self.explained(), Session(self._reader) as session:
+        with self._checked(), self._undisturbed(), Session(self._reader) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """All of it is stored, or none."""
-        with self.explained(), Session(self._writer, expire_on_commit=False) as tx, tx.begin():
+        self._require_writable()
+        with self._checked(), Session(self._writer, expire_on_commit=False) as tx, tx.begin():
             yield tx
 
     def close(self) -> None:
         self.engine.dispose()
 
     def revision(self) -> str | None:
-        """The schema that it has now. None for an empty database."""
+        """The schema that it has now. None for an empty database, or a file that is not there."""
+        with self._checked():
+            if self.file and not self.file.path.exists():
+                return None
         with self.read() as tx:
             return self._revision(tx.connection())
 
-    def upgrade(self) -> str | None:
+    def existing_revision(self) -> str:
+        if (revision := self.revision()) is None:
+            raise NoStore(self)
+        return revision
+
+    def upgrade(self, revision: str = SCHEMA_REVISION) -> str | None:
         """Bring it to this release's schema, or leave it as it was. Gives the schema it had."""
-        if self.revision() == SCHEMA_REVISION:
-            return SCHEMA_REVISION
-        with self.exclusively() as connection:
-            found = self.migrate(connection)
-        if sqlite_file(self.url):
-            self.let_readers_pass_writers()
+        found = self.revision()
+        if found != revision and not self._create(revision):
+            with self.exclusively() as connection:
+                found = self.migrate(connection, revision)
+            if self.file:
+                self._let_readers_pass_writers()
+        if self.file:
+            self.file.make_private()
+        else:
+            privacy.restrict_home()
         return found
+
+    def _create(self, revision: str) -> bool:
+        def fill(draft: Path) -> None:
+            with closing(Store(sqlite_url(draft))) as new, new.exclusively() as connection:
+                new.migrate(connection, revision)
+
+        self._require_writable()
+        with self.explained():
+            return bool(self.file and not self.file.path.exists() and self.file.create(fill))
+
+    def check_every_page(self) -> None:
+        """Slow on a large store. PostgreSQL looks after its own files."""
+        with self._checked(), self._undisturbed():
+            if self.file:
+                self.file.check_every_page()
+
+    def copy_pages(self, file: Path) -> None:
+        """A SQLite store as it was at one moment, into a new file."""
+        with self.read() as tx:
+            original = tx.connection().connection.driver_connection
+            assert original
+            try:
+                with closing(sqlite3.connect(file)) as copy:
+                    original.backup(copy)
+            except sqlite3.Error as error:
+                if damage.sign_in(error):
+                    raise
+                raise PaddockError(
+                    f"Could not copy {self}: {error}. Check that {file.parent.parent} has room."
+                ) from None
 
     @contextmanager
     def exclusively(self) -> Iterator[Connection]:
         """A transaction that may be slow, and that takes turns with others of its kind."""
+        self._require_writable()
         engine = self.engine.execution_options(writes=True, patient=True)
-        with self.explained(), engine.begin() as connection:
-            if not sqlite_file(self.url):
+        with self._checked(), engine.begin() as connection:
+            if not self.file:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})")
             yield connection
 
@@ -132,7 +198,7 @@ class Store:
         try:
             command.upgrade(config, revision)
         except DBAPIError as error:
-            if found is None or self._may_pass(error):
+            if found is None or self._may_pass(error.orig) or damage.sign_in(error.orig):
                 raise
             raise PaddockError(
                 f"The store at {self} could not be upgraded from schema {found}: {_cause(error)}. "
@@ -154,7 +220,8 @@ class Store:
     def _revision(self, connection: Connection) -> str | None:
         tables = inspect(connection).get_table_names()
         if "alembic_version" in tables:
-            return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
+            written = connection.execute(text("SELECT version_num FROM alembic_version"))
+            return str(written.scalar_one())
         if tables:
             raise InputError(
                 f"{self} holds tables that are not Paddock's. It was not touched. Give "
@@ -162,7 +229,7 @@ class Store:
             )
         return None
 
-    def let_readers_pass_writers(self) -> None:
+    def _let_readers_pass_writers(self) -> None:
         connection = self.engine.raw_connection()
         try:
             connection.cursor().execute("PRAGMA journal_mode = WAL")
@@ -171,15 +238,44 @@ class Store:
         finally:
             connection.close()
 
+    def _require_writable(self) -> None:
+        if self.file and self.file.is_read_only:
+            self.file.refuse_unless(os.W_OK)
+
+    @contextmanager
+    def _checked(self) -> Iterator[None]:
+        if self._damage:
+            raise self._damage.with_traceback(None)
+        with self.explained():
+            if self.file:
+                self.file.check_if_shorter()
+            yield
+
+    @contextmanager
+    def _undisturbed(self) -> Iterator[None]:
+        """Without locks, a user who may write could change the pages in mid-read."""
+        file = self.file if self.file and self.file.is_read_without_locks() else None
+        before = file and file.stamp()
+        try:
+            yield
+        finally:
+            if file and file.stamp() != before:
+                raise Unavailable(f"The store at {self} changed while it was read. Try again.")
+
     @contextmanager
     def explained(self) -> Iterator[None]:
         try:
-            yield
+            with self._noticing_damage():
+                yield
         except IntegrityError as error:
             raise Conflict(f"The store at {self} refused a change: {error.orig}") from error
-        except DBAPIError as error:
-            kind = Unavailable if self._may_pass(error) else PaddockError
-            check = "PADDOCK_DB, PADDOCK_HOME" if sqlite_file(self.url) else "its URL, its server"
+        except (DBAPIError, sqlite3.Error) as error:
+            if self.file:
+                self.file.refuse_unless(os.R_OK)
+                if sqlite.code_of(_original(error)) == sqlite3.SQLITE_READONLY:
+                    self.file.refuse_unless(os.W_OK)
+            kind = Unavailable if self._may_pass(_original(error)) else PaddockError
+            check = "PADDOCK_DB, PADDOCK_HOME" if self.file else "its URL, its server"
             raise kind(
                 f"The store at {self} can't be used: {_cause(error)}. Check {check}, and "
                 "that the disk has room."
@@ -187,16 +283,58 @@ class Store:
         except PoolTimeout as error:
             raise Unavailable(f"Every connection to {self} is busy. Try again.") from error
 
-    def _may_pass(self, error: DBAPIError) -> bool:
-        if sqlite_file(self.url):
-            return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _PASSING_SQLITE_CODES
+    @contextmanager
+    def _noticing_damage(self) -> Iterator[None]:
+        """Once it is found, this process neither reads nor writes any more."""
+        try:
+            try:
+                yield
+            except (DBAPIError, sqlite3.Error, *_SURPRISES) as error:
+                if self.file and (sign := damage.sign_in(_original(error))):
+                    raise Damaged(self.file.path, sign) from error
+                if self.file and isinstance(error, _SURPRISES):
+                    self.file.check_every_page()
+                raise
+        except Damaged as error:
+            if self.file and error.file == self.file.path and not self._damage:
+                self._damage = error
+                self.file.close_unchanged(self.close)
+            raise
+
+    def _may_pass(self, error: BaseException | None) -> bool:
+        if self.file:
+            return sqlite.may_pass(error)
         from orchestrator.store.postgres import may_pass
 
-        return may_pass(error.orig)
+        return may_pass(error)
 
     def __str__(self) -> str:
         shown = self.url.set(drivername="postgresql", query={})
         return str(sqlite_file(self.url) or shown.render_as_string())
+
+
+class _ReadThroughCopy(Store):
+    """An older store that can't be written to, and so is upgraded in a temporary copy."""
+
+    def __init__(self, url: URL) -> None:
+        super().__init__(url)
+        self._original = Store(url)
+        self._copy: tuple[object, Store] | None = None
+        self._copying = threading.Lock()
+
+    def read(self) -> AbstractContextManager[Transaction]:  # type: ignore[override]
+        assert self.file
+        with self._copying:
+            stamp = self.file.stamp(), self.file.stamp("-wal")
+            if self._copy is None or self._copy[0] != stamp:
+                scratch = Path(tempfile.mkdtemp(prefix="paddock-copy-"))
+                copy = Store(sqlite_url(scratch / "paddock.db"))
+                weakref.finalize(copy, shutil.rmtree, scratch, ignore_errors=True)
+                self._original.check_every_page()
+                self._original.copy_pages(scratch / "paddock.db")
+                copy.upgrade()
+                self._copy = stamp, copy
+            return self._copy[1].read()
 
 
 def plain(tx: Transaction) -> Connection:
@@ -253,35 +391,19 @@ def _alembic_config() -> "Config":
     return config
 
 
-def _cause(error: DBAPIError) -> str:
-    return str(error.orig).strip().partition("\n")[0].rstrip(".")
+def _original(error: BaseException) -> BaseException:
+    return error.orig if isinstance(error, DBAPIError) and error.orig else error
 
 
-def _engine_for(url: URL) -> Engine:
-    file = sqlite_file(url)
-    if file is None:
-        try:
-            from orchestrator.store.postgres import postgres_engine
-        except ImportError:
-            raise InputError(
-                "PostgreSQL needs its driver: install Paddock with the [postgres] extra."
-            ) from None
-        return postgres_engine(url)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    engine = create_engine(
-        url, json_serializer=strict_json, connect_args={"timeout": _SQLITE_LOCK_TIMEOUT_S}
-    )
+def _cause(error: BaseException) -> str:
+    return str(_original(error)).strip().partition("\n")[0].rstrip(".")
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: Any) -> None:
-        # The driver would start transactions late, and never for schema changes.
-        connection.isolation_level = None
-        connection.execute("PRAGMA foreign_keys = ON")
 
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        # A writer takes the lock at once: upgrading a read lock fails instead of waiting.
-        writes = connection.get_execution_options().get("writes")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-
-    return engine
+def _postgres_engine(url: URL) -> Engine:
+    try:
+        from orchestrator.store.postgres import postgres_engine
+    except ImportError:
+        raise InputError(
+            "PostgreSQL needs its driver: install Paddock with the [postgres] extra."
+        ) from None
+    return postgres_engine(url)

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from agents import folders
+from orchestrator.questions import make_store
 from orchestrator.spec.load import load_spec
 from tests.builds import tiny_project
 from tests.support.lab import PADDOCK
@@ -82,6 +83,7 @@ def test_plan_lists_the_record_holders_sources(lab):
     ],
 )
 def test_bad_input_exits_with_2_and_a_message(lab, arguments, words):
+    make_store()
     done = lab.paddock(*arguments, status=2)
     assert (words in done.stderr, done.stdout) == (True, "")
 

@@ -186,6 +186,7 @@ def test_a_run_connects_and_listens_on_loopback_only(real_lab, tmp_path, monkeyp
 
 @pytest.mark.parametrize("command", ["--help", "leaderboard", "status", "plan"])
 def test_commands_that_run_nothing_do_not_import_ray(lab, command):
+    lab.submit("")
     arguments = [command, lab.spec("")] if command == "plan" else [command]
     traced = [sys.executable, "-X", "importtime", "-m", "orchestrator", *arguments]
     done = subprocess.run(traced, capture_output=True, text=True, check=True)

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from agents.errors import InputError
+from orchestrator.questions import make_store
 from tests.exchange.result_files import (
     LAB_REQUESTS,
     LAB_SUMMARY,
@@ -70,6 +71,7 @@ def test_a_labs_summary_and_its_requests_are_one_run(tmp_path, order):
 
 
 def test_one_bad_file_stops_all_unless_asked(tmp_path):
+    make_store()
     good, bad = tmp_path / "good.md", tmp_path / "bad.jsonl"
     good.write_text(table(row()))
     bad.write_text(jsonl(record(), record(avg_ts="fast")))

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from agents.activity import Activity
 from agents.errors import InputError
 from orchestrator.cli.main import app
+from orchestrator.questions import make_store
 from orchestrator.reports.status import CardStatus, HostStatus, JobStatus, Status
 from orchestrator.reports.web.app import site
 from orchestrator.reports.web.pages import Pages
@@ -83,12 +84,14 @@ def test_an_attempt_that_never_reported_back_is_shown_among_the_others(published
     ],
 )
 def test_an_empty_store_and_a_wrong_address_are_explained(client, path, status, words):
+    make_store()
     answer = client.get(path)
     assert (answer.status_code, words in answer.text) == (status, True)
     assert "default-src 'none'" in answer.headers["content-security-policy"]
 
 
 def test_it_only_reads_and_answers_only_to_its_own_names(client):
+    make_store()
     assert client.post("/api/leaderboard").status_code == 405
     for host in ("127.0.0.1:8350", "[::1]:8350", "LAB.example"):
         assert client.get("/api/leaderboard", headers={"host": host}).status_code == 200
@@ -104,6 +107,7 @@ def test_a_store_that_cannot_be_read_is_said_to_be(client, tmp_path, monkeypatch
 
 
 def test_serve_listens_on_loopback_ignores_telemetry_settings_and_stops_cleanly(monkeypatch):
+    make_store()
     with socket.create_server(("127.0.0.1", 0)) as collector:
         monkeypatch.setenv("FASTAPI_OTEL_AUTO_CONFIGURE", "true")
         endpoint = f"http://127.0.0.1:{collector.getsockname()[1]}"
@@ -122,6 +126,7 @@ def test_serve_listens_on_loopback_ignores_telemetry_settings_and_stops_cleanly(
 
 
 def test_serve_warns_only_beyond_loopback(monkeypatch):
+    make_store()
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
     for host, warns in (("0.0.0.0", True), ("127.0.0.1", False)):
         done = CliRunner().invoke(app, ["serve", "--host", host, "--port", "0"])
@@ -184,6 +189,7 @@ def test_a_store_of_the_first_release_is_shown(client, tmp_path):
 
 
 def test_an_export_replaces_its_own_files_and_nobody_elses(tmp_path):
+    make_store()
     again = CliRunner().invoke(app, ["export", "site", str(tmp_path / "site"), "--json"])
     assert json.loads(again.stdout)["files"] == export(tmp_path / "site")
     theirs = tmp_path / "theirs"

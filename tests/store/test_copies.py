@@ -85,8 +85,8 @@ def test_only_a_target_without_rows_is_filled(source, target, command):
 
 @pytest.mark.provided
 def test_a_row_that_postgres_refuses_leaves_the_target_bare(source, target, command):
-    edit(source, "UPDATE records SET device = 'not JSON'")
-    with pytest.raises(PaddockError, match="json"):
+    edit(source, "UPDATE rounds SET number = number + 4711471147114711")
+    with pytest.raises(PaddockError, match="out of range"):
         command("db", "copy")
     assert contents(target) == {}
 

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import text
 
 from agents.errors import InputError, PaddockError
-from orchestrator.store import database, postgres
+from orchestrator.store import postgres, sqlite
 from orchestrator.store.database import Store, Unavailable
 from tests.store.old_stores import install_released
 
@@ -65,7 +65,7 @@ def test_a_frozen_writer_loses_its_locks(postgres_url, monkeypatch, tmp_path):
 def test_a_lock_that_is_not_let_go_is_unavailable(any_database, monkeypatch, tmp_path):
     store = install_released(tmp_path)
     monkeypatch.setattr(postgres, "LOCK_TIMEOUT_S", 0.1)
-    monkeypatch.setattr(database, "_SQLITE_LOCK_TIMEOUT_S", 0.1)
+    monkeypatch.setattr(sqlite, "_LOCK_TIMEOUT_S", 0.1)
 
     with store.write() as tx:
         tx.execute(RENAME)

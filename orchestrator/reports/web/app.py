@@ -25,6 +25,7 @@ from orchestrator.reports.web.pages import (
     assets,
     stamp_of,
 )
+from orchestrator.store.database import NoStore
 
 _HEADERS = {
     "Content-Security-Policy": f"{CONTENT_POLICY}; frame-ancestors 'none'",
@@ -98,6 +99,8 @@ def _problem(error: Exception) -> tuple[int, str]:
         case RequestValidationError():
             first = error.errors()[0]
             return 400, f"{first['loc'][-1]}: {first['msg']}."
+        case NoStore():
+            return 503, redacted(str(error))
     return 404 if isinstance(error, InputError) else 503, redacted(str(error))
 
 
