@@ -139,11 +139,11 @@ class Agent:
         rig = Rig(self._host, readers, self._readiness, self._cpu)
         if isinstance(work, PrepareJob):
             self._parts.forget()
-            fetch_inputs(self._head, work.configs.values(), progress)
+            fetch_inputs(self._head, (c.build.source for c in work.configs.values()), progress)
             for preparation in prepare(work, rig, self._spool, progress):
                 running.preparations.append(preparation)
             return
-        fetch_inputs(self._head, (trial.config for trial in work.trials), progress)
+        fetch_inputs(self._head, (trial.config.build.source for trial in work.trials), progress)
         attempts = run_round(work, rig, self._spool, self._parts, self._services, clock, progress)
         for attempt in attempts:
             self._deliver(attempt)

@@ -123,6 +123,15 @@ class Prepared(Frozen):
     """Each setting that llama.cpp would run with another value, and the way out."""
 
 
+class Survey(Frozen):
+    """Whether the parts that a figure was measured with are still on their host."""
+
+    changes: tuple[str, ...] = ()
+    """Each a clause, such as "its model is no longer at /models/a.gguf"."""
+    parts: Prepared | None = None
+    """What to start in place of the measured parts, if any has moved."""
+
+
 Likeliest = tuple[tuple[int, float], ...]
 """The likeliest tokens at one position: each id, and its log probability."""
 
@@ -340,3 +349,5 @@ class Preparation(Frozen):
     config_id: int
     prepared: Prepared | None = None
     refusal: str | None = None
+    is_gone: bool = False
+    """The refusal will last: a part is missing or won't build, and no network or disk failed."""

@@ -9,5 +9,9 @@ class InputError(PaddockError):
     """The user's input is at fault. The command line exits with 2."""
 
 
+class Gone(PaddockError):
+    """What a config was made of has changed or vanished, so trying again later will not help."""
+
+
 class Interrupted(Exception):
     """The work was asked to stop. It says nothing about the config being worked on."""

@@ -15,8 +15,13 @@ def usual_home() -> Path:
     return platformdirs.user_data_path("paddock")
 
 
+def kept() -> Path:
+    """Sources and binaries that nobody can fetch again."""
+    return home() / "kept"
+
+
 def cache() -> Path:
-    """Sources, builds and models."""
+    """What can be made again: builds, and downloaded sources and models."""
     return _chosen("PADDOCK_CACHE") or platformdirs.user_cache_path("paddock")
 
 

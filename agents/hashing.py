@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from agents import folders
 from agents.activity import Activity
-from agents.errors import PaddockError
+from agents.errors import InputError, PaddockError
 from agents.frozen import content_hash
 from agents.progress import Progress
 
@@ -46,12 +47,17 @@ def all_settled_before(changes_ns: Iterable[int], at_ns: int) -> bool:
     return all(ns < at_ns and was_settled(ns, at_ns) for ns in changes_ns)
 
 
+def checked_sha256(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", text):
+        raise InputError(f'"{text}" is not a SHA-256: that is 64 digits, as sha256sum prints.')
+    return text.lower()
+
+
 def file_sha256(path: Path, progress: Progress) -> str:
     """The file's SHA-256. It is read again only if it has changed since the last time."""
     memo = _memo_for(path)
-    with suppress(OSError, ValueError):
-        if len(remembered := memo.read_text()) == 64:
-            return remembered
+    if remembered := _recalled(memo):
+        return remembered
     settled = was_settled(stamp_of(path).changed_ns, time.time_ns())
     digest = hashlib.sha256()
     feed(digest, path, progress)
@@ -80,6 +86,18 @@ def remember_sha256(path: Path, sha256: str) -> None:
     with suppress(OSError):
         memo.parent.mkdir(parents=True, exist_ok=True)
         memo.write_text(sha256)
+
+
+def remembered_sha256(path: Path) -> str | None:
+    """None if the file has not been hashed since it last changed."""
+    return _recalled(_memo_for(path))
+
+
+def _recalled(memo: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        if len(remembered := memo.read_text()) == 64:
+            return remembered
+    return None
 
 
 def _memo_for(path: Path) -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from agents.builds.bin_copies import original_of, strays
 from agents.builds.cache import ensure_build
 from agents.builds.containers import server_command
 from agents.builds.request import Build
@@ -22,7 +23,7 @@ from agents.engine.server import ask_binary
 from agents.engine.speculation import speculation_types
 from agents.engine.thought_budget import unsent_message
 from agents.engine.unread_variables import unread_variables
-from agents.errors import PaddockError
+from agents.errors import Gone, PaddockError
 from agents.hashing import file_sha256
 from agents.models.compatibility import (
     drafter_problems,
@@ -39,6 +40,7 @@ from agents.workloads.scoring.score import check_can_score
 # By content hash, so never stale: a round asks the same questions before every trial.
 _dialects: dict[str, Dialect] = {}
 _bench_helps: dict[str, str] = {}
+_faithful_copies: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,9 @@ def make_ready(
     """Find its parts, unless they are given, and ask the build what it can do."""
     prepared = prepared or find_parts(config, rig, progress)
     build = prepared.build
+    if original_of(Path(build.bin_folder).resolve()) and build.bin_folder not in _faithful_copies:
+        _check_copy(build, rig, progress)
+        _faithful_copies.add(build.bin_folder)
     if build.binary_sha256 not in _dialects:
         help_text = _ask(build, "llama-server", "--help", {}, (), rig, progress)
         _dialects[build.binary_sha256] = Dialect.from_help(help_text)
@@ -145,6 +150,16 @@ def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
         raise PaddockError(" ".join(dict.fromkeys(problems)))
 
 
+def _check_copy(build: Build, rig: Rig, progress: Progress) -> None:
+    """Only the loader can say for certain that none of a rebuild's libraries gets in."""
+    log = _ask(build, "llama-server", "--help", {"LD_DEBUG": "files"}, (), rig, progress)
+    if found := strays(log, Path(build.bin_folder)):
+        raise Gone(
+            f"Its binaries have changed, and the copy of them in {build.bin_folder} would load "
+            f"{found[0]}, which is no part of it. Restore them, or submit the spec again."
+        )
+
+
 def _check_point(config: Config, ready: Ready, point: Point) -> None:
     if point.llama_bench:
         bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
@@ -159,9 +174,9 @@ def _hash_files(config: Config, progress: Progress) -> dict[str, str]:
         try:
             hashes[path] = file_sha256(Path(path), progress)
         except OSError as error:
-            raise PaddockError(f"A flag names {path}: {error.strerror}.") from None
+            raise Gone(f"A flag names {path}: {error.strerror}.") from None
         if config.file_sha256.get(path, hashes[path]) != hashes[path]:
-            raise PaddockError(
+            raise Gone(
                 f"{path} has changed since this config was first prepared. Put it back, or "
                 "submit the spec again."
             )

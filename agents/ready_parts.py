@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from agents.builds.binaries import PROGRAMS
 from agents.contract import Config, Prepared
 from agents.engine.flag_names import files_named
 from agents.hashing import FileStamp, all_settled_before, stamp_of
@@ -16,41 +17,53 @@ from agents.progress import Progress
 from agents.rig import Rig
 
 # The programs, and the libraries that are part of a build's identity.
-_BUILD_FILES = ("llama-*", "libggml*", "libllama*", "libmtmd*")
+_BUILD_FILES = (*PROGRAMS, "libggml*", "libllama*", "libmtmd*")
 
 
 @dataclass(frozen=True)
-class _Found:
+class Found:
     prepared: Prepared
     stamps: dict[Path, FileStamp | None]
+
+    def changed_file(self) -> Path | None:
+        """One that has been written, replaced or deleted since."""
+        for path, then in self.stamps.items():
+            now = _stamp(path)
+            is_same = now and then and now._replace(changed_ns=then.changed_ns) == then
+            if then and not is_same and not path.is_dir():
+                return path
+        return None
 
 
 class ReadyParts:
     """A file that was touched in any way has everything found, and so verified, again."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[object, ...], _Found] = {}
+        self._found: dict[tuple[object, ...], Found] = {}
 
     def forget(self) -> None:
         """A new experiment takes the toolchain as it is now, and its rounds must too."""
         self._found = {}
 
-    def of(self, config: Config, rig: Rig, progress: Progress) -> Prepared:
+    def of(self, config: Config, rig: Rig, progress: Progress) -> Found:
         parts = config.model_dump_json(exclude={"flags", "env"})
         key = parts, *files_named(config.flags), *(device.id for device in rig.devices)
         # Held, so that a search which `forget` overtakes is forgotten too.
         known = self._found
         found = known.get(key)
         if found and all(_stamp(path) == stamp for path, stamp in found.stamps.items()):
-            return found.prepared
+            return found
         began_ns = time.time_ns()
         prepared = find_parts(config, rig, progress)
         stamps = {path: _stamp(path) for path in _files_of(config, prepared)}
         # One that changed meanwhile may not be what was verified. An image has no file to watch.
         changes_ns = [stamp.changed_ns for stamp in stamps.values() if stamp]
-        if all_settled_before(changes_ns, began_ns) and not config.build.image:
-            known[key] = _Found(prepared, stamps)
-        return prepared
+        if not all_settled_before(changes_ns, began_ns):
+            is_verified = find_parts(config, rig, progress) == prepared
+            return Found(prepared, stamps) if is_verified else self.of(config, rig, progress)
+        if not config.build.image:
+            known[key] = Found(prepared, stamps)
+        return Found(prepared, stamps)
 
 
 def _files_of(config: Config, prepared: Prepared) -> list[Path]:

@@ -14,12 +14,12 @@ from agents.builds.request import BinSource
 from agents.contract import Attempt, Config, Preparation, PrepareJob, RoundJob, Setting
 from agents.devices.reader import DeviceReader
 from agents.engine.flag_names import files_named
-from agents.errors import PaddockError
+from agents.errors import Gone, InputError, PaddockError
 from agents.fitting import memory_needed
 from agents.locks import cards_to_ourselves
 from agents.preflight import check, make_ready
 from agents.progress import Progress
-from agents.ready_parts import ReadyParts
+from agents.ready_parts import Found, ReadyParts
 from agents.rig import Rig
 from agents.service_pause import ServicePause
 from agents.spool import Spool
@@ -49,7 +49,7 @@ class JobClock:
 
 def prepare(job: PrepareJob, rig: Rig, spool: Spool, progress: Progress) -> Iterator[Preparation]:
     # Fifty configs of one broken build must not compile it fifty times.
-    broken: dict[str, str] = {}
+    broken: dict[str, PaddockError] = {}
     for config_id, config in job.configs.items():
         parts = config.model_dump_json(exclude={"flags", "env"})
         prepared, refusal = None, broken.get(parts)
@@ -61,10 +61,15 @@ def prepare(job: PrepareJob, rig: Rig, spool: Spool, progress: Progress) -> Iter
         except PaddockError as error:
             if full := _full_disk(spool):
                 raise PaddockError(full) from error
-            refusal = str(error)
+            refusal = error
             if prepared is None and not files_named(config.flags):
                 broken[parts] = refusal
-        yield Preparation(config_id=config_id, prepared=prepared, refusal=refusal)
+        yield Preparation(
+            config_id=config_id,
+            prepared=prepared,
+            refusal=None if refusal is None else str(refusal),
+            is_gone=isinstance(refusal, Gone | InputError),
+        )
 
 
 def run_round(
@@ -77,9 +82,10 @@ def run_round(
     progress: Progress,
 ) -> Iterator[Attempt]:
     # All compiling is over before the first server starts.
+    found = [parts.of(trial.config, rig, progress) for trial in job.trials]
     runnable = [
-        (trial, make_ready(trial.config, rig, progress, parts.of(trial.config, rig, progress)))
-        for trial in job.trials
+        (trial, make_ready(trial.config, rig, progress, own.prepared))
+        for trial, own in zip(job.trials, found, strict=True)
     ]
     # Work on the CPU is slowed by a neighbouring card's server, so it takes the whole host.
     on_cpu = [not rig.cards_host or memory_needed(*each).host_floor_bytes > 0 for each in runnable]
@@ -99,8 +105,8 @@ def run_round(
             _await_cards(rig, readers, progress, thorough, cool)
             if rig.cards_host and trial.points:
                 rig.readiness.wait_for_host(rig.cpu, progress, thorough=thorough, computes=computes)
-            if full := _full_disk(spool):
-                raise PaddockError(full)
+            if obstacle := _full_disk(spool) or _changed(found[position]):
+                raise PaddockError(obstacle)
             progress.report(Activity(label=trial.label))
             started_at = clock.now()
             spool.begin(trial.attempt_id, Setting(devices=rig.devices), started_at)
@@ -108,6 +114,8 @@ def run_round(
             update: dict[str, object] = {"started_at": started_at}
             if attempt.outcome == "failed" and (full := _full_disk(spool)):
                 update |= {"cause": "stopped", "reason": full}
+            elif changed := _changed(found[position]):
+                update |= {"outcome": "failed", "cause": "stopped", "reason": changed}
             yield attempt.model_copy(update=update)
             if attempt.cause == "hidden_config":
                 raise PaddockError(attempt.reason)
@@ -129,6 +137,12 @@ def _with_binaries_pinned(config: Config, progress: Progress) -> Config:
         return config
     build = config.build.model_copy(update={"source": pin_bin(Path(source.path), progress)})
     return config.model_copy(update={"build": build})
+
+
+def _changed(found: Found) -> str | None:
+    """As by a rebuild, or a cleaner of caches. The round goes on once its parts are found again."""
+    file = found.changed_file()
+    return f"{file} changed in mid-round." if file else None
 
 
 def _full_disk(spool: Spool) -> str | None:

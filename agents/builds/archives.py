@@ -13,22 +13,18 @@ from agents.builds.request import ArchiveSource, PypiSource
 from agents.builds.unpacking import unpack
 from agents.downloads import Checksum, download
 from agents.errors import InputError, PaddockError
-from agents.hashing import file_sha256
+from agents.hashing import checked_sha256, file_sha256
 from agents.progress import Progress
 
 
-def archive_path(sha256: str) -> Path:
-    return folders.cache() / "sources" / "archives" / checked_sha256(sha256)
-
-
-def checked_sha256(text: str) -> str:
-    if not re.fullmatch(r"[0-9a-fA-F]{64}", text):
-        raise InputError(f'"{text}" is not a SHA-256: that is 64 digits, as sha256sum prints.')
-    return text.lower()
+def archive_path(source: ArchiveSource | PypiSource) -> Path:
+    is_local = isinstance(source, ArchiveSource) and not is_remote(source.location)
+    parent = folders.kept() if is_local else folders.cache() / "sources"
+    return parent / "archives" / checked_sha256(source.sha256)
 
 
 def fetch_archive(source: ArchiveSource, progress: Progress) -> None:
-    kept = archive_path(source.sha256)
+    kept = archive_path(source)
     if is_remote(source.location):
         name = source.location.partition("?")[0].rpartition("/")[2]
         download(source.location, kept, Checksum(source.sha256), progress, label=name)
@@ -50,10 +46,10 @@ def unpack_llama_cpp(
     source: ArchiveSource | PypiSource, folder: Path, progress: Progress
 ) -> str | None:
     """Create `folder` from the llama.cpp tree in the archive. Returns its commit, if told."""
-    archive = archive_path(source.sha256)
+    archive = archive_path(source)
     if file_sha256(archive, progress) != source.sha256:
         archive.unlink()
-        raise PaddockError(f"The cached copy of {describe(source)} was damaged. Run it again.")
+        raise PaddockError(f"The copy of {describe(source)} was damaged. Run it again.")
     whole = folder.with_name(f"{folder.name}.unpacked")
     try:
         unpack(archive, whole, describe(source), progress)

@@ -18,10 +18,13 @@ _LIBRARY = re.compile(r"(lib(?:ggml|llama|mtmd)[\w-]*)\.so[.\d]*")
 
 @dataclass(frozen=True)
 class Binaries:
+    folder: Path
     sha256: str
     library_path: str | None
     """Set when the server does not find its own libraries unaided."""
     library_folders: tuple[str, ...]
+    libraries: frozenset[Path] = frozenset()
+    """Those that were hashed."""
 
 
 def folder_sha256(folder: Path, progress: Progress) -> str:
@@ -32,22 +35,42 @@ def folder_sha256(folder: Path, progress: Progress) -> str:
 def inspect_binaries(folder: Path, progress: Progress) -> Binaries:
     """For a user's folder, whose server may load libraries from anywhere."""
     library_path = None
-    linked = _linked(folder / "llama-server", library_path)
-    if None in linked.values():
+    own = _own_libraries(folder / "llama-server", library_path)
+    if None in own.values():
         library_path = f"{folder}:{folder.parent / 'lib'}"
-        linked = _linked(folder / "llama-server", library_path)
-    if missing := [name for name, path in linked.items() if path is None]:
+        own = _own_libraries(folder / "llama-server", library_path)
+    if missing := [name for name, path in own.items() if path is None]:
         raise InputError(
             f"{folder / 'llama-server'} needs {', '.join(missing)}. Copy the whole of the "
             "build's bin folder, with its libraries."
         )
-    loaded = {path for path in linked.values() if path}
+    loaded = {path for path in own.values() if path}
     # Backends may be loaded at run time, from beside the server or beside its libraries.
     homes = {folder, *(path.parent for path in loaded)}
-    backends = {p for home in homes for p in _libraries_in(home) if p.name.startswith("libggml-")}
-    beside = set() if linked else _libraries_in(folder)
-    sha256 = _sha256(folder, loaded | backends | beside, progress)
-    return Binaries(sha256, library_path, tuple(sorted({str(path.parent) for path in loaded})))
+    backends = {path for home in homes for path in backends_in(home)}
+    libraries = loaded | backends | (set() if own else _libraries_in(folder))
+    places = tuple(sorted({str(path.parent) for path in loaded}))
+    sha256 = _sha256(folder, libraries, progress)
+    return Binaries(folder, sha256, library_path, places, frozenset(libraries))
+
+
+def is_library(path: Path) -> bool:
+    """One of llama.cpp's own."""
+    return _LIBRARY.fullmatch(path.name) is not None
+
+
+def backends_in(folder: Path) -> set[Path]:
+    return {path for path in _libraries_in(folder) if path.name.startswith("libggml-")}
+
+
+def linked(file: Path, library_path: str | None) -> dict[str, Path | None]:
+    """Where the loader finds each library. A script or a static program has none."""
+    if not (ldd := shutil.which("ldd")):
+        return {path.name: path for path in _libraries_in(file.parent.parent / "lib")}
+    env = {"PATH": os.defpath} | ({"LD_LIBRARY_PATH": library_path} if library_path else {})
+    listing = subprocess.run([ldd, file.resolve()], env=env, capture_output=True).stdout
+    found = re.findall(r"(\S+) => (?:not found|(.+) \(0x)", os.fsdecode(listing))
+    return {name: Path(path) if path else None for name, path in found}
 
 
 def _sha256(folder: Path, libraries: set[Path], progress: Progress) -> str:
@@ -58,17 +81,8 @@ def _sha256(folder: Path, libraries: set[Path], progress: Progress) -> str:
 
 
 def _libraries_in(folder: Path) -> set[Path]:
-    return {p for p in folder.glob("lib*") if _LIBRARY.fullmatch(p.name) and p.is_file()}
+    return {p for p in folder.glob("lib*") if is_library(p) and p.is_file()}
 
 
-def _linked(server: Path, library_path: str | None) -> dict[str, Path | None]:
-    """Where the loader finds each llama.cpp library. A script or a static server has none."""
-    if not (ldd := shutil.which("ldd")):
-        return {path.name: path for path in _libraries_in(server.parent.parent / "lib")}
-    env = {"PATH": os.defpath} | ({"LD_LIBRARY_PATH": library_path} if library_path else {})
-    listing = subprocess.run([ldd, server.resolve()], env=env, capture_output=True).stdout
-    return {
-        name: Path(path) if path else None
-        for name, path in re.findall(r"(\S+) => (?:not found|(.+) \(0x)", os.fsdecode(listing))
-        if _LIBRARY.fullmatch(name)
-    }
+def _own_libraries(server: Path, library_path: str | None) -> dict[str, Path | None]:
+    return {n: path for n, path in linked(server, library_path).items() if is_library(Path(n))}

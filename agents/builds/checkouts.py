@@ -5,10 +5,9 @@ import shutil
 from pathlib import Path
 
 from agents.activity import Activity
-from agents.builds import archives, pypi, snapshots
-from agents.builds.addresses import git_address
+from agents.builds import archives, bin_copies, kept, pypi, snapshots
 from agents.builds.git import GitFailed, git
-from agents.builds.repository import Remote, has_commit, repository_folder
+from agents.builds.repository import has_commit, repository_folder
 from agents.builds.request import (
     ArchiveSource,
     BinSource,
@@ -28,13 +27,13 @@ def source_is_cached(source: Source) -> bool:
     """Whether this host has the source, so that nothing would be downloaded for it."""
     match source:
         case GitSource():
-            return all(has_commit(commit) for _, commit in _commits(source))
+            return all(has_commit(commit) for _, commit in kept.commits_of(source))
         case TreeSource():
             return snapshots.snapshot_path(source.sha256).exists()
         case ArchiveSource() | PypiSource():
-            return archives.archive_path(source.sha256).exists()
+            return archives.archive_path(source).exists()
         case BinSource():
-            return (Path(source.path) / "llama-server").is_file()
+            return bin_copies.copy_path(source.sha256).exists()
 
 
 def fetch_source(source: Source, progress: Progress) -> None:
@@ -42,9 +41,9 @@ def fetch_source(source: Source, progress: Progress) -> None:
         return
     match source:
         case GitSource():
-            for url, commit in _commits(source):
+            for url, commit in kept.commits_of(source):
                 if not has_commit(commit):
-                    Remote(git_address(url), progress).fetch_commit(commit)
+                    kept.fetch_commit(url, commit, progress)
         case TreeSource():
             snapshots.retake(source, progress)
         case ArchiveSource():
@@ -93,10 +92,6 @@ def check_out_commits(source: GitSource, folder: Path) -> None:
                 'it in a clone and build that with "path".'
             ) from None
     shutil.rmtree(folder / ".git")
-
-
-def _commits(source: GitSource) -> list[tuple[str, str]]:
-    return [(source.url, source.commit), *((pick.url, pick.commit) for pick in source.cherry_picks)]
 
 
 def _apply(patch: Patch, folder: Path) -> None:

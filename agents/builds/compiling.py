@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agents import folders
 from agents.builds.commands import follow
-from agents.builds.failures import first_error, unused_options
+from agents.builds.failures import first_error, is_for_want_of_room, unused_options
 from agents.builds.jobs import capacity
 from agents.builds.options import layered
 from agents.builds.recipes import RECIPES
@@ -17,7 +17,7 @@ from agents.builds.settings import BuildSettings
 from agents.builds.target import Target
 from agents.builds.toolchains import Workshop, processor_identity
 from agents.builds.tools import cmake_program, ninja_program
-from agents.errors import InputError, PaddockError
+from agents.errors import Gone, InputError, PaddockError
 from agents.progress import Progress
 
 _NINJA_STEPS = re.compile(rb"^\[(\d+)/(\d+)\] ", re.M)
@@ -120,5 +120,6 @@ class Compilation:
             )
         if status:
             cause = first_error(output.replace(f"{self.folder}/src/", "").replace("../src/", ""))
-            raise PaddockError(f"{label} failed:\n{cause}\nThe full log is {self.log}")
+            kind = PaddockError if is_for_want_of_room(cause) else Gone
+            raise kind(f"{label} failed:\n{cause}\nThe full log is {self.log}")
         return output

@@ -28,6 +28,10 @@ def first_error(output: str) -> str:
     return "\n".join(shown)
 
 
+def is_for_want_of_room(cause: str) -> bool:
+    return "Killed" in cause or "No space left" in cause
+
+
 def unused_options(output: str) -> set[str]:
     """The options that CMake says nothing in the project looked at."""
     listed = re.search(r"variables were not used by the project:\s*\n((?: {4}\S+\n)+)", output)

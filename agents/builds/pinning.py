@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Literal
 
 from agents.activity import Activity
-from agents.builds import pull_requests, pypi, snapshots
+from agents.builds import bin_copies, pull_requests, pypi, snapshots
 from agents.builds.addresses import archive_address, git_address, is_remote
-from agents.builds.archives import checked_sha256, fetch_archive
+from agents.builds.archives import fetch_archive
 from agents.builds.binaries import inspect_binaries
 from agents.builds.checkouts import check_out_commits
+from agents.builds.kept import keep
 from agents.builds.repository import Remote, query
 from agents.builds.request import (
     ArchiveSource,
@@ -27,7 +28,7 @@ from agents.builds.request import (
 from agents.builds.working_trees import commit_and_diff
 from agents.errors import InputError, PaddockError
 from agents.folders import expand_home
-from agents.hashing import file_sha256
+from agents.hashing import checked_sha256, file_sha256
 from agents.progress import Progress
 
 # A patch is stored with every config that uses it; the largest pull requests stay under this.
@@ -76,6 +77,7 @@ def pin_git(
         progress.report(Activity(label="Trying the cherry-picks"))
         with tempfile.TemporaryDirectory() as scratch:
             check_out_commits(source, Path(scratch) / "source")
+    keep(source, progress)
     return source
 
 
@@ -95,7 +97,7 @@ def pin_tree(path: Path, progress: Progress) -> TreeSource:
 
 
 def pin_archive(location: str, sha256: str | None) -> ArchiveSource:
-    """A local archive is copied into the cache now, and needs no checksum; a URL is left alone."""
+    """A local archive is copied now, and needs no checksum; a URL is left alone."""
     location = archive_address(location)
     if not sha256:
         if is_remote(location):
@@ -125,7 +127,10 @@ def pin_bin(path: Path, progress: Progress) -> BinSource:
         raise InputError(f"There is no llama-server in {folder}. {remedy}")
     if not os.access(server, os.X_OK):
         raise InputError(f'{server} is not executable. Run "chmod +x" on it.')
-    return BinSource(path=str(folder), sha256=inspect_binaries(folder, progress).sha256)
+    sha256 = bin_copies.original_of(folder) or inspect_binaries(folder, progress).sha256
+    source = BinSource(path=str(folder), sha256=sha256)
+    keep(source, progress)
+    return source
 
 
 def read_patch(path: Path) -> Patch:

@@ -43,7 +43,7 @@ def fetch_sdist(source: PypiSource, progress: Progress) -> None:
             f"The index gives {sdists[0].filename} the sha256 {sdists[0].sha256}, not "
             f"{source.sha256}. Check the version and the checksum."
         )
-    target = archive_path(source.sha256)
+    target = archive_path(source)
     download(sdist.url, target, Checksum(source.sha256), progress, label=sdist.filename)
     _remember(source.project, source.version, source.sha256)
 

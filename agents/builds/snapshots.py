@@ -10,12 +10,12 @@ from pathlib import Path
 
 from agents import folders
 from agents.activity import Activity
-from agents.builds.archives import checked_sha256
 from agents.builds.request import TreeSource
 from agents.builds.tree_memo import TreeMemo
 from agents.builds.working_trees import source_files
-from agents.errors import InputError, PaddockError
+from agents.errors import Gone, InputError
 from agents.frozen import content_hash
+from agents.hashing import checked_sha256
 from agents.progress import Progress
 
 # Ten times llama.cpp: past it, models or data were swept up with the source.
@@ -23,7 +23,7 @@ _MAX_BYTES = 2 << 30
 
 
 def snapshot_path(sha256: str) -> Path:
-    return folders.cache() / "sources" / "trees" / f"{checked_sha256(sha256)}.tar"
+    return folders.kept() / "trees" / f"{checked_sha256(sha256)}.tar"
 
 
 def take(tree: Path, progress: Progress) -> str:
@@ -41,7 +41,7 @@ def take(tree: Path, progress: Progress) -> str:
             f"{tree} holds more than {_MAX_BYTES >> 30} GiB, the largest file being "
             f"{max(names, key=sizes.__getitem__)}. List what is not source in its .gitignore."
         )
-    trees = folders.cache() / "sources" / "trees"
+    trees = folders.kept() / "trees"
     trees.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=trees) as scratch:
         partial = Path(scratch) / "snapshot.tar"
@@ -81,7 +81,7 @@ def retake(source: TreeSource, progress: Progress) -> None:
     """Make a missing snapshot again, if the tree is still as it was."""
     tree = Path(source.path)
     if not tree.is_dir() or take(tree, progress) != source.sha256:
-        raise PaddockError(
+        raise Gone(
             f"This host has no snapshot {source.sha256[:9]} of {tree}, and that folder is gone or "
             "has changed since submission. Submit the spec again."
         )

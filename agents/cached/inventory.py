@@ -14,7 +14,17 @@ from agents.cached.labels import label_path, read_label
 from agents.models import hub_cache
 from agents.models.shards import shard_names
 
-Kind = Literal["build", "compiler cache", "snapshot", "archive", "model", "partial", "log"]
+Kind = Literal[
+    "build",
+    "compiler cache",
+    "snapshot",
+    "archive",
+    "binaries",
+    "commit",
+    "model",
+    "partial",
+    "log",
+]
 
 _HEX = "[0-9a-f]"
 
@@ -47,6 +57,7 @@ def items() -> list[Item]:
     return [
         *_builds(cache),
         *_sources(cache / "sources"),
+        *_sources(folders.home().resolve() / folders.kept().name),
         *(item for folder in _entries(cache / "models", r"[\w.-]+") for item in _models(folder)),
         *(Item("log", (file,)) for file in _files_below(logs)),
     ]
@@ -76,6 +87,10 @@ def _sources(sources: Path) -> Iterator[Item]:
         yield Item("snapshot", (file,), tagged(file))
     for file in _entries(sources / "archives", rf"{_HEX}{{64}}"):
         yield Item("archive", (file,), tagged(file))
+    for folder in _entries(sources / "bins", rf"{_HEX}{{64}}"):
+        yield Item("binaries", (folder,), tagged(folder))
+    for file in _entries(sources / "commits", rf"{_HEX}{{40}}\.tar"):
+        yield Item("commit", (file,), tagged(file))
     for file in _entries(sources / "archives", rf"{_HEX}{{64}}\.partial"):
         yield Item("partial", (file,), tagged(file), file.with_suffix(".lock"))
     # What tempfile made for a copy that was killed.

@@ -16,8 +16,11 @@ def server_environment(build: Build, *additions: Mapping[str, str]) -> dict[str,
     env |= {"HOME": str(home), "XDG_CONFIG_HOME": str(home / ".config")}
     for addition in additions:
         env |= addition
-    # A path outranks the binary's own, so the libraries that were hashed go in front of it.
-    paths = [source.get("LD_LIBRARY_PATH") for source in (*additions, build.run_env)]
-    if any(paths):
-        env["LD_LIBRARY_PATH"] = ":".join(filter(None, [*build.library_folders, *paths]))
-    return env
+    return env | library_path(build, *additions)
+
+
+def library_path(build: Build, *additions: Mapping[str, str]) -> dict[str, str]:
+    """A path outranks the binary's own, so the libraries that were hashed go in front of it."""
+    paths = [source.get("LD_LIBRARY_PATH", "") for source in (*additions, build.run_env)]
+    listed = (folder for path in (*build.library_folders, *paths) for folder in path.split(":"))
+    return {"LD_LIBRARY_PATH": ":".join(filter(None, dict.fromkeys(listed)))} if any(paths) else {}

@@ -18,7 +18,7 @@ from agents.children import supervised
 from agents.engine.client import Client
 from agents.engine.failures import ServerFailure, explain_exit, find_sign
 from agents.engine.replies import LOG_GAP
-from agents.errors import PaddockError
+from agents.errors import Gone, PaddockError
 from agents.host import Timeouts
 from agents.progress import Progress
 
@@ -192,7 +192,9 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
         progress.check()
         text = _read_log(output)
     if exit_code:
-        raise PaddockError(f"{program} {argv[-1]} failed. {explain_exit(text, exit_code)}")
+        # With this status, the loader or a shell says that something it needs is missing.
+        kind = Gone if exit_code == 127 else PaddockError
+        raise kind(f"{program} {argv[-1]} failed. {explain_exit(text, exit_code)}")
     return text
 
 

@@ -6,16 +6,16 @@ import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
+from agents.builds.kept import Kept, scratch_folder
 from agents.errors import InputError, PaddockError
 from agents.head import VERSION_HEADER, paddock_version
-from agents.inputs import MOST_BYTES, Input, scratch_folder
+from agents.inputs import MOST_BYTES
 from agents.progress import Progress
 from orchestrator.cluster.admission import admit
 from orchestrator.cluster.handshake import Hello, Welcome, version_mismatch
@@ -65,19 +65,19 @@ def gateway(store: Store, token: str, welcome: Callable[[], Welcome]) -> FastAPI
 def _serve_inputs(app: FastAPI) -> None:
     @app.post("/inputs/{kind}/{key}/is-here")
     def is_here(kind: str, key: str) -> bool:
-        return Input(kind, key).is_here
+        return Kept(kind, key).is_here
 
     @app.get("/inputs/{kind}/{key}")
     def download(kind: str, key: str) -> Response:
-        if not Input(kind, key).is_here:
+        if not Kept(kind, key).is_here:
             raise PaddockError(f"The head no longer has the source {key[:9]}. Submit it again.")
-        return StreamingResponse(Input(kind, key).chunks())
+        return StreamingResponse(Kept(kind, key).chunks())
 
     @app.put("/inputs/{kind}/{key}")
     async def upload(kind: str, key: str, request: Request) -> None:
-        wanted = Input(kind, key)
+        wanted = Kept(kind, key)
         with scratch_folder() as scratch:
-            received = Path(scratch) / "received"
+            received = scratch / "received"
             with received.open("wb") as file:
                 async for chunk in request.stream():
                     if file.tell() + len(chunk) > MOST_BYTES:

@@ -31,6 +31,8 @@ class Contender:
     fingerprint: str
     refused: str | None = None
     """Why it can't run at all: its build failed, or a preflight refused it."""
+    is_gone: bool = False
+    """It was refused for a reason that will last, or every try to run it has failed."""
     history_dependent: bool = False
     """Its speed depends on earlier requests, so it may not hold a record."""
     only_defends: bool = False

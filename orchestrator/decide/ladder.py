@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from orchestrator.decide import cards, checking, order, race, reruns, settling, standings
+from orchestrator.decide import cards, checking, order, race, reruns, settling, standings, wording
 from orchestrator.decide.contest import Contest, contests_of
 from orchestrator.decide.dips import Dips
 from orchestrator.decide.evidence import Duel, Evidence, Phase, Policy
-from orchestrator.decide.steps import Conclude, RunRound, Step, Supersede, Sustain
+from orchestrator.decide.steps import Conclude, Retire, RunRound, Step, Supersede, Sustain
 
 # Rounds that an empty lane's baseline may run alone to earn an interval, should some be lost.
 MOST_TOP_UPS = 3
@@ -18,8 +18,8 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
     dips = Dips(contests)
     if rulings := reruns.rulings(contests, dips):
         return Supersede(rulings)
-    if withdrawal := checking.withdrawal(contests):
-        return withdrawal
+    if ending := checking.withdrawal(contests) or _retirement(contests):
+        return ending
     # Reruns are capped, and go past the budget: a known dip must not reach a figure.
     step = reruns.wanted(contests, dips) or (
         None if evidence.out_of_budget else _next(evidence, contests)
@@ -30,6 +30,17 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
     if step := step or checking.before_concluding(evidence, contests):
         return step
     return Conclude(tuple(standings.outcome_of(contest, dips, final=True) for contest in contests))
+
+
+def _retirement(contests: Sequence[Contest]) -> Retire | None:
+    """A holder that can't run leaves its lane, once another config has got further than it did."""
+    for contest in contests:
+        holder = contest.contenders[contest.lane.incumbent]
+        at_stake = contest.policy.promote and contest.lane.held and holder.name in contest.out
+        others_can = contest.running if holder.refused else any(contest.raced.values())
+        if at_stake and holder.is_gone and others_can:
+            return Retire(contest.lane.id, wording.out("It", contest.out[holder.name], holds=False))
+    return None
 
 
 def _next(evidence: Evidence, contests: Sequence[Contest]) -> RunRound | None:

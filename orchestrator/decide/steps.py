@@ -32,6 +32,14 @@ class Withdraw:
 
 
 @dataclass(frozen=True, slots=True)
+class Retire:
+    """Mark this lane's record as stale, then ask again."""
+
+    lane: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Sustain:
     """Cooling does not help: begin again heat-soaked, in lanes that are marked as sustained."""
 
@@ -140,4 +148,4 @@ class Conclude:
     lanes: tuple[LaneOutcome, ...]
 
 
-Step = RunRound | Rerun | Supersede | Withdraw | Sustain | Conclude
+Step = RunRound | Rerun | Supersede | Withdraw | Retire | Sustain | Conclude

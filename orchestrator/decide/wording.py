@@ -68,7 +68,7 @@ def nothing_counted(reason: str | None) -> str:
 
 
 def out(config: str, why: str, *, holds: bool) -> str:
-    keeps = " It keeps the record until `paddock retract` withdraws it." if holds else ""
+    keeps = " It keeps the record for now." if holds else ""
     return f"{config} {why}{'' if why.endswith('?') else '.'}{keeps}"
 
 
@@ -124,7 +124,8 @@ def reference(
 def undefended(config: str, holder: str, why: str | None) -> str:
     return (
         f"{config} is undecided, because the record holder {holder} {why or 'was not run'}. "
-        "If it can never be rerun, withdraw its record with `paddock retract`."
+        "That may pass, so it keeps its record: put it right and run the spec again, or withdraw "
+        "the record with `paddock retract`."
     )
 
 

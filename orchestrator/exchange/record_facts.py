@@ -7,8 +7,9 @@ from orchestrator.questions import question
 from orchestrator.reports.leaderboard import RecordReport, record_report
 from orchestrator.reports.lookup import find_record
 from orchestrator.reports.terminal.figures import number, unit_of
+from orchestrator.reports.today import Today
 from orchestrator.scheduler.evidence import loops_of
-from orchestrator.store import devices, history
+from orchestrator.store import history
 from orchestrator.store.database import Transaction
 
 _OUTPUT = {"unchecked": ", output not checked", "failed": ", with WRONG OUTPUT"}
@@ -27,6 +28,8 @@ class RecordFacts(Frozen):
     trials: tuple[tuple[Sample, ...], ...]
     """Those that its figure was made from, without the prompts that looped."""
     peak_memory_bytes: int | None
+    parts_now: Prepared | None = None
+    """If the measured binaries or models are now elsewhere."""
 
     @property
     def in_words(self) -> str:
@@ -37,6 +40,7 @@ class RecordFacts(Frozen):
             + (", sustained" if record.lane_fields.sustained else "")
             + (f", with {record.host_cpu}" if record.host_cpu else "")
             + _OUTPUT.get(record.output, "")
+            + (f". Since then: {record.since_in_words}" if record.since_in_words else "")
         )
 
 
@@ -51,8 +55,10 @@ def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
     command = setting.commands[start] if setting.commands else setting.command
     loops = loops_of(contest)[holding.point]
     assert holding.config.prepared  # A config that was measured was prepared.
+    today = Today(tx)
     return RecordFacts(
-        record=record_report(holding, devices.last_seen(tx)),
+        record=record_report(holding, today),
+        parts_now=today.survey(holding).parts,
         point=contest.experiment.plan.point(holding.point),
         device=holding.record.device,
         prepared=holding.config.prepared,

@@ -8,6 +8,7 @@ from pathlib import Path
 from agents.engine.bench_flags import drops_flash_attention
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
+from agents.engine.environment import library_path
 from agents.engine.placement import with_shorthands_last
 from agents.engine.server import ask_binary
 from agents.errors import InputError
@@ -36,7 +37,8 @@ class Serving:
 
 
 def serving_of(facts: RecordFacts, host: str, port: str) -> Serving:
-    """Only the address differs from the trial's."""
+    """Only the address differs from the trial's, and the places of files that have moved."""
+    facts = _as_now(facts)
     program, *arguments = _in_place_of_bench(facts) if facts.point.llama_bench else facts.command
     for flag, value in (("--host", host), ("--port", port)):
         # The last: an earlier one may be another flag's value.
@@ -56,6 +58,19 @@ def serving_notes(facts: RecordFacts) -> Iterator[str]:
     if facts.prepared.build.image:
         image = facts.record.recipe.build.image or facts.prepared.build.image
         yield f"It ran inside the image {image}, and needs that image's libraries. Start it there."
+
+
+def _as_now(facts: RecordFacts) -> RecordFacts:
+    then, now = facts.prepared, facts.parts_now
+    if now is None:
+        return facts
+    files = (then.model, now.model), (then.draft, now.draft)
+    moved = {old.path: new.path for old, new in files if old and new}
+    program = Path(now.build.bin_folder, Path(facts.command[0]).name)
+    command = (str(program), *(moved.get(word, word) for word in facts.command[1:]))
+    env = {name: value for name, value in facts.env.items() if name != "LD_LIBRARY_PATH"}
+    env |= library_path(now.build, facts.record.recipe.env)
+    return facts.model_copy(update={"prepared": now, "command": command, "env": env})
 
 
 def _in_place_of_bench(facts: RecordFacts) -> list[str]:

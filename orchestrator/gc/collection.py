@@ -17,7 +17,7 @@ from orchestrator.gc.needs import Needs
 from orchestrator.gc.stores import needs_of_all
 
 # These may be the only copy in the world.
-_IRREPLACEABLE: tuple[Kind, ...] = ("snapshot", "archive", "model")
+_IRREPLACEABLE: tuple[Kind, ...] = ("snapshot", "archive", "binaries", "commit", "model")
 # A copy in progress holds no lock, so only time shows that it was abandoned.
 _ABANDONED_AFTER = timedelta(days=1)
 IN_USE = "in use now"

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from agents.builds.kept import kept_parts
 from agents.builds.request import (
     ArchiveSource,
     BinSource,
@@ -60,14 +61,17 @@ def needs(tx: Transaction, used_since: datetime) -> Needs:
         elif (experiment.finished_at or experiment.submitted_at) > used_since:
             keep(used, f"{experiment.id} used it lately")
         elif experiment.state == "cancelled":
-            keep(map(tags.of_source, sources), f"{experiment.id} can be resumed")
+            keep(
+                (tag for each in sources for tag in _of_source(each)),
+                f"{experiment.id} can be resumed",
+            )
     return Needs(reasons=reasons, known=frozenset(known))
 
 
 def _tags(value: object) -> Iterator[str]:
     for part in _parts(value):
         if isinstance(part, _Source):
-            yield tags.of_source(part)
+            yield from _of_source(part)
         elif isinstance(part, BuildRequest):
             yield tags.of_recipe(part)
         elif isinstance(part, Build):
@@ -78,6 +82,10 @@ def _tags(value: object) -> Iterator[str]:
             # A hub file, a path that may lie in the cache, or a flag such as a.gguf:0.5,b.gguf:1.
             names = {part, *part.replace(":", ",").split(",")}
             yield from (tags.of_model(name) for name in names if name.lower().endswith(".gguf"))
+
+
+def _of_source(source: _Source) -> list[str]:
+    return [tags.of_source(source), *(tags.of_content(part.key) for part in kept_parts(source))]
 
 
 def _parts(value: object) -> Iterator[object]:

@@ -11,7 +11,7 @@ from orchestrator.questions import question
 from orchestrator.reports.config_lookup import Found, find_pair
 from orchestrator.reports.differences import Difference, differences
 from orchestrator.reports.experiment import experiment_report
-from orchestrator.reports.leaderboard import card_changes
+from orchestrator.reports.today import card_changes
 from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.store import history
 from orchestrator.store.database import Transaction

@@ -7,14 +7,10 @@ from agents.frozen import Frozen
 from orchestrator.decide.identity import LaneFields
 from orchestrator.questions import question
 from orchestrator.reports.differences import Difference, differences
-from orchestrator.reports.leaderboard import (
-    RecordReport,
-    card_changes,
-    record_report,
-    words_of_lanes,
-)
+from orchestrator.reports.leaderboard import RecordReport, record_report, words_of_lanes
 from orchestrator.reports.lookup import find_lane
-from orchestrator.store import devices, records
+from orchestrator.reports.today import Today, card_changes
+from orchestrator.store import records
 from orchestrator.store.database import Transaction
 
 
@@ -27,6 +23,8 @@ class RecordStep(RecordReport):
     """From the day of the record before it. They move the figure, but not the paired gain."""
     retracted_at: datetime | None
     retraction: str | None
+    stale_at: datetime | None = None
+    stale_reason: str | None = None
 
 
 class LaneHistory(Frozen):
@@ -38,7 +36,7 @@ class LaneHistory(Frozen):
     metric: Metric
     lane_fields: LaneFields
     holder: str | None
-    """The id of the current record. None if all were retracted."""
+    """The id of the current record. None if each was retracted or is stale."""
     records: tuple[RecordStep, ...]
     """Oldest first."""
 
@@ -49,7 +47,7 @@ def lane_history(tx: Transaction, lane: str) -> LaneHistory:
     lane_id = find_lane(tx, lane)
     words = words_of_lanes(records.one_for_each_lane(tx))[lane_id]
     chain = {holding.record.id: holding for holding in records.of_lane(tx, lane_id)}
-    today = devices.last_seen(tx)
+    today = Today(tx)
     steps = []
     for holding in chain.values():
         record, ours = holding.record, holding.config
@@ -62,6 +60,8 @@ def lane_history(tx: Transaction, lane: str) -> LaneHistory:
                 card_changes=tuple(card_changes((earlier or holding).record.device, record.device)),
                 retracted_at=record.retracted_at,
                 retraction=record.retraction,
+                stale_at=record.stale_at,
+                stale_reason=record.stale_reason,
             )
         )
     holder = next((step for step in steps if step.state == "current"), None)

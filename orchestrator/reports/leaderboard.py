@@ -1,28 +1,23 @@
 """The current records. `RecordReport` is the JSON of `paddock leaderboard`: add to it, only."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
 from agents.contract import Config, Metric
-from agents.devices.device import Backend, Device
+from agents.devices.device import Backend
 from agents.frozen import Frozen
 from orchestrator.decide.identity import LaneFields
 from orchestrator.decide.steps import UNCHECKED, Quality, Verdict
 from orchestrator.questions import question
 from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.lanes import NamedLane, lane_in_words, told_apart
-from orchestrator.store import devices, records
+from orchestrator.reports.terminal import figures
+from orchestrator.reports.today import Today
+from orchestrator.store import records
 from orchestrator.store.database import Transaction
 from orchestrator.store.runners_up import Showing, best_showings
 from orchestrator.store.tables import RecordState
-
-_CONDITIONS = {
-    "driver": "driver",
-    "max_clock_mhz": "top clock (MHz)",
-    "max_memory_clock_mhz": "top memory clock (MHz)",
-    "power_limit_w": "power limit (W)",
-}
 
 
 class RunnerUp(Frozen):
@@ -43,6 +38,17 @@ class RunnerUp(Frozen):
     gain_low: float | None
     gain_high: float | None
     decided_at: datetime
+
+
+class LatestFigure(Frozen):
+    """From a record's latest defence or recheck. Beside the record's own, it only describes."""
+
+    at: datetime
+    experiment: str
+    value: float
+    low: float | None
+    high: float | None
+    driver: str | None
 
 
 class RecordReport(Frozen):
@@ -66,7 +72,7 @@ class RecordReport(Frozen):
     gain_low: float | None
     gain_high: float | None
     changed_since: tuple[str, ...]
-    """How the card's driver, clocks or power limit differ from the day of the record."""
+    """How its card's driver, clocks or power limit, its binaries or its models differ now."""
     lane_fields: LaneFields
     recipe: Config
     """All that is needed to rebuild and serve it."""
@@ -85,6 +91,18 @@ class RecordReport(Frozen):
     quality: Quality | None = None
     host_cpu: str | None = None
     """For a record on a card that computes on the host's CPU too."""
+    latest: LatestFigure | None = None
+
+    @property
+    def since_in_words(self) -> str:
+        """Empty if nothing has changed, and it was as fast when it last ran."""
+        said = list(self.changed_since)
+        if (last := self.latest) and (said or not _overlap(self, last)):
+            figure = figures.with_interval(last.value, last.low, last.high)
+            day = last.at.astimezone().date()
+            driver = f", with driver {last.driver}" if last.driver else ""
+            said.append(f"it measured {figure} {figures.unit_of(self.metric)} on {day}{driver}")
+        return "; ".join(said)
 
     @property
     def caveats(self) -> list[str]:
@@ -94,6 +112,13 @@ class RecordReport(Frozen):
         return said + ([f"It also computes on {self.host_cpu}."] if self.host_cpu else [])
 
 
+def _overlap(record: RecordReport, last: LatestFigure) -> bool:
+    """Without an interval, nothing speaks against it."""
+    if record.low is None or record.high is None or last.low is None or last.high is None:
+        return True
+    return last.low <= record.high and record.low <= last.high
+
+
 @question
 def leaderboard(
     tx: Transaction, wanted: LeaderboardFilter | None = None, runners_up: int = 0
@@ -101,7 +126,7 @@ def leaderboard(
     """With up to that many runners-up for each record."""
     holdings = records.current(tx)
     words = words_of_lanes(holdings)
-    today = devices.last_seen(tx)
+    today = Today(tx)
     reports = [
         record_report(holding, today, words[holding.lane.id])
         for holding in holdings
@@ -123,10 +148,11 @@ def words_of_lanes(holdings: Sequence[records.Holding]) -> dict[str, str]:
 
 
 def record_report(
-    holding: records.Holding, today: dict[str, Device], lane_words: str | None = None
+    holding: records.Holding, today: Today, lane_words: str | None = None
 ) -> RecordReport:
     record, lane, decision = holding.record, holding.lane.fields, holding.decision
-    prepared = holding.config.prepared
+    prepared, last = holding.config.prepared, record.last_run
+    figure = last.model_dump(exclude={"device", "prepared"}) if last else {}
     return RecordReport(
         record_id=record.id,
         lane=record.lane_id,
@@ -147,9 +173,7 @@ def record_report(
         gain=decision.gain,
         gain_low=decision.gain_low,
         gain_high=decision.gain_high,
-        changed_since=tuple(
-            card_changes(record.device, today.get(record.device.id, record.device))
-        ),
+        changed_since=today.changes(holding),
         lane_fields=lane,
         recipe=holding.config.config,
         lane_words=lane_words or lane_in_words(lane, holding.point),
@@ -162,15 +186,8 @@ def record_report(
         output=record.output.state if record.output else "unchecked",
         host_cpu=record.device.host_cpu,
         quality=record.output and record.output.quality,
+        latest=LatestFigure(**figure, driver=last.device.driver) if last else None,
     )
-
-
-def card_changes(then: Device, now: Device) -> Iterator[str]:
-    for field, words in _CONDITIONS.items():
-        before, after = getattr(then, field), getattr(now, field)
-        # A reading that failed is no change.
-        if before != after and None not in (before, after):
-            yield f"{words} was {before}, now {after}"
 
 
 def _admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:

@@ -16,7 +16,7 @@ _CSV_HEADERS = (
     *("record_id", "lane", "device", "model", "workload", "depth", "metric", "config"),
     *("value", "low", "high", "experiment", "supersedes", "standing", "opponent"),
     *("gain", "gain_low", "gain_high", "set_at", "arch", "backend", "quantisation", "lane_words"),
-    *("output", "host_cpu"),
+    *("output", "host_cpu", "changed_since"),
 )
 
 
@@ -70,11 +70,12 @@ def as_csv(records: Sequence[RecordReport], more: Iterable[Mapping[str, Cell]] =
     rows: list[dict[str, Cell]] = []
     for record in records:
         own: dict[str, Cell] = dict(record)
-        rows.append(own | {"standing": "record"})
+        rows.append(own | {"standing": "record", "changed_since": record.since_in_words})
         for other in record.runners_up:
             row = own | dict(other)
             row.update(standing="runner-up", set_at=other.decided_at)
             row.update(record_id=None, supersedes=None, backend=None, output=None, host_cpu=None)
+            row.update(changed_since=None)
             rows.append(row)
     file = io.StringIO()
     write_csv(
@@ -101,13 +102,13 @@ def _caveats(records: Sequence[RecordReport]) -> Iterator[str]:
 
 
 def _changes(records: Sequence[RecordReport]) -> Iterator[str]:
-    """One sentence for all the records that a new driver overtook."""
-    overtaken: dict[tuple[str, ...], list[str]] = {}
+    """One sentence for all the records that a new driver or a rebuild overtook."""
+    overtaken: dict[str, list[str]] = {}
     for record in records:
-        if record.changed_since:
-            overtaken.setdefault(record.changed_since, []).append(record.record_id)
+        if since := record.since_in_words:
+            overtaken.setdefault(since, []).append(record.record_id)
     for changes, ids in overtaken.items():
         subject = f"{', '.join(ids)} {'was' if len(ids) == 1 else 'were'}"
         if len(ids) == len(records) > 1:
             subject = "these were"
-        yield f"Since {subject} set: {'; '.join(changes)}."
+        yield f"Since {subject} set: {changes}."

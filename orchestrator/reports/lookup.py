@@ -33,7 +33,7 @@ def find_record(tx: Transaction, wanted: str) -> Holding:
     if by_record_id or holding.record.state == "current":
         return holding
     raise InputError(
-        f"No record holds lane {holding.lane.id}: all were retracted. "
+        f"No record holds lane {holding.lane.id}: each was retracted or is stale. "
         f"`paddock history {holding.lane.id[:8]}` lists them."
     )
 

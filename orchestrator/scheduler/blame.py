@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from agents.contract import Attempt, Cause
-from orchestrator.store import attempts, contests, devices, failures, jobs, rounds
+from orchestrator.store import attempts, contests, devices, failures, jobs, records, rounds
 from orchestrator.store.database import Transaction
 from orchestrator.store.failures import Loss
 from orchestrator.store.tables import AssignmentRow, now
@@ -20,6 +20,8 @@ FAILURES_TO_QUARANTINE = 3
 # Then it gets a fresh start: a driver's reset or a reboot may have cured it.
 QUARANTINE = timedelta(minutes=30)
 CARD_CAUSES: tuple[Cause, ...] = ("crash", "hang", "bad_reply", "load_failed")
+# A record that fails by one of these each time is stale. Memory may be free again tomorrow.
+BROKEN_CAUSES: tuple[Cause, ...] = (*CARD_CAUSES, "bad_flag", "no_speculation")
 
 
 def is_cut_off(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> bool:
@@ -35,6 +37,10 @@ def is_cut_off(tx: Transaction, attempt: Attempt, assignment: AssignmentRow) -> 
         config_id = attempts.config_of(tx, assignment).id
         mishaps = failures.count_for_config(tx, config_id, ("crash", "hang"))
         return mishaps < MOST_DEATHS and sum(row.cause == "hang" for row in own) < MOST_HANGS
+    if attempt.cause in BROKEN_CAUSES:
+        # Its record is at stake, so one failure is not enough.
+        config = attempts.config_of(tx, assignment)
+        return len(own) < MOST_DEATHS and records.is_a_holder(tx, config.fingerprint)
     return False
 
 

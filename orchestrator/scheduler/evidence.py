@@ -7,9 +7,11 @@ from agents.frozen import content_hash
 from orchestrator.decide.checks.every import Checks
 from orchestrator.decide.evidence import Contender, Evidence, Lane
 from orchestrator.decide.loops import Asked, Loops
+from orchestrator.scheduler.blame import BROKEN_CAUSES
 from orchestrator.scheduler.replies import replies_of
 from orchestrator.scheduler.round_evidence import digest_of, ends_of_breaks
 from orchestrator.store.history import History
+from orchestrator.store.tables import ConfigRow
 
 
 def evidence_of(history: History) -> Evidence:
@@ -28,6 +30,7 @@ def evidence_of(history: History) -> Evidence:
                 name=config.name,
                 fingerprint=config.fingerprint or "",
                 refused=config.refusal,
+                is_gone=config.is_gone or _is_broken_holder(history, config),
                 only_defends=config.baseline is None,
                 history_dependent=config.name in remembering
                 or (config.config.keep_history and remembers_requests(config.config)),
@@ -61,6 +64,19 @@ def loops_of(history: History) -> dict[str, Loops]:
             seen[point].append(asked)
     opening = history.contest.opening_rounds
     return {point.name: Loops.of(point, seen[point.name], opening) for point in points}
+
+
+def _is_broken_holder(history: History, config: ConfigRow) -> bool:
+    """It has failed again and again, and never once run."""
+    if all(held.config.fingerprint != config.fingerprint for held in history.holders.values()):
+        return False
+    failures = 0
+    for run in (run for own in history.by_round for run in own.runs if run.config.id == config.id):
+        if run.attempt and run.attempt.cause != "stopped":
+            if run.attempt.cause not in BROKEN_CAUSES:
+                return False
+            failures += 1
+    return failures > 1
 
 
 def _lane(history: History, lane_id: str) -> Lane:

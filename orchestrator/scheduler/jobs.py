@@ -136,7 +136,8 @@ def _refuse_what_no_host_can_run(
         if all(host in known.get(config.id, ()) for host in hosts)
     ]
     for row in refused:
-        settle_config(tx, row.answer)
+        is_gone = all(known[row.config_id][host].answer.is_gone for host in hosts)
+        settle_config(tx, row.answer.model_copy(update={"is_gone": is_gone}))
     if refused:
         raise _Changed
 

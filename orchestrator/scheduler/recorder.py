@@ -129,14 +129,13 @@ def _clamped(tx: Transaction, row: ConfigRow, prepared: Prepared | None) -> str 
         return None
     config = _held_to(row.config, prepared)
     own = row.fingerprint or fingerprint_of(config, prepared, source_identity(config.build))
-    holds = any(holding.config.fingerprint == own for holding in records.current(tx))
-    return None if holds else " ".join(prepared.clamped)
+    return None if records.is_a_holder(tx, own) else " ".join(prepared.clamped)
 
 
 def settle_config(tx: Transaction, answer: Preparation) -> None:
     """Only now are the weights' hashes known, and with them the fingerprint and the lanes."""
     row = contests.get_config(tx, answer.config_id)
-    row.prepared, row.refusal = answer.prepared, answer.refusal
+    row.prepared, row.refusal, row.is_gone = answer.prepared, answer.refusal, answer.is_gone
     prepared = answer.prepared
     if prepared is None or row.baseline is None:
         return

@@ -1,11 +1,21 @@
 """Carrying out what `decide` answers, by writing it to the store."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from orchestrator.decide.steps import Conclude, Rerun, RunRound, Step, Supersede, Sustain, Withdraw
+from orchestrator.decide.steps import (
+    Conclude,
+    Rerun,
+    Retire,
+    RunRound,
+    Step,
+    Supersede,
+    Sustain,
+    Withdraw,
+)
 from orchestrator.store import attempts, contests, decisions, records, rounds
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
+from orchestrator.store.record_tables import DecisionRow, LastRun
 from orchestrator.store.tables import now
 
 
@@ -23,6 +33,8 @@ def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequenc
             record = history.holders[step.lane].record
             records.retract(tx, record, step.reason)
             record.output = step.output
+        case Retire():
+            records.mark_stale(tx, history.holders[step.lane].record, step.reason)
         case Sustain():
             sustained = contests.continue_sustained(tx, history.contest)
             for row in (row for row in history.configs if row.baseline):
@@ -74,3 +86,24 @@ def _conclude(tx: Transaction, history: History, step: Conclude) -> None:
             )
         if beaten and (defended := outcome.defender_output):
             beaten.record.output = defended
+        if beaten:
+            _note_defence(tx, history, beaten, decided)
+
+
+def _note_defence(
+    tx: Transaction, history: History, holding: records.Holding, decided: Mapping[str, DecisionRow]
+) -> None:
+    for name, decision in decided.items():
+        is_holder = history.config(name).fingerprint == holding.config.fingerprint
+        if is_holder and decision.value is not None and decision.figure_attempts:
+            setting = attempts.setting_of(tx, decision.figure_attempts[-1])
+            holding.record.last_run = LastRun(
+                at=decision.decided_at,
+                experiment=history.experiment.id,
+                value=decision.value,
+                low=decision.low,
+                high=decision.high,
+                device=setting.devices[0],
+                prepared=setting.prepared or history.config(name).prepared,
+            )
+            return

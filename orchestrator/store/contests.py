@@ -143,7 +143,9 @@ def reopen(tx: Transaction, contest: ContestRow, *, prepare_again: bool) -> None
     contest.concluded_at = None
     if prepare_again:
         refused = ConfigRow.contest_id == contest.id, ConfigRow.refusal.is_not(None)
-        tx.execute(update(ConfigRow).where(*refused).values(refusal=None, prepared=None))
+        tx.execute(
+            update(ConfigRow).where(*refused).values(refusal=None, prepared=None, is_gone=False)
+        )
 
 
 def open_ids(tx: Transaction) -> dict[int, str]:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest migration. A store that is already there opens without importing Alembic.
-SCHEMA_REVISION = "0006"
+SCHEMA_REVISION = "0007"
 
 # PostgreSQL's advisory locks are named by number. This one spells "paddock".
 _SCHEMA_LOCK = 0x706164646F636B

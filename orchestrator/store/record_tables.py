@@ -8,7 +8,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
+from agents.contract import Prepared, Survey
 from agents.devices.device import Device
+from agents.frozen import Frozen
 from orchestrator.decide.evidence import Policy
 from orchestrator.decide.steps import Output, Verdict
 from orchestrator.store.columns import Document, Prose
@@ -47,10 +49,22 @@ class DecisionRow(Row):
     barred: Mapped[bool] = mapped_column(server_default=false())
 
 
+class LastRun(Frozen):
+    """A record's latest defence or recheck. Its figure describes, and replaces nothing."""
+
+    at: datetime
+    experiment: str
+    value: float
+    low: float | None
+    high: float | None
+    device: Device
+    prepared: Prepared
+
+
 class RecordRow(Row):
     __tablename__ = "records"
     __table_args__ = (
-        one_of("state", "current", "superseded", "retracted"),
+        one_of("state", "current", "superseded", "retracted", "stale"),
         unique_where("one_current_record_per_lane", "lane_id", "state = 'current'"),
     )
 
@@ -66,3 +80,8 @@ class RecordRow(Row):
     retraction: Mapped[str | None] = mapped_column(Prose)
     output: Mapped[Output | None] = mapped_column(Document(Output))
     """None until its output has been checked."""
+    stale_at: Mapped[datetime | None]
+    stale_reason: Mapped[str | None] = mapped_column(Prose)
+    last_run: Mapped[LastRun | None] = mapped_column(Document(LastRun))
+    survey: Mapped[Survey | None] = mapped_column(Document(Survey))
+    """What its host last said of its files, for readers on other machines."""

@@ -89,7 +89,7 @@ def retracted_in(tx: Transaction, lane_ids: Collection[str]) -> list[Holding]:
 
 
 def one_for_each_lane(tx: Transaction) -> list[Holding]:
-    """The current records, and the latest of each lane whose records were all retracted."""
+    """The current records, and the latest of each lane that nobody holds any more."""
     held = select(RecordRow.lane_id).where(RecordRow.state == "current")
     emptied = {h.lane.id: h for h in _holdings(tx, RecordRow.lane_id.not_in(held.correlate(None)))}
     return [*current(tx), *emptied.values()]
@@ -128,7 +128,9 @@ def origin_of(tx: Transaction, holding: Holding) -> ConfigRow:
 
 
 def changed_since(tx: Transaction, lane_ids: Collection[str], moment: datetime) -> bool:
-    changed = or_(RecordRow.set_at > moment, RecordRow.retracted_at > moment)
+    changed = or_(
+        RecordRow.set_at > moment, RecordRow.retracted_at > moment, RecordRow.stale_at > moment
+    )
     return bool(tx.scalar(select(exists().where(RecordRow.lane_id.in_(lane_ids), changed))))
 
 
@@ -164,7 +166,23 @@ def retract(tx: Transaction, record: RecordRow, reason: str, at: datetime | None
         raise InputError(f"Record {record.id} was already retracted: {record.retraction}")
     _change_state(tx, record.id, old_state, "retracted")
     record.retracted_at, record.retraction = at or now(), reason
-    if old_state == "current" and (earlier := before(tx, record)):
+    if old_state == "current":
+        _restore_earlier(tx, record)
+
+
+def mark_stale(tx: Transaction, record: RecordRow, reason: str) -> None:
+    """The record before it holds the lane again."""
+    _change_state(tx, record.id, "current", "stale")
+    record.stale_at, record.stale_reason = now(), reason
+    _restore_earlier(tx, record)
+
+
+def is_a_holder(tx: Transaction, fingerprint: str | None) -> bool:
+    return bool(_holdings(tx, RecordRow.state == "current", ConfigRow.fingerprint == fingerprint))
+
+
+def _restore_earlier(tx: Transaction, record: RecordRow) -> None:
+    if earlier := before(tx, record):
         _change_state(tx, earlier.record.id, "superseded", "current")
 
 

@@ -42,6 +42,7 @@ RecordState = Literal[
     "current",  # holds its lane
     "superseded",  # beaten; comes back if its successor is retracted
     "retracted",
+    "stale",  # it could not run when it was challenged; `recheck` lets it compete again
 ]
 RulingKind = Literal[
     "superseded",  # a rerun replaced this measurement
@@ -98,6 +99,8 @@ class ConfigRow(Row):
     prepared: Mapped[Prepared | None] = mapped_column(Document(Prepared))
     fingerprint: Mapped[str | None] = mapped_column(index=True)
     refusal: Mapped[str | None] = mapped_column(Prose)
+    is_gone: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Every host's refusal will last."""
 
 
 class LaneRow(Row):

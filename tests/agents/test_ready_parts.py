@@ -62,7 +62,7 @@ def test_configs_that_differ_only_in_flags_are_searched_for_once(config, rig, se
 @pytest.mark.parametrize("role", ["model", "draft"])
 def test_weights_replaced_with_the_same_size_and_time_are_hashed_again(lab, config, rig, role):
     parts = ReadyParts()
-    before = getattr(parts.of(config, rig, Progress()), role)
+    before = getattr(parts.of(config, rig, Progress()).prepared, role)
     status = os.stat(before.path)  # noqa: PTH116
 
     os.utime(
@@ -70,19 +70,29 @@ def test_weights_replaced_with_the_same_size_and_time_are_hashed_again(lab, conf
         ns=(status.st_atime_ns, status.st_mtime_ns),
     )
 
-    assert getattr(parts.of(config, rig, Progress()), role).sha256 != before.sha256
+    assert getattr(parts.of(config, rig, Progress()).prepared, role).sha256 != before.sha256
 
 
-@pytest.mark.parametrize(
-    "name", ["stand-in/llama-server", "stand-in/libggml-new.so", "template.jinja"]
-)
-def test_a_changed_or_added_file_is_refused(lab, config, rig, name):
+@pytest.mark.parametrize("name", ["llama-server", "libggml-new.so"])
+def test_changed_or_added_binaries_give_way_to_the_copy(lab, config, rig, name):
     parts = ReadyParts()
-    parts.of(config, rig, Progress())
+    assert parts.of(config, rig, Progress()).prepared.build.bin_folder == str(lab.bin)
 
-    with (lab.folder / name).open("a") as file:
+    with (lab.bin / name).open("a") as file:
         file.write("\n")
 
+    assert parts.of(config, rig, Progress()).prepared.build.bin_folder != str(lab.bin)
+
+
+def test_a_changed_file_is_noticed_in_mid_round_and_then_refused(lab, config, rig):
+    parts = ReadyParts()
+    found = parts.of(config, rig, Progress())
+    (lab.bin / "notes.txt").touch()
+    assert found.changed_file() is None
+
+    (lab.folder / "template.jinja").write_text("other")
+
+    assert found.changed_file() == lab.folder / "template.jinja"
     with pytest.raises(PaddockError, match="changed since"):
         parts.of(config, rig, Progress())
 
@@ -96,8 +106,6 @@ def test_a_file_that_changes_during_the_search_is_not_trusted(lab, config, rig, 
         return prepared
 
     monkeypatch.setattr(ready_parts, "find_parts", find_then_change)
-    parts = ReadyParts()
-    parts.of(config, rig, Progress())
 
     with pytest.raises(PaddockError, match="changed since"):
-        parts.of(config, rig, Progress())
+        ReadyParts().of(config, rig, Progress())

@@ -2,7 +2,6 @@ import multiprocessing
 import os
 import shutil
 import signal
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -60,7 +59,7 @@ def test_a_cached_build_needs_no_source_no_lock_and_no_tidy_shell(tree, monkeypa
     monkeypatch.setenv("CFLAGS", "-DLOUD")
     first = build(source)
     shutil.rmtree(tree)
-    shutil.rmtree(folders.cache() / "sources")
+    shutil.rmtree(folders.kept())
     monkeypatch.setenv("PATH", "/bin:/usr/bin")
     monkeypatch.delenv("CFLAGS")
 
@@ -170,21 +169,6 @@ def test_a_failed_build_shows_its_first_error_and_its_log(tree, broken, cause):
 def test_options_that_would_mislead_are_refused(tree, options, complaint):
     with pytest.raises(InputError, match=complaint):
         build(pinned(tree), cmake=options)
-
-
-@pytest.mark.parametrize("rpath", [["-Wl,-rpath,$ORIGIN/../lib"], []])
-def test_prebuilt_binaries_run_until_a_library_beside_them_changes(tree, rpath):
-    write(tree, {"bin/.keep": "", "lib/.keep": ""})
-    library = ["cc", "-shared", "-fPIC", "word.c", "-o", "lib/libllama.so"]
-    subprocess.check_call(library, cwd=tree)
-    link = ["cc", "main.c", "-Llib", "-lllama", *rpath, "-o", "bin/llama-server"]
-    subprocess.check_call(link, cwd=tree)
-    source = pin_bin(tree / "bin", Progress())
-    assert run(build(source)) == ["one"]
-
-    subprocess.check_call(library, cwd=write(tree, saying("two")))
-    with pytest.raises(PaddockError, match="changed since"):
-        build(source)
 
 
 def test_a_script_can_be_the_server_and_a_near_miss_is_pointed_out(tmp_path):

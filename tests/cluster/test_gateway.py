@@ -2,17 +2,17 @@
 
 import socket
 import tarfile
-from pathlib import Path
 
 import httpx
 import pytest
 
 from agents import folders, head
 from agents.builds import snapshots
+from agents.builds.kept import Kept, kept_parts, scratch_folder
 from agents.builds.pinning import PickRequest, pin_archive, pin_git, pin_tree
 from agents.errors import InputError, PaddockError
 from agents.head import Head, Unreachable
-from agents.inputs import Input, local_inputs, scratch_folder
+from agents.inputs import route_of
 from agents.progress import Progress
 from orchestrator import questions
 from orchestrator.cluster import membership, supervisor
@@ -118,15 +118,16 @@ def test_local_sources_travel_and_build_where_their_folders_are_not(tmp_path, mo
         "tree": pin_tree(tree, Progress()),
     }
     archive = pin_archive(str(tmp_path / "tree.tar"), None)
-    wanted = [each for source in (*sources.values(), archive) for each in local_inputs(source)]
+    wanted = [each for source in (*sources.values(), archive) for each in kept_parts(source)]
     sent = {each: b"".join(each.chunks()) for each in wanted}
     for folder in (fork, tree, tmp_path / "tree.tar"):
         folder.rename(f"{folder}.gone")
     monkeypatch.setenv("PADDOCK_CACHE", str(tmp_path / "another-cache"))
+    monkeypatch.setenv("PADDOCK_HOME", str(tmp_path / "another-home"))
 
     for each, content in sent.items():
         with scratch_folder() as scratch:
-            (received := Path(scratch) / "received").write_bytes(content)
+            (received := scratch / "received").write_bytes(content)
             each.keep(received, Progress())
 
     for word, source in [*sources.items(), ("tree", archive)]:
@@ -138,12 +139,12 @@ def test_an_upload_is_kept_only_under_the_name_of_its_content(door, tmp_path):
     content = snapshots.snapshot_path(source.sha256).read_bytes()
     with (
         pytest.raises(PaddockError, match="damaged"),
-        door.stream("PUT", Input("tree", "0" * 64).route, content),
+        door.stream("PUT", route_of(Kept("tree", "0" * 64)), content),
     ):
         pass
     with (
-        pytest.raises(InputError, match="names no input"),
+        pytest.raises(InputError, match="names no source"),
         door.stream("PUT", "/inputs/tree/..outside", content),
     ):
         pass
-    assert [file.stem for file in (folders.cache() / "sources").rglob("*.*")] == [source.sha256]
+    assert [file.stem for file in folders.kept().rglob("*.*")] == [source.sha256]

@@ -105,17 +105,6 @@ def test_a_rerun_can_not_bring_back_a_retracted_record(lab):
     assert lab.records() == []
 
 
-def test_a_holder_that_can_not_be_run_again_leaves_the_challenger_undecided(lab):
-    lab.run("rounds: 2\nconfigs: {old: {draft: drafter}}")
-    (lab.folder / "drafter.gguf").unlink()
-
-    report = lab.run(speeds(new=5000))
-
-    assert verdicts(report)["new"] == "undecided"
-    assert "paddock retract" in result_of(report, "new").reason
-    assert [record.config for record in lab.records()] == ["old"]
-
-
 def test_a_lane_that_changes_hands_during_a_confirmation_is_contested_afresh(lab):
     lab.run(speeds(first=1100))
     lab.run(speeds(second=1300))

@@ -100,11 +100,14 @@ def _notes(facts: RecordFacts) -> Iterator[str]:
     source = facts.record.recipe.build.source
     if isinstance(source, TreeSource):
         yield (
-            f"If {source.path} has changed since, unpack sources/trees/{source.sha256}.tar from "
-            "Paddock's cache, and give that folder as the build's path."
+            f"If {source.path} has changed since, unpack kept/trees/{source.sha256}.tar from "
+            "PADDOCK_HOME, and give that folder as the build's path."
         )
     if isinstance(source, BinSource):
-        yield "The fingerprint is the same only while the build's binaries are."
+        yield (
+            f"If {source.path} has been rebuilt since, give kept/bins/{source.sha256}/bin in "
+            "PADDOCK_HOME as the build's bin."
+        )
     if any(problem.scorer for problem in facts.point.problems):
         yield f"It times the prompts of {facts.point.dataset}, and does not score the answers."
 

@@ -17,7 +17,7 @@ _WHY_DESCRIPTIVE: dict[Basis | None, str] = {
 
 def print_history(page: Page, history: LaneHistory) -> None:
     page.line(f"{history.model} · {history.device} · {history.lane_words}", "bold")
-    held = f"held by {history.holder}" if history.holder else "empty: every record was retracted"
+    held = f"held by {history.holder}" if history.holder else "empty: no record holds it any more"
     page.line(f"Lane {history.lane}, {held}.")
     for step in history.records:
         figure = figures.with_interval(step.value, step.low, step.high)
@@ -44,6 +44,12 @@ def _story(step: RecordStep) -> Iterator[str]:
     yield from step.caveats
     if step.card_changes:
         yield f"The card had changed too: {'; '.join(step.card_changes)}."
+    if step.state == "current" and step.since_in_words:
+        yield f"Since then: {step.since_in_words}."
+    if step.stale_at:
+        yield f"Stale since {_day(step.stale_at)}, so it left the lane. {step.stale_reason}"
+    if step.state == "stale":
+        yield f"If it can run again, `paddock recheck {step.record_id}` lets it compete."
     if step.retracted_at:
         yield f"Retracted on {_day(step.retracted_at)}: {step.retraction}"
 

@@ -1,0 +1,188 @@
+"""Sources that nobody can fetch again. They are kept with the user's data, once for each content.
+
+Each can be written as one file, in which form it travels between hosts and rests in a backup.
+"""
+
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents import folders
+from agents.activity import Activity
+from agents.builds import archives, bin_copies, snapshots
+from agents.builds.addresses import git_address, is_remote
+from agents.builds.git import git
+from agents.builds.repository import Remote, has_commit, repository_folder
+from agents.builds.request import ArchiveSource, BinSource, GitSource, Source, TreeSource
+from agents.builds.unpacking import unpack
+from agents.errors import InputError, PaddockError
+from agents.hashing import file_sha256
+from agents.progress import Progress
+
+_DIGITS = {"tree": 64, "archive": 64, "bin": 64, "commit": 40}
+
+
+@dataclass(frozen=True)
+class Kept:
+    kind: str
+    key: str
+
+    def __post_init__(self) -> None:
+        digits = _DIGITS.get(self.kind)
+        if not digits or not re.fullmatch(rf"[0-9a-f]{{{digits}}}", self.key):
+            raise InputError(f"{self.kind}/{self.key} names no source.")
+
+    @property
+    def path(self) -> Path:
+        suffix = ".tar" if self.kind in ("tree", "commit") else ""
+        return folders.kept() / f"{self.kind}s" / (self.key + suffix)
+
+    @property
+    def is_here(self) -> bool:
+        return self.path.exists()
+
+    def chunks(self) -> Iterator[bytes]:
+        with scratch_folder() as scratch:
+            file = _packed(self.path, scratch) if self.kind == "bin" else self.path
+            with file.open("rb") as opened:
+                while chunk := opened.read(1 << 20):
+                    yield chunk
+
+    def keep(self, received: Path, progress: Progress) -> None:
+        """Take what `chunks` gave, from a scratch folder, if it is what its name says."""
+        if self.kind == "commit":
+            _load_commit(received, self.key, progress)
+            is_right = True
+        elif self.kind == "bin":
+            unpack(received, received := received.with_name("bin"), "the binaries", progress)
+            is_right = bin_copies.is_copy_of(received, self.key, progress)
+        elif self.kind == "tree":
+            is_right = snapshots.hash_of(received) == self.key
+        else:
+            is_right = file_sha256(received, progress) == self.key
+        if not is_right:
+            raise PaddockError(f"The source {self.key[:9]} was damaged on its way. Try again.")
+        self._put(received)
+
+    def _put(self, made: Path) -> None:
+        for file in filter(Path.is_file, (made, *made.rglob("*"))):
+            with file.open("rb") as written:
+                os.fsync(written.fileno())
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            made.replace(self.path)
+        except OSError:
+            # Another process was quicker with the same content.
+            if not self.is_here:
+                raise
+
+
+def kept_parts(source: Source) -> list[Kept]:
+    match source:
+        case TreeSource():
+            return [Kept("tree", source.sha256)]
+        case ArchiveSource() if not is_remote(source.location):
+            return [Kept("archive", source.sha256)]
+        case BinSource() if source.sha256:
+            return [Kept("bin", source.sha256)]
+        case GitSource():
+            return [Kept("commit", commit) for url, commit in commits_of(source) if _is_local(url)]
+    return []
+
+
+def keep(source: Source, progress: Progress) -> None:
+    """Copy what is not kept yet, from wherever it still is. What is gone is passed over."""
+    for part in kept_parts(source):
+        if isinstance(source, BinSource) and part.is_here:
+            is_damaged = not bin_copies.kept_copy(source, progress)
+            if is_damaged and bin_copies.in_place(source, progress):
+                shutil.rmtree(part.path)
+        if part.is_here:
+            # For `paddock gc`, which goes by this time until the experiment is stored.
+            with suppress(OSError):
+                os.utime(part.path)
+            continue
+        try:
+            with scratch_folder() as scratch:
+                if made := _copy_of(part, source, scratch, progress):
+                    part._put(made)
+        except OSError as error:
+            raise PaddockError(
+                f"Could not keep a copy of the source in {folders.kept()}: {error}. Make room "
+                "there, or set PADDOCK_HOME."
+            ) from None
+
+
+def fetch_commit(url: str, commit: str, progress: Progress) -> None:
+    """A local repository may have been rebased or deleted since."""
+    if (kept := Kept("commit", commit)).is_here:
+        _load_commit(kept.path, commit, progress)
+    else:
+        Remote(git_address(url), progress).fetch_commit(commit)
+
+
+def commits_of(source: GitSource) -> list[tuple[str, str]]:
+    return [(source.url, source.commit), *((pick.url, pick.commit) for pick in source.cherry_picks)]
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """On the same disk as what is kept, so that a rename puts it there."""
+    folders.kept().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folders.kept()) as scratch:
+        yield Path(scratch)
+
+
+def _copy_of(part: Kept, source: Source, scratch: Path, progress: Progress) -> Path | None:
+    made = scratch / "made"
+    # Where releases before 0.4 left snapshots and archives.
+    cached = folders.cache() / "sources" / part.path.relative_to(folders.kept())
+    if cached.is_file():
+        return Path(shutil.copyfile(cached, made))
+    if isinstance(source, BinSource):
+        progress.report(Activity(label=f"Keeping a copy of {source.path}"))
+        return made if bin_copies.write_copy(source, made, progress) else None
+    with suppress(PaddockError):
+        match source:
+            case TreeSource():
+                snapshots.retake(source, progress)
+            case ArchiveSource():
+                archives.fetch_archive(source, progress)
+            case GitSource():
+                if not has_commit(part.key):
+                    url = next(url for url, commit in commits_of(source) if commit == part.key)
+                    fetch_commit(url, part.key, progress)
+                return _packed_commit(part.key, scratch)
+    return None
+
+
+def _is_local(url: str) -> bool:
+    return url.startswith(("/", "file://"))
+
+
+def _packed_commit(commit: str, scratch: Path) -> Path:
+    """A repository with the commit and its parent, which a cherry-pick needs."""
+    repository = scratch / "repository"
+    git(scratch, "init", "--quiet", "--bare", "--template=", str(repository))
+    refspec = f"refs/pinned/{commit}:refs/heads/pinned"
+    git(repository, "fetch", "--quiet", "--depth=2", "--", str(repository_folder()), refspec)
+    return _packed(repository, scratch)
+
+
+def _load_commit(packed: Path, commit: str, progress: Progress) -> None:
+    with scratch_folder() as scratch:
+        unpack(packed, scratch / "repository", f"commit {commit[:9]}", progress)
+        Remote(str(scratch / "repository"), progress).fetch_commit(commit)
+
+
+def _packed(folder: Path, scratch: Path) -> Path:
+    with tarfile.open(scratch / "packed.tar", "w") as tar:
+        for path in sorted(folder.iterdir()):
+            tar.add(path, path.name)
+    return scratch / "packed.tar"
