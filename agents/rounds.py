@@ -19,7 +19,7 @@ from agents.fitting import memory_needed
 from agents.locks import cards_to_ourselves
 from agents.preflight import check, make_ready
 from agents.progress import Progress
-from agents.ready_parts import Found, ReadyParts
+from agents.ready_parts import ReadyParts
 from agents.rig import Rig
 from agents.service_pause import ServicePause
 from agents.spool import Spool
@@ -105,8 +105,11 @@ def run_round(
             _await_cards(rig, readers, progress, thorough, cool)
             if rig.cards_host and trial.points:
                 rig.readiness.wait_for_host(rig.cpu, progress, thorough=thorough, computes=computes)
-            if obstacle := _full_disk(spool) or _changed(found[position]):
-                raise PaddockError(obstacle)
+            if full := _full_disk(spool):
+                raise PaddockError(full)
+            # As by a rebuild or a cleaner. The rest is asked for again, and its parts found anew.
+            if found[position].changed_file():
+                return
             progress.report(Activity(label=trial.label))
             started_at = clock.now()
             spool.begin(trial.attempt_id, Setting(devices=rig.devices), started_at)
@@ -114,8 +117,9 @@ def run_round(
             update: dict[str, object] = {"started_at": started_at}
             if attempt.outcome == "failed" and (full := _full_disk(spool)):
                 update |= {"cause": "stopped", "reason": full}
-            elif changed := _changed(found[position]):
-                update |= {"outcome": "failed", "cause": "stopped", "reason": changed}
+            elif changed := found[position].changed_file():
+                reason = f"{changed} changed during the trial."
+                update |= {"outcome": "failed", "cause": "stopped", "reason": reason}
             yield attempt.model_copy(update=update)
             if attempt.cause == "hidden_config":
                 raise PaddockError(attempt.reason)
@@ -137,12 +141,6 @@ def _with_binaries_pinned(config: Config, progress: Progress) -> Config:
         return config
     build = config.build.model_copy(update={"source": pin_bin(Path(source.path), progress)})
     return config.model_copy(update={"build": build})
-
-
-def _changed(found: Found) -> str | None:
-    """As by a rebuild, or a cleaner of caches. The round goes on once its parts are found again."""
-    file = found.changed_file()
-    return f"{file} changed in mid-round." if file else None
 
 
 def _full_disk(spool: Spool) -> str | None:

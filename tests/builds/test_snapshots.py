@@ -55,7 +55,7 @@ def test_a_link_out_of_the_tree_is_copied_so_that_edits_there_do_not_reach_it(tm
 
 def test_a_lost_snapshot_is_never_replaced_by_an_edited_tree(tmp_path):
     source = pin_tree(write(tmp_path / "tree", FILES), Progress())
-    shutil.rmtree(folders.cache())
+    shutil.rmtree(folders.kept())
     write(tmp_path / "tree", saying("two"))
 
     with pytest.raises(PaddockError, match="changed since submission"):

@@ -191,7 +191,7 @@ def test_a_chain_of_records_can_be_read_compared_pasted_and_undone(lab):
 
     paddock(f"retract {old['record_id']} --reason again")
     assert data(f"history {record['lane']}")["holder"] is None
-    with pytest.raises(InputError, match="all were retracted"):
+    with pytest.raises(InputError, match="each was retracted"):
         paddock(f"export command {record['lane']}")
 
 

@@ -4,9 +4,8 @@ import shutil
 
 import pytest
 
-from agents import folders, preflight
+from agents import folders, preflight, rounds
 from agents.errors import PaddockError
-from orchestrator.scheduler.observer import Observer
 from tests.scheduler.test_records import speeds
 from tests.support.lab import result_of, verdicts
 
@@ -67,24 +66,21 @@ def test_the_leaderboard_says_when_the_model_is_not_the_measured_one(lab, change
     assert said in clause
 
 
-def test_a_rebuild_in_mid_round_reaches_no_figure(lab):
-    faults = []
+def test_a_rebuild_in_mid_round_reaches_no_figure(lab, monkeypatch):
+    run_trial, started = rounds.run_trial, []
 
-    class Rebuilder(Observer):
-        count = 0
+    def rebuild_before_the_second(*arguments):
+        started.append(1)
+        if len(started) == 2:
+            rebuild(lab, speed_up=5)
+        return run_trial(*arguments)
 
-        def faulted(self, host, fault):
-            faults.append(fault)
+    monkeypatch.setattr(rounds, "run_trial", rebuild_before_the_second)
+    report = lab.run(speeds(a=1000, b=1000, c=1000))
 
-        def attempted(self, attempt):
-            self.count += 1
-            if self.count == 1:
-                rebuild(lab, speed_up=5)
-
-    report = lab.run(speeds(a=1000, b=1000, c=1000), Rebuilder())
-
-    assert "changed in mid-round" in faults[0]
-    assert [r.value for r in report.results] == pytest.approx([1000] * 3, rel=0.05)
+    [lost] = [attempt for attempt in report.attempts if attempt.state == "lost"]
+    assert "changed during the trial" in lost.reason
+    assert [result.value for result in report.results] == pytest.approx([1000] * 3, rel=0.05)
 
 
 def test_a_holder_whose_drafter_is_gone_is_stale_and_the_lane_goes_on(any_database, lab):

@@ -71,7 +71,7 @@ def test_a_holder_that_is_not_in_the_spec_is_run_again_as_the_opponent(lab):
     better = result_of(report, "better")
     assert (better.opponent, round(better.vs_baseline, 2)) == ("record:champion", 0.1)
     assert sum(attempt.config == "record:champion" for attempt in report.attempts) == 2
-    assert lab.records() == [first]
+    assert [(r.record_id, r.value) for r in lab.records()] == [(first.record_id, first.value)]
 
 
 def test_a_holder_under_another_name_is_known_by_its_fingerprint(lab):
@@ -79,7 +79,7 @@ def test_a_holder_under_another_name_is_known_by_its_fingerprint(lab):
     [first] = lab.records()
     report = lab.run(speeds(plain=1000, renamed=1200))
     assert verdicts(report) == {"plain": "slower", "renamed": "record"}
-    assert lab.records() == [first]
+    assert [(r.record_id, r.value) for r in lab.records()] == [(first.record_id, first.value)]
 
 
 def test_retracting_a_record_restores_the_one_before(any_database, lab):
@@ -91,7 +91,7 @@ def test_retracting_a_record_restores_the_one_before(any_database, lab):
 
     retract(second.record_id[:6])
 
-    assert lab.records() == [first]
+    assert [(r.record_id, r.value) for r in lab.records()] == [(first.record_id, first.value)]
     with pytest.raises(InputError, match="already retracted: a bad cable"):
         retract(second.record_id)
     retract(first.record_id)

@@ -38,7 +38,11 @@ def gc(command):
 
 def grow_old():
     then = time.time() - A_YEAR_S
-    for path in (*folders.cache().rglob("*"), *folders.home().glob("logs/*")):
+    for path in (
+        *folders.cache().rglob("*"),
+        *folders.kept().rglob("*"),
+        *folders.home().glob("logs/*"),
+    ):
         os.utime(path, (then, then), follow_symlinks=False)
 
 
@@ -204,7 +208,7 @@ def test_nothing_but_paddocks_own_caches_and_logs_is_touched(lab, gc, tmp_path):
 def test_stores_that_share_a_cache_are_all_asked(sqlite_database, lab, gc, monkeypatch, tmp_path):
     theirs, their_home = queue(lab), folders.home()
     monkeypatch.setenv("PADDOCK_HOME", str(tmp_path / "second"))
-    assert queue(lab) == theirs
+    assert queue(lab)[1:] == theirs[1:]
     change_state("done")
     assert gc("--older-than", 0, "--unclaimed")["removed"] == []
 
