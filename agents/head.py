@@ -19,7 +19,9 @@ VERSION_HEADER = "Paddock-Version"
 _CONNECT_S = 5.0
 # A report on a large experiment, from a busy head.
 _ANSWER_S = 120.0
-_ADDRESS = re.compile(r"(?:http://)?([A-Za-z0-9][\w.-]*)(?::(\d{1,5}))?/?")
+_ADDRESS = re.compile(r"(?:https?://)?([A-Za-z0-9][\w.-]*)(?::(\d{1,5}))?/?")
+# What the releases of OpenSSL call an answer in plain text.
+_NOT_TLS = re.compile("WRONG_VERSION_NUMBER|record.layer.failure|PACKET_LENGTH_TOO_LONG", re.I)
 
 
 class Unreachable(PaddockError):
@@ -39,25 +41,45 @@ class Head(Frozen):
     def stream(
         self, method: str, path: str, content: Any = None, *, answer_s: float = _ANSWER_S
     ) -> Iterator["httpx.Response"]:
+        """Nothing is sent until the head's certificate has shown that it holds the token."""
         import httpx
 
-        headers = {
-            "Authorization": f"Bearer {read_token(self.token_file)}",
-            VERSION_HEADER: paddock_version(),
-        }
+        from agents.certificates import HEAD_NAME
+
+        token = read_token(self.token_file)
+        headers = {"Authorization": f"Bearer {token}", VERSION_HEADER: paddock_version()}
         timeout = httpx.Timeout(answer_s, connect=_CONNECT_S)
-        url = f"http://{self.address}{path}"
         try:
-            with _client().stream(
-                method, url, content=content, headers=headers, timeout=timeout
+            with _client(token).stream(
+                method,
+                f"https://{self.address}{path}",
+                content=content,
+                headers=headers,
+                timeout=timeout,
+                extensions={"sni_hostname": HEAD_NAME},
             ) as response:
                 self._check(response)
                 yield response
         except httpx.TransportError as error:
-            raise Unreachable(
-                f"The head at {self.address} does not answer ({error or type(error).__name__}). "
-                "Check the address, and that `paddock up` is running there."
-            ) from None
+            raise self._explained(error) from None
+
+    def _explained(self, error: Exception) -> PaddockError:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return InputError(
+                f"What answers at {self.address} does not hold the token in {self.token_file}, so "
+                "it was told nothing. Check the address, or copy the head's own token there; "
+                "`paddock up` says where that is."
+            )
+        if _NOT_TLS.search(str(error)):
+            return InputError(
+                f"What answers at {self.address} does not encrypt, so it was told nothing. If it "
+                "is an older Paddock, upgrade the head and start it again. Otherwise use the "
+                "address that `paddock up` printed."
+            )
+        return Unreachable(
+            f"The head at {self.address} does not answer ({str(error) or type(error).__name__}). "
+            "Check the address, and that `paddock up` is running there."
+        )
 
     def _check(self, response: "httpx.Response") -> None:
         if VERSION_HEADER not in response.headers:
@@ -67,11 +89,6 @@ class Head(Frozen):
             )
         if response.is_success:
             return
-        if response.status_code == 401:
-            raise InputError(
-                f"The head at {self.address} refused the token in {self.token_file}. Copy the "
-                "head's own token there; `paddock up` says where that is."
-            )
         kind = {400: InputError, 503: Unreachable}.get(response.status_code, PaddockError)
         raise kind(response.read().decode(errors="replace"))
 
@@ -111,9 +128,10 @@ def paddock_version() -> str:
 
 
 @cache
-def _client() -> "httpx.Client":
+def _client(token: str) -> "httpx.Client":
     import httpx
 
-    # A proxy from the environment would be handed the token. There is no TLS, and loading the
-    # certificates would double a command's start-up.
-    return httpx.Client(trust_env=False, verify=False)
+    from agents.certificates import client_context
+
+    # Paddock contacts only what the user names, so no proxy from the environment.
+    return httpx.Client(trust_env=False, verify=client_context(token))

@@ -25,6 +25,13 @@ def up(
     ray: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Use this Ray cluster, not a new one.")
     ] = None,
+    unencrypted_ray: Annotated[
+        bool,
+        typer.Option(
+            "--unencrypted-ray",
+            help="Accept a --ray without TLS, on which the token crosses the network readable.",
+        ),
+    ] = False,
     agent: Annotated[bool, typer.Option(help="Whether this machine measures too.")] = True,
     lease: Annotated[
         float,
@@ -40,7 +47,7 @@ def up(
     from orchestrator.reports.terminal.cluster import print_head_is_up
     from orchestrator.reports.terminal.page import Page
 
-    options = launching.head_options(listen, port, ray, agent, lease)
+    options = launching.head_options(listen, port, ray, agent, lease, unencrypted_ray)
     if foreground:
         launching.run_head(options)
         return

@@ -18,6 +18,7 @@ from agents.orders import Inventory, News, Orders
 from agents.progress import Progress
 from orchestrator.cluster import ray_runtime
 from orchestrator.cluster.node import AGENT_LABEL
+from orchestrator.cluster.ray_tls import Encryption
 from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.journal import Journal, start_logging
 from orchestrator.scheduler.seat import take_seat
@@ -38,6 +39,7 @@ class DriverPlan(Frozen):
     head: Head
     store_id: str
     lease_s: float
+    encryption: Encryption
 
 
 class _Driver:
@@ -125,7 +127,9 @@ def _main(plan: DriverPlan) -> None:
     journal = Journal()
     store = Store.open()
     with take_seat(store, None, Progress(journal.activity), plan.head.address) as seat:
-        ray_runtime.connect(plan.ray_address, plan.ip, plan.head.token_file, plan.store_id)
+        ray_runtime.connect(
+            plan.ray_address, plan.ip, plan.head.token_file, plan.store_id, plan.encryption
+        )
         _log.info("The scheduler has the store at %s.", store)
         _Driver(Dispatcher(seat, journal, lease_s=plan.lease_s), plan.store_id).run()
 

@@ -3,7 +3,6 @@
 import hmac
 import logging
 import socket
-import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,11 +12,13 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from agents.builds.kept import Kept, scratch_folder
+from agents.certificates import head_context
 from agents.errors import InputError, PaddockError
 from agents.head import VERSION_HEADER, paddock_version
 from agents.inputs import MOST_BYTES
 from agents.progress import Progress
 from orchestrator.cluster.admission import admit
+from orchestrator.cluster.door import Door
 from orchestrator.cluster.handshake import Hello, Welcome, version_mismatch
 from orchestrator.questions import answer_for_client
 from orchestrator.store.database import Store, Unavailable
@@ -27,6 +28,7 @@ _log = logging.getLogger("paddock")
 
 def gateway(store: Store, token: str, welcome: Callable[[], Welcome]) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.state.tls = head_context(token)
 
     @app.middleware("http")
     async def guard(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -101,11 +103,16 @@ def _explained(error: Exception) -> Response:
 @contextmanager
 def serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
     config = uvicorn.Config(
-        app, log_level="error", lifespan="off", timeout_keep_alive=30, timeout_graceful_shutdown=2
+        app,
+        loop="asyncio",
+        ws="none",
+        log_level="error",
+        lifespan="off",
+        timeout_keep_alive=30,
+        timeout_graceful_shutdown=2,
     )
-    server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), name="gateway", daemon=True)
-    thread.start()
+    server = Door(config, listener, app.state.tls)
+    thread = server.start()
     try:
         yield
     finally:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import agents
 from agents.frozen import Frozen
+from orchestrator.cluster.ray_tls import Encryption
 
 
 class Software(Frozen):
@@ -28,6 +29,9 @@ class Welcome(Frozen):
     ray_session: str | None
     """Changes when the head's Ray starts again. None while it is down."""
     store_id: str
+    ray_is_shared: bool = False
+    """It is an existing cluster, with work of its own."""
+    encryption: Encryption = "token"
 
 
 def software() -> Software:

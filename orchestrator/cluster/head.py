@@ -5,7 +5,7 @@ import os
 
 from agents.head import read_token
 from agents.joined import AgentSetup
-from orchestrator.cluster import membership, network
+from orchestrator.cluster import membership, network, ray_tls
 from orchestrator.cluster.admission import admit
 from orchestrator.cluster.child import Child
 from orchestrator.cluster.driver import DriverPlan
@@ -58,6 +58,8 @@ class RunningHead:
             # Someone else's Ray outlives our node of it, and so may the hosts.
             ray_session=options.existing_ray or self._session,
             store_id=self._store_id,
+            ray_is_shared=options.existing_ray is not None,
+            encryption=options.encryption,
         )
 
     def _step(self) -> None:
@@ -72,6 +74,8 @@ class RunningHead:
 
     def _start_node(self) -> None:
         options, setup = self._options, None
+        if options.existing_ray:
+            ray_tls.check(options.existing_ray, options.encryption, options.head.token_file)
         if options.with_agent:
             host = load_host_settings()
             admit(self._store, hello_from(host.name))
@@ -82,6 +86,8 @@ class RunningHead:
             is_ray_head=options.existing_ray is None,
             token_file=options.head.token_file,
             agent_for=self._store_id if setup else None,
+            ray_is_shared=options.existing_ray is not None,
+            encryption=options.encryption,
         )
         self._node.start(plan, setup)
 
@@ -93,8 +99,9 @@ class RunningHead:
             head=options.head,
             store_id=self._store_id,
             lease_s=options.lease_s,
+            encryption=options.encryption,
         )
-        env = environment()
+        env = environment(options.encryption)
         if env.get("PADDOCK_DB"):
             # A relative SQLite path would mean another file where the child starts.
             env["PADDOCK_DB"] = self._store.url.render_as_string(hide_password=False)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -14,7 +13,7 @@ from agents.errors import InputError, PaddockError
 from agents.frozen import Frozen
 from agents.head import Head, Unreachable, checked_address, read_token
 from agents.locks import is_held
-from orchestrator.cluster import membership, network, supervisor
+from orchestrator.cluster import membership, network, ray_tls, supervisor
 from orchestrator.cluster.child import log_file, open_log
 from orchestrator.cluster.membership import Membership
 from orchestrator.cluster.options import HeadOptions
@@ -43,9 +42,16 @@ class Started(Frozen):
 
 
 def head_options(
-    listen: str | None, port: int, ray: str | None, with_agent: bool, lease_s: float
+    listen: str | None,
+    port: int,
+    ray: str | None,
+    with_agent: bool,
+    lease_s: float,
+    unencrypted_ray: bool,
 ) -> HeadOptions:
     existing = None
+    if unencrypted_ray and not ray:
+        raise InputError("--unencrypted-ray goes with --ray. Paddock's own Ray always encrypts.")
     if ray:
         host, _, ray_port = checked_address(ray, _RAY_PORT).rpartition(":")
         existing = f"{network.resolved(host)}:{ray_port}"
@@ -57,13 +63,16 @@ def head_options(
         ip = network.address_toward(existing) if existing else network.own_address()
     membership.secret_in(membership.token_file(), 64)
     read_token(membership.token_file())
-    return HeadOptions(ip, port, existing, with_agent, lease_s)
+    encryption = ray_tls.for_existing_ray(unencrypted=unencrypted_ray) if existing else "token"
+    return HeadOptions(ip, port, existing, with_agent, lease_s, encryption)
 
 
 def run_head(options: HeadOptions) -> None:
     from orchestrator.cluster.head import RunningHead
 
     start_logging()
+    with suppress(Unreachable):
+        _check_existing_ray(options)
     with suppress(KeyboardInterrupt):
         RunningHead(options).run()
 
@@ -72,7 +81,7 @@ def run_host(head: Head) -> None:
     start_logging()
     # At boot the head may be the slower one. A refusal, though, won't pass by itself.
     with suppress(Unreachable):
-        supervisor.greet(head, load_host_settings().name)
+        _check_head(head, load_host_settings().name)
     with suppress(KeyboardInterrupt):
         supervisor.JoinedHost(head).run()
 
@@ -87,20 +96,20 @@ def start_head(options: HeadOptions) -> Started:
                 f"This store has a scheduler already: {holder}. Wait for it, or stop it first."
             )
     network.listen(options.ip, options.port).close()
-    if options.existing_ray:
-        _require_listener(options.existing_ray)
-    else:
+    _check_existing_ray(options)
+    if not options.existing_ray:
         network.listen(options.ip, options.port + 1).close()
     arguments = ["up", f"--listen={options.ip}", f"--port={options.port}"]
     arguments += [f"--lease={options.lease_s}", "--agent" if host else "--no-agent"]
     arguments += [f"--ray={options.existing_ray}"] if options.existing_ray else []
+    arguments += ["--unencrypted-ray"] if options.encryption == "none" else []
     return _start("head", arguments, options.head, host)
 
 
 def start_host(head: Head) -> Started:
     supervisor.refuse_if_running()
     host = load_host_settings().name
-    supervisor.greet(head, host)
+    _check_head(head, host)
     return _start("host", ["join", head.address, f"--token-file={head.token_file}"], head, host)
 
 
@@ -156,14 +165,22 @@ def _start(role: str, arguments: Sequence[str], head: Head, host: str | None) ->
     )
 
 
-def _require_listener(address: str) -> None:
-    host, _, port = address.rpartition(":")
-    try:
-        socket.create_connection((host, int(port)), timeout=5).close()
-    except OSError as error:
-        raise PaddockError(
-            f"No Ray answers at {address}: {error.strerror or error}. Check --ray, or leave it out."
-        ) from None
+def _check_existing_ray(options: HeadOptions) -> None:
+    if options.existing_ray:
+        _say_if_exposed(options.existing_ray, options.encryption)
+        ray_tls.check(options.existing_ray, options.encryption, options.head.token_file)
+
+
+def _check_head(head: Head, host: str) -> None:
+    welcome = supervisor.greet(head, host)
+    _say_if_exposed(welcome.ray_address, welcome.encryption)
+    supervisor.check_ray(head, welcome)
+
+
+def _say_if_exposed(ray_address: str, encryption: ray_tls.Encryption) -> None:
+    if encryption == "none":
+        words = f"The head uses the Ray at {ray_address} without TLS: {ray_tls.EXPOSURE}."
+        print(words, file=sys.stderr, flush=True)
 
 
 def _happens(condition: Callable[[], bool], within_s: float, every_s: float) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from agents import folders
 from agents.frozen import Frozen
 from agents.joined import SETUP_VARIABLE, AgentSetup
-from orchestrator.cluster import ray_runtime
+from orchestrator.cluster import ray_runtime, ray_tls
 from orchestrator.cluster.child import Child
 from orchestrator.cluster.membership import cluster_folder
 
@@ -23,6 +23,8 @@ class NodePlan(Frozen):
     token_file: Path
     agent_for: str | None
     """The id of the store whose scheduler may put an agent here."""
+    ray_is_shared: bool = False
+    encryption: ray_tls.Encryption = "token"
 
 
 class Node:
@@ -32,7 +34,8 @@ class Node:
 
     def start(self, plan: NodePlan, setup: AgentSetup | None) -> None:
         # An agent needs no database, so it is not told of one.
-        env = {k: v for k, v in environment().items() if k != "PADDOCK_DB" and k[:2] != "PG"}
+        env = environment(plan.encryption)
+        env = {k: v for k, v in env.items() if k != "PADDOCK_DB" and k[:2] != "PG"}
         if setup:
             file = cluster_folder() / "agent.json"
             written = setup.model_dump_json()
@@ -52,10 +55,12 @@ class Node:
         return folder.name if folder and is_up else None
 
 
-def environment() -> dict[str, str]:
+def environment(encryption: ray_tls.Encryption) -> dict[str, str]:
     """Ours, with Paddock's folders absolute: children start elsewhere."""
     places = (folders.home(), folders.cache(), folders.host_file())
     env = os.environ | dict(zip(HOST_VARIABLES, map(str, places), strict=True))
+    if encryption == "own":
+        env |= ray_tls.own_settings()
     return {name: value for name, value in env.items() if name != "PADDOCK_ADDRESS"}
 
 
@@ -66,7 +71,9 @@ def _main(plan: NodePlan, folder: Path) -> None:
         role = ["--head", f"--port={port}", "--include-dashboard=false"]
     if plan.agent_for:
         role.append(f"--labels={AGENT_LABEL}={plan.agent_for}")
-    ray_runtime.run_node(plan.ip, plan.token_file, folder, role)
+    ray_runtime.run_node(
+        plan.ip, plan.token_file, folder, role, plan.encryption, is_shared=plan.ray_is_shared
+    )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from agents.head import Head
 from orchestrator.cluster import membership
+from orchestrator.cluster.ray_tls import Encryption
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class HeadOptions:
     existing_ray: str | None
     with_agent: bool
     lease_s: float
+    encryption: Encryption
 
     @property
     def head(self) -> Head:

@@ -14,16 +14,18 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from agents.errors import PaddockError
+from orchestrator.cluster import ray_tls
 
 _ENVIRONMENT = {
     # Loopback only, and no probing for an outside address.
@@ -63,15 +65,18 @@ _ONE_WARM_WORKER = {
 AGENT_MODULE = "agents.agent"
 # The API server is the process that contacts the outside; the others only poll.
 _PROCESSES_NOT_STARTED = ("start_api_server", "start_monitor", "start_log_monitor")
-_HELPER_OPTIONS = ("--dashboard_agent_command=", "--runtime_env_agent_command=")
+# The raylet's option for each helper, and the ports that it waits for. Both serve plain HTTP on the
+# node's address, whatever RAY_USE_TLS says.
+_METRICS_HELPER = {
+    "--dashboard_agent_command=": (
+        "METRICS_AGENT_PORT_NAME",
+        "METRICS_EXPORT_PORT_NAME",
+        "DASHBOARD_AGENT_LISTEN_PORT_NAME",
+    )
+}
+_BOTH_HELPERS = _METRICS_HELPER | {"--runtime_env_agent_command=": ("RUNTIME_ENV_AGENT_PORT_NAME",)}
 # The raylet insists on a process for each, and holds a pipe to it for as long as it lives.
 _IDLE_HELPER = '/bin/sh -c "read _" helper'
-_HELPER_PORTS = (
-    "METRICS_AGENT_PORT_NAME",
-    "METRICS_EXPORT_PORT_NAME",
-    "DASHBOARD_AGENT_LISTEN_PORT_NAME",
-    "RUNTIME_ENV_AGENT_PORT_NAME",
-)
 # Ray adds about 66 bytes to its folder's path for sockets, whose limit is 107.
 _LONGEST_TEMP_PARENT = 16
 _TEMP_PREFIX = "paddock-"
@@ -93,20 +98,21 @@ def embedded_ray(*, for_agent: bool = False) -> Iterator[None]:
         token = folder / "token"
         token.touch(mode=0o600)
         token.write_text(secrets.token_hex(32))
-        _set_environment(token)
+        _set_environment(token, {})
         if for_agent:
             os.environ.update(_ONE_WARM_WORKER)
         import ray
 
         _patch()
         if for_agent:
-            _do_without_helpers()
+            _do_without(_BOTH_HELPERS)
         on_terminate = signal.getsignal(signal.SIGTERM)
         try:
             with ThreadPoolExecutor(1) as meanwhile:
                 if for_agent:
                     meanwhile.submit(import_module, AGENT_MODULE)
                 _start(folder, workers=1 if for_agent else 0)
+            _shut_sockets(folder)
             # Ray replaces the handler with one that exits at once.
             signal.signal(signal.SIGTERM, on_terminate)
             yield
@@ -114,11 +120,21 @@ def embedded_ray(*, for_agent: bool = False) -> Iterator[None]:
             ray.shutdown()
 
 
-def run_node(ip: str, token_file: Path, folder: Path, role: Sequence[str]) -> None:
+def run_node(
+    ip: str,
+    token_file: Path,
+    folder: Path,
+    role: Sequence[str],
+    encryption: ray_tls.Encryption,
+    *,
+    is_shared: bool,
+) -> None:
     """Be a node of a cluster until one of its processes dies."""
-    _set_environment(token_file)
+    _set_environment(token_file, ray_tls.variables(encryption, token_file, ip))
     _patch()
     _patch_for_cluster(ip)
+    # Others' jobs have every node set up their runtime environments, and a raylet that can't ends.
+    _do_without(_METRICS_HELPER if is_shared else _BOTH_HELPERS)
     from ray._private.node import Node
     from ray.scripts.scripts import start
 
@@ -126,6 +142,7 @@ def run_node(ip: str, token_file: Path, folder: Path, role: Sequence[str]) -> No
 
     def begin_and_watch(node: Node, *args: Any, **kwargs: Any) -> None:
         begin(node, *args, **kwargs)
+        _shut_sockets(folder)
         (folder / STARTED).touch()
         threading.Thread(target=_exit_with_any_part, args=(node,), daemon=True).start()
 
@@ -147,9 +164,15 @@ def _exit_with_any_part(node: Any) -> None:
     os._exit(1)
 
 
-def connect(address: str, ip: str, token_file: Path, namespace: str) -> None:
+def connect(
+    address: str,
+    ip: str,
+    token_file: Path,
+    namespace: str,
+    encryption: ray_tls.Encryption = "token",
+) -> None:
     """As a driver, beside a node that `run_node` keeps at `ip`."""
-    _set_environment(token_file)
+    _set_environment(token_file, ray_tls.variables(encryption, token_file, ip))
     import ray
 
     _patch()
@@ -172,14 +195,14 @@ def _patch_for_cluster(ip: str) -> None:
     ray_constants.ENABLE_RAY_CLUSTER = True
 
 
-def _set_environment(token: Path) -> None:
+def _set_environment(token: Path, tls: Mapping[str, str]) -> None:
     if "ray" in sys.modules and os.environ.get("RAY_USAGE_STATS_REPORT_URL") != "disabled":
         raise PaddockError("Ray was imported before Paddock could configure it.")
     # The user's own Ray settings could name another cluster. Ray refuses to import when only one
     # of AMD's device variables is set, and trials are pinned by id without them.
     for name in [n for n in os.environ if n.startswith("RAY_") or n == "ROCR_VISIBLE_DEVICES"]:
         del os.environ[name]
-    os.environ.update(_ENVIRONMENT, RAY_AUTH_TOKEN_PATH=str(token))
+    os.environ.update(_ENVIRONMENT, RAY_AUTH_TOKEN_PATH=str(token), **tls)
 
 
 def _patch() -> None:
@@ -192,7 +215,23 @@ def _patch() -> None:
         if not hasattr(Node, name):
             raise PaddockError("This is not the Ray that Paddock needs. Reinstall Paddock.")
         setattr(Node, name, lambda *args, **kwargs: None)
+    _keep_folders_private()
     skip_unused_serializers()
+
+
+def _keep_folders_private() -> None:
+    """Ray would open them, with their logs and sockets, to every user."""
+    from ray._common import utils
+    from ray._private.node import Node
+
+    start_raylet = Node.start_raylet
+
+    def start_with_our_workers(node: Any, *args: Any, **kwargs: Any) -> None:
+        node._ray_params.worker_path = str(Path(__file__).with_name("default_worker.py"))
+        start_raylet(node, *args, **kwargs)
+
+    utils.try_make_directory_shared = lambda directory_path: Path(directory_path).chmod(0o700)
+    Node.start_raylet = start_with_our_workers  # type: ignore[method-assign,assignment]
 
 
 def skip_unused_serializers() -> None:
@@ -202,7 +241,7 @@ def skip_unused_serializers() -> None:
     serialization_addons.apply = lambda serialization_context: None
 
 
-def _do_without_helpers() -> None:
+def _do_without(helpers: Mapping[str, Sequence[str]]) -> None:
     """The raylet would wait a second for two helpers, of metrics and of runtime environments."""
     from ray._private import services
     from ray._private.node import Node
@@ -211,12 +250,12 @@ def _do_without_helpers() -> None:
     start_process, start_raylet = services.start_ray_process, Node.start_raylet
 
     def start_without(command: list[str], *args: Any, **kwargs: Any) -> Any:
-        idle = [f"{option}{_IDLE_HELPER}" for option in _HELPER_OPTIONS]
-        kept = [word for word in command if not word.startswith(_HELPER_OPTIONS)]
+        idle = [f"{option}{_IDLE_HELPER}" for option in helpers]
+        kept = [word for word in command if not word.startswith(tuple(helpers))]
         return start_process(kept if kept == command else kept + idle, *args, **kwargs)
 
     def start_and_await(node: Any, *args: Any, **kwargs: Any) -> None:
-        for name in _HELPER_PORTS:
+        for name in chain(*helpers.values()):
             # As a helper says that it serves nothing.
             compiled.persist_port(
                 node.get_session_dir_path(), node.node_id, getattr(compiled, name), -1
@@ -283,9 +322,17 @@ def temp_folder() -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _shut_sockets(folder: Path) -> None:
+    for each in folder.glob("session_latest/sockets/*"):
+        each.chmod(0o600)
+
+
 def _remove_abandoned(parent: Path) -> None:
-    """Folders that a killed Paddock of this user left."""
+    """Folders that a killed Paddock of this user left. Those still in use are made private."""
     for mark in parent.glob(f"{_TEMP_PREFIX}[0-9]*-*/{_MARK}"):
         pid = mark.parent.name.split("-")[1]
         if pid.isdecimal() and not psutil.pid_exists(int(pid)):
             shutil.rmtree(mark.parent, ignore_errors=True)
+        with suppress(OSError):
+            if not mark.parent.is_symlink() and mark.parent.stat().st_uid == os.getuid():
+                mark.parent.chmod(0o700)

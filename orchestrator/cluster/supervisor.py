@@ -14,7 +14,7 @@ from agents.head import Head
 from agents.joined import AgentSetup
 from agents.locks import hold
 from agents.progress import Progress
-from orchestrator.cluster import membership, network
+from orchestrator.cluster import membership, network, ray_tls
 from orchestrator.cluster.handshake import Hello, Welcome, software
 from orchestrator.cluster.membership import Membership
 from orchestrator.cluster.node import Node, NodePlan
@@ -74,6 +74,12 @@ def greet(head: Head, host_name: str) -> Welcome:
     return Welcome.model_validate_json(head.call("/hello", sent, answer_s=15))
 
 
+def check_ray(head: Head, welcome: Welcome) -> None:
+    """Before this host's node sends an existing Ray the token."""
+    if welcome.ray_is_shared:
+        ray_tls.check(welcome.ray_address, welcome.encryption, head.token_file)
+
+
 class JoinedHost:
     def __init__(self, head: Head) -> None:
         self._head = head
@@ -104,12 +110,15 @@ class JoinedHost:
         welcome = greet(self._head, host.name)
         if welcome.ray_session is None:
             return
+        check_ray(self._head, welcome)
         plan = NodePlan(
             ip=network.address_toward(self._head.address),
             ray_address=welcome.ray_address,
             is_ray_head=False,
             token_file=self._head.token_file,
             agent_for=welcome.store_id,
+            ray_is_shared=welcome.ray_is_shared,
+            encryption=welcome.encryption,
         )
         spool: Path = folders.home() / f"spool-{welcome.store_id}"
         self._node.start(plan, AgentSetup(host=host, spool_folder=spool, head=self._head))

@@ -49,9 +49,10 @@ def test_a_client_gets_what_the_head_itself_would_read(lab, door):
 def test_without_the_token_every_route_is_refused(door, tmp_path):
     routes = ["/hello", "/session", "/ask/a/b", f"/inputs/tree/{'0' * 64}", "/unknown"]
     for route in routes:
-        assert httpx.post(f"http://{door.address}{route}", trust_env=False).status_code == 401
+        answer = httpx.post(f"https://{door.address}{route}", trust_env=False, verify=False)
+        assert answer.status_code == 401
     membership.secret_in(tmp_path / "other", 64)
-    with pytest.raises(InputError, match="refused the token"):
+    with pytest.raises(InputError, match="does not hold the token"):
         ask_head(door.model_copy(update={"token_file": tmp_path / "other"}), current_status)
 
 

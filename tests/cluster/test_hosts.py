@@ -5,13 +5,18 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from agents import certificates
+from orchestrator.cluster import membership, ray_runtime
+from orchestrator.cluster.node import NodePlan
 from tests.builds import tiny_project
 from tests.builds.test_recipes import oneapi, rocm
-from tests.cluster.machines import Network
+from tests.cluster.capture import captured, say_in_clear
+from tests.cluster.machines import PORT, Network
 from tests.support import stand_in_server
 from tests.support.lab import eventually
 from tests.support.tiny_models import write_tiny_model
@@ -47,6 +52,7 @@ base:
 workloads: {own: {prompts: prompts.jsonl, tokens: 8}}
 rounds: 2
 canary: off
+configs: {unsayable-config: {}}
 """
 
 
@@ -88,12 +94,72 @@ def write_fork(folder):
     (folder / "spec.yaml").write_text(THREE_CARDS)
 
 
+def ray_of_another_owner(network, encryption, *users):
+    """Started as Paddock starts it: stock Ray would try to reach the outside."""
+    owner = network.add("owner")
+    membership.secret_in(owner.token_file, 64)
+    for machine in users:
+        machine.trust(owner)
+    for machine in (owner, *users) if encryption == "own" else ():
+        unrelated = "0123456789abcdef" * 4
+        pems = (
+            certificates.authority_pem(unrelated),
+            *certificates.identity_pem(unrelated, machine.ip),
+        )
+        for name, pem in zip(("CA_CERT", "SERVER_CERT", "SERVER_KEY"), pems, strict=True):
+            (machine.folder / name).write_bytes(pem)
+            machine.env |= {"RAY_USE_TLS": "1", f"RAY_TLS_{name}": str(machine.folder / name)}
+    owner.address = f"{owner.ip}:6379"
+    plan = NodePlan(
+        ip=owner.ip,
+        ray_address=owner.address,
+        is_ray_head=True,
+        token_file=owner.token_file,
+        agent_for=None,
+        encryption=encryption,
+    )
+    folder = network.enter_context(ray_runtime.temp_folder())
+    command = owner.inside(
+        sys.executable, "-m", NodePlan.__module__, plan.model_dump_json(), folder
+    )
+    owner.service = subprocess.Popen(command, env=owner.env)
+    eventually((folder / ray_runtime.STARTED).exists)
+    return owner
+
+
+def assert_shut(ray_folder):
+    sockets = list(ray_folder.glob("session_latest/sockets/*"))
+    folders = [
+        ray_folder,
+        *ray_folder.glob("session_latest"),
+        *ray_folder.glob("session_latest/*/"),
+    ]
+    assert sockets
+    assert not [path for path in (*sockets, *folders) if path.stat().st_mode & 0o077]
+
+
+def assert_private(machine):
+    """Each of Ray's ports shakes hands with the token's certificate, and its files are shut."""
+    listening = subprocess.check_output(machine.inside("ss", "-Hltn"), text=True)
+    ports = {int(line.split()[3].rpartition(":")[2]) for line in listening.splitlines()} - {PORT}
+    assert len(ports) >= 3
+    check = f"check(f'{machine.ip}:{{port}}', 'token', Path('{machine.token_file}'))"
+    program = f"from orchestrator.cluster.ray_tls import *\nfor port in {ports}: {check}"
+    subprocess.run(machine.inside(sys.executable, "-c", program), env=machine.env, check=True)
+    folder = Path(machine.processes(NodePlan.__module__)[0].cmdline()[-1])
+    assert_shut(folder)
+    files = [path for path in (*folder.rglob("*"), *machine.disk.rglob("*")) if path.is_file()]
+    assert not [file for file in files if b"PRIVATE KEY" in file.read_bytes()]
+
+
 def test_one_spec_from_a_laptop_runs_on_three_unlike_hosts(network):
     head = host_with(network, "amd", "gfx906")
     others = [host_with(network, "nvidia", "sm_89"), host_with(network, "intel", "bmg-g31")]
     laptop = network.add("laptop")
     laptop.env["PADDOCK_ADDRESS"] = head.address
     write_fork(laptop.folder)
+    recording = network.enter_context(ExitStack())
+    frames = recording.enter_context(captured(head))
 
     assert f"paddock join {head.address}" in head.paddock("up").stdout
     assert "token" in laptop.paddock("status", status=2).stderr
@@ -121,7 +187,14 @@ def test_one_spec_from_a_laptop_runs_on_three_unlike_hosts(network):
     assert not (laptop.disk / "home/paddock.db").exists()
 
     token = head.token_file.read_bytes()
+    say_in_clear(others[0], head, b"a-marker-in-clear")
+    recording.close()
+    assert len(frames) > 200_000 and b"a-marker-in-clear" in frames
+    assert {result["config"] for result in report["results"]} == {"unsayable-config"}
+    for secret in (token, b"unsayable-config", b"Name a river", b"Synthetic"):
+        assert secret not in frames
     for machine in (head, *others):
+        assert_private(machine)
         assert not [p for p in machine.processes() if token.decode() in " ".join(p.cmdline())]
         files = [f for f in machine.disk.glob("home/**/*") if f.is_file() and f.name != "token"]
         assert not [file for file in files if token in file.read_bytes()]
@@ -133,18 +206,52 @@ def test_one_spec_from_a_laptop_runs_on_three_unlike_hosts(network):
     eventually(lambda: not others[1].processes())
 
 
+def test_the_folder_of_an_embedded_ray_is_private_and_so_becomes_an_older_one(network):
+    machine = network.add("alone")
+    del machine.env["TMPDIR"]
+    older = network.enter_context(ray_runtime.temp_folder())
+    older.chmod(0o777)
+    program = """
+import sys
+from agents.folders import home
+from orchestrator.cluster.embedded import embedded_agent
+from orchestrator.spec.load import load_host_settings
+with embedded_agent(load_host_settings(), home() / "spool") as agent:
+    print(agent.inventory().host, flush=True)
+    sys.stdin.read()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    command = machine.inside(sys.executable, "-c", program)
+    with subprocess.Popen(command, env=machine.env, **pipes) as running:
+        assert running.stdout.readline() == b"alone\n"
+        [folder] = Path("/tmp").glob(f"paddock-{running.pid}-*")
+        assert_shut(folder)
+    assert older.stat().st_mode & 0o777 == 0o700
+
+
+def test_an_existing_ray_without_tls_is_used_only_when_asked_for(network):
+    head, host = network.add("one"), network.add("two")
+    owner = ray_of_another_owner(network, "none", head, host)
+    up, token = ["up", "--no-agent", f"--ray={owner.address}"], owner.token_file.read_bytes()
+
+    with captured(head) as refused:
+        assert "--unencrypted-ray" in head.paddock(*up, status=2).stderr
+    with captured(head) as accepted:
+        assert "cross the network readable" in head.paddock(*up, "--unencrypted-ray").stderr
+        assert "cross the network readable" in host.paddock("join", head.address).stderr
+
+    assert refused and token not in refused
+    assert token in accepted
+
+
 def test_real_servers_on_two_hosts_share_an_experiment_on_an_existing_ray(network, llama_bin):
     if not shutil.which("strace"):
         pytest.skip("strace is not installed")
-    # Another head's Ray stands for the lab's own: stock Ray would try to reach the outside.
-    owner, head, host = (network.add(name) for name in ("owner", "one", "two"))
-    owner.serve("up", "--no-agent")
-    for machine in (head, host):
-        machine.trust(owner)
-    eventually(lambda: owner.processes("orchestrator.cluster.driver"))
+    head, host = network.add("one"), network.add("two")
+    owner = ray_of_another_owner(network, "own", head, host)
     calls = "trace=connect,sendto,sendmsg,sendmmsg"
     for machine, command in (
-        (head, ["up", f"--ray={owner.ip}:7711"]),
+        (head, ["up", f"--ray={owner.address}"]),
         (host, ["join", head.address]),
     ):
         strace = [
