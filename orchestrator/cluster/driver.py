@@ -28,8 +28,8 @@ _log = logging.getLogger("paddock")
 _TEND_S = 1.0
 # An agent may have to wait for its predecessor, on a loaded host.
 _START_S = 300.0
-# Ray gives a silent node up after a minute, and ends calls to it. After a shorter partition a call
-# can stay unanswered for ever, so its agent is replaced.
+# Ray gives a silent node up after a minute, and ends calls to it. An agent that is silent for
+# longer on a live node is replaced.
 _STUCK_S = 75.0
 
 

@@ -45,6 +45,10 @@ _ENVIRONMENT = {
     "RAY_NUM_THREADS_ENV_VARS": "",
     # Ray's monitor counts the whole host's memory, and would kill the agent for a large model.
     "RAY_memory_monitor_refresh_ms": "0",
+    # After 20 s without an acknowledgement, an agent would drop its connection with the answer
+    # unsent, and in a partition nobody hears that. The caller, with nothing left to send, would
+    # wait for its own probe, after 300 s. So outlast the minute after which Ray gives a node up.
+    "RAY_grpc_keepalive_timeout_ms": "120000",
     # The rest only spend CPU beside a measurement.
     "RAY_enable_metrics_collection": "0",
     "RAY_enable_gpu_metrics_collection": "0",
