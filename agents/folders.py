@@ -25,6 +25,11 @@ def cache() -> Path:
     return _chosen("PADDOCK_CACHE") or platformdirs.user_cache_path("paddock")
 
 
+def secrets() -> Path:
+    """The values of secret variables, apart from all that is backed up or shared."""
+    return _chosen("PADDOCK_SECRETS") or platformdirs.user_state_path("paddock") / "secrets"
+
+
 def host_file() -> Path:
     return _chosen("PADDOCK_HOST_FILE") or platformdirs.user_config_path("paddock") / "host.yaml"
 

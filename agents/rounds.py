@@ -21,6 +21,7 @@ from agents.preflight import check, make_ready
 from agents.progress import Progress
 from agents.ready_parts import ReadyParts
 from agents.rig import Rig
+from agents.secrecy import MARK, Secrets
 from agents.service_pause import ServicePause
 from agents.spool import Spool
 from agents.trial import run_trial
@@ -52,7 +53,7 @@ def prepare(job: PrepareJob, rig: Rig, spool: Spool, progress: Progress) -> Iter
     broken: dict[str, PaddockError] = {}
     for config_id, config in job.configs.items():
         parts = config.model_dump_json(exclude={"flags", "env"})
-        prepared, refusal = None, broken.get(parts)
+        prepared, refusal = None, broken.get(parts) or _lost_secret(config)
         try:
             if refusal is None:
                 ready = make_ready(_with_binaries_pinned(config, progress), rig, progress)
@@ -64,12 +65,13 @@ def prepare(job: PrepareJob, rig: Rig, spool: Spool, progress: Progress) -> Iter
             refusal = error
             if prepared is None and not files_named(config.flags):
                 broken[parts] = refusal
-        yield Preparation(
+        answer = Preparation(
             config_id=config_id,
             prepared=prepared,
             refusal=None if refusal is None else str(refusal),
             is_gone=isinstance(refusal, Gone | InputError),
         )
+        yield Secrets(config, prepared).hidden(answer)
 
 
 def run_round(
@@ -81,6 +83,8 @@ def run_round(
     clock: JobClock,
     progress: Progress,
 ) -> Iterator[Attempt]:
+    for lost in filter(None, (_lost_secret(trial.config) for trial in job.trials)):
+        raise lost
     # All compiling is over before the first server starts.
     found = [parts.of(trial.config, rig, progress) for trial in job.trials]
     runnable = [
@@ -120,6 +124,7 @@ def run_round(
             elif changed := found[position].changed_file():
                 reason = f"{changed} changed during the trial."
                 update |= {"outcome": "failed", "cause": "stopped", "reason": reason}
+            attempt = Secrets(trial.config, ready.prepared).hidden(attempt)
             yield attempt.model_copy(update=update)
             if attempt.cause == "hidden_config":
                 raise PaddockError(attempt.reason)
@@ -132,6 +137,17 @@ def _await_cards(
         rig.readiness.wait(readers, progress, thorough=thorough, cool=cool)
     except PaddockError as error:
         raise CardFailed(str(error)) from error
+
+
+def _lost_secret(config: Config) -> Gone | None:
+    """The scheduler puts each value in place of its mark, if it still has it."""
+    lost = ", ".join(name for name, value in config.env.items() if MARK.fullmatch(value))
+    if not lost:
+        return None
+    return Gone(
+        f"The value of {lost} is a secret, which the store does not hold, and the machine with "
+        "the store no longer has it. Submit a spec that gives it again."
+    )
 
 
 def _with_binaries_pinned(config: Config, progress: Progress) -> Config:

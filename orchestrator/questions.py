@@ -8,18 +8,21 @@ import os
 import threading
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from agents.errors import InputError
 from agents.head import Head
+from agents.secrecy import with_text
 from orchestrator.cluster.membership import current_head
 from orchestrator.store.database import Store, Transaction, configured_url, sqlite_file
+from orchestrator.store.held_secrets import held_secrets
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _WRITES: dict[Callable[..., Any], bool] = {}
+_VERBATIM: set[Callable[..., Any]] = set()
 _opened: tuple[object, Store] | None = None
 _opening = threading.Lock()
 
@@ -36,6 +39,12 @@ def request(function: Function) -> Function:
     return function
 
 
+def verbatim(function: Function) -> Function:
+    """Its answer is acted on and never shown, so secrets stay in it."""
+    _VERBATIM.add(function)
+    return function
+
+
 def ask(
     function: Callable[Concatenate[Transaction, Arguments], Answer],
     *args: Arguments.args,
@@ -45,7 +54,7 @@ def ask(
         return ask_head(head, function, *args, **kwargs)
     store = _store_here()
     with store.write() if _WRITES[function] else store.read() as tx:
-        return function(tx, *args, **kwargs)
+        return _answer(function, tx, *args, **kwargs)
 
 
 def ask_head(
@@ -75,7 +84,34 @@ def answer_for_client(store: Store, module: str, name: str, sent: bytes) -> byte
         raise InputError(f"The head has no question {module}.{name}. Install one Paddock on both.")
     arguments = wire.read_arguments(function, sent)
     with store.write() if _WRITES[function] else store.read() as tx:
-        return wire.write_answer(function, function(tx, **arguments))
+        return wire.write_answer(function, _answer(function, tx, **arguments))
+
+
+def _answer(
+    function: Callable[Concatenate[Transaction, Arguments], Answer],
+    tx: Transaction,
+    /,
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Answer:
+    """No answer or error holds a secret, whichever release stored it."""
+    secrets = held_secrets(tx)
+    try:
+        answer = function(tx, *args, **kwargs)
+    except InputError as error:
+        error.args = (secrets.hide(str(error)),)
+        raise
+    if function in _VERBATIM or not secrets:
+        return answer
+
+    def hide(text: str, field: str, setting: str) -> str:
+        if field != "spec_text":
+            return secrets.hide(text, field, setting)
+        from orchestrator.spec.spec_secrets import text_without_secrets  # It loads YAML.
+
+        return text_without_secrets(text, secrets)
+
+    return cast(Answer, with_text(answer, hide))
 
 
 def make_store() -> None:

@@ -24,6 +24,14 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_secrets(tmp_path_factory):
+    """Also for the fixtures that share one store among many tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PADDOCK_SECRETS", str(tmp_path_factory.mktemp("secrets")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("PADDOCK_HOME", str(tmp_path / "home"))

@@ -32,9 +32,7 @@ File = Annotated[
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 Host = Annotated[str, typer.Option(help="The address that the server listens on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="Its port.")]
-Public = Annotated[
-    bool, typer.Option("--public", help="Leave out home folders, user names and secrets.")
-]
+Public = Annotated[bool, typer.Option("--public", help="Leave out home folders and user names.")]
 
 
 class SampleFormat(StrEnum):
@@ -58,7 +56,7 @@ def command(
 
     facts = _facts(record, public)
     text = command_line(serving_of(facts, host, str(port))) + "\n"
-    deliver(Output(text, _notes(facts, serving_notes(facts), public)), file, force=force)
+    deliver(Output(text, _notes(facts, serving_notes(facts))), file, force=force)
 
 
 @export.command()
@@ -125,19 +123,21 @@ def spec(
     from orchestrator.exchange.writers.proof_spec import proof_spec
     from orchestrator.exchange.writers.record_spec import record_spec
     from orchestrator.questions import ask
-    from orchestrator.reports.redaction import redacted
+    from orchestrator.reports.redaction import redacted, redacted_spec
 
     # Three digits, so that the i7 of a processor's name stays a word of a lane.
     if len(wanted) == 1 and re.fullmatch(r"i[0-9a-f]{3,}", wanted[0]):
         output = proof_spec(*ask(imported_measurement, wanted[0]), model, bin_folder)
-        deliver(redacted(output) if public else output, file, force=force)
+        if public:
+            output = Output(redacted_spec(output.text), redacted(output.notes, output.text))
+        deliver(output, file, force=force)
         return
     if model or bin_folder:
         raise InputError("--model and --bin are for imported figures. A record names its own.")
     own = _facts(wanted)
-    facts = redacted(own) if public else own
+    facts = _facts(wanted, public=True) if public else own
     output = record_spec(facts)
-    notes = _notes(facts, output.notes, public)
+    notes = _notes(facts, output.notes)
     if (facts.point, facts.record.recipe.build.patches) != (
         own.point,
         own.record.recipe.build.patches,
@@ -192,23 +192,17 @@ export.command()(publishing.site)
 def _facts(words: list[str], public: bool = False) -> "RecordFacts":
     from orchestrator.exchange.record_facts import record_facts
     from orchestrator.questions import ask
-    from orchestrator.reports.redaction import redacted
+    from orchestrator.reports.document.public import ask_in_public
 
-    facts = ask(record_facts, " ".join(words))
-    return redacted(facts) if public else facts
+    return (ask_in_public if public else ask)(record_facts, " ".join(words))
 
 
-def _notes(facts: "RecordFacts", own: Iterable[str], public: bool = False) -> tuple[str, ...]:
-    from orchestrator.reports.redaction import SECRET, redacted
+def _notes(facts: "RecordFacts", own: Iterable[str]) -> tuple[str, ...]:
+    from agents.secrecy import SECRET
 
     notes = [f"{facts.in_words}.", *own]
     if facts.record.state != "current":
         notes.append(f"This record is {facts.record.state}: it does not hold its lane.")
-    if SECRET in redacted(facts.record.recipe).model_dump_json():
-        notes.append(
-            f"Its secrets read {SECRET}. Put your own in before you run it."
-            if public
-            else "Its settings hold what looks like a secret. To share it, export a command or a "
-            "spec with --public."
-        )
+    if SECRET in facts.record.recipe.model_dump_json() + "".join(facts.env.values()):
+        notes.append(f"Its secrets read {SECRET}. Put your own in before you run it.")
     return tuple(notes)

@@ -26,6 +26,7 @@ from orchestrator.spec.load import load_host_settings
 from orchestrator.spec.plan import Plan
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
+from orchestrator.store.held_secrets import held_secrets
 
 # As a shell reports a command that Ctrl-C ended.
 _INTERRUPTED = 130
@@ -73,6 +74,7 @@ def _drive(experiment_id: str) -> None:
         with store.read() as tx:
             experiment = experiments.get(tx, experiment_id)
             name, state = experiment.name, experiment.state
+            display.secrets = held_secrets(tx)
         if state not in experiments.UNFINISHED:
             return
         display.note(f"Running {name} as {experiment_id}.")

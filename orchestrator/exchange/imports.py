@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from agents.frozen import Frozen, content_hash
+from agents.secrecy import Secrets
 from orchestrator.exchange.dips import dipping_samples
 from orchestrator.exchange.measurement import (
     Figure,
@@ -82,9 +83,10 @@ def add_files(tx: Transaction, files: tuple[ResultFile, ...]) -> list[FileTally]
 def imported_figures(tx: Transaction, every_figure: bool = False) -> list[ImportedFigure]:
     """In the order of their files. By default only the figures that their tool leads with."""
     return [
-        _listed(row, figure)
+        _listed(row, measurement, figure)
         for row in imports.every(tx)
-        for figure in row.measurement.figures
+        for measurement in [_discreet(row.measurement)]
+        for figure in measurement.figures
         if figure.headline or every_figure
     ]
 
@@ -92,11 +94,11 @@ def imported_figures(tx: Transaction, every_figure: bool = False) -> list[Import
 @question
 def imported_measurement(tx: Transaction, start_of_id: str) -> tuple[str, ImportedMeasurement]:
     row = imports.find(tx, start_of_id)
-    return row.id, row.measurement
+    return row.id, _discreet(row.measurement)
 
 
 def _add_timed(tx: Transaction, file: ResultFile) -> int:
-    timed = [(content_of(m), m) for m in file.measurements if m.measured_at]
+    timed = [(content_of(m), _discreet(m)) for m in file.measurements if m.measured_at]
     stored = {row.content: row for row in imports.with_content(tx, {c for c, _ in timed})}
     new: dict[str, imports.NewImport] = {}
     grown = 0
@@ -115,20 +117,30 @@ def _add_timed(tx: Transaction, file: ResultFile) -> int:
 def _add_timeless(tx: Transaction, file: ResultFile) -> int:
     rows = [measurement for measurement in file.measurements if not measurement.measured_at]
     contents = list(map(content_of, rows))
-    held = already_held(rows, imports.batches_with(tx, set(contents)))
+    rows = list(map(_discreet, rows))
+    earlier = [list(map(_discreet, batch)) for batch in imports.batches_with(tx, set(contents))]
+    held = already_held(rows, earlier)
     batch = content_hash(contents)
     seen: Counter[str] = Counter()
     new = []
     for content, measurement in zip(contents, rows, strict=True):
         seen[content] += 1
-        if seen[content] > held[content]:
+        if held[kept := content_of(measurement)]:
+            held[kept] -= 1
+        else:
             key = content_hash([batch, content, seen[content]])
             new.append(imports.NewImport(key, content, batch, measurement))
     return imports.add(tx, file.path, new)
 
 
-def _listed(row: ImportRow, figure: Figure) -> ImportedFigure:
-    measurement = row.measurement
+def _discreet(measurement: ImportedMeasurement) -> ImportedMeasurement:
+    """As it is stored, and as one that an older release stored is shown."""
+    secrets = Secrets()
+    secrets.learn_from(measurement.settings, "settings")
+    return secrets.hidden(measurement)
+
+
+def _listed(row: ImportRow, measurement: ImportedMeasurement, figure: Figure) -> ImportedFigure:
     dip_samples = dipping_samples(figure)
     return ImportedFigure(
         id=row.id,

@@ -19,7 +19,7 @@ from agents.cached import tags
 from agents.frozen import Frozen
 from agents.models import hub_cache
 from agents.models.request import ModelRequest
-from orchestrator.questions import question
+from orchestrator.questions import question, verbatim
 from orchestrator.store import usage
 from orchestrator.store.database import Transaction
 from orchestrator.store.experiments import UNFINISHED
@@ -34,6 +34,7 @@ class Needs(Frozen):
     """The tags of all that any of its experiments has used."""
 
 
+@verbatim
 @question
 def needs(tx: Transaction, used_since: datetime) -> Needs:
     reasons: dict[str, str] = {}

@@ -10,6 +10,7 @@ from agents.contract import Config, FlagValue, Prepared
 from agents.engine.flag_names import FILE_FLAGS, files_in, settings_of, values_of
 from agents.frozen import Frozen, content_hash
 from agents.models.request import ModelFile, ModelRequest
+from orchestrator.spec.keyring import recalled
 
 Part = Literal["source", "build", "model", "drafter", "flag", "environment", "serving"]
 
@@ -76,7 +77,7 @@ def _parts(config: Config, prepared: Prepared | None) -> Iterator[tuple[Part, st
         content = _files(value, hashes) if setting in FILE_FLAGS else value
         yield "flag", f"--{setting}", content, flag_text(value)
     for name, text in config.env.items():
-        yield "environment", f"env {name}", text, flag_text(text)
+        yield "environment", f"env {name}", recalled(text), flag_text(text)
     yield "serving", "cards", config.cards, str(config.cards)
     yield "serving", "keep_history", config.keep_history, flag_text(config.keep_history)
 

@@ -7,6 +7,7 @@ from agents.contract import Config, FlagValue, Point
 from agents.devices.device import Device
 from agents.engine.changed_settings import clamped_settings
 from agents.frozen import Frozen
+from agents.secrecy import Secrets
 from orchestrator.decide.evidence import Contender, Evidence, Lane
 from orchestrator.decide.outlook import expected_trials
 from orchestrator.reports.precedents import Precedent, Precedents
@@ -89,7 +90,7 @@ def preview(
         # Its flags are all that can be judged before its files are at hand.
         for why in clamped_settings(Config.model_construct(flags=config.flags), None)  # type: ignore[call-arg]
     )
-    return Preview(
+    report = Preview(
         name=plan.name,
         devices=tuple(devices),
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
@@ -107,6 +108,8 @@ def preview(
         fastest_plain=plan.fastest_plain,
         wide_gap_nats=plan.wide_gap_nats,
     )
+    holders = list(precedents.likely_holders(plan, placed))
+    return Secrets(report, plan.builds, holders).hidden(report)
 
 
 def _config(config: PlannedConfig, device: Device | None) -> ConfigPreview:

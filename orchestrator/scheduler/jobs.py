@@ -20,6 +20,7 @@ from orchestrator.scheduler.recorder import settle_config
 from orchestrator.scheduler.seat import Seat
 from orchestrator.scheduler.steps import carry_out
 from orchestrator.scheduler.trials import trials_of
+from orchestrator.spec.keyring import with_values
 from orchestrator.store import devices, jobs, rounds
 from orchestrator.store.cluster_tables import PreparationRow
 from orchestrator.store.database import Conflict, Transaction
@@ -152,7 +153,7 @@ def _preparation(
     own.sort(key=lambda card_id: card_id not in offer.free_ids)
     job = PrepareJob(
         device_ids=tuple(own),
-        configs={config.id: config.config for config in new},
+        configs={config.id: with_values(config.config) for config in new},
         points={
             config.id: tuple(map(past.experiment.plan.point, _points_of(past, config)))
             for config in new

@@ -2,6 +2,7 @@
 
 from agents.builds.identity import source_identity
 from agents.contract import Config
+from agents.secrecy import Secrets
 from orchestrator.store import contests
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
@@ -19,6 +20,8 @@ def bring_in_holders(tx: Transaction, history: History) -> bool:
         if twin := next((row for row in configs if row.fingerprint == other.fingerprint), None):
             return twin
         name = f"{role}:{other.name.removeprefix('record:')}"
+        # Releases up to 0.3 named a config after a swept secret.
+        name = Secrets(other.config).in_names(name)
         if any(config.name == name for config in configs):
             name += f"@{record_id}"
         config = _with_local_parts(other.config, history.configs)

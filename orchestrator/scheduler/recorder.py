@@ -12,6 +12,7 @@ from agents.workloads.suites import load_suite
 from orchestrator.decide.identity import fingerprint_of, lane_of
 from orchestrator.scheduler import blame, validity
 from orchestrator.scheduler.fleet import LONGEST_PAUSE_S
+from orchestrator.spec.keyring import with_values
 from orchestrator.store import attempts, contests, experiments, jobs, records
 from orchestrator.store.cluster_tables import JobEnd, JobRow, TurnRow
 from orchestrator.store.database import Transaction
@@ -127,7 +128,7 @@ def _clamped(tx: Transaction, row: ConfigRow, prepared: Prepared | None) -> str 
     """A config that would run as another is refused, unless it has a record to defend."""
     if not (prepared and prepared.clamped) or row.prepared:
         return None
-    config = _held_to(row.config, prepared)
+    config = with_values(_held_to(row.config, prepared))
     own = row.fingerprint or fingerprint_of(config, prepared, source_identity(config.build))
     return None if records.is_a_holder(tx, own) else " ".join(prepared.clamped)
 
@@ -140,7 +141,7 @@ def settle_config(tx: Transaction, answer: Preparation) -> None:
     if prepared is None or row.baseline is None:
         return
     row.config = config = _held_to(row.config, prepared)
-    row.fingerprint = fingerprint_of(config, prepared, source_identity(config.build))
+    row.fingerprint = fingerprint_of(with_values(config), prepared, source_identity(config.build))
     contest = contests.get(tx, row.contest_id)
     plan = experiments.get(tx, contest.experiment_id).plan
     planned = next(planned for planned in plan.configs if planned.name == row.name)

@@ -7,6 +7,7 @@ from agents.engine.command import context_tokens_for
 from agents.engine.speculation import without_speculation
 from orchestrator.decide.checks.every import Checks
 from orchestrator.scheduler.evidence import checks_of
+from orchestrator.spec.keyring import with_values
 from orchestrator.store import attempts, footprints
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History, Run
@@ -27,7 +28,7 @@ def trials_of(tx: Transaction, past: History, runs: Sequence[Run]) -> tuple[Tria
 
 
 def _output_trial(tx: Transaction, past: History, run: Run) -> Trial:
-    plan, config = past.experiment.plan, run.config.config
+    plan, config = past.experiment.plan, with_values(run.config.config)
     points = {lane: point for own in past.entries.values() for point, lane in own.items()}
     asked = tuple(
         OutputTask(
@@ -62,7 +63,7 @@ def _trial(past: History, run: Run, checks: Checks) -> Trial:
     return Trial(
         attempt_id=run.id,
         label=f"Round {run.round.number + 1} ({stage}): {config.name}",
-        config=config.config,
+        config=with_values(config.config),
         points=points,
         context_tokens=context_tokens,
         round_number=run.round.number,

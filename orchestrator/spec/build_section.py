@@ -8,6 +8,8 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from agents.builds.options import check_options
 from agents.devices.device import Backend
 from agents.errors import InputError
+from agents.secrecy import holds_secret
+from orchestrator.spec.flags import NO_SECRET
 from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below
 from orchestrator.spec.values import SCALAR_SCHEMA, MaybeEmptyText, Sha256, Switch, Text, Texts
@@ -117,6 +119,9 @@ class BuildOverride(Section):
             check_options({name: value or "" for name, value in self.cmake.items()})
         except InputError as error:
             raise Below("cmake", str(error)) from None
+        for name, value in self.cmake.items():
+            if holds_secret(name, value or ""):
+                raise Below("cmake", f"{name}: {NO_SECRET}")
         return self
 
 

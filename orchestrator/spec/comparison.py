@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from agents.builds.addresses import git_address
 from agents.errors import InputError
 from agents.folders import expand_home
 from orchestrator.spec.build_section import SOURCE_KEYS, UPSTREAM
@@ -13,6 +14,7 @@ from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import expand
 from orchestrator.spec.pin import located
 from orchestrator.spec.spec import Spec
+from orchestrator.spec.spec_secrets import text_with_marks
 from orchestrator.spec.validation import validate
 from orchestrator.spec.writing import as_yaml
 
@@ -87,7 +89,7 @@ def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
             part.pop("build", None)
     _change_workloads(data.get("workloads", {}), changes)
     expand(replace(document, data=data))
-    return f"# Made by `paddock compare`; `paddock run` runs it.\n{as_yaml(data)}"
+    return f"# Made by `paddock compare`; `paddock run` runs it.\n{text_with_marks(as_yaml(data))}"
 
 
 def _builds(written: Any, spec: Spec, sides: Sides, document: Document) -> dict[str, object]:
@@ -102,6 +104,9 @@ def _builds(written: Any, spec: Spec, sides: Sides, document: Document) -> dict[
             raise document.error(("compare", side), f'there is no "{name}" under builds.')
         url = located(sides.git, Document(Path("here"), "")) if sides.git else None
         source: dict[str, object] = {"git": url or spec.builds[name].git or UPSTREAM}
+        if "://" in str(source["git"]):
+            # One with a password is refused before the spec is saved.
+            git_address(str(source["git"]))
         if sides.pr:
             source |= {"pr": Unquoted(sides.pr), "side": Unquoted(side)}
         if sides.refs and not (sides.pr and side == "head"):

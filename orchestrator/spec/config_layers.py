@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from agents.contract import FlagValue
 from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
+from orchestrator.spec import keyring
 from orchestrator.spec.config_section import (
     NAMED_PARTS,
     ConfigChanges,
@@ -47,7 +48,7 @@ class ConfigLayers:
             draft=written.draft,
             removes_draft="draft" in written.model_fields_set and written.draft is None,
             flags=self._flags(written.flags, (*location, "flags")),
-            env=written.env,
+            env=keyring.values_of(written.env),
             cards=written.cards,
             keep_history=written.keep_history,
         )
@@ -82,7 +83,7 @@ class ConfigLayers:
     def of_swept(self, key: str, value: FlagValue | None, location: Location) -> Layer:
         text = value if isinstance(value, str) else None
         if key.startswith("env."):
-            return Layer(env={key.removeprefix("env."): text})
+            return Layer(env=keyring.values_of({key.removeprefix("env."): text}))
         if key not in NAMED_PARTS:
             return Layer(flags=self._flags({key: value}, location[:-1]))
         self.check_name(key, text, location)

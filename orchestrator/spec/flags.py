@@ -9,6 +9,7 @@ from agents.contract import FlagValue
 from agents.devices.variables import RESERVED_VARIABLES
 from agents.engine.flag_names import REPEATABLE_FLAGS, as_switch, bare, setting_of, values_of
 from agents.engine.placement import list_of, shorthand_in
+from agents.secrecy import SECRET, is_secret
 from orchestrator.spec.document import Unquoted
 from orchestrator.spec.validation import Below
 
@@ -25,6 +26,7 @@ _TAKE_TWO_VALUES = (
 )
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
+NO_SECRET = "this looks like a secret, and would be stored with every result. Remove it."
 _NAME_THE_MODEL = "name the file under models and choose it with"
 _REFUSED = {
     **dict.fromkeys(
@@ -161,6 +163,8 @@ def why_refused(name: str, value: FlagValue | None) -> str | None:
         return None
     if setting == "fit" and as_switch(value) is not False:
         return "auto-fit changes the run with free memory. Set ctx-size and n-gpu-layers instead."
+    if setting not in _REFUSED and any(is_secret(name, text) for text in values_of(value)):
+        return NO_SECRET
     return _REFUSED.get(setting)
 
 
@@ -187,8 +191,9 @@ def _collected(given: list[tuple[str, list[str]]]) -> dict[str, FlagValue]:
     for name, words in given:
         setting, _ = setting_of(name)
         if len(words) > 1 and setting not in _TAKE_TWO_VALUES:
+            first = SECRET if is_secret(name, words[0]) else words[0]
             raise ValueError(
-                f'"{words[1]}" follows {name} {words[0]} and is no flag. Flags begin with a plain '
+                f'"{words[1]}" follows {name} {first} and is no flag. Flags begin with a plain '
                 "- or --, and a value with spaces needs quotes."
             )
         value: FlagValue = shlex.join(words) if len(words) > 1 else words[0] if words else True

@@ -20,6 +20,7 @@ from orchestrator.spec.expand_points import PointExpansion
 from orchestrator.spec.plan import Comparison, Plan, PlannedConfig, PointOrigin
 from orchestrator.spec.problems import DatasetUse
 from orchestrator.spec.spec import Promotion, Spec
+from orchestrator.spec.spec_secrets import with_discreet_names
 from orchestrator.spec.starts import Starts
 from orchestrator.spec.validation import suggestion, validate
 
@@ -56,7 +57,7 @@ def expand(document: Document) -> LoadedSpec:
         devices=spec.devices if "devices" in spec.model_fields_set else tuple(starts.cards),
         builds=builds,
         models={n: model for n, model in (starts.models | models).items() if n in used_models},
-        configs=configs,
+        configs=with_discreet_names(configs, document.text),
         points=tuple(points),
         origins=workloads.origins,
         policy=Policy(

@@ -17,6 +17,7 @@ from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.load import LoadedSpec, expand, load_host_settings
 from orchestrator.spec.plan import BuildLayer, Plan
+from orchestrator.spec.spec_secrets import left_out_variables
 
 
 def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress) -> Plan:
@@ -24,6 +25,11 @@ def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress
     loaded = _with_datasets(loaded, progress)
     if loaded.unresolved_records:
         raise InputError("\n".join(loaded.unresolved_records.values()))
+    if names := left_out_variables(loaded.plan.configs):
+        raise InputError(
+            f"{loaded.document.path}: the value of {', '.join(names)} was left out when this spec "
+            "was exported. Put your own in, or remove the variable."
+        )
     builds = {
         name: build.model_copy(
             update={"layers": tuple(_pinned(x, name, loaded, progress) for x in build.layers)}

@@ -12,6 +12,7 @@ from agents.contract import FlagValue
 from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
 from agents.errors import InputError
 from agents.folders import expand_home
+from agents.secrecy import SECRET
 from orchestrator.shipped import shipped_folder
 from orchestrator.spec.build_section import UPSTREAM
 from orchestrator.spec.document import Document
@@ -22,6 +23,7 @@ from orchestrator.spec.flags import (
     why_variable_refused,
 )
 from orchestrator.spec.load import expand
+from orchestrator.spec.spec_secrets import text_with_marks
 
 _TEMPLATE = """\
 # Made from a llama-server command line. `paddock plan` shows what it would run.
@@ -101,7 +103,9 @@ def spec_from_command(command: str, destination: Path) -> str:
         temperature=f", temperature: {temperature}" if isinstance(temperature, str) else "",
     )
     expand(Document.parse(destination, text))
-    return text
+    if (marked := text_with_marks(text)) == text:
+        return text
+    return f"{marked}# {SECRET}:… stands for a secret that is kept on this machine.\n"
 
 
 def _ubatches(given: dict[str, FlagValue]) -> str:

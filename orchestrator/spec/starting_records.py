@@ -3,7 +3,7 @@
 from agents.contract import Point
 from agents.errors import InputError, PaddockError
 from agents.frozen import Frozen
-from orchestrator.questions import ask, question
+from orchestrator.questions import ask, question, verbatim
 from orchestrator.reports import lookup
 from orchestrator.spec.plan import StartingRecord
 from orchestrator.store import experiments
@@ -16,6 +16,7 @@ class Found(Frozen):
     """What its lane asks."""
 
 
+@verbatim
 @question
 def starting_record(tx: Transaction, wanted: str) -> Found | str:
     """Or why there is none yet. A name that fits several is a fault of the spec's."""

@@ -14,8 +14,10 @@ from pydantic import (
 )
 
 from agents.contract import Metric
+from agents.secrecy import Secrets
 from agents.workloads.suites import SUITE_NAMES
 from orchestrator.spec.dataset_section import AnyDataset
+from orchestrator.spec.flags import NO_SECRET
 from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below, suggestion
 from orchestrator.spec.values import Switch, Text, Texts, as_json, listed
@@ -144,7 +146,11 @@ class WorkloadSpec(Section):
         if self.suite and self.suite not in SUITE_NAMES:
             advice = suggestion(self.suite, SUITE_NAMES)
             raise Below("suite", f'there is no suite "{self.suite}". {advice}')
-        for name in self.request:
+        for name, value in self.request.items():
+            secrets = Secrets()
+            secrets.learn_from({name: str(value) if type(value) is int else value}, "request")
+            if secrets:
+                raise Below("request", f"{name}: {NO_SECRET}")
             if name.startswith("speculative"):
                 raise Below("request", f"{name}: newer builds ignore it silently. Use the flag.")
             if name in _SET_ELSEWHERE:

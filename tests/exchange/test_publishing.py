@@ -41,7 +41,7 @@ def test_a_payload_holds_what_was_measured_and_nothing_private(lab, monkeypatch)
     for each in (text, *public):
         assert "HUB_TOKEN" in each and SECRET not in each and str(lab.folder) not in each
     own = paddock("export", "command", "mixed")
-    assert SECRET in own.stdout and "looks like a secret" in own.stderr
+    assert "HUB_TOKEN=REDACTED " in own.stdout and "Put your own in" in own.stderr
 
     paddock("retract", record.record_id, "--reason", "a test")
     assert "is retracted" in paddock("export", "command", record.record_id).stderr

@@ -23,7 +23,7 @@ from orchestrator.reports.web.snapshot import MANIFEST, write_site
 from orchestrator.store import attempts
 from orchestrator.store.database import Store
 from orchestrator.store.tables import AssignmentRow
-from tests.publishing.awkward import SCRIPT, SECRET, private_parts
+from tests.publishing.awkward import SCRIPT, private_parts
 from tests.store.old_stores import DUMPS, install_released
 from tests.support.lab import PADDOCK
 from tests.support.synthetic_cards import SyntheticCard
@@ -47,8 +47,9 @@ def test_the_api_gives_what_the_commands_give(published, client):
     [record] = client.get("/api/leaderboard.json?workload=page&device=mi50").json()
     [ours] = printed("leaderboard", "--workload", "page")
     assert (record["config"], record["value"]) == (SCRIPT, ours["value"])
-    assert ours["recipe"]["env"]["HUB_SECRET"] == SECRET
-    assert record["recipe"]["env"]["HUB_SECRET"] == "REDACTED"
+    assert (
+        record["recipe"]["env"]["HUB_SECRET"] == ours["recipe"]["env"]["HUB_SECRET"] == "REDACTED"
+    )
     assert client.get(f"/api/lanes/{record['lane']}").json()["holder"] == record["record_id"]
     attempt = client.get(f"/api/attempts/{published.throttled[:8]}")
     assert attempt.json()["rerun_as"] == [published.rerun]

@@ -273,6 +273,8 @@ def main():
             log(MODEL_BUFFER.format(device))
     else:
         log(MODEL_BUFFER.format("CPU_Mapped"))
+    for name in os.environ.get("STAND_IN_ECHOES", "").split():
+        log(f"was given {os.environ.get(name)}, of {len(os.environ.get(name, ''))} characters")
     Handler.tps = float(os.environ.get("STAND_IN_TPS", 1000)) * next_dip()
     if is_bench:
         return bench(Handler.tps)

@@ -9,6 +9,7 @@ from orchestrator.questions import Answer, Arguments, ask, question
 from orchestrator.reports.redaction import redacted
 from orchestrator.store import devices, experiments
 from orchestrator.store.database import Transaction
+from orchestrator.store.held_secrets import fingerprints_of_secrets
 
 # Few, as every page asks. A page's own paths name the users that matter most to it.
 _RECENT_EXPERIMENTS = 10
@@ -19,6 +20,8 @@ class Surroundings(Frozen):
 
     devices: tuple[Device, ...]
     spec_paths: tuple[str, ...]
+    private_fingerprints: tuple[str, ...]
+    """A short secret could be guessed from one, given the rest of its config."""
 
 
 @question
@@ -27,6 +30,7 @@ def surroundings(tx: Transaction) -> Surroundings:
     return Surroundings(
         devices=tuple(devices.last_seen(tx).values()),
         spec_paths=tuple({row.spec_path for row in recent}),
+        private_fingerprints=fingerprints_of_secrets(tx),
     )
 
 

@@ -13,6 +13,7 @@ from rich.table import Table
 
 from agents.activity import Activity
 from agents.contract import Attempt, RoundJob, Trial
+from agents.secrecy import Secrets
 from orchestrator.decide.metrics import figure
 from orchestrator.decide.outlook import expected_trials
 from orchestrator.reports.progress import FinishedAttempt
@@ -49,6 +50,8 @@ class _Pace:
 
 class LiveProgress(Observer):
     def __init__(self) -> None:
+        self.secrets = Secrets()
+        """An experiment that an older release began may have them in its configs' names."""
         self._page = Page(stderr=True)
         self._live: Live | None = None
         self._activity: Activity | None = None
@@ -76,7 +79,7 @@ class LiveProgress(Observer):
             self._live = None
 
     def note(self, text: str, style: str = "") -> None:
-        self._page.line(text, style)
+        self._page.line(self.secrets.hide(text), style)
 
     def activity(self, activity: Activity | None) -> None:
         self._activity = activity
@@ -179,7 +182,9 @@ class LiveProgress(Observer):
             words = self._pace.words(activity)
             if self._is_trial(activity):
                 words = words.partition(",")[0]
-            bars.append(_bar(activity.label, activity.done, activity.total, words))
+            bars.append(
+                _bar(self.secrets.hide(activity.label), activity.done, activity.total, words)
+            )
         if self._trials_left:
             done, left = self._done_and_left()
             bars.append(_bar("Experiment", done, done + left, self._outlook()))

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from agents.errors import InputError
+from agents.secrecy import SECRET
 from orchestrator.exchange.imports import ImportedFigure, imported_figures
 from orchestrator.questions import question
 from orchestrator.reports.attempts import AttemptLog, attempt_logs
-from orchestrator.reports.redaction import SECRET
 from orchestrator.reports.status import ExperimentStatus, Status, current_status, status
 from orchestrator.store import attempts, contests, experiments, history
 from orchestrator.store.database import Transaction
