@@ -43,7 +43,8 @@ def test_the_api_gives_what_the_commands_give(published, client):
         return json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)
 
     served = client.get("/api/experiments/awkward").json()
-    assert served["results"] == printed("show")["results"]
+    private = {"fingerprint": "REDACTED"}
+    assert served["results"] == [result | private for result in printed("show")["results"]]
     [record] = client.get("/api/leaderboard.json?workload=page&device=mi50").json()
     [ours] = printed("leaderboard", "--workload", "page")
     assert (record["config"], record["value"]) == (SCRIPT, ours["value"])
