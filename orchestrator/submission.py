@@ -39,6 +39,14 @@ def submit(
     return ask(requests.enqueue, change(plan), str(path.absolute()), loaded.document.text)
 
 
+def cards_at_hand() -> list[Device]:
+    """The cluster's if there is a head, or else this machine's."""
+    if current_head():
+        return ask(requests.cards_of_cluster)
+    ask(requests.refuse_beside_a_head)
+    return list(discover(load_host_settings().name).devices)
+
+
 def _for_this_host(loaded: LoadedSpec, note: Callable[[str], None], progress: Progress) -> Plan:
     make_store()
     ask(requests.refuse_beside_a_head)

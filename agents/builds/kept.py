@@ -48,11 +48,7 @@ class Kept:
         return self.path.exists()
 
     def chunks(self) -> Iterator[bytes]:
-        with scratch_folder() as scratch:
-            file = _packed(self.path, scratch) if self.kind == "bin" else self.path
-            with file.open("rb") as opened:
-                while chunk := opened.read(1 << 20):
-                    yield chunk
+        return _as_tar(self.path) if self.kind == "bin" else _content(self.path)
 
     def keep(self, received: Path, progress: Progress) -> None:
         """Take what `chunks` gave, from a scratch folder, if it is what its name says."""
@@ -172,7 +168,7 @@ def _packed_commit(commit: str, scratch: Path) -> Path:
     git(scratch, "init", "--quiet", "--bare", "--template=", str(repository))
     refspec = f"refs/pinned/{commit}:refs/heads/pinned"
     git(repository, "fetch", "--quiet", "--depth=2", "--", str(repository_folder()), refspec)
-    return _packed(repository, scratch)
+    return Path(shutil.make_archive(str(scratch / "packed"), "tar", repository))
 
 
 def _load_commit(packed: Path, commit: str, progress: Progress) -> None:
@@ -181,8 +177,22 @@ def _load_commit(packed: Path, commit: str, progress: Progress) -> None:
         Remote(str(scratch / "repository"), progress).fetch_commit(commit)
 
 
-def _packed(folder: Path, scratch: Path) -> Path:
-    with tarfile.open(scratch / "packed.tar", "w") as tar:
-        for path in sorted(folder.iterdir()):
-            tar.add(path, path.name)
-    return scratch / "packed.tar"
+def _content(file: Path) -> Iterator[bytes]:
+    with file.open("rb") as opened:
+        while chunk := opened.read(1 << 20):
+            yield chunk
+
+
+def _as_tar(folder: Path) -> Iterator[bytes]:
+    """Without a temporary file: binaries are large, and the home may be read-only."""
+    for path in sorted(folder.rglob("*")):
+        member = tarfile.TarInfo(str(path.relative_to(folder)))
+        if path.is_symlink():
+            member.type, member.linkname = tarfile.SYMTYPE, str(path.readlink())
+            yield member.tobuf()
+        elif path.is_file():
+            member.size, member.mode = path.stat().st_size, path.stat().st_mode
+            yield member.tobuf()
+            yield from _content(path)
+            yield bytes(-member.size % tarfile.BLOCKSIZE)
+    yield bytes(2 * tarfile.BLOCKSIZE)

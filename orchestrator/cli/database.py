@@ -24,7 +24,7 @@ def upgrade(as_json: Json = False) -> None:
     from orchestrator.store.database import SCHEMA_REVISION
 
     with closing(_local_store()) as store:
-        found = store.upgrade()
+        found = store.bring_up_to_date()
     if as_json:
         print_json({"store": str(store), "previous_revision": found, "revision": SCHEMA_REVISION})
     elif found is None:
@@ -41,12 +41,18 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Write the store to a SQLite file, even while it is in use."""
+    from orchestrator.reports.terminal.figures import counted
     from orchestrator.reports.terminal.page import Page
     from orchestrator.store.copies import back_up
 
     with closing(_local_store()) as store:
         copied = back_up(store, file.absolute())
-    print_json(copied) if as_json else Page().line(f"Backed up {_contents(copied)}.")
+    carried = f" It carries {counted(copied.kept_sources, 'kept source')}." * (
+        copied.kept_sources > 0
+    )
+    print_json(copied) if as_json else Page().line(f"Backed up {_contents(copied)}.{carried}")
+    for source in copied.absent_sources:
+        Page(stderr=True).line(f"It lacks {source}, of which this machine has no copy.")
 
 
 @db.command()

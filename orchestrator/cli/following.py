@@ -44,7 +44,7 @@ def run_spec(path: Path, *, as_json: bool) -> None:
     follow(submit(path), as_json=as_json)
 
 
-def follow(experiment_id: str, *, as_json: bool) -> None:
+def see_through(experiment_id: str) -> None:
     head = current_head()
     try:
         _watch(head, experiment_id) if head else _drive(experiment_id)
@@ -57,6 +57,10 @@ def follow(experiment_id: str, *, as_json: bool) -> None:
             )
         Page(stderr=True).line(words)
         raise typer.Exit(_INTERRUPTED) from None
+
+
+def follow(experiment_id: str, *, as_json: bool) -> None:
+    see_through(experiment_id)
     report = ask(shown, experiment_id)
     if as_json:
         print_json(report)

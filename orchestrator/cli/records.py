@@ -177,4 +177,41 @@ def retract(
         Page().line(f"Retracted {done.retracted}. The lane is empty.")
 
 
-COMMANDS = (leaderboard, history, diff, retract)
+def recheck(
+    records: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[RECORD]...",
+            help="The start of its id or its lane's, or quoted words of its lane. By default, all.",
+            show_default=False,
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure records again, and say which still hold."""
+    from orchestrator import rechecks
+    from orchestrator.cli.following import see_through
+    from orchestrator.questions import ask
+    from orchestrator.reports.terminal.page import Page
+    from orchestrator.reports.terminal.rechecks import print_rechecks
+    from orchestrator.submission import cards_at_hand
+
+    chosen, found = ask(rechecks.chosen, records or []), []
+    cards = cards_at_hand()
+    try:
+        for record_id in chosen:
+            if experiment_id := ask(rechecks.enqueue, record_id, cards):
+                see_through(experiment_id)
+            found.append(ask(rechecks.outcome_of, record_id, experiment_id))
+    finally:
+        # Also those that were done before an interruption.
+        if found and not as_json:
+            Page(stderr=True).line()
+            print_rechecks(Page(), found)
+    if as_json:
+        print_json(found)
+    elif not chosen:
+        print("No records yet. `paddock run SPEC` sets the first.")
+
+
+COMMANDS = (leaderboard, history, diff, recheck, retract)

@@ -6,18 +6,21 @@ from orchestrator.decide import standings
 from orchestrator.decide.checks.pricing import priced_lanes
 from orchestrator.decide.contest import Contest
 from orchestrator.decide.evidence import Duel, Evidence, Task
-from orchestrator.decide.steps import Output, RunRound, Withdraw
+from orchestrator.decide.steps import Output, Retire, RunRound, Withdraw
 from orchestrator.decide.verdicts import verdict_of
 
 
-def withdrawal(contests: Sequence[Contest]) -> Withdraw | None:
-    """A record from before the check goes as soon as its output is shown to be wrong."""
+def withdrawal(contests: Sequence[Contest]) -> Withdraw | Retire | None:
+    """A record goes once its output is shown to be wrong. One that had been right is stale."""
     for contest in _defended_records(contests):
         checks, lane = contest.checks, contest.lane
-        if checks and checks.replies.holders[lane.id].output is None:
+        holder = checks and checks.replies.holders[lane.id]
+        if checks and holder and (holder.output is None or holder.is_rechecked):
             found = checks.output.finding("check", lane.incumbent, lane.id)
             if found and found.quality and found.alarm:
                 reason = f"It failed the output check: it {found.alarm}."
+                if holder.output:
+                    return Retire(lane.id, reason)
                 return Withdraw(lane.id, reason, Output("failed", found.quality, None))
     return None
 

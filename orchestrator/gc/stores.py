@@ -4,6 +4,7 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
+from agents import folders
 from agents.errors import PaddockError
 from orchestrator.gc.needs import Needs, needs
 from orchestrator.questions import ask
@@ -14,6 +15,7 @@ from orchestrator.store.database import (
     Store,
     configured_url,
     parse_url,
+    sqlite_url,
 )
 
 
@@ -21,6 +23,9 @@ def needs_of_all(used_since: datetime) -> Needs:
     answers = []
     with suppress(NoStore):
         answers.append(ask(needs, used_since))
+    # Its note may have gone with the cache, and its records may need what is kept in this home.
+    if (own := folders.home() / "paddock.db").exists():
+        sharers.leave_note(sqlite_url(own))
     # On a joined host that was the head's store, so the local one is asked by its note too.
     answers += filter(None, (_ask_sharer(note, used_since) for note in sharers.notes()))
     return Needs(

@@ -60,6 +60,8 @@ def place(
     ]
     for group, configs in zip(new, resolved, strict=True):
         contest = contests.add(tx, experiment_id, group)
+        if plan.is_sustained:
+            contest.heat = "sustained"
         for planned, config in configs:
             contests.add_config(tx, contest.id, planned.name, config, baseline=planned.baseline)
     for kind, contest in existing.items():

@@ -74,7 +74,8 @@ def _holder(past: History, lane: Lane) -> Holder:
     origin = past.origins.get(lane.id)
     rows = [past.config(lane.incumbent), *past.configs]
     names = (row.name for row in rows if origin and row.fingerprint == origin.fingerprint)
-    return Holder(lane.incumbent, past.holders[lane.id].record.output, next(names, None))
+    output = past.holders[lane.id].record.output
+    return Holder(lane.incumbent, output, next(names, None), past.experiment.plan.is_recheck)
 
 
 def _done(run: Run, row: AttemptRow) -> Iterator[Done]:

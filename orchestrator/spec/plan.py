@@ -198,6 +198,10 @@ class Plan(Frozen):
     canary_repeats: int = 0
     budget_s: float | None = None
     is_calibration: bool = False
+    is_recheck: bool = False
+    """The holder's output is checked again."""
+    is_sustained: bool = False
+    """It begins heat-soaked, to meet a record that was set so."""
     priority: int = 0
     """Higher goes first."""
     wide_gap_nats: float | None = None

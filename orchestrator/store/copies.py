@@ -13,6 +13,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from agents.errors import InputError
 from agents.frozen import Frozen
+from orchestrator.store import kept_files
 from orchestrator.store.database import SCHEMA_REVISION, Store, sqlite_file, sqlite_url
 from orchestrator.store.transfer import tables_in, transfer
 
@@ -25,6 +26,10 @@ class Copied(Frozen):
     rows: dict[str, int]
     """By table."""
     unfinished_experiments: int
+    kept_sources: int = 0
+    """Folders of binaries, snapshots, archives and commits that a backup carries."""
+    absent_sources: tuple[str, ...] = ()
+    """Those that it should carry, and that are gone."""
 
 
 def back_up(store: Store, file: Path) -> Copied:
@@ -39,13 +44,15 @@ def back_up(store: Store, file: Path) -> Copied:
     with _snapshot(store, revision, file.parent) as snapshot:
         with snapshot.read() as tx:
             copied = _describe(tx.connection(), str(store), str(file), revision)
+        kept_files.adopt(snapshot)
+        carried, absent = kept_files.pack(snapshot)
         snapshot.close()
         written = Path(str(snapshot))
         written.chmod(0o600)
         _sync(written)
         written.rename(file)
         _sync(file.parent)
-    return copied
+    return copied.model_copy(update={"kept_sources": carried, "absent_sources": tuple(absent)})
 
 
 def copy_to_postgres(source: Store, target: Store) -> Copied:
@@ -55,6 +62,7 @@ def copy_to_postgres(source: Store, target: Store) -> Copied:
     if sqlite_file(target.url):
         raise InputError("The target must be PostgreSQL. For a file, use `paddock db backup`.")
     revision = source.existing_revision()
+    source.restore_kept_files()
     if revision == SCHEMA_REVISION:
         source.check_every_page()
         return _fill(target, source, str(source))

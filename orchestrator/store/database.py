@@ -8,7 +8,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 # The newest migration. A store that is already there opens without importing Alembic.
 SCHEMA_REVISION = "0007"
+CARRIED_TABLE = "kept_files"
+_FIRST_TO_KEEP = "0007"
 
 # PostgreSQL's advisory locks are named by number. This one spells "paddock".
 _SCHEMA_LOCK = 0x706164646F636B
@@ -98,12 +100,41 @@ class Store:
 
     def _made_current(self) -> Self:
         try:
-            self.upgrade()
+            self.bring_up_to_date()
         except BaseException:
             self.close()
             raise
         leave_note(self.url)
         return self
+
+    def bring_up_to_date(self) -> str | None:
+        """`upgrade`, with the kept sources of a restored backup or of an older release."""
+        if found := self.revision():
+            self.restore_kept_files()
+        if found and found < _FIRST_TO_KEEP:
+            from orchestrator.store.kept_files import adopt
+
+            # First, so that it is tried again if it is cut off.
+            adopt(self)
+        return self.upgrade()
+
+    def restore_kept_files(self) -> None:
+        with self.read() as tx:
+            is_backup = self.file and inspect(tx.connection()).has_table(CARRIED_TABLE)
+        if self.file and is_backup:
+            from orchestrator.store.kept_files import unpack
+
+            # A backup that is only being looked at must stay whole.
+            is_restored = self.file.path == folders.home() / "paddock.db"
+            unpack(self, then_drop=is_restored and not self.file.is_read_only)
+
+    def shrink(self) -> None:
+        """Give a SQLite file's free pages back, unless it is busy or its disk is full."""
+        with (
+            closing(self.engine.raw_connection()) as connection,
+            suppress(sqlite3.OperationalError),
+        ):
+            connection.cursor().execute("VACUUM")
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:

@@ -4,7 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, bindparam, exists, or_, select, update
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    bindparam,
+    exists,
+    func,
+    or_,
+    select,
+    type_coerce,
+    update,
+)
 
 from agents.devices.device import Device
 from agents.errors import InputError
@@ -64,6 +74,13 @@ def current(tx: Transaction, lane_ids: Collection[str] | None = None) -> list[Ho
     if lane_ids is None:
         return _holdings(tx, RecordRow.state == "current")
     return [Holding(*row) for row in tx.execute(_CURRENT_IN, {"lane_ids": list(lane_ids)})]
+
+
+def current_on(tx: Transaction, host: str) -> list[Holding]:
+    """Those that last ran on that host."""
+    set_on = type_coerce(RecordRow.device, JSON)["host"].as_string()
+    ran_on = type_coerce(RecordRow.last_run, JSON)[("device", "host")].as_string()
+    return _holdings(tx, RecordRow.state == "current", func.coalesce(ran_on, set_on) == host)
 
 
 def find(tx: Transaction, start_of_id: str) -> Holding:

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from agents.errors import PaddockError
 from orchestrator.store.columns import Moment, strict_json
-from orchestrator.store.database import Store
+from orchestrator.store.database import CARRIED_TABLE, Store
 
 Values = tuple[Any, ...]
 # An attempt's log can be large.
@@ -24,7 +24,7 @@ _BATCH_ROWS = 200
 def tables_in(connection: sa.Connection) -> list[sa.Table]:
     """Each after those that it refers to."""
     found = sa.MetaData()
-    found.reflect(connection, only=lambda name, _: name != "alembic_version")
+    found.reflect(connection, only=lambda name, _: name not in ("alembic_version", CARRIED_TABLE))
     return found.sorted_tables
 
 

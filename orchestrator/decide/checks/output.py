@@ -78,10 +78,11 @@ class OutputCheck:
         return self._if_open(task)
 
     def owed_by_holder(self, lane: str, holder: str) -> Task | None:
-        """Before it takes an empty lane, or defends a record whose output was never checked."""
+        """Before it takes an empty lane, or defends a record that is unchecked or rechecked."""
         held = self._replies.holders.get(lane)
         if held and held.output:
-            return None
+            anchor = held.output.anchor if held.is_rechecked else None
+            return self._if_open(Task("check", holder, lane, anchor)) if anchor else None
         is_first = self._trusted(lane, holder) == [holder] and not self.anchor(lane, holder)
         if is_first and not self._speculates(holder):
             return None

@@ -46,6 +46,7 @@ class Holder:
     """None for a record whose output has never been checked."""
     origin: str | None
     """For such a record, the config that its lane began with."""
+    is_rechecked: bool = False
 
 
 @dataclass(frozen=True)
