@@ -18,6 +18,7 @@ from orchestrator.cluster import membership, network, ray_tls
 from orchestrator.cluster.handshake import Hello, Welcome, software
 from orchestrator.cluster.membership import Membership
 from orchestrator.cluster.node import Node, NodePlan
+from orchestrator.cluster.record_watch import RecordWatch
 from orchestrator.spec.load import load_host_settings
 
 _log = logging.getLogger("paddock")
@@ -88,7 +89,8 @@ class JoinedHost:
         self._asked = 0.0
 
     def run(self) -> None:
-        with as_member(Membership(role="host", pid=os.getpid(), head=self._head)):
+        watch = RecordWatch(self._head, load_host_settings().name)
+        with as_member(Membership(role="host", pid=os.getpid(), head=self._head)), watch.running():
             try:
                 keep_doing(self._step)
             finally:

@@ -1,10 +1,10 @@
 """Wrong output takes no record. The server is real; the models' weights are random."""
 
-import subprocess
-from pathlib import Path
+import json
 
 import pytest
 
+from orchestrator.cli import following
 from tests.support.lab import result_of, verdicts
 from tests.support.output_checks import write_swapping_bin
 from tests.support.tiny_models import write_tiny_model
@@ -22,14 +22,6 @@ rounds: 2
 """
 SHORT = "{prompt_tokens: 64, tokens: 16, per_round: 2}"
 DRAFTS = "draft: drafter, flags: -t 1 --spec-type draft-simple --draft-p-min 0 --spec-draft-n-max 3"
-
-
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    made = tmp_path_factory.mktemp("faults") / "faults.so"
-    source = Path(__file__).parents[1] / "support" / "faulty_kernels.c"
-    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", made, "-ldl"], check=True)
-    return made
 
 
 @pytest.fixture
@@ -129,3 +121,20 @@ def test_a_lane_of_its_own_is_no_way_in_for_garbage(lab, run, command):
     assert "on the same weights" in result_of(report, "broken").alarm
     assert [record.config for record in lab.records()] == ["slow"]
     assert "from slow, over 32 positions" in command("logs", report.attempts[-1].id)
+
+
+def test_a_recheck_finds_that_a_records_output_has_gone_wrong(
+    lab, run, library, command, monkeypatch
+):
+    """The preloaded file stands for a driver: its content is no part of a config."""
+    driver = lab.folder / "driver.so"
+    driver.write_bytes(library.read_bytes().replace(b"FAULT\0", b"SOUND\0"))
+    run(f"fast: {{env: {{LD_PRELOAD: {driver}, FAULT: decoding}}}}")
+    assert [record.config for record in lab.records()] == ["fast"]
+    driver.write_bytes(library.read_bytes())
+    monkeypatch.setattr(following, "_drive", lab.drive)
+
+    [found] = json.loads(command("recheck", "--json"))
+
+    assert found["outcome"] == "stale" and "failed the output check" in found["reason"]
+    assert [record.config for record in lab.records()] == ["slow"]
