@@ -79,7 +79,7 @@ def _for_cluster(
 
 
 def _with_hosts_binaries(plan: Plan, loaded: LoadedSpec) -> Plan:
-    """Binaries don't travel. A `bin` folder that is not here is looked for on the hosts."""
+    """A `bin` folder that is not here is looked for on the hosts."""
 
     def on_hosts(name: str, layer: BuildLayer) -> BuildLayer:
         if not layer.unavailable:
