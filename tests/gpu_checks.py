@@ -279,6 +279,8 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PADDOCK_DB"] = f"sqlite:///{scratch}/checks.db"
+        # Copies of the binaries and sources would otherwise be kept with the user's data.
+        os.environ["PADDOCK_HOME"] = f"{scratch}/home"
         try:
             checks = Checks(options, Path(scratch))
         except PaddockError as error:
