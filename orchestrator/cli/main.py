@@ -24,6 +24,7 @@ from orchestrator.cli import (
     specs,
     upkeep,
 )
+from orchestrator.cli.hang_up import expect_hang_up
 
 app = typer.Typer(
     help="Tune llama.cpp with guarded trials, paired statistics and proven records.",
@@ -88,10 +89,10 @@ def main() -> None:
     # Collecting what the imports made would take a third of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # `kill` and a closed terminal get the same orderly stop as Ctrl-C. nohup is respected.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
+    # `kill` gets the same orderly stop as Ctrl-C.
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    expect_hang_up()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

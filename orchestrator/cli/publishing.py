@@ -84,13 +84,18 @@ def serve(
 def site(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")],
     title: Title = "Paddock",
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a site with results that this store lacks.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write the site of `paddock serve` as static files."""
     from orchestrator.reports.terminal.page import Page, inert
     from orchestrator.reports.web.snapshot import write_site
 
-    names = write_site(folder, title, lambda doing: print(inert(doing).plain, file=sys.stderr))
+    names = write_site(
+        folder, title, lambda doing: print(inert(doing).plain, file=sys.stderr), force=force
+    )
     if as_json:
         print_json({"folder": folder, "files": names})
     else:

@@ -89,8 +89,12 @@ def leaderboard(
         print_json(records if others is None else {"records": records, "imported": others})
         return
     from orchestrator.reports.leaderboard_tables import as_csv, as_markdown, sections
+    from orchestrator.reports.markdown import markdown_text
+    from orchestrator.reports.terminal.page import Page
+    from orchestrator.reports.vacant_lanes import vacant_lanes
 
     tables = list(sections(records))
+    vacant = [lane.in_words for lane in ask(vacant_lanes, wanted)]
     rows = []
     if others:
         from orchestrator.reports.leaderboard_imports import imported_rows, imported_sections
@@ -99,16 +103,18 @@ def leaderboard(
         rows = imported_rows(others)
     if form == Format.csv:
         _print_csv(as_csv(records, rows))
-    elif not tables and wanted == LeaderboardFilter():
+    elif not tables and not vacant and wanted == LeaderboardFilter():
         print("No records yet. `paddock run SPEC` sets the first.")
-    elif not tables:
+    elif not tables and not vacant:
         print("No record fits these filters. `paddock leaderboard` lists them all.")
     elif form == Format.markdown:
-        print(as_markdown(tables))
+        print("\n\n".join(filter(None, [as_markdown(tables), *map(markdown_text, vacant)])))
     else:
         from orchestrator.reports.terminal.leaderboard import print_leaderboard
 
-        print_leaderboard(tables)
+        if tables:
+            print_leaderboard(tables)
+        Page().sentences(vacant)
 
 
 def _print_csv(text: str) -> None:

@@ -36,6 +36,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Write the quickstart, a study, or a spec from your command."""
+    from orchestrator.file_changes import change_files
     from orchestrator.spec.starter import quickstart, spec_from_command, study_file
 
     if study is not None and command_line is not None:
@@ -50,8 +51,7 @@ def init(
         text = spec_from_command(command_line, path)
     else:
         text = shipped.read_text(encoding="utf-8") if shipped else quickstart()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    change_files([(path, text.encode())])
     if as_json:
         print_json({"path": str(path)})
     else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agents.errors import InputError
+from orchestrator.file_changes import change_files
 from orchestrator.reports.terminal.page import Page, inert
 
 
@@ -39,9 +40,7 @@ def deliver(output: Output, path: Path | None, *, force: bool) -> None:
                 raise InputError(f"{file} is a folder. Give --output the name of a file.")
             if file.is_file() and not force and file.read_bytes() != content:
                 raise InputError(f"{file} exists. Choose another name, or add --force.")
-        for file, content in files.items():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
+        change_files(files.items())
         remarks.line(f"Wrote {', '.join(map(str, reversed(files)))}.")
     for note in output.notes:
         remarks.line(note)

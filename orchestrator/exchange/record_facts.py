@@ -34,8 +34,9 @@ class RecordFacts(Frozen):
     @property
     def in_words(self) -> str:
         record = self.record
+        state = "" if record.state == "current" else f" ({record.state})"
         return (
-            f"Paddock record {record.record_id}: {record.config}, {record.model} on "
+            f"Paddock record {record.record_id}{state}: {record.config}, {record.model} on "
             f"{record.device}, {number(record.value)} {unit_of(record.metric)} at {record.workload}"
             + (", sustained" if record.lane_fields.sustained else "")
             + (f", with {record.host_cpu}" if record.host_cpu else "")

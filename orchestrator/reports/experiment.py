@@ -9,7 +9,8 @@ from orchestrator.decide.steps import UNCHECKED
 from orchestrator.reports.attempts import AttemptReport, attempt_reports, rerun_sentences
 from orchestrator.reports.measured import Measured
 from orchestrator.reports.noise import NoiseReport, noise_reports
-from orchestrator.reports.result import Basis, Pair, Result
+from orchestrator.reports.record_fates import as_they_stand
+from orchestrator.reports.result import Basis, Pair, Result, Results
 from orchestrator.reports.result_rows import results_of
 from orchestrator.reports.studies.conclusion import conclusion_of
 from orchestrator.reports.studies.findings import Studies, studies_of
@@ -58,11 +59,12 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         else:
             outcomes = standings(evidence, experiment.plan.policy)
         measured = Measured(past, evidence)
-        cards.append((measured, results_of(measured, outcomes)))
+        own = as_they_stand(tx, results_of(measured, outcomes), contest.concluded_at)
+        cards.append((measured, own))
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
-        retractions += _retractions(tx, past, evidence)
+        retractions += _retractions(tx, past, evidence, own)
         notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
         if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
             device = past.contest.device.model
@@ -100,13 +102,15 @@ def _absent_baselines(past: History) -> list[str]:
     ]
 
 
-def _retractions(tx: Transaction, past: History, evidence: Evidence) -> list[str]:
-    """Of its configs' records that have failed their first output check, here or since."""
+def _retractions(tx: Transaction, past: History, evidence: Evidence, results: Results) -> list[str]:
+    """Of its configs' records that failed their first output check, and that no result names."""
+    told = {result.record_id for result in results.values()}
     own = {contender.fingerprint for contender in evidence.contenders}
     return [
         f"Record {held.record.id} ({held.config.name}) is retracted. {held.record.retraction}"
         for held in records.retracted_in(tx, past.lanes)
         if held.config.fingerprint in own
+        and held.record.id not in told
         and held.record.output
         and held.record.output.state == "failed"
     ]

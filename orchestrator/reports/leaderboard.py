@@ -12,6 +12,7 @@ from orchestrator.decide.steps import UNCHECKED, Quality, Verdict
 from orchestrator.questions import question
 from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.lanes import NamedLane, lane_in_words, told_apart
+from orchestrator.reports.record_fates import in_the_past
 from orchestrator.reports.terminal import figures
 from orchestrator.reports.today import Today
 from orchestrator.store import records
@@ -130,7 +131,7 @@ def leaderboard(
     reports = [
         record_report(holding, today, words[holding.lane.id])
         for holding in holdings
-        if wanted is None or _admitted(holding, wanted)
+        if wanted is None or admitted(holding, wanted)
     ]
     if runners_up > 0:
         others: dict[str, list[Showing]] = {report.lane: [] for report in reports}
@@ -182,7 +183,7 @@ def record_report(
         quantisation=prepared.model.quantisation if prepared else None,
         fingerprint=holding.config.fingerprint,
         state=record.state,
-        reason=decision.reason,
+        reason=decision.reason if record.state == "current" else in_the_past(decision.reason),
         output=record.output.state if record.output else "unchecked",
         host_cpu=record.device.host_cpu,
         quality=record.output and record.output.quality,
@@ -190,7 +191,7 @@ def record_report(
     )
 
 
-def _admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:
+def admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:
     prepared, device = holding.config.prepared, holding.record.device
     return wanted.admits(
         # A Vulkan build's record is found by "vulkan", whatever the card's own backend.
@@ -216,7 +217,8 @@ def _with_runners_up(record: RecordReport, showings: list[Showing], count: int) 
     runners_up = tuple(
         RunnerUp(
             same_experiment=showing.experiment == record.experiment,
-            **{name: value for name, value in showing._asdict().items() if name != "lane"},
+            reason=in_the_past(showing.reason),
+            **{k: value for k, value in showing._asdict().items() if k not in ("lane", "reason")},
         )
         for showing in others[:count]
     )

@@ -8,6 +8,10 @@ from pydantic import Field
 from agents.contract import Metric
 from agents.frozen import Frozen
 from orchestrator.decide.steps import Estimate, Quality, Verdict
+from orchestrator.store.tables import RecordState
+
+PresentVerdict = Verdict | Literal["retracted", "stale"]
+"""In place of `record`, the state of one that has left its lane unbeaten."""
 
 
 class Pair(Frozen):
@@ -55,7 +59,7 @@ class Result(Frozen):
     gain: float | None = None
     gain_low: float | None = None
     gain_high: float | None = None
-    verdict: Verdict
+    verdict: PresentVerdict
     reason: str
     unstable: bool = False
     depends_on_history: bool = False
@@ -72,6 +76,12 @@ class Result(Frozen):
     quality: Quality | None = None
     """Against the most exact lane at this point, or else against its own lane's reference."""
     sustained: bool = False
+    record_id: str | None = None
+    """The record that it set or defended here."""
+    record_state: RecordState | None = None
+    """As it is now."""
+    record_fate: str | None = None
+    """In words, once that record no longer holds its lane."""
 
     @property
     def figure(self) -> Estimate | None:

@@ -99,6 +99,13 @@ def rerun(tx: Transaction, start_of_id: str) -> str:
         raise InputError(
             f"{past.experiment.id} has not finished. Wait for it, or `paddock resume` it first."
         )
+    own = contests.of_experiment(tx, past.experiment.id)
+    if past.experiment.state == "cancelled" or not all(contest.concluded_at for contest in own):
+        how = "was cancelled" if past.experiment.state == "cancelled" else "failed half-way"
+        raise InputError(
+            f"{past.experiment.id} {how}, and a rerun would run all the rest of it too. "
+            "`paddock resume` it first if you want that, or run its spec again."
+        )
     concluded_at = past.contest.concluded_at
     if concluded_at and records.changed_since(tx, past.lanes, concluded_at):
         raise InputError(
@@ -107,7 +114,7 @@ def rerun(tx: Transaction, start_of_id: str) -> str:
         )
     order_rerun(tx, past, with_opponents(evidence_of(past), assignment.id))
     contests.reopen(tx, past.contest, prepare_again=False)
-    experiments.change_state(tx, past.experiment.id, ["done", "failed", "cancelled"], "running")
+    experiments.change_state(tx, past.experiment.id, ["done", "failed"], "running")
     return past.experiment.id
 
 

@@ -107,9 +107,13 @@ def retracted_in(tx: Transaction, lane_ids: Collection[str]) -> list[Holding]:
 
 def one_for_each_lane(tx: Transaction) -> list[Holding]:
     """The current records, and the latest of each lane that nobody holds any more."""
+    return [*current(tx), *latest_of_vacant_lanes(tx)]
+
+
+def latest_of_vacant_lanes(tx: Transaction) -> list[Holding]:
     held = select(RecordRow.lane_id).where(RecordRow.state == "current")
     emptied = {h.lane.id: h for h in _holdings(tx, RecordRow.lane_id.not_in(held.correlate(None)))}
-    return [*current(tx), *emptied.values()]
+    return list(emptied.values())
 
 
 def unchecked_of(tx: Transaction, contest_id: int) -> list[str]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import case, func, select
+from sqlalchemy import case, exists, func, select
+from sqlalchemy.orm import aliased
 
 from agents.contract import Metric
 from orchestrator.decide.steps import Verdict
@@ -36,17 +37,25 @@ class Showing(NamedTuple):
 def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) -> Sequence[Showing]:
     """The first `count` of each of these lanes, best first.
 
-    A fingerprint stands by its latest figure. That of a retracted record is left out, and so is one
-    whose output was wrong.
+    A fingerprint stands by its latest figure. One whose output was wrong is left out. So are all
+    that it gave in a lane before its record there was retracted or went stale.
     """
-    retracted = select(RecordRow.decision_id).where(RecordRow.state == "retracted")
+    proof, holder = aliased(DecisionRow), aliased(ConfigRow)
+    withdrawn = exists().where(
+        RecordRow.lane_id == DecisionRow.lane_id,
+        RecordRow.state.not_in(("current", "superseded")),
+        func.coalesce(RecordRow.retracted_at, RecordRow.stale_at) > DecisionRow.decided_at,
+        proof.id == RecordRow.decision_id,
+        holder.id == proof.config_id,
+        holder.fingerprint == ConfigRow.fingerprint,
+    )
     latest = (
         select(func.max(DecisionRow.id))
         .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
         .join(ContestRow, ContestRow.id == DecisionRow.contest_id)
         .where(DecisionRow.lane_id.in_(metrics), DecisionRow.decided_at == ContestRow.concluded_at)
         .where(DecisionRow.value.is_not(None), DecisionRow.verdict != "invalid")
-        .where(DecisionRow.id.not_in(retracted), ~DecisionRow.barred)
+        .where(~withdrawn.correlate(DecisionRow, ConfigRow), ~DecisionRow.barred)
         .group_by(DecisionRow.lane_id, ConfigRow.fingerprint)
         .correlate(None)
     )

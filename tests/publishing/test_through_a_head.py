@@ -19,6 +19,7 @@ from orchestrator.exchange.readers.files import read_text
 from orchestrator.questions import ask_head
 from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.leaderboard import leaderboard
+from orchestrator.reports.retraction import retract_record
 from orchestrator.store import experiments
 from orchestrator.store.database import Store, sqlite_url
 from tests.exchange.result_files import jsonl, record
@@ -63,6 +64,7 @@ ARGUMENTS = {
     "starting_record": lambda held: ["page"],
     "surroundings": lambda held: [],
     "undrain": lambda held: [held.host],
+    "vacant_lanes": lambda held: [FILTER],
     "whether_ended": lambda held: [held.done],
 }
 
@@ -85,6 +87,9 @@ def held(measured_once, tmp_path_factory):
     file = read_text(Path("a"), jsonl(record((66.3, 66.7, 66.7, 41.5))))
     with closing(Store(url)) as store, store.write() as tx:
         add_files(tx, (file,))
+        # One lane is left without a record.
+        [mixed] = leaderboard(tx, LeaderboardFilter.of(workload="mixed"))
+        retract_record(tx, mixed.record_id, "a bad cable")
         plan = experiments.get(tx, report.id).plan
         things = SimpleNamespace(
             done=report.id,

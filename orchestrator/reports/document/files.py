@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from agents.errors import InputError
+from orchestrator.file_changes import change_files
 from orchestrator.reports.charts.drawing import png
 from orchestrator.reports.document.blocks import Document
 from orchestrator.reports.document.html import as_html
@@ -25,12 +26,11 @@ def write_report(document: Document, place: Path, *, html: bool) -> list[Path]:
             ending = ".html" if html else ".md"
             raise InputError(f"{place} can't take this report. Name a folder, or a {ending} file.")
         place /= "report.html" if html else "report.md"
-    place.parent.mkdir(parents=True, exist_ok=True)
     if html:
-        place.write_text(as_html(document), encoding="utf-8")
-        return [place]
-    report = as_markdown(document, f"{place.stem}-chart")
-    for name, chart in report.charts.items():
-        place.with_name(name).write_bytes(png(chart))
-    place.write_text(report.text, encoding="utf-8")
-    return [place, *map(place.with_name, report.charts)]
+        files = {place: as_html(document).encode()}
+    else:
+        report = as_markdown(document, f"{place.stem}-chart")
+        charts = {place.with_name(name): png(chart) for name, chart in report.charts.items()}
+        files = {place: report.text.encode(), **charts}
+    change_files(files.items())
+    return list(files)

@@ -31,7 +31,7 @@ def sections(comparison: Comparison, results: Sequence[Result]) -> list[Section]
             result
             for result in results
             if result.device == device
-            if result.verdict in ("invalid", "record") or result.unstable
+            if result.verdict in ("invalid", "record") or result.record_id or result.unstable
         ]
         found += section(
             f"{comparison.head} against {comparison.base} · {device}",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from orchestrator.reports.record_fates import fates
 from orchestrator.reports.result import Result
 from orchestrator.reports.studies import (
     comparison_tables,
@@ -38,7 +39,7 @@ def conclusion_of(results: Sequence[Result], studies: Studies, experiment: Exper
             *draft_lengths.summaries(studies.best_draft_lengths),
             *concurrency.summaries(studies.concurrency),
         ]
-    said += _doubts(results, studies)
+    said += [*fates(results), *_doubts(results, studies)]
     said = said or [
         f"Measured {figures.counted(len(measured), 'figure')}, with nothing to compare."
     ]
@@ -74,22 +75,33 @@ def _verdicts(results: Sequence[Result], studies: Studies, promote: bool) -> Ite
 
 def _winner(lane: Sequence[Result]) -> Result | None:
     """A new holder; else the fastest that is proven faster and whose output is sound."""
-    proven = [r for r in lane if r.gain is not None and r.verdict in ("record", "faster")]
+    proven = [r for r in lane if r.gain is not None and (_won(r) or r.verdict == "faster")]
     sound = [result for result in proven if not result.alarm]
-    return max(sound, key=lambda r: (r.verdict == "record", r.gain), default=None)
+    return max(sound, key=lambda r: (_won(r), r.gain), default=None)
+
+
+def _won(result: Result) -> bool:
+    return result.verdict == "record" or result.record_id is not None
+
+
+def _claim(winner: Result) -> str:
+    if not _won(winner):
+        return "is faster"
+    return "took the record" if winner.record_fate else "takes the record"
 
 
 def _lane(lane: Sequence[Result], promote: bool) -> str:
     challengers = sorted((r for r in lane if r.gain is not None), key=lambda r: -(r.gain or 0))
     opponent = challengers[0].opponent
     if winner := _winner(lane):
-        claim = "takes the record from" if winner.verdict == "record" else "is faster than"
-        short = ", but does not take the record" if promote and winner.verdict != "record" else ""
+        claim = f"{_claim(winner)} {'from' if _won(winner) else 'than'}"
+        short = ", but does not take the record" if promote and not _won(winner) else ""
         gain = figures.gain_with_interval(winner.over_opponent)
         return f"{winner.config} {claim} {opponent} by {gain}{short}."
     best = next((result for result in challengers if not result.alarm), None)
+    stays = "stayed" if any(result.record_fate for result in lane) else "stays"
     if best is None:
-        return f"No change: {opponent} stays."
+        return f"No change: {opponent} {stays}."
     gain = figures.gain_with_interval(best.over_opponent)
     spans_zero = best.gain_low is not None and best.gain_low <= 0 <= (best.gain_high or 0)
     if best.verdict == "slower":
@@ -100,7 +112,7 @@ def _lane(lane: Sequence[Result], promote: bool) -> str:
         how = "within noise" if spans_zero else "not proven"
     who = f"Its best challenger, {best.config}," if len(challengers) > 1 else best.config
     outcome = "Undecided" if best.verdict == "undecided" else "No change"
-    return f"{outcome}: {opponent} stays. {who} is {gain}: {how}."
+    return f"{outcome}: {opponent} {stays}. {who} is {gain}: {how}."
 
 
 def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:
@@ -116,14 +128,11 @@ def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:
 
 
 def _tally(lanes: Sequence[Sequence[Result]], promote: bool) -> str:
-    wins = Counter((w.config, w.verdict) for lane in lanes if (w := _winner(lane)))
+    wins = Counter((w.config, _claim(w)) for lane in lanes if (w := _winner(lane)))
     if not wins:
         stays = " No record changes hands." if promote else ""
         return f"No challenger is proven faster in any of {len(lanes)} contested lanes.{stays}"
-    said = [
-        f"{config} {'takes the record' if verdict == 'record' else 'is faster'} in {count}"
-        for (config, verdict), count in wins.most_common()
-    ]
+    said = [f"{config} {claim} in {count}" for (config, claim), count in wins.most_common()]
     return f"Of {len(lanes)} contested lanes, {figures.listed(said, 3)}."
 
 

@@ -138,9 +138,12 @@ def _verdicts(results: Sequence[Result]) -> Iterator[str]:
     """A curve has a lane at each depth, too many to give each its sentences."""
     holders = (result for result in results if result.verdict == "record")
     total = len({result.workload for result in results})
-    for config, own in grouped(holders, lambda result: result.config).items():
+    for (config, beaten), own in grouped(
+        holders, lambda r: (r.config, bool(r.record_fate))
+    ).items():
         where = figures.listed([result.workload for result in own])
-        yield f"{config} holds the record at {'every point' if len(own) == total else where}."
+        holds = "held" if beaten else "holds"
+        yield f"{config} {holds} the record at {'every point' if len(own) == total else where}."
     yield from reasons([r for r in results if r.verdict == "invalid" or r.unstable])
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from agents.contract import Metric, Point
 from agents.frozen import Frozen
-from orchestrator.decide.steps import Verdict
 from orchestrator.reports.differences import Difference, differences
 from orchestrator.reports.measured import Measured
-from orchestrator.reports.result import Result, Results
+from orchestrator.reports.result import PresentVerdict, Result, Results
 from orchestrator.reports.result_rows import figure_trials
 from orchestrator.reports.studies.layout import grouped, section, sentences, table
 from orchestrator.reports.studies.sections import Cell, Section
@@ -31,7 +30,7 @@ class Rung(Frozen):
     first_request_tps: float | None
     after_ttft_tps: float | None
     wall_tps: float | None
-    verdict: Verdict
+    verdict: PresentVerdict
     prompt_tokens: int | None
     output_tokens: int | None
     """As the server counted them, if every request had the same."""

@@ -3,17 +3,19 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from agents.contract import Metric
-from orchestrator.decide.steps import Estimate, Verdict
-from orchestrator.reports.result import Result
+from orchestrator.decide.steps import Estimate
+from orchestrator.reports.result import PresentVerdict, Result
 from orchestrator.reports.studies.layout import section, sentences, table
 from orchestrator.reports.studies.sections import Cell, Chart, Section, Table, Tone
 from orchestrator.reports.terminal import figures
 
-_TONES: dict[Verdict, Tone] = {
+_TONES: dict[PresentVerdict, Tone] = {
     "record": "best",
     "faster": "good",
     "slower": "poor",
     "invalid": "bad",
+    "retracted": "bad",
+    "stale": "poor",
 }
 _HEADERS: dict[Metric, str] = {
     "decode_tps": "decode\nt/s",
@@ -30,7 +32,7 @@ def metric_name(metric: Metric) -> str:
     return _HEADERS[metric].replace("\n", " ")
 
 
-def verdict_cell(verdict: Verdict) -> Cell:
+def verdict_cell(verdict: PresentVerdict) -> Cell:
     return Cell(verdict, _TONES.get(verdict, "plain"))
 
 

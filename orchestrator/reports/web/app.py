@@ -15,6 +15,7 @@ from orchestrator.reports.document.public import ask_in_public
 from orchestrator.reports.lane_history import lane_history
 from orchestrator.reports.leaderboard import leaderboard
 from orchestrator.reports.redaction import redacted
+from orchestrator.reports.vacant_lanes import vacant_lanes
 from orchestrator.reports.web import api, readings
 from orchestrator.reports.web.pages import (
     CONTENT_POLICY,
@@ -115,7 +116,8 @@ def _page_routes(pages: Pages) -> APIRouter:
     @page("/")
     @page("/index.html")
     def records() -> Response:
-        return HTMLResponse(pages.leaderboard(ask_in_public(leaderboard, None, RUNNERS_UP)))
+        held = ask_in_public(leaderboard, None, RUNNERS_UP)
+        return HTMLResponse(pages.leaderboard(held, ask_in_public(vacant_lanes)))
 
     @page("/lanes/{lane}.html")
     def lane(lane: str) -> Response:

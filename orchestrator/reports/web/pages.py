@@ -18,6 +18,7 @@ from orchestrator.reports.document.html import style_sheet, templates
 from orchestrator.reports.lane_history import LaneHistory
 from orchestrator.reports.leaderboard import RecordReport
 from orchestrator.reports.status import ExperimentStatus, Status
+from orchestrator.reports.vacant_lanes import VacantLane
 from orchestrator.reports.web import attempt_page, imported_page
 from orchestrator.reports.web.readings import AttemptInContext
 from orchestrator.reports.web.timeline import timeline
@@ -60,13 +61,17 @@ class Pages:
     served: bool
     """If not, they are a snapshot: nothing refreshes, and they say when they were made."""
 
-    def leaderboard(self, records: Sequence[RecordReport]) -> str:
+    def leaderboard(
+        self, records: Sequence[RecordReport], vacant: Sequence[VacantLane] = ()
+    ) -> str:
         facets = [_facets(record) for record in records]
         choices = {name: sorted({f[name] for f in facets} - {""}) for name in _FILTERS}
         cards: dict[str, list[tuple[RecordReport, dict[str, str]]]] = {}
         for record, own in zip(records, facets, strict=True):
             cards.setdefault(record.device, []).append((record, own))
-        return self._page("leaderboard", "", records=records, cards=cards, choices=choices)
+        return self._page(
+            "leaderboard", "", records=records, cards=cards, choices=choices, vacant=vacant
+        )
 
     def lane(self, history: LaneHistory) -> str:
         steps = tuple(

@@ -1,16 +1,21 @@
 """The site as static files. It replaces and removes only files that an earlier export wrote."""
 
-import shutil
+import json
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from agents.errors import InputError
+from orchestrator.file_changes import change_files
 from orchestrator.reports.document.dossier import dossier
 from orchestrator.reports.document.public import ask_in_public
 from orchestrator.reports.lane_history import lane_history
 from orchestrator.reports.leaderboard import leaderboard
 from orchestrator.reports.status import ExperimentStatus
+from orchestrator.reports.terminal.figures import counted
+from orchestrator.reports.vacant_lanes import vacant_lanes
 from orchestrator.reports.web import readings
 from orchestrator.reports.web.api import as_json
 from orchestrator.reports.web.pages import (
@@ -22,15 +27,20 @@ from orchestrator.reports.web.pages import (
 )
 
 MANIFEST = ".paddock-site"
+_IMPORTED = "api/imported.json"
 
 
-def write_site(folder: Path, title: str, announce: Callable[[str], None]) -> list[str]:
+def write_site(
+    folder: Path, title: str, announce: Callable[[str], None], *, force: bool = False
+) -> list[str]:
     """Gives the files' paths within `folder`, which is untouched until all of them are made."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give a folder for the site.")
     manifest = folder / MANIFEST
     earlier = set(manifest.read_text(errors="replace").splitlines() if manifest.exists() else ())
-    names = []
+    if not force:
+        _refuse_to_unpublish(folder, earlier)
+    staged: dict[str, Path] = {}
     with tempfile.TemporaryDirectory(prefix="paddock-site-") as staging:
         for name, text in _files(Pages(title, served=False), announce):
             if (folder / name).is_symlink() or ((folder / name).exists() and name not in earlier):
@@ -38,40 +48,60 @@ def write_site(folder: Path, title: str, announce: Callable[[str], None]) -> lis
                     f"{folder / name} was not written by Paddock, and would be replaced. Move it, "
                     "or give another folder."
                 )
-            _with_parent(Path(staging, name)).write_text(text, encoding="utf-8")
-            names.append(name)
-        # Listed first, so that an export that is cut off leaves no file unclaimed.
-        _with_parent(manifest).write_text("\n".join(sorted(earlier.union(names))) + "\n")
-        for name in names:
-            shutil.copyfile(Path(staging, name), _with_parent(folder / name))
-    for stale in (folder / name for name in earlier.difference(names)):
-        if stale.is_file() and stale.resolve().is_relative_to(folder.resolve()):
-            stale.unlink()
-    manifest.write_text("\n".join(sorted(names)) + "\n")
-    return names
+            staged.setdefault(name, Path(staging, str(len(staged)))).write_text(text, "utf-8")
+        outdated = [
+            file
+            for file in (folder / name for name in earlier.difference(staged))
+            if file.is_file() and file.resolve().is_relative_to(folder.resolve())
+        ]
+        # Listed first, so that an export that is killed leaves no file unclaimed.
+        pages = ((folder / name, file.read_bytes()) for name, file in staged.items())
+        change_files(chain([(manifest, _listed(earlier.union(staged)))], pages), outdated)
+    if earlier.difference(staged):
+        change_files([(manifest, _listed(staged))])
+    return list(staged)
 
 
-def _with_parent(file: Path) -> Path:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    return file
+def _listed(names: Iterable[str]) -> bytes:
+    return "".join(f"{name}\n" for name in sorted(names)).encode()
+
+
+def _refuse_to_unpublish(folder: Path, earlier: set[str]) -> None:
+    """A store never loses results, so one that lacks some is not the site's own."""
+    shown = {name for name in earlier if name.startswith("experiments/")}
+    stored = ask_in_public(readings.overview, EVERY_EXPERIMENT).experiments
+    lacking = len(shown - {f"experiments/{row.id}.html" for row in stored})
+    what = counted(lacking, "experiment")
+    if not lacking and _IMPORTED in earlier:
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            published = len(json.loads((folder / _IMPORTED).read_bytes()))
+            lacking = max(0, published - len(ask_in_public(readings.imported)))
+            what = counted(lacking, "imported figure")
+    if lacking:
+        raise InputError(
+            f"The site in {folder} shows {what} that this store does not have, so nothing was "
+            "changed. Check PADDOCK_HOME, PADDOCK_DB and PADDOCK_ADDRESS. To replace it with this "
+            "store's site all the same, add --force."
+        )
 
 
 def _files(pages: Pages, announce: Callable[[str], None]) -> Iterator[tuple[str, str]]:
     # Records are read first: whatever they link to is then in the store, even while it grows.
     records = ask_in_public(leaderboard, None, RUNNERS_UP)
-    yield "index.html", pages.leaderboard(records)
+    vacant = ask_in_public(vacant_lanes)
+    yield "index.html", pages.leaderboard(records, vacant)
     yield "api/leaderboard.json", as_json(records)
     yield from ((f"assets/{name}", text) for name, text in assets().items())
-    for record in records:
-        history = ask_in_public(lane_history, record.lane)
-        yield f"lanes/{record.lane}.html", pages.lane(history)
-        yield f"api/lanes/{record.lane}.json", as_json(history)
+    for lane in [held.lane for held in records] + [empty.lane for empty in vacant]:
+        history = ask_in_public(lane_history, lane)
+        yield f"lanes/{lane}.html", pages.lane(history)
+        yield f"api/lanes/{lane}.json", as_json(history)
     status = ask_in_public(readings.overview, RECENT_EXPERIMENTS)
     yield "cards.html", pages.cards(status)
     yield "api/status.json", as_json(status)
     imported = ask_in_public(readings.imported)
     yield "imported.html", pages.imported(imported)
-    yield "api/imported.json", as_json(imported)
+    yield _IMPORTED, as_json(imported)
     status = ask_in_public(readings.overview, EVERY_EXPERIMENT)
     yield "experiments.html", pages.experiments(status)
     yield "api/experiments.json", as_json(status.experiments)
