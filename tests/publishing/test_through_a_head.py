@@ -19,8 +19,7 @@ from orchestrator.exchange.readers.files import read_text
 from orchestrator.questions import ask_head
 from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.leaderboard import leaderboard
-from orchestrator.reports.retraction import retract_record
-from orchestrator.store import experiments
+from orchestrator.store import experiments, records
 from orchestrator.store.database import Store, sqlite_url
 from tests.exchange.result_files import jsonl, record
 from tests.publishing.awkward import MARKUP, SCRIPT
@@ -89,7 +88,7 @@ def held(measured_once, tmp_path_factory):
         add_files(tx, (file,))
         # One lane is left without a record.
         [mixed] = leaderboard(tx, LeaderboardFilter.of(workload="mixed"))
-        retract_record(tx, mixed.record_id, "a bad cable")
+        records.retract(tx, records.find(tx, mixed.record_id).record, "a bad cable", mixed.set_at)
         plan = experiments.get(tx, report.id).plan
         things = SimpleNamespace(
             done=report.id,
