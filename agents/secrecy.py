@@ -7,7 +7,7 @@ known, and is taken out of any text that repeats it.
 import re
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from pydantic import BaseModel
 
@@ -120,6 +120,17 @@ class Secrets:
         self._patterns: dict[bool, re.Pattern[str]] = {}
         self._seen: set[tuple[str, str, str]] = set()
         with_text(shown, self._learn_text)
+
+    @classmethod
+    def among(cls, settings: object, field: str) -> Self:
+        secrets = cls()
+        secrets.learn_from(settings, field)
+        return secrets
+
+    def copy(self) -> Self:
+        copied = type(self)()
+        copied._by_name = {name: list(values) for name, values in self._by_name.items()}
+        return copied
 
     def __bool__(self) -> bool:
         return bool(self._by_name)

@@ -135,9 +135,7 @@ def _add_timeless(tx: Transaction, file: ResultFile) -> int:
 
 def _discreet(measurement: ImportedMeasurement) -> ImportedMeasurement:
     """As it is stored, and as one that an older release stored is shown."""
-    secrets = Secrets()
-    secrets.learn_from(measurement.settings, "settings")
-    return secrets.hidden(measurement)
+    return Secrets.among(measurement.settings, "settings").hidden(measurement)
 
 
 def _listed(row: ImportRow, measurement: ImportedMeasurement, figure: Figure) -> ImportedFigure:

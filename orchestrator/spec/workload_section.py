@@ -147,9 +147,7 @@ class WorkloadSpec(Section):
             advice = suggestion(self.suite, SUITE_NAMES)
             raise Below("suite", f'there is no suite "{self.suite}". {advice}')
         for name, value in self.request.items():
-            secrets = Secrets()
-            secrets.learn_from({name: str(value) if type(value) is int else value}, "request")
-            if secrets:
+            if Secrets.among({name: str(value) if type(value) is int else value}, "request"):
                 raise Below("request", f"{name}: {NO_SECRET}")
             if name.startswith("speculative"):
                 raise Below("request", f"{name}: newer builds ignore it silently. Use the flag.")

@@ -10,13 +10,19 @@ from sqlalchemy import text
 from agents import folders, rounds
 from agents.builds.identity import source_identity
 from agents.errors import InputError
+from agents.progress import Progress
 from agents.secrecy import Secrets
 from agents.spool import Spool
 from orchestrator.decide.identity import fingerprint_of
 from orchestrator.exchange import imports
+from orchestrator.questions import ask_head
+from orchestrator.reports.progress import logged
+from orchestrator.scheduler.requests import enqueue
 from orchestrator.spec import load, spec_secrets
+from orchestrator.spec.pin import pin_builds
 from orchestrator.store import experiments, records
 from orchestrator.store.database import Store
+from tests.cluster.test_gateway import door  # noqa: F401
 from tests.exchange.result_files import jsonl, record
 from tests.store.old_stores import contents
 
@@ -112,6 +118,15 @@ def test_a_secret_reaches_the_server_and_nothing_else(lab, command, any_database
     published = "".join(file.read_text() for file in (out / "site").rglob("*.json"))
     published += command("export", "spec", "first-token", "--public")
     assert not any(result.fingerprint in published for result in report.results)
+
+
+def test_a_head_keeps_what_a_client_sends_out_of_its_store(lab, door):  # noqa: F811
+    loaded = load.load_spec(lab.spec(SPEC))
+    plan = pin_builds(loaded, (), Progress())
+    lab.drive(ask_head(door, enqueue, plan, "spec.yaml", loaded.document.text))
+    first = ask_head(door, logged, None, None)[0]
+    assert "was given REDACTED, of 15 characters" in first.log
+    assert first.env["MY_API_KEY"] == "REDACTED" and leaks(folders.home()) == []
 
 
 def test_a_config_whose_secret_is_gone_is_refused_until_it_is_given_again(lab):
