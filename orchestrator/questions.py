@@ -54,7 +54,7 @@ def ask(
         return ask_head(head, function, *args, **kwargs)
     store = _store_here()
     with store.write() if _WRITES[function] else store.read() as tx:
-        return _answer(function, tx, *args, **kwargs)
+        return answer_of(function, tx, *args, **kwargs)
 
 
 def ask_head(
@@ -84,10 +84,10 @@ def answer_for_client(store: Store, module: str, name: str, sent: bytes) -> byte
         raise InputError(f"The head has no question {module}.{name}. Install one Paddock on both.")
     arguments = wire.read_arguments(function, sent)
     with store.write() if _WRITES[function] else store.read() as tx:
-        return wire.write_answer(function, _answer(function, tx, **arguments))
+        return wire.write_answer(function, answer_of(function, tx, **arguments))
 
 
-def _answer(
+def answer_of(
     function: Callable[Concatenate[Transaction, Arguments], Answer],
     tx: Transaction,
     /,

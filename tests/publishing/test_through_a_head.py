@@ -16,7 +16,7 @@ from orchestrator.cluster import membership, wire
 from orchestrator.cluster.gateway import gateway, serving
 from orchestrator.exchange.imports import add_files, imported_figures
 from orchestrator.exchange.readers.files import read_text
-from orchestrator.questions import ask_head
+from orchestrator.questions import answer_of, ask_head
 from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.leaderboard import leaderboard
 from orchestrator.store import experiments, records
@@ -116,7 +116,7 @@ def test_a_client_gets_what_the_head_would(held, name, monkeypatch):
     function, arguments = getattr(import_module(MODULES[name]), name), ARGUMENTS[name](held)
     monkeypatch.setattr(experiments, "new_id", lambda kind: f"{kind}0")
     with held.store.write() as tx:
-        here = function(tx, *arguments)
+        here = answer_of(function, tx, *arguments)
 
     assert ask_head(held.head, function, *arguments) == here != []
     arrived = wire.read_arguments(function, wire.write_arguments(function, arguments, {}))
