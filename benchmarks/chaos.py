@@ -11,11 +11,14 @@ import random
 import signal
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
+from agents.errors import PaddockError
 from tests.cluster import faults
-from tests.cluster.chaos import chaos_in, schedule
+from tests.cluster.chaos import Chaos, chaos_in, schedule
 
 # Each check looks at the whole run so far. It lets a broken run end early.
 _CHECK_EVERY = 40
@@ -29,20 +32,34 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     choose = random.Random(options.seed).choice
     recoveries_s: dict[str, list[float]] = {kind: [] for kind in faults.KINDS}
+    began, checked, breaches = time.monotonic(), 0, []
     with tempfile.TemporaryDirectory() as folder, chaos_in(Path(folder)) as (chaos, undisturbed):
-        for number, kind in enumerate(schedule(options.faults, options.seed), start=1):
-            recoveries_s[kind].append(seconds := chaos.inject(kind, choose))
-            print(f"{number}/{options.faults} {kind}: {seconds:.1f} s", file=sys.stderr, flush=True)
-            if number % _CHECK_EVERY == 0 and chaos.breaches(undisturbed):
-                break
-        breaches, tally = chaos.breaches(undisturbed), chaos.tally()
-    print("| fault | times | median recovery | longest |\n|---|---|---|---|")
+        try:
+            for number, kind in enumerate(schedule(options.faults, options.seed), start=1):
+                recoveries_s[kind].append(seconds := chaos.inject(kind, choose))
+                place = f"{number}/{options.faults} after {(time.monotonic() - began) / 60:.1f} min"
+                print(f"{place}, {kind}: {seconds:.1f} s", file=sys.stderr, flush=True)
+                if number % _CHECK_EVERY == 0 or number == options.faults:
+                    breaches, checked = chaos.breaches(undisturbed), number
+                    if breaches:
+                        break
+        finally:
+            _print_table(chaos, recoveries_s)
+            if checked < options.faults:
+                print(f"It ended early. The first {checked} faults were checked.")
+            if checked:
+                print("\n".join(breaches) or "Nothing was broken.", flush=True)
+    sys.exit(bool(breaches))
+
+
+def _print_table(chaos: Chaos, recoveries_s: dict[str, list[float]]) -> None:
+    print("| fault | times | median recovery | longest |\n|---|---|---|---|", flush=True)
     for kind, seconds in recoveries_s.items():
         if seconds:
             print(f"| {kind} | {len(seconds)} | {median(seconds):.0f} s | {max(seconds):.0f} s |")
-    print(", ".join(f"{count} {what}" for what, count in tally.items()))
-    print("\n".join(breaches) or "Nothing was broken.")
-    sys.exit(bool(breaches))
+    # The run may have ended with the database down.
+    with suppress(PaddockError):
+        print(", ".join(f"{count} {what}" for what, count in chaos.tally().items()), flush=True)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,9 @@ and each agent's finished attempts are written down beside it, to be looked for 
 import json
 import os
 import random
-import sys
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from unittest import mock
 
 from sqlalchemy import text
@@ -21,10 +19,10 @@ from orchestrator.reports.experiment import experiment_report
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
 from tests.cluster import faults
+from tests.cluster.database_disk import ServerOnItsOwnDisk
 from tests.cluster.machines import Network
-from tests.support import stand_in_server
+from tests.cluster.witness import WRONG_BUILD, build_server
 from tests.support.lab import Lab, eventually
-from tests.support.postgres import Server
 from tests.support.synthetic_cards import SyntheticCard
 from tests.support.tiny_models import write_tiny_model
 
@@ -41,31 +39,6 @@ SPEC = """
     determinism: off
 """
 _HOSTS = {"one": ["gfx906"], "two": ["gfx906", "sm_89"], "three": ["sm_89"]}
-_WITNESS = """
-def bear_witness():
-    import fcntl, signal
-    witness = Path(os.environ["HOME"]).parents[2] / "witness"
-    card = os.environ.get("ROCR_VISIBLE_DEVICES") or os.environ.get("CUDA_VISIBLE_DEVICES")
-    if "--help" in sys.argv or not witness.exists():
-        return
-    def note(event):
-        with (witness / "events").open("a") as file:
-            file.write(f"{event} {os.getpid()}\\n")
-    def hang(*_):
-        global FAULT
-        FAULT = "hang"
-    signal.signal(signal.SIGUSR1, hang)
-    try:
-        fcntl.flock(os.open(witness / f"card-{card}", os.O_CREAT), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        note("overlap")
-    if (witness / f"service-{card}").exists():
-        note("beside-the-service")
-    note("start")
-
-bear_witness()
-main()
-"""
 
 
 class Chaos:
@@ -109,7 +82,9 @@ class Chaos:
             write_tiny_model(self.lab.folder / model, seed=len(self.submitted) + 1)
             spec = f"{SPEC}\n    models: {{target: {{path: {model}}}}}"
             spec += f"\n    priority: {-len(self.submitted)}"
-            self.submitted.append(self.lab.submit(spec))
+            # As if on the head, which then has the copy of the binaries that hosts ask for.
+            with mock.patch.dict(os.environ, PADDOCK_HOME=self.head.env["PADDOCK_HOME"]):
+                self.submitted.append(self.lab.submit(spec))
 
     def _open(self, model):
         waiting = self.rows("SELECT 1 FROM experiments WHERE state = 'queued'")
@@ -159,6 +134,7 @@ class Chaos:
         found = [f"attempt {i} was lost" for i in finished if stored.get(i) != finished[i]]
         found += [f"trial {row.trial_id} counts twice" for row in self.rows(_COUNTED_TWICE)]
         found += [f"round {row.round_id} ran on two cards" for row in self.rows(_SPLIT_ROUNDS)]
+        found += [f"attempt {row.id} ran the wrong binaries" for row in self.rows(_WRONG_BINARIES)]
         for host in self.hosts:
             found += [f"{host.name}: {event}" for event in host_events(host) if event != "start"]
         with self.store.read() as tx:
@@ -177,8 +153,13 @@ class Chaos:
             "attempts": len(self._stored()),
             "servers started": sum(host_events(host)["start"] for host in self.hosts),
             "leases expired": len(self.rows("SELECT 1 FROM jobs WHERE ending = 'expired'")),
+            "calls left unanswered": self.broken_calls()["unanswered"],
             "good attempts kept but not counted": len(self.rows(f"{late} WHERE outcome = 'ok'")),
         }
+
+    def broken_calls(self):
+        log = (self.head.disk / "home/logs/scheduler.log").read_text(errors="replace")
+        return {"lost": log.count("Lost the agent"), "unanswered": log.count("is stuck")}
 
     def _stored(self):
         return dict(self.rows("SELECT id, outcome FROM attempts"))
@@ -200,6 +181,9 @@ _COUNTED_TWICE = f"""
     WHERE a.outcome = 'ok' AND {_NOT_LOST}
     AND NOT EXISTS (SELECT 1 FROM rulings r WHERE r.measurement_id = m.id)
     GROUP BY s.trial_id, m.point HAVING count(*) > 1"""
+_WRONG_BINARIES = f"""
+    SELECT s.id FROM attempts s
+    WHERE s.outcome = 'ok' AND {_NOT_LOST} AND s.log LIKE '%{WRONG_BUILD}%'"""
 _SPLIT_ROUNDS = f"""
     SELECT t.round_id FROM attempts a JOIN assignments s ON s.id = a.id
     JOIN trials t ON t.id = s.trial_id WHERE a.outcome = 'ok' AND {_NOT_LOST}
@@ -253,11 +237,10 @@ def chaos_in(folder):
     """Gives the cluster, and the verdicts that each of its experiments must end with."""
     places = {"PADDOCK_HOME": "home", "PADDOCK_CACHE": "cache", "PADDOCK_HOST_FILE": "host.yaml"}
     env = {name: str(folder / place) for name, place in places.items()}
-    with Network() as network, Server() as postgres, mock.patch.dict(os.environ, env):
+    with Network() as network, ServerOnItsOwnDisk() as postgres, mock.patch.dict(os.environ, env):
         os.environ.pop("PADDOCK_DB", None)
         lab = Lab(folder)
-        source = Path(stand_in_server.__file__).read_text().partition('if __name__ == "__main__"')
-        (lab.bin / "llama-server").write_text(f"#!{sys.executable} -IS\n{source[0]}{_WITNESS}")
+        build_server(lab, first_experiment=0)
         os.environ["PADDOCK_DB"] = postgres.url
         chaos = Chaos(network, postgres, lab)
         with mock.patch.dict(os.environ, {"PADDOCK_DB": f"sqlite:///{folder}/undisturbed.db"}):

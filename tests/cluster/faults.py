@@ -1,11 +1,14 @@
 """Each fault strikes in mid-trial. It gives the hosts that it hit, and the moment that it ended."""
 
+import shutil
 import signal
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from tests.cluster.witness import build_server
 from tests.support.lab import is_gone
 
 _SKEWS_S = (-3 * 3600, -600, 600, 3 * 3600)
@@ -127,6 +130,32 @@ def fill_disk(chaos, choose):
     return {host.name}, time.monotonic()
 
 
+def fill_databases_disk(chaos, choose):
+    """Until PostgreSQL has failed to write. Without room for its journal, it stops altogether."""
+    chaos.host_with_a_server(choose)
+    database = chaos.postgres
+    before = database.failed_writes()
+    database.fill_disk(journal_too=choose([False, True]))
+    chaos.until(lambda: database.failed_writes() > before)
+    time.sleep(3)
+    database.free_disk()
+    return _everyone(chaos), time.monotonic()
+
+
+def delete_cache(chaos, choose):
+    host = chaos.host_with_a_server(choose)
+    cache = Path(choose([host, host, host, chaos.head]).env["PADDOCK_CACHE"])
+    shutil.rmtree(cache, ignore_errors=True)
+    return {host.name}, time.monotonic()
+
+
+def rebuild_binaries(chaos, choose):
+    """Every host sees the folder. What was submitted must go on with what it held then."""
+    chaos.host_with_a_server(choose)
+    build_server(chaos.lab, first_experiment=len(chaos.submitted))
+    return _everyone(chaos), time.monotonic()
+
+
 def skew_clock(chaos, choose):
     """It jumps, and stays wrong."""
     host = chaos.host_with_a_server(choose)
@@ -140,17 +169,20 @@ def _everyone(chaos):
 
 # With each one's share in 100. Those that restart every Ray take longest, and are fewest.
 KINDS = {
-    "SIGKILL of a server": (kill_server, 12),
-    "a server that hangs": (hang_server, 8),
-    "SIGKILL of an agent": (kill_agent, 12),
-    "SIGKILL of a host's Ray": (kill_hosts_ray, 8),
+    "SIGKILL of a server": (kill_server, 10),
+    "a server that hangs": (hang_server, 6),
+    "SIGKILL of an agent": (kill_agent, 10),
+    "SIGKILL of a host's Ray": (kill_hosts_ray, 7),
     "a host's reboot": (reboot_host, 5),
-    "SIGKILL of the scheduler": (kill_scheduler, 10),
+    "SIGKILL of the scheduler": (kill_scheduler, 8),
     "SIGKILL of the head's Ray": (kill_heads_ray, 4),
     "the head's reboot": (reboot_head, 3),
     "a partition": (partition, 8),
-    "a database restart": (restart_database, 10),
-    "a full disk": (fill_disk, 10),
-    "a skewed clock": (skew_clock, 10),
+    "a database restart": (restart_database, 8),
+    "a full disk": (fill_disk, 8),
+    "a full disk under the database": (fill_databases_disk, 6),
+    "a deleted cache": (delete_cache, 5),
+    "a rebuilt `bin` folder": (rebuild_binaries, 5),
+    "a skewed clock": (skew_clock, 7),
 }
-SPARING_TRIALS = (kill_scheduler, restart_database, fill_disk, skew_clock)
+SPARING_TRIALS = (kill_scheduler, restart_database, fill_disk, fill_databases_disk, skew_clock)

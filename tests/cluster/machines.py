@@ -23,6 +23,12 @@ def ip(*arguments):
     subprocess.run(["ip", *arguments], check=True, capture_output=True)
 
 
+def fill(disk):
+    with suppress(OSError), (disk / "filler").open("wb", buffering=0) as filler:
+        while True:
+            filler.write(bytes(1 << 16))
+
+
 class Network(ExitStack):
     """Leaving it ends every process that was started on its machines."""
 
@@ -152,9 +158,7 @@ class Machine:
         ip("-n", self._switch, "link", "set", self.name, "master", "switch")
 
     def fill_disk(self):
-        with suppress(OSError), (self.disk / "filler").open("wb", buffering=0) as filler:
-            while True:
-                filler.write(bytes(1 << 16))
+        fill(self.disk)
 
     def free_disk(self):
         (self.disk / "filler").unlink()

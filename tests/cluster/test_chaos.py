@@ -14,7 +14,9 @@ SLICE = [
     "a database restart",
     "SIGKILL of the scheduler",
     "a full disk",
-    "a partition",
+    "a full disk under the database",
+    "a deleted cache",
+    "a rebuilt `bin` folder",
 ]
 
 
@@ -22,8 +24,11 @@ SLICE = [
 def test_nothing_is_lost_counted_twice_or_left_behind_under_faults(tmp_path):
     choose = random.Random(1).choice
     with chaos_in(tmp_path) as (chaos, undisturbed):
-        chaos.partitions_s = [4]
         for kind in SLICE:
             chaos.inject(kind, choose)
+        # With Ray's defaults, this one breaks the connection or leaves the call unanswered.
+        chaos.partitions_s, before = [18], chaos.broken_calls()
+        chaos.inject("a partition", choose)
+        assert chaos.broken_calls() == before
         assert chaos.breaches(undisturbed) == []
     assert sorted(undisturbed.values()).count("record") == 2
