@@ -54,6 +54,8 @@ class Chaos:
         for host in self.hosts:
             host.trust(self.head)
             host.serve("join", self.head.address)
+
+    def await_hosts(self):
         self.until(lambda: len(self.rows("SELECT 1 FROM hosts WHERE seen_at IS NOT NULL")) == 3)
 
     def rows(self, query, **values):
@@ -245,6 +247,7 @@ def chaos_in(folder):
         chaos = Chaos(network, postgres, lab)
         with mock.patch.dict(os.environ, {"PADDOCK_DB": f"sqlite:///{folder}/undisturbed.db"}):
             undisturbed = undisturbed_verdicts(lab)
+        chaos.await_hosts()
         yield chaos, undisturbed
 
 

@@ -9,6 +9,7 @@ from tests.support.postgres import Server
 
 # Memory is taken only for what is written.
 _ROOMY_BYTES = 4 << 30
+_MOST_JOURNAL_FILES = 100
 
 
 class ServerOnItsOwnDisk(Server):
@@ -36,7 +37,7 @@ class ServerOnItsOwnDisk(Server):
         self._running = False
 
     def fill_disk(self, *, journal_too):
-        """With `journal_too`, the file that the journal is in has just been used up."""
+        """With `journal_too`, the files that it has ready for its journal are used up."""
         self._read_to = len(self._log())
         self._mount("remount", shutil.disk_usage(self._disk).used + (32 << 20))
         fill(self._disk)
@@ -44,7 +45,8 @@ class ServerOnItsOwnDisk(Server):
             import psycopg
 
             with suppress(psycopg.Error):
-                self._execute("SELECT pg_switch_wal()")
+                for _ in range(_MOST_JOURNAL_FILES):
+                    self._execute("SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()")
 
     def free_disk(self):
         """And start it again if it has stopped, as a service manager would."""
