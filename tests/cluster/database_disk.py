@@ -38,7 +38,9 @@ class ServerOnItsOwnDisk(Server):
 
     def fill_disk(self, *, journal_too):
         """With `journal_too`, the files that it has ready for its journal are used up."""
-        self._read_to = len(self._log())
+        self._read_to = len(self.log())
+        # The first connection after a start needs room for a file.
+        self._execute("SELECT 1")
         self._mount("remount", shutil.disk_usage(self._disk).used + (32 << 20))
         fill(self._disk)
         if journal_too:
@@ -52,14 +54,14 @@ class ServerOnItsOwnDisk(Server):
         """And start it again if it has stopped, as a service manager would."""
         self._mount("remount", _ROOMY_BYTES)
         (self._disk / "filler").unlink()
-        if "PANIC" in self._log()[self._read_to :]:
+        if "PANIC" in self.log()[self._read_to :]:
             self.stop()
             self.start()
 
     def failed_writes(self):
-        return self._log().count("No space left on device")
+        return self.log().count("No space left on device")
 
-    def _log(self):
+    def log(self):
         return (self.folder / "log").read_text(errors="replace")
 
     def _mount(self, how, size):

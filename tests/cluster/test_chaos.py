@@ -14,7 +14,6 @@ SLICE = [
     "a database restart",
     "SIGKILL of the scheduler",
     "a full disk",
-    "a full disk under the database",
     "a deleted cache",
     "a rebuilt `bin` folder",
 ]
@@ -26,6 +25,9 @@ def test_nothing_is_lost_counted_twice_or_left_behind_under_faults(tmp_path):
     with chaos_in(tmp_path) as (chaos, undisturbed):
         for kind in SLICE:
             chaos.inject(kind, choose)
+        # The last choice is the worst: no room for the journal either.
+        chaos.inject("a full disk under the database", lambda choices: choices[-1])
+        assert "PANIC" in chaos.postgres.log()
         # With Ray's defaults, this one breaks the connection or leaves the call unanswered.
         chaos.partitions_s, before = [18], chaos.broken_calls()
         chaos.inject("a partition", choose)
