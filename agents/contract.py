@@ -342,7 +342,7 @@ class Attempt(Frozen):
     """One for each of the trial's output tasks, or none."""
     slowed_by_heat: bool = False
     killed: bool = False
-    """Something outside ended the server, so its config is not to blame. Not stored."""
+    """Something outside ended the server, so its config is not to blame."""
 
 
 class Preparation(Frozen):

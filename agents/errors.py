@@ -13,5 +13,9 @@ class Gone(PaddockError):
     """What a config was made of has changed or vanished, so trying again later will not help."""
 
 
+class Missing(Gone, InputError):
+    """A mistake in a new spec, and a loss for a record."""
+
+
 class Interrupted(Exception):
     """The work was asked to stop. It says nothing about the config being worked on."""

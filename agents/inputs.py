@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from agents.activity import Activity
-from agents.builds.kept import Kept, keep, kept_parts, scratch_folder
+from agents.builds.kept import Kept, is_usable, keep, kept_parts, scratch_folder
 from agents.builds.request import Source
 from agents.head import Head
 from agents.progress import Progress
@@ -26,9 +26,9 @@ def send_inputs(head: Head, sources: Iterable[Source], progress: Progress) -> No
 
 def fetch_inputs(head: Head | None, sources: Iterable[Source], progress: Progress) -> None:
     """What the head lacks too is left for the build to look for, and to explain."""
-    for source in sources:
+    for source in dict.fromkeys(sources):
         for part in kept_parts(source):
-            if not part.is_here and head and _head_has(head, part):
+            if head and not is_usable(part, progress) and _head_has(head, part):
                 _download(head, part, progress)
         if not all(part.is_here for part in kept_parts(source)):
             keep(source, progress)

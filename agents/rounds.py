@@ -14,7 +14,7 @@ from agents.builds.request import BinSource
 from agents.contract import Attempt, Config, Preparation, PrepareJob, RoundJob, Setting
 from agents.devices.reader import DeviceReader
 from agents.engine.flag_names import files_named
-from agents.errors import Gone, InputError, PaddockError
+from agents.errors import Gone, PaddockError
 from agents.fitting import memory_needed
 from agents.locks import cards_to_ourselves
 from agents.preflight import check, make_ready
@@ -69,7 +69,7 @@ def prepare(job: PrepareJob, rig: Rig, spool: Spool, progress: Progress) -> Iter
             config_id=config_id,
             prepared=prepared,
             refusal=None if refusal is None else str(refusal),
-            is_gone=isinstance(refusal, Gone | InputError),
+            is_gone=isinstance(refusal, Gone),
         )
         yield Secrets(config, prepared).hidden(answer)
 
@@ -139,12 +139,12 @@ def _await_cards(
         raise CardFailed(str(error)) from error
 
 
-def _lost_secret(config: Config) -> Gone | None:
+def _lost_secret(config: Config) -> PaddockError | None:
     """The scheduler puts each value in place of its mark, if it still has it."""
     lost = ", ".join(name for name, value in config.env.items() if MARK.fullmatch(value))
     if not lost:
         return None
-    return Gone(
+    return PaddockError(
         f"The value of {lost} is a secret, which the store does not hold, and the machine with "
         "the store no longer has it. Submit a spec that gives it again."
     )

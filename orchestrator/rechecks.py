@@ -97,7 +97,8 @@ def outcome_of(tx: Transaction, record_id: str, experiment_id: str | None) -> Re
     own = next((r for r in in_lane if r.fingerprint == record.fingerprint), None)
     holder = next(iter(records.current(tx, [record.lane])), None)
     holds = holder is not None and holder.config.fingerprint == record.fingerprint
-    rival = next((r for r in in_lane if r is not own and r.verdict != "invalid"), None)
+    rivals = [result for result in report.results if result.fingerprint != record.fingerprint]
+    rival = next((r for r in rivals if r.verdict != "invalid"), next(iter(rivals), None))
     outcome: Outcome
     if record.state == "stale" and not holds and (own is None or own.value is None or own.alarm):
         outcome, reason = "stale", holding.record.stale_reason or ""

@@ -12,7 +12,7 @@ from agents.builds.identity import describe
 from agents.builds.request import ArchiveSource, PypiSource
 from agents.builds.unpacking import unpack
 from agents.downloads import Checksum, download
-from agents.errors import InputError, PaddockError
+from agents.errors import InputError, Missing, PaddockError
 from agents.hashing import checked_sha256, file_sha256
 from agents.progress import Progress
 
@@ -30,12 +30,12 @@ def fetch_archive(source: ArchiveSource, progress: Progress) -> None:
         download(source.location, kept, Checksum(source.sha256), progress, label=name)
         return
     if not Path(source.location).is_file():
-        raise InputError(f"There is no archive at {source.location}.")
+        raise Missing(f"There is no archive at {source.location}.")
     kept.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
         copy = Path(shutil.copy(source.location, scratch))
         if (found := file_sha256(copy, progress)) != source.sha256:
-            raise InputError(
+            raise Missing(
                 f"{source.location} has sha256 {found}, not {source.sha256}. Correct the "
                 "checksum if this is the archive you mean."
             )

@@ -4,7 +4,7 @@ import mmap
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -13,7 +13,6 @@ from agents import folders
 from agents.builds.binaries import (
     PROGRAMS,
     Binaries,
-    backends_in,
     inspect_binaries,
     is_library,
     linked,
@@ -30,6 +29,8 @@ _MANIFEST = "copy.json"
 class _Manifest(Frozen):
     sha256: str
     """Of the original, as its source names it."""
+    whole_sha256: str
+    """The same, unless that is a `Binaries.unplugged_sha256`."""
     files: dict[str, str]
     other_folders: tuple[str, ...]
     """Where the original found libraries that are not llama.cpp's, and the copy would not."""
@@ -48,6 +49,10 @@ def in_place(source: BinSource, progress: Progress) -> Binaries | None:
         found = inspect_binaries(folder, progress) if (folder / "llama-server").is_file() else None
     except (PaddockError, OSError):
         return None
+    if found and found.unplugged_sha256 == source.sha256:
+        # That hash says nothing of the backends, so they are taken as they were when it was kept.
+        kept = _intact(copy_path(source.sha256), source.sha256, progress)
+        return found if kept is None or kept.whole_sha256 == found.sha256 else None
     return found if found and found.sha256 == source.sha256 else None
 
 
@@ -95,13 +100,12 @@ def write_copy(source: BinSource, copy: Path, progress: Progress) -> bool:
     needed = {program: linked(program, original.library_path) for program in programs}
     libraries = {path for own in needed.values() for path in own.values() if path}
     libraries = {*filter(is_library, libraries), *original.libraries}
-    # Compiled in with GGML_BACKEND_DIR, as distributions do. The copy has them beside its server.
-    loaders = [path for path in libraries if path.name.startswith("libggml.so")]
-    plugged = {p for folder in _folders_named_in(loaders) for p in backends_in(folder)}
-    beside = {programs[0].resolve().parent, original.folder, *(p.parent for p in plugged)}
+    # A backend is found beside the server, since the copy will not look in a compiled-in folder.
+    beside = {programs[0].resolve().parent, original.folder}
     places = {
-        path: copy / ("bin" if path.parent.resolve() in beside or path in plugged else "lib")
-        for path in sorted({*libraries, *plugged})
+        path: copy
+        / ("bin" if path.parent.resolve() in beside or path in original.plugged else "lib")
+        for path in sorted(libraries)
     } | dict.fromkeys(programs, copy / "bin")
     for folder in (copy / "bin", copy / "lib"):
         folder.mkdir(parents=True)
@@ -115,7 +119,7 @@ def write_copy(source: BinSource, copy: Path, progress: Progress) -> bool:
             continue
         written[path.resolve()] = Path(shutil.copyfile(path, target))
         target.chmod(0o755)
-        _detach(target, {library.parent for library in (*libraries, *plugged)})
+        _detach(target, {library.parent for library in libraries})
     own_path = f"{copy / 'bin'}:{copy / 'lib'}"
     others = []
     for path, target in written.items():
@@ -124,7 +128,12 @@ def write_copy(source: BinSource, copy: Path, progress: Progress) -> bool:
             if found and not is_library(found) and without.get(name) != found:
                 others.append(str(found.parent.resolve()))
     files = {str(p.relative_to(copy)): file_sha256(p, progress) for p in sorted(copy.glob("*/*"))}
-    manifest = _Manifest(sha256=source.sha256, files=files, other_folders=(*dict.fromkeys(others),))
+    manifest = _Manifest(
+        sha256=source.sha256,
+        whole_sha256=original.sha256,
+        files=files,
+        other_folders=(*dict.fromkeys(others),),
+    )
     (copy / _MANIFEST).write_text(manifest.model_dump_json(indent=2))
     return in_place(source, progress) is not None
 
@@ -143,12 +152,6 @@ def _intact(copy: Path, sha256: str, progress: Progress) -> _Manifest | None:
     except (OSError, ValidationError):
         return None
     return manifest if (manifest.sha256, manifest.files) == (sha256, found) else None
-
-
-def _folders_named_in(files: Iterable[Path]) -> Iterator[Path]:
-    for file in files:
-        for name in re.findall(rb"(?<=\0)/[ -9;-~]+(?=\0)", file.read_bytes()):
-            yield Path(os.fsdecode(name))
 
 
 def _detach(file: Path, originals: Iterable[Path]) -> None:

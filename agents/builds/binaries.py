@@ -14,6 +14,8 @@ from agents.progress import Progress
 
 PROGRAMS = ("llama-server", "llama-bench")
 _LIBRARY = re.compile(r"(lib(?:ggml|llama|mtmd)[\w-]*)\.so[.\d]*")
+# A libggml above this is from before the backends were split off, and holds them itself.
+_LOADER_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Binaries:
     library_folders: tuple[str, ...]
     libraries: frozenset[Path] = frozenset()
     """Those that were hashed."""
+    plugged: frozenset[Path] = frozenset()
+    """Of them, the backends in a folder that is compiled in."""
+    unplugged_sha256: str | None = None
+    """Without those, as releases before 0.4 pinned it."""
 
 
 def folder_sha256(folder: Path, progress: Progress) -> str:
@@ -49,9 +55,26 @@ def inspect_binaries(folder: Path, progress: Progress) -> Binaries:
     homes = {folder, *(path.parent for path in loaded)}
     backends = {path for home in homes for path in backends_in(home)}
     libraries = loaded | backends | (set() if own else _libraries_in(folder))
-    places = tuple(sorted({str(path.parent) for path in loaded}))
-    sha256 = _sha256(folder, libraries, progress)
-    return Binaries(folder, sha256, library_path, places, frozenset(libraries))
+    plugged = _plugged_backends(loaded) - libraries
+    return Binaries(
+        folder,
+        _sha256(folder, libraries | plugged, progress),
+        library_path,
+        tuple(sorted({str(path.parent) for path in loaded | plugged})),
+        frozenset(libraries | plugged),
+        frozenset(plugged),
+        _sha256(folder, libraries, progress) if plugged else None,
+    )
+
+
+def _plugged_backends(loaded: set[Path]) -> set[Path]:
+    """Distributions compile a folder into libggml with GGML_BACKEND_DIR, and link no backend."""
+    if any(path.name.startswith("libggml-cpu") for path in loaded):
+        return set()
+    loaders = (p for p in loaded if p.name.startswith("libggml.so"))
+    contents = (p.read_bytes() for p in loaders if p.stat().st_size < _LOADER_BYTES)
+    names = (name for each in contents for name in re.findall(rb"(?<=\0)/[ -9;-~]+(?=\0)", each))
+    return {path for name in names for path in backends_in(Path(os.fsdecode(name)))}
 
 
 def is_library(path: Path) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agents import folders
 from agents.builds.commands import follow
-from agents.builds.failures import first_error, is_for_want_of_room, unused_options
+from agents.builds.failures import first_error, is_in_the_source, unused_options
 from agents.builds.jobs import capacity
 from agents.builds.options import layered
 from agents.builds.recipes import RECIPES
@@ -120,6 +120,6 @@ class Compilation:
             )
         if status:
             cause = first_error(output.replace(f"{self.folder}/src/", "").replace("../src/", ""))
-            kind = PaddockError if is_for_want_of_room(cause) else Gone
+            kind = Gone if is_in_the_source(cause) else PaddockError
             raise kind(f"{label} failed:\n{cause}\nThe full log is {self.log}")
         return output

@@ -28,8 +28,9 @@ def first_error(output: str) -> str:
     return "\n".join(shown)
 
 
-def is_for_want_of_room(cause: str) -> bool:
-    return "Killed" in cause or "No space left" in cause
+def is_in_the_source(cause: str) -> bool:
+    """Not the machine's fault, as a full disk or a missing header would be."""
+    return re.match(r"\S+(:\d+:\d+|\(\d+\)): error\b", cause) is not None
 
 
 def unused_options(output: str) -> set[str]:

@@ -17,7 +17,7 @@ from agents import folders
 from agents.activity import Activity
 from agents.builds import archives, bin_copies, snapshots
 from agents.builds.addresses import git_address, is_remote
-from agents.builds.git import git
+from agents.builds.git import GitFailed, git
 from agents.builds.repository import Remote, has_commit, repository_folder
 from agents.builds.request import ArchiveSource, BinSource, GitSource, Source, TreeSource
 from agents.builds.unpacking import unpack
@@ -50,27 +50,38 @@ class Kept:
     def chunks(self) -> Iterator[bytes]:
         return _as_tar(self.path) if self.kind == "bin" else _content(self.path)
 
+    def is_sound(self, progress: Progress) -> bool:
+        """Here, and what its name says."""
+        return self.is_here and self._is_it(self.path, progress)
+
     def keep(self, received: Path, progress: Progress) -> None:
         """Take what `chunks` gave, from a scratch folder, if it is what its name says."""
-        if self.kind == "commit":
-            _load_commit(received, self.key, progress)
-            is_right = True
-        elif self.kind == "bin":
+        if self.kind == "bin":
             unpack(received, received := received.with_name("bin"), "the binaries", progress)
-            is_right = bin_copies.is_copy_of(received, self.key, progress)
-        elif self.kind == "tree":
-            is_right = snapshots.hash_of(received) == self.key
-        else:
-            is_right = file_sha256(received, progress) == self.key
-        if not is_right:
+        if not self._is_it(received, progress):
             raise PaddockError(f"The source {self.key[:9]} was damaged on its way. Try again.")
-        self._put(received)
+        self._put(received, progress)
 
-    def _put(self, made: Path) -> None:
+    def _is_it(self, path: Path, progress: Progress) -> bool:
+        match self.kind:
+            case "bin":
+                return bin_copies.is_copy_of(path, self.key, progress)
+            case "tree":
+                return snapshots.hash_of(path) == self.key
+            case "archive":
+                return file_sha256(path, progress) == self.key
+        with suppress(InputError, GitFailed), _repository_in(path, progress) as repository:
+            git(repository, "fsck", "--no-dangling", self.key)
+            return True
+        return False
+
+    def _put(self, made: Path, progress: Progress) -> None:
         for file in filter(Path.is_file, (made, *made.rglob("*"))):
             with file.open("rb") as written:
                 os.fsync(written.fileno())
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        if self.path.is_dir() and not self.is_sound(progress):
+            self.path.rename(made.with_name("damaged"))
         try:
             made.replace(self.path)
         except OSError:
@@ -92,14 +103,15 @@ def kept_parts(source: Source) -> list[Kept]:
     return []
 
 
+def is_usable(part: Kept, progress: Progress) -> bool:
+    """Quicker than `is_sound`. Other kinds than binaries are checked when they are unpacked."""
+    return part.is_sound(progress) if part.kind == "bin" else part.is_here
+
+
 def keep(source: Source, progress: Progress) -> None:
     """Copy what is not kept yet, from wherever it still is. What is gone is passed over."""
     for part in kept_parts(source):
-        if isinstance(source, BinSource) and part.is_here:
-            is_damaged = not bin_copies.kept_copy(source, progress)
-            if is_damaged and bin_copies.in_place(source, progress):
-                shutil.rmtree(part.path)
-        if part.is_here:
+        if is_usable(part, progress):
             # For `paddock gc`, which goes by this time until the experiment is stored.
             with suppress(OSError):
                 os.utime(part.path)
@@ -107,7 +119,7 @@ def keep(source: Source, progress: Progress) -> None:
         try:
             with scratch_folder() as scratch:
                 if made := _copy_of(part, source, scratch, progress):
-                    part._put(made)
+                    part._put(made, progress)
         except OSError as error:
             raise PaddockError(
                 f"Could not keep a copy of the source in {folders.kept()}: {error}. Make room "
@@ -118,8 +130,9 @@ def keep(source: Source, progress: Progress) -> None:
 def fetch_commit(url: str, commit: str, progress: Progress) -> None:
     """A local repository may have been rebased or deleted since."""
     if (kept := Kept("commit", commit)).is_here:
-        _load_commit(kept.path, commit, progress)
-    else:
+        with suppress(PaddockError), _repository_in(kept.path, progress) as repository:
+            Remote(str(repository), progress).fetch_commit(commit)
+    if not has_commit(commit):
         Remote(git_address(url), progress).fetch_commit(commit)
 
 
@@ -171,10 +184,11 @@ def _packed_commit(commit: str, scratch: Path) -> Path:
     return Path(shutil.make_archive(str(scratch / "packed"), "tar", repository))
 
 
-def _load_commit(packed: Path, commit: str, progress: Progress) -> None:
-    with scratch_folder() as scratch:
-        unpack(packed, scratch / "repository", f"commit {commit[:9]}", progress)
-        Remote(str(scratch / "repository"), progress).fetch_commit(commit)
+@contextmanager
+def _repository_in(packed: Path, progress: Progress) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        unpack(packed, Path(scratch, "repository"), packed.name, progress)
+        yield Path(scratch, "repository")
 
 
 def _content(file: Path) -> Iterator[bytes]:

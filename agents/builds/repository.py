@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agents import folders
 from agents.builds.git import GitFailed, git, remote_git
-from agents.errors import InputError, PaddockError
+from agents.errors import InputError, Missing, PaddockError
 from agents.frozen import content_hash
 from agents.locks import hold
 from agents.progress import Progress
@@ -92,7 +92,7 @@ class Remote:
             return self.fetch_ref(commit, commit)
         if found := self._search(commit):
             return found
-        raise InputError(f"{self.url} has no commit {commit}. Check it, and that it was pushed.")
+        raise Missing(f"{self.url} has no commit {commit}. Check it, and that it was pushed.")
 
     def deepen(self, commit: str) -> None:
         """Fetch the history that a shallow clone, used as a source earlier, left out."""
@@ -121,7 +121,7 @@ class Remote:
         try:
             return remote_git(repository_folder(), *arguments, label=label, progress=self.progress)
         except GitFailed as failure:
-            kind = InputError if _NO_REPOSITORY.search(failure.output) else PaddockError
+            kind = Missing if _NO_REPOSITORY.search(failure.output) else PaddockError
             raise kind(
                 f"Could not fetch from {self.url}: {failure.output} Check the address and the "
                 "connection; a private repository needs git's credential helper or an ssh key."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from agents.errors import InputError, PaddockError
+from agents.errors import InputError, Missing, PaddockError
 from agents.hashing import file_sha256
 from agents.models import hub_cache
 from agents.models.header import Header, read_header
@@ -123,7 +123,7 @@ def _from_hub(
         files: list[HubFile] = []
         for file_name in names:
             if not (file := repository.find(file_name)):
-                raise InputError(
+                raise Missing(
                     f'{name} has no file "{file_name}" at revision {repository.revision}. '
                     f"Check `hf`, `file` and `revision`.{repository.gguf_choice()}"
                 )
@@ -168,7 +168,7 @@ def _is_intact(shard: Shard, progress: Progress) -> bool:
 def _require_hash(request: ModelRequest, name: str, sha256: str) -> None:
     if request.sha256 and request.sha256.lower() != sha256:
         scope = " over all its shards" if len(shard_names(name)) > 1 else ""
-        raise InputError(
+        raise Missing(
             f"{name} has sha256 {sha256}{scope}, but {request.sha256} was asked for. "
             "Name the right file and revision, or correct `sha256`."
         )

@@ -17,7 +17,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from agents.activity import Activity
 from agents.downloads import Checksum, download, without_credentials
-from agents.errors import InputError, PaddockError
+from agents.errors import InputError, Missing, PaddockError
 from agents.progress import Progress
 
 _TRIES = 3
@@ -64,7 +64,7 @@ class Repository:
         if reply.status_code == httpx.codes.NOT_FOUND:
             code = reply.headers.get("X-Error-Code")
             if code == "RevisionNotFound":
-                raise InputError(
+                raise Missing(
                     f'{self.name} has no revision "{self.revision}". '
                     "Set `revision` to one of its branches, tags or commits."
                 )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agents.errors import InputError
+from agents.errors import InputError, Missing
 from agents.folders import expand_home
 from agents.hashing import file_sha256
 from agents.models.shards import combined_sha256, shard_names
@@ -32,13 +32,13 @@ def find_copy(path: Path, sha256: str | None, search: Sequence[Path], progress: 
     if other := next(copies(path, search), None):
         if (theirs := _sha256(other, progress)) is None:
             raise InputError(f"This host's copy, {other}, can't be read. Check its permissions.")
-        raise InputError(
+        raise Missing(
             f"This host has no {path}, and its {other} is another model: it has sha256 "
             f"{theirs}, not {sha256}. Copy the right file here."
         )
     places = [str(place) for place in (_under_own_home(path), *search) if place not in (None, path)]
     looked = f" Also looked in {', '.join(places)}." if places else ""
-    raise InputError(
+    raise Missing(
         f"Cannot read {path}: No such file on this host.{looked} Check the path, or copy "
         f"{path.name} into a folder that model_folders in this host's host.yaml names."
     )

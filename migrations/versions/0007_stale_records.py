@@ -44,6 +44,7 @@ def upgrade() -> None:
         ("records", sa.Column("stale_reason", sa.Text(), nullable=True)),
         ("records", sa.Column("last_run", sa.JSON(), nullable=True)),
         ("records", sa.Column("survey", sa.JSON(), nullable=True)),
+        ("attempts", sa.Column("killed", sa.Boolean(), nullable=False, server_default=sa.false())),
         ("configs", sa.Column("is_gone", sa.Boolean(), nullable=False, server_default=sa.false())),
     ):
         op.add_column(table, column)

@@ -52,7 +52,7 @@ def backup(
     )
     print_json(copied) if as_json else Page().line(f"Backed up {_contents(copied)}.{carried}")
     for source in copied.absent_sources:
-        Page(stderr=True).line(f"It lacks {source}, of which this machine has no copy.")
+        Page(stderr=True).line(f"It lacks {source}, of which this machine has no sound copy.")
 
 
 @db.command()

@@ -73,7 +73,8 @@ def _is_broken_holder(history: History, config: ConfigRow) -> bool:
     failures = 0
     for run in (run for own in history.by_round for run in own.runs if run.config.id == config.id):
         if run.attempt and run.attempt.cause != "stopped":
-            if run.attempt.cause not in BROKEN_CAUSES:
+            # A server that is killed from outside was most likely short of memory.
+            if run.attempt.killed or run.attempt.cause not in BROKEN_CAUSES:
                 return False
             failures += 1
     return failures > 1

@@ -81,6 +81,7 @@ def add(tx: Transaction, attempt: Attempt) -> bool:
         "telemetry": attempt.telemetry,
         "log": attempt.log,
         "slowed_by_heat": attempt.slowed_by_heat,
+        "killed": attempt.killed,
     }
     connection = plain(tx)
     if connection.scalar(insert_once(tx, AttemptRow).returning(AttemptRow.id), row) is None:

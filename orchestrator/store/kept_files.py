@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import sqlalchemy as sa
 
 from agents.builds.identity import describe
-from agents.builds.kept import Kept, keep, kept_parts, scratch_folder
+from agents.builds.kept import Kept, is_usable, keep, kept_parts, scratch_folder
 from agents.errors import PaddockError
 from agents.progress import Progress
 from orchestrator.store import usage
@@ -39,7 +39,7 @@ def pack(backup: Store) -> tuple[int, list[str]]:
     with backup.read() as tx:
         sources = usage.needed_sources(tx)
     parts = {part: source for source in sources for part in kept_parts(source)}
-    here = [part for part in parts if part.is_here]
+    here = [part for part in parts if part.is_sound(Progress())]
     with backup.exclusively() as connection:
         _CARRIED.drop(connection, checkfirst=True)
         if here:
@@ -53,9 +53,14 @@ def pack(backup: Store) -> tuple[int, list[str]]:
 
 def unpack(backup: Store, *, then_drop: bool) -> None:
     """Into this machine's home. What can't be unpacked stays in the backup."""
+
+    def is_there(part: Kept) -> bool:
+        # A backup that stays whole is looked through whenever it is opened.
+        return part.is_sound(Progress()) if then_drop else is_usable(part, Progress())
+
     with backup.read() as tx:
         names = tx.execute(sa.select(_CARRIED.c.kind, _CARRIED.c.key).distinct())
-        absent = [part for kind, key in names if not (part := Kept(kind, key)).is_here]
+        absent = [part for kind, key in names if not is_there(part := Kept(kind, key))]
         for part in absent:
             own = _CARRIED.c.kind == part.kind, _CARRIED.c.key == part.key
             query = sa.select(_CARRIED.c.content).where(*own).order_by(_CARRIED.c.position)
@@ -63,7 +68,7 @@ def unpack(backup: Store, *, then_drop: bool) -> None:
                 _restore(part, tx.scalars(query.execution_options(yield_per=8)))
             except (PaddockError, OSError) as error:
                 print(f"A source in {backup} could not be restored: {error}", file=sys.stderr)
-    if then_drop and all(part.is_here for part in absent):
+    if then_drop and all(map(is_there, absent)):
         with backup.exclusively() as connection:
             _CARRIED.drop(connection, checkfirst=True)
         backup.shrink()

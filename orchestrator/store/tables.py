@@ -177,6 +177,7 @@ class AttemptRow(Row):
     telemetry: Mapped[Telemetry] = mapped_column(Document(Telemetry), deferred=True)
     log: Mapped[str] = mapped_column(Prose, deferred=True)
     slowed_by_heat: Mapped[bool] = mapped_column(server_default=false())
+    killed: Mapped[bool] = mapped_column(server_default=false())
 
 
 class MeasurementRow(Row):

@@ -8,6 +8,7 @@ import pytest
 
 from agents import folders
 from agents.builds.bin_copies import copy_path, strays
+from agents.builds.binaries import inspect_binaries
 from agents.builds.kept import keep, kept_parts, scratch_folder
 from agents.builds.pinning import pin_archive, pin_bin, pin_git, pin_tree
 from agents.errors import Gone, PaddockError
@@ -91,15 +92,18 @@ def test_backends_in_a_compiled_in_folder_are_kept_and_the_upgraded_ones_not_loa
     def install(word):
         write(tree, {"backend.c": f'const char *backend(void) {{ return "{word}"; }}'})
         cc(tree, "-shared", "-fPIC", "backend.c", "-o", "backends/libggml-cpu.so")
-        library(tree, "loader.c", "libggml.so", f"-DRELEASE={word}", f"-Wl,--defsym,{word}=0")
 
     install("old")
+    library(tree, "loader.c", "libggml.so")
     cc(tree, "main.c", "-Llib", "-lggml", "-Wl,-rpath,{lib}", "-o", "bin/llama-server")
     source = pin_bin(tree / "bin", Progress())
+    earlier_hash = inspect_binaries(tree / "bin", Progress()).unplugged_sha256
+    keep(adopted := source.model_copy(update={"sha256": earlier_hash}), Progress())
+    assert build(adopted).bin_folder == str(tree / "bin")
     install("new")
 
     assert run(build(pin_bin(tree / "bin", Progress()))) == ["new"]
-    assert run(build(source)) == ["old"]
+    assert run(build(source)) == run(build(adopted)) == ["old"]
 
 
 def test_the_loader_tells_when_a_copy_loads_a_library_from_outside(tree, pinned_bin):

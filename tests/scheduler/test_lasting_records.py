@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from agents import folders, preflight, rounds
+from agents.builds.failures import is_in_the_source
 from agents.errors import PaddockError
 from tests.scheduler.test_records import speeds
 from tests.support.lab import result_of, verdicts
@@ -35,7 +36,9 @@ def test_a_record_is_defended_and_beaten_after_a_rebuild_and_a_cleaner(any_datab
     assert verdicts(lab.run(speeds(new=3000))) == {"new": "record", "record:old": "reference"}
 
 
-def test_after_a_rebuild_the_leaderboard_says_so_and_the_export_starts_the_copy(lab, command):
+def test_after_a_rebuild_the_leaderboard_says_so_and_the_export_starts_the_copy(
+    lab, command, monkeypatch
+):
     lab.run(speeds(old=1000))
     [record] = lab.records()
     assert record.changed_since == ()
@@ -47,6 +50,10 @@ def test_after_a_rebuild_the_leaderboard_says_so_and_the_export_starts_the_copy(
     assert f"the binaries in {lab.bin} have changed" in command("leaderboard")
     assert f" {copy}/bin/llama-server " in command("export", "command", record.record_id)
     assert "have changed" in command("export", "systemd", record.record_id)
+    assert f"bin: {copy}/bin" in command("export", "spec", record.record_id)
+    monkeypatch.setenv("HOME", str(lab.folder))
+    public = command("export", "command", record.record_id, "--public")
+    assert "~" not in public and public.count('"$HOME"/home/kept/') == 3
     shutil.rmtree(copy)
     assert "no copy of them was kept" in lab.paddock("export", "command", record.record_id).stderr
 
@@ -108,13 +115,13 @@ def test_the_record_before_a_stale_one_defends_the_lane(lab):
     ]
 
 
-def failing_holder(lab, times):
+def failing_holder(lab, times, ending="os.abort()"):
     """Its server ends at once for that many starts, once its record is set."""
     marks, server = lab.folder / "failures", lab.bin / "llama-server"
     first, rest = server.read_text().split("\n", 1)
     fail = f"""import glob, os, sys
 for mark in glob.glob('{marks}/*') if os.environ.get('FRAIL') and '--port' in sys.argv else ():
-    os.unlink(mark); os.abort()"""
+    os.unlink(mark); {ending}"""
     server.write_text(f"{first}\n{fail}\n{rest}")
     lab.run("rounds: 2\nconfigs: {old: {env: {STAND_IN_TPS: 1000, FRAIL: 1}}}")
     marks.mkdir()
@@ -127,6 +134,32 @@ def test_a_holder_is_stale_only_if_it_fails_every_time(lab, times, holder):
     failing_holder(lab, times)
     lab.run(speeds(new=500))
     assert [record.config for record in lab.records()] == [holder]
+
+
+def test_a_holder_that_the_kernel_kills_for_memory_is_not_stale(lab):
+    failing_holder(lab, 99, "os.kill(os.getpid(), 9)")
+    assert verdicts(lab.run(speeds(new=500)))["new"] == "undecided"
+
+
+def test_a_holder_whose_secret_was_left_behind_is_not_stale(lab):
+    lab.run("rounds: 2\nconfigs: {old: {env: {MY_API_KEY: abcdefgh12345}}}")
+    shutil.rmtree(folders.secrets())
+    assert verdicts(lab.run(speeds(new=500)))["new"] == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("cause", "lasts"),
+    [
+        ("src/llama.cpp:12:5: error: 'uint32_t' does not name a type", True),
+        ("ggml-cuda/mmq.cu(88): error: identifier is undefined", True),
+        ("a.cpp:1:10: fatal error: error writing to a.s: Disk quota exceeded", False),
+        ("cc1plus: out of memory allocating 65536 bytes", False),
+        ("nvcc error   : 'cicc' died due to signal 9 (Kill signal)", False),
+        ("CMake Error at CMakeLists.txt:9 (find_package):", False),
+    ],
+)
+def test_only_an_error_in_the_source_is_a_lasting_failure_to_compile(cause, lasts):
+    assert is_in_the_source(cause) == lasts
 
 
 def test_a_holder_is_not_stale_when_nothing_runs_on_the_card(lab):

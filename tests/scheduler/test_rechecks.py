@@ -94,3 +94,13 @@ def test_a_retracted_opponent_can_not_come_back_through_a_recheck(lab, recheck):
     (lab.folder / "speed-of-1500").write_text("600")
 
     assert [found["outcome"] for found in recheck()] == ["holds"]
+
+
+def test_a_gain_is_unproven_if_what_it_beat_can_not_run(lab, recheck):
+    lab.run("rounds: 2\nconfigs: {drafted: {draft: drafter, env: {STAND_IN_TPS: 1000}}}")
+    lab.run(speeds(fast=1500))
+    (lab.folder / "drafter.gguf").unlink()
+
+    [found] = recheck()
+
+    assert found["outcome"] == "unproven" and "drafter.gguf" in found["reason"]

@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +78,21 @@ def test_a_backup_names_what_it_lacks(lab):
     shutil.rmtree(folders.kept())
 
     assert f"lacks binaries in {lab.bin}" in lab.paddock("db", "backup", "backup.db").stderr
+
+
+def test_a_damaged_copy_is_not_backed_up_and_a_restore_mends_it(sqlite_database, lab):
+    lab.run(speeds(old=1000))
+    lab.paddock("db", "backup", "good.db")
+    rebuild(lab)
+    [copy] = (folders.kept() / "bins").iterdir()
+    (copy / "bin/llama-server").write_text("rot")
+    assert "no sound copy" in lab.paddock("db", "backup", "later.db").stderr
+
+    for file in filter(Path.is_file, folders.home().glob("paddock.db*")):
+        file.unlink()
+    shutil.copy(lab.folder / "good.db", folders.home() / "paddock.db")
+
+    assert f"those measured are in {copy}" in lab.json("leaderboard")[0]["changed_since"][0]
 
 
 def test_an_older_stores_binaries_and_snapshots_are_adopted(lab, monkeypatch):

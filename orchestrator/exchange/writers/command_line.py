@@ -1,5 +1,6 @@
 """A shell's command line."""
 
+import re
 import shlex
 
 from orchestrator.exchange.serving import Serving
@@ -13,4 +14,6 @@ def command_line(serving: Serving) -> str:
 
 def _quoted(word: str) -> str:
     """A home folder that was left out is written ~, which a shell does not expand in quotes."""
-    return '"$HOME"' + shlex.quote(word[1:]) if word.startswith("~/") else shlex.quote(word)
+    first, *in_homes = re.split(r"(?:^|(?<=:))~(?=/)", word)
+    start = shlex.quote(first) if first or not in_homes else ""
+    return start + "".join(f'"$HOME"{shlex.quote(part)}' for part in in_homes)

@@ -39,10 +39,13 @@ def record_spec(facts: RecordFacts) -> Output:
         flags=as_typed(with_shorthands_last(config.flags) if point.llama_bench else config.flags),
         env=as_typed(config.env),
     )
+    build = _build(config.build, list(patches))
+    if facts.parts_now and "bin" in build:
+        build["bin"] = facts.parts_now.build.bin_folder
     spec = {
         "name": f"reproduce-{record.record_id}",
         "devices": [facts.device.model],
-        "builds": {"main": _build(config.build, list(patches))},
+        "builds": {"main": build},
         "models": {n: model.model_dump(exclude_none=True) for n, model in models.items() if model},
         "configs": {record.config: {"model": "target", **parts}},
         "workloads": {point.name: _workload(point, next(iter(prompts), None))},
@@ -103,9 +106,9 @@ def _notes(facts: RecordFacts) -> Iterator[str]:
             f"If {source.path} has changed since, unpack kept/trees/{source.sha256}.tar from "
             "PADDOCK_HOME, and give that folder as the build's path."
         )
-    if isinstance(source, BinSource):
+    if isinstance(source, BinSource) and not facts.parts_now:
         yield (
-            f"If {source.path} has been rebuilt since, give kept/bins/{source.sha256}/bin in "
+            f"If {source.path} is rebuilt, give kept/bins/{source.sha256}/bin in "
             "PADDOCK_HOME as the build's bin."
         )
     if any(problem.scorer for problem in facts.point.problems):
