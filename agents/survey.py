@@ -6,8 +6,8 @@ from pathlib import Path
 
 from agents.builds.bin_copies import in_place, kept_copy, running_from
 from agents.builds.binaries import folder_sha256
-from agents.builds.request import BinSource, Build
-from agents.contract import Config, Prepared, Survey
+from agents.builds.request import BinSource, Build, Source
+from agents.contract import Prepared, Survey
 from agents.devices.device import Device
 from agents.devices.drm import driver_version
 from agents.devices.sysfs import read_text
@@ -23,13 +23,13 @@ class Surveyor:
     def __init__(self) -> None:
         self._builds: dict[str, tuple[Build, str | None]] = {}
 
-    def survey(self, config: Config, runs: Sequence[tuple[datetime, Prepared]]) -> Survey:
+    def survey(self, source: Source, runs: Sequence[tuple[datetime, Prepared]]) -> Survey:
         """`runs` begin with the one that gave the figure. Later ones may have found parts anew."""
         measured = runs[0][1]
         builds = [prepared.build for _, prepared in runs]
-        key = repr([config.build.source, builds])
+        key = repr([source, builds])
         if key not in self._builds:
-            self._builds[key] = _build_now(config, builds)
+            self._builds[key] = _build_now(source, builds)
         found = {
             "build": self._builds[key],
             "model": _model_now("model", [(at, prepared.model) for at, prepared in runs]),
@@ -50,8 +50,8 @@ def loaded_driver(device: Device, root: Path) -> str | None:
     return driver_version(root, module)
 
 
-def _build_now(config: Config, builds: Sequence[Build]) -> tuple[Build, str | None]:
-    measured, source, progress = builds[0], config.build.source, Progress()
+def _build_now(source: Source, builds: Sequence[Build]) -> tuple[Build, str | None]:
+    measured, progress = builds[0], Progress()
     if isinstance(source, BinSource):
         if own := in_place(source, progress):
             return running_from(measured, own), None

@@ -53,7 +53,7 @@ def chosen(tx: Transaction, wanted: Sequence[str]) -> list[str]:
 
 
 @request
-def enqueue(tx: Transaction, record_id: str, cards: Sequence[Device]) -> str | None:
+def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) -> str | None:
     """The experiment's id. None if none of these cards is of the record's kind."""
     holding = records.find(tx, record_id)
     lane = holding.lane.fields

@@ -206,7 +206,7 @@ def recheck(
     cards = cards_at_hand()
     try:
         for record_id in chosen:
-            if experiment_id := ask(rechecks.enqueue, record_id, cards):
+            if experiment_id := ask(rechecks.enqueue_recheck, record_id, cards):
                 see_through(experiment_id)
             found.append(ask(rechecks.outcome_of, record_id, experiment_id))
     finally:

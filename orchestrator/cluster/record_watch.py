@@ -8,14 +8,14 @@ from datetime import datetime
 
 from agents.builds.kept import keep
 from agents.builds.request import Source
-from agents.contract import Config, Prepared, Survey
+from agents.contract import Prepared, Survey
 from agents.errors import PaddockError
 from agents.frozen import Frozen
 from agents.head import Head, Unreachable
 from agents.inputs import send_inputs
 from agents.progress import Progress
 from agents.survey import Surveyor
-from orchestrator.questions import ask_head, question, request
+from orchestrator.questions import ask_head, question, request, verbatim
 from orchestrator.reports.today import runs_on
 from orchestrator.store import records, usage
 from orchestrator.store.database import Transaction
@@ -26,18 +26,19 @@ _EVERY_S = 60.0
 
 class Watched(Frozen):
     record_id: str
-    config: Config
+    source: Source
     runs: tuple[tuple[datetime, Prepared], ...]
     survey: Survey
     """As the store has it."""
 
 
+@verbatim
 @question
 def watched_by(tx: Transaction, host: str) -> list[Watched]:
     return [
         Watched(
             record_id=held.record.id,
-            config=held.config.config,
+            source=held.config.config.build.source,
             runs=tuple(runs_on(host, held)),
             survey=held.record.survey or Survey(),
         )
@@ -45,6 +46,7 @@ def watched_by(tx: Transaction, host: str) -> list[Watched]:
     ]
 
 
+@verbatim
 @question
 def needed_sources(tx: Transaction) -> list[Source]:
     return usage.needed_sources(tx)
@@ -63,7 +65,7 @@ class RecordWatch:
 
     def look(self) -> None:
         watched, surveyor = ask_head(self._head, watched_by, self._host), Surveyor()
-        found = {each.record_id: surveyor.survey(each.config, each.runs) for each in watched}
+        found = {each.record_id: surveyor.survey(each.source, each.runs) for each in watched}
         if news := {
             w.record_id: found[w.record_id] for w in watched if found[w.record_id] != w.survey
         }:

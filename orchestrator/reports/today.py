@@ -44,7 +44,7 @@ class Today:
 
     def survey(self, holding: Holding) -> Survey:
         if runs := runs_on(self._host, holding):
-            return self._surveyor.survey(holding.config.config, runs)
+            return self._surveyor.survey(holding.config.config.build.source, runs)
         return holding.record.survey or Survey()
 
     @cached_property

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from agents.contract import Survey
 from agents.head import Head
 from orchestrator.cluster import membership, wire
 from orchestrator.cluster.gateway import gateway, serving
@@ -37,11 +38,13 @@ ARGUMENTS = {
     "attempts_of": lambda held: [held.done],
     "cancel_named": lambda held: [held.queued],
     "cards_of_cluster": lambda held: [],
+    "chosen": lambda held: [[held.record]],
     "config_diff": lambda held: [f"{held.done}:{MARKUP}", f"{held.done}:{SCRIPT}"],
     "current_status": lambda held: [],
     "dossier": lambda held: [held.done],
     "drain": lambda held: [held.host],
     "enqueue": lambda held: [held.plan, "spec.yaml", "name: ü"],
+    "enqueue_recheck": lambda held: [held.record, [held.card]],
     "imported": lambda held: [],
     "imported_beside": lambda held: [FILTER],
     "imported_figures": lambda held: [True],
@@ -49,7 +52,10 @@ ARGUMENTS = {
     "lane_history": lambda held: ["page"],
     "leaderboard": lambda held: [FILTER, 3],
     "logged": lambda held: [held.done, None],
+    "needed_sources": lambda held: [],
     "needs": lambda held: [datetime(2000, 1, 1, tzinfo=UTC)],
+    "note_surveys": lambda held: [{held.record: Survey(changes=("its model is gone",))}],
+    "outcome_of": lambda held: [held.record, held.done],
     "overview": lambda held: [5],
     "progress_of": lambda held: [held.done, frozenset({held.attempt})],
     "pulse": lambda held: [held.done],
@@ -64,6 +70,7 @@ ARGUMENTS = {
     "surroundings": lambda held: [],
     "undrain": lambda held: [held.host],
     "vacant_lanes": lambda held: [FILTER],
+    "watched_by": lambda held: [held.card.host],
     "whether_ended": lambda held: [held.done],
 }
 
@@ -98,6 +105,7 @@ def held(measured_once, tmp_path_factory):
             figure=imported_figures(tx)[0].id,
             attempt=report.attempts[-1].id,
             record=leaderboard(tx)[0].record_id,
+            card=records.current(tx)[0].record.device,
             host="ada-desktop",
         )
     token = membership.secret_in(folder / "token", 64)

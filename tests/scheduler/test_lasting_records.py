@@ -39,6 +39,7 @@ def test_a_record_is_defended_and_beaten_after_a_rebuild_and_a_cleaner(any_datab
 def test_after_a_rebuild_the_leaderboard_says_so_and_the_export_starts_the_copy(
     lab, command, monkeypatch
 ):
+    monkeypatch.setenv("PADDOCK_HOME", str(lab.folder / "paddock"))
     lab.run(speeds(old=1000))
     [record] = lab.records()
     assert record.changed_since == ()
@@ -51,9 +52,9 @@ def test_after_a_rebuild_the_leaderboard_says_so_and_the_export_starts_the_copy(
     assert f" {copy}/bin/llama-server " in command("export", "command", record.record_id)
     assert "have changed" in command("export", "systemd", record.record_id)
     assert f"bin: {copy}/bin" in command("export", "spec", record.record_id)
-    monkeypatch.setenv("HOME", str(lab.folder))
+    monkeypatch.setenv("HOME", str(folders.home()))
     public = command("export", "command", record.record_id, "--public")
-    assert "~" not in public and public.count('"$HOME"/home/kept/') == 3
+    assert "~" not in public and public.count('"$HOME"/kept/') == 3
     shutil.rmtree(copy)
     assert "no copy of them was kept" in lab.paddock("export", "command", record.record_id).stderr
 
