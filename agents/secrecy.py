@@ -21,9 +21,12 @@ MARK = re.compile(rf"{SECRET}:([0-9a-f]{{24}})")
 
 _SURELY = re.compile(r"SECRET(?!AR)|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY")
 _PERHAPS = re.compile(r"(^|_)(TOKEN|AUTH|AUTHORIZATION|COOKIE)$|_(KEY|PASS|PWD|PAT|DSN)$")
+# As in GITHUB_TOKEN_RO and AUTH_HEADER. In a flag's name these words are about inference.
+_IN_A_VARIABLE = re.compile(r"TOKEN(_|$)|(^|_)AUTH_")
 _ABOUT_ONE = re.compile(r"_(FILE|PATH|DIR|LENGTH|LEN|SIZE)$")
 _OF_INFERENCE = re.compile(
-    r"^GGML_|(^|_)(FIRST|LAST|NEXT|PER|BOS|EOS|EOT|PAD|UNK|SEP|MASK|STOP|START|END)_TOKEN$"
+    r"^GGML_.*_(KEY|PASS)$|CACHE_KEY$"
+    r"|(^|_)(FIRST|LAST|NEXT|PER|BOS|EOS|EOT|PAD|UNK|SEP|MASK|STOP|START|END|THINK)_TOKEN(_|$)"
 )
 _SWITCH = re.compile(r"[01]?|true|false|on|off|yes|no|null|none", re.I)
 _SMALL_NUMBER = re.compile(r"-?\d{1,3}(\.\d+)?")
@@ -31,8 +34,9 @@ _SMALL_NUMBER = re.compile(r"-?\d{1,3}(\.\d+)?")
 # Secrets by their form, whatever they are called.
 _FORMS = re.compile(
     r"\b(?:hf_[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}"
-    r"|sk-[\w-]{20,}|xox[a-z]-[\w-]{10,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)"
+    r"|(?<!/)sk-[\w-]*[A-Za-z0-9]{16}[\w-]*|xox[a-z]-[\w-]{10,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)"
     r"|(?<=Bearer )(?=[A-Za-z]*[\d_])[\w.~+/=-]{8,}"
+    r"|(?<=Authorization: Basic )[\w+/=]{8,}"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?"
     r"|(?<=://)(?!git@)[^\s/]+(?=@)"
 )
@@ -48,6 +52,8 @@ _SETTINGS = frozenset({"env", "run_env", "cmake", "flags", "request", "settings"
 # What a program printed. Elsewhere a short secret would be found in figures, names and paths.
 _PRINTED = frozenset({"log", "reason", "refusal", "error", "fault", "why_not", "comment"})
 _SHORTEST_TRACED_ANYWHERE = 10
+# A placeholder such as "llama-server", or a path, is likewise part of much that is no secret.
+_ORDINARY = re.compile(r"[a-z_-]+|~?/[a-z0-9._-]+(/.*)?")
 _SHORTEST_TRACED_IN_PRINT = 4
 
 
@@ -58,6 +64,11 @@ def is_secret(name: str, value: str) -> bool:
     words = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).upper()
     words = words.removeprefix("ENV_")
     if _SURELY.search(words) and not _ABOUT_ONE.search(words):
+        return True
+    if "PROXY" in words and re.search(r":.*@", value):
+        return True
+    is_plain = value.isdecimal() or _ABOUT_ONE.search(words) or _OF_INFERENCE.search(words)
+    if name.isupper() and _IN_A_VARIABLE.search(words) and not is_plain:
         return True
     is_token_id = name.endswith("token") and value.isdecimal()
     is_setting = is_token_id or _OF_INFERENCE.search(words) or _SMALL_NUMBER.fullmatch(value)
@@ -194,7 +205,7 @@ class Secrets:
                 for part in {value, *parts, *(login.partition(":")[2] for login in parts)} - {""}:
                     literal = re.escape(part)
                     alone = rf"{literal}(?!\w|\.\d)"
-                    if len(part) >= _SHORTEST_TRACED_ANYWHERE:
+                    if len(part) >= _SHORTEST_TRACED_ANYWHERE and not _ORDINARY.fullmatch(part):
                         places.append((part, literal))
                     elif is_printed and len(part) >= _SHORTEST_TRACED_IN_PRINT:
                         places.append((part, rf"(?<![\w.]){alone}"))

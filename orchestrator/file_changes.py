@@ -16,8 +16,9 @@ def change_files(written: Iterable[tuple[Path, bytes]], removed: Iterable[Path] 
     with ExitStack() as undo:
         for file, content in written:
             with _explained(file):
-                if file.exists() and not (file.is_file() or file.is_dir()):
-                    file.write_bytes(content)  # A pipe or a device, which can't be replaced.
+                if _is_stream(file):
+                    with file.open("ab") as stream:
+                        stream.write(content)
                 else:
                     drafts[file.resolve()] = _draft(file.resolve(), content, undo)
         drafts |= dict.fromkeys(removed)
@@ -28,6 +29,12 @@ def change_files(written: Iterable[tuple[Path, bytes]], removed: Iterable[Path] 
         undo.pop_all()
     for file in drafts:
         _beside(file, "old").unlink(missing_ok=True)
+
+
+def _is_stream(file: Path) -> bool:
+    """It can't be replaced. /dev/stdout may lead to a file that a shell is appending to."""
+    is_descriptor = file == Path("/dev/stdout") or file.parent == Path("/dev/fd")
+    return is_descriptor or (file.exists() and not (file.is_file() or file.is_dir()))
 
 
 def _draft(file: Path, content: bytes, undo: ExitStack) -> Path:

@@ -13,7 +13,7 @@ from orchestrator.cluster.child import Child
 from orchestrator.cluster.membership import cluster_folder
 
 AGENT_LABEL = "paddock-store"
-HOST_VARIABLES = ("PADDOCK_HOME", "PADDOCK_CACHE", "PADDOCK_HOST_FILE")
+HOST_VARIABLES = ("PADDOCK_HOME", "PADDOCK_CACHE", "PADDOCK_HOST_FILE", "PADDOCK_SECRETS")
 
 
 class NodePlan(Frozen):
@@ -57,7 +57,7 @@ class Node:
 
 def environment(encryption: ray_tls.Encryption) -> dict[str, str]:
     """Ours, with Paddock's folders absolute: children start elsewhere."""
-    places = (folders.home(), folders.cache(), folders.host_file())
+    places = (folders.home(), folders.cache(), folders.host_file(), folders.secrets())
     env = os.environ | dict(zip(HOST_VARIABLES, map(str, places), strict=True))
     if encryption == "own":
         env |= ray_tls.own_settings()

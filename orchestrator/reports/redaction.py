@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import cast
 
 from agents.folders import expand_home
-from agents.secrecy import SECRET, Secrets, Value, with_text, without_known_forms
+from agents.secrecy import SECRET, Secrets, Value, is_secret, with_text, without_known_forms
 
 # A plain word, so that a command that holds it still parses.
 USER = "USER"
@@ -21,6 +21,8 @@ _SHARED_ACCOUNTS = frozenset(
 )
 _USER_NAMES = ("USER", "USERNAME", "LOGNAME", "SUDO_USER")
 _WEB_ADDRESS = re.compile(r"(https?://[^\s\"']+)")
+# As a wrapper prints its environment.
+_VARIABLE = re.compile(r"\b([A-Z][A-Z0-9_]+)=([^\s\"']+)")
 _PATH_START = r"(?:(?<![\w.~/-])|(?<=file://)|(?<=-[IL]))"
 # A host's name stands alone, or in the id of a device that has no serial number.
 _HOST_START = r"(?:(?<![a-z0-9-])|(?<=cpu-)|(?<=amd-)|(?<=intel-))"
@@ -45,6 +47,12 @@ def redacted_spec(text: str, *context: object) -> str:
     known = _Known(Secrets(context))
     with_text((text, context), known.learn)
     return known.clean(text, "spec_text", "")
+
+
+def _without_secret(variable: re.Match[str]) -> str:
+    name, value = variable.groups()
+    is_left = is_secret(name, value) and not value.startswith(SECRET)
+    return f"{name}={SECRET}" if is_left else variable[0]
 
 
 class _Known:
@@ -89,7 +97,7 @@ class _Known:
     def _public(self, text: str) -> str:
         if text not in self._cleaned:
             # A public address is needed to reproduce a result, whoever's name is in it.
-            parts = _WEB_ADDRESS.split(without_known_forms(text))
+            parts = _WEB_ADDRESS.split(_VARIABLE.sub(_without_secret, without_known_forms(text)))
             parts[::2] = map(self._without_people, parts[::2])
             self._cleaned[text] = "".join(parts)
         return self._cleaned[text]

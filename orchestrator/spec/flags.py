@@ -9,7 +9,7 @@ from agents.contract import FlagValue
 from agents.devices.variables import RESERVED_VARIABLES
 from agents.engine.flag_names import REPEATABLE_FLAGS, as_switch, bare, setting_of, values_of
 from agents.engine.placement import list_of, shorthand_in
-from agents.secrecy import SECRET, is_secret
+from agents.secrecy import SECRET, holds_secret, is_secret
 from orchestrator.spec.document import Unquoted
 from orchestrator.spec.validation import Below
 
@@ -163,7 +163,9 @@ def why_refused(name: str, value: FlagValue | None) -> str | None:
         return None
     if setting == "fit" and as_switch(value) is not False:
         return "auto-fit changes the run with free memory. Set ctx-size and n-gpu-layers instead."
-    if setting not in _REFUSED and any(is_secret(name, text) for text in values_of(value)):
+    # The template's arguments are JSON, with names of their own.
+    check = holds_secret if setting == "chat-template-kwargs" else is_secret
+    if setting not in _REFUSED and any(check(name, text) for text in values_of(value)):
         return NO_SECRET
     return _REFUSED.get(setting)
 

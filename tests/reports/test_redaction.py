@@ -22,6 +22,8 @@ HUB_TOKEN = "hf_" + "a1B2" * 8
             "~/a /mnt/USER/b /tmp/of-USER/c /data/USER",
         ),
         ("/home/ada/a ada@rig:llama.cpp", "~/a USER@rig:llama.cpp"),
+        ("env DB_PASSWORD=hunter2222 run", "env DB_PASSWORD=REDACTED run"),
+        ("Authorization: Basic YWRhOnB3ZA==", "Authorization: Basic REDACTED"),
         ("USER=ada", "USER=USER"),
         ("Authorization: Bearer abc12345", "Authorization: Bearer REDACTED"),
         ("postgresql://ada:pw@db/x", "postgresql://REDACTED@db/x"),

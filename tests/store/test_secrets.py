@@ -11,7 +11,7 @@ from agents import folders, rounds
 from agents.builds.identity import source_identity
 from agents.errors import InputError
 from agents.progress import Progress
-from agents.secrecy import Secrets
+from agents.secrecy import Secrets, is_secret
 from agents.spool import Spool
 from orchestrator.decide.identity import fingerprint_of
 from orchestrator.exchange import imports
@@ -167,3 +167,40 @@ def test_an_older_store_shows_none_and_its_record_is_defended(
         again = lab.run(spec)
         assert held.fingerprint in {result.fingerprint for result in again.results}
         assert not any(result.config.startswith("record:") for result in again.results)
+
+
+@pytest.mark.parametrize("value", ["llama-server", "flash-attn", "{folder}"])
+def test_a_placeholder_that_is_an_ordinary_word_or_path_spoils_nothing(lab, command, value):
+    env = f"{{OPENAI_API_KEY: {value.format(folder=lab.folder)}}}"
+    lab.run(f"rounds: 2\nconfigs: {{a: {{env: {env}, flags: {{flash-attn: on}}}}}}")
+
+    [held] = lab.records()
+    exported = command("export", "command", held.record_id)
+    assert "OPENAI_API_KEY=REDACTED" in exported
+    assert f"{lab.bin}/llama-server --model {lab.folder}/target.gguf" in exported
+    assert "flash-attn: on" in command("report", "-o", "-")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_one"),
+    [
+        ("https_proxy", "ada:sesame@proxy:3128", True),
+        ("GITHUB_TOKEN_RO", "sesame", True),
+        ("APITOKEN", "sesame", True),
+        ("GGML_RPC_TOKEN", "sesame", True),
+        ("AUTH_HEADER", "Basic c2VzYW1l", True),
+        ("TOKEN_LIMIT", "40960", False),
+        ("HF_TOKEN_PATH", "/etc/hub", False),
+        ("TOKENIZERS_PARALLELISM", "auto", False),
+        ("prompt_cache_key", "chat", False),
+        ("lora", "/m/sk-slovak-mistral-7b-lora.gguf", False),
+    ],
+)
+def test_what_is_taken_for_a_secret(name, value, is_one):
+    assert is_secret(name, value) == is_one
+
+
+def test_a_secret_among_a_templates_arguments_is_refused(lab):
+    flags = """{chat-template-kwargs: '{"api_key": "open-sesame"}'}"""
+    with pytest.raises(InputError, match="looks like a secret"):
+        lab.submit(f"configs: {{a: {{flags: {flags}}}}}")
