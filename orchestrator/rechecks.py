@@ -21,7 +21,8 @@ from orchestrator.store.tables import ConfigRow
 Outcome = Literal[
     "holds",  # it ran, and was again proved faster than what it beat, if anything
     "unproven",  # it keeps its lane, but its gain was not shown again
-    "beaten",  # another config holds the lane
+    "beaten",  # another config was proved faster, and holds the lane
+    "behind",  # a former record ran, and did not win its lane back
     "stale",  # it can't run, or its output is now wrong, so it has left the lane
     "not_measured",
 ]
@@ -105,8 +106,9 @@ def outcome_of(tx: Transaction, record_id: str, experiment_id: str | None) -> Re
     elif own is None or own.value is None or report.state != "done":
         outcome, reason = "not_measured", _why_not(own, report.results, report.state)
     elif not holds:
-        winner = next((result for result in in_lane if result.verdict == "record"), own)
-        outcome, reason = "beaten", (winner if winner.gain is not None else own).reason
+        winner = next((r for r in in_lane if r.verdict == "record" and r.gain is not None), None)
+        outcome = "beaten" if winner or own.verdict == "slower" else "behind"
+        reason = (winner or own).reason
     elif rival is None or rival.verdict in ("slower", "reference"):
         outcome, reason = "holds", (rival if rival and rival.gain is not None else own).reason
     else:

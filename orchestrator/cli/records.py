@@ -213,7 +213,7 @@ def recheck(
         # Also those that were done before an interruption.
         if found and not as_json:
             Page(stderr=True).line()
-            print_rechecks(Page(), found)
+            print_rechecks(Page(), found, len(chosen))
     if as_json:
         print_json(found)
     elif not chosen:

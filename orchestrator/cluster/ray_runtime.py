@@ -17,6 +17,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -101,7 +102,7 @@ def embedded_ray(*, for_agent: bool = False) -> Iterator[None]:
     with temp_folder() as folder:
         token = folder / "token"
         token.touch(mode=0o600)
-        token.write_text(secrets.token_hex(32))
+        token.write_text(_embedded_token())
         _set_environment(token, {})
         if for_agent:
             os.environ.update(_ONE_WARM_WORKER)
@@ -122,6 +123,12 @@ def embedded_ray(*, for_agent: bool = False) -> Iterator[None]:
             yield
         finally:
             ray.shutdown()
+
+
+@cache
+def _embedded_token() -> str:
+    """Ray reads its token once in a process, however often it is started there."""
+    return secrets.token_hex(32)
 
 
 def run_node(

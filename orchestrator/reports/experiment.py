@@ -19,7 +19,7 @@ from orchestrator.scheduler.evidence import evidence_of
 from orchestrator.store import contests, decisions, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
-from orchestrator.store.tables import ExperimentRow, ExperimentState
+from orchestrator.store.tables import ExperimentRow, ExperimentState, now
 
 __all__ = ["Basis", "ExperimentReport", "Pair", "Result", "experiment_report"]
 
@@ -64,7 +64,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns += rerun_sentences(past)
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
-        retractions += _retractions(tx, past, evidence, own)
+        retractions += _retractions(tx, past, evidence, own) + _gone_stale(tx, past)
         notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
         if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
             device = past.contest.device.model
@@ -108,11 +108,23 @@ def _retractions(tx: Transaction, past: History, evidence: Evidence, results: Re
     own = {contender.fingerprint for contender in evidence.contenders}
     return [
         f"Record {held.record.id} ({held.config.name}) is retracted. {held.record.retraction}"
-        for held in records.retracted_in(tx, past.lanes)
+        for held in records.in_state(tx, past.lanes, "retracted")
         if held.config.fingerprint in own
         and held.record.id not in told
         and held.record.output
         and held.record.output.state == "failed"
+    ]
+
+
+def _gone_stale(tx: Transaction, past: History) -> list[str]:
+    """The holders that it found unable to run."""
+    own = {row.fingerprint for row in past.configs}
+    began, ended = past.experiment.submitted_at, past.contest.concluded_at or now()
+    return [
+        f"Record {held.record.id} ({held.config.name}) is stale, and has left its lane. Once it "
+        f"can run again, `paddock recheck {held.record.id}` lets it compete."
+        for held in records.in_state(tx, past.lanes, "stale")
+        if held.config.fingerprint in own and began <= (held.record.stale_at or began) <= ended
     ]
 
 

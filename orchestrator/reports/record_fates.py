@@ -48,6 +48,8 @@ def fate_of(holding: Holding, chain: Sequence[Holding]) -> str | None:
         return _dated("retracted on", record.retracted_at, record.retraction)
     if record.state == "stale":
         return _dated("stale since", record.stale_at, record.stale_reason)
+    if record.state == "superseded" and record.stale_at:
+        return f"left its lane on {record.stale_at.astimezone().date()}, when it could not run."
     if record.state == "superseded":
         later = [other for other in chain if other.record.supersedes == record.id][-1:]
         return f"since beaten{''.join(f' by {other.config.name}' for other in later)}."

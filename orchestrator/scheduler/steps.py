@@ -88,6 +88,11 @@ def _conclude(tx: Transaction, history: History, step: Conclude) -> None:
             beaten.record.output = defended
         if beaten:
             _note_defence(tx, history, beaten, decided)
+        sound = [s.config for s in outcome.standings if s.figure and not s.barred]
+        ran = {history.config(name).fingerprint for name in sound}
+        for stale in records.in_state(tx, [outcome.lane], "stale"):
+            if stale.config.fingerprint in ran:
+                records.revive(tx, stale.record)
 
 
 def _note_defence(

@@ -101,8 +101,8 @@ def of_lane(tx: Transaction, lane_id: str) -> list[Holding]:
     return _holdings(tx, RecordRow.lane_id == lane_id)
 
 
-def retracted_in(tx: Transaction, lane_ids: Collection[str]) -> list[Holding]:
-    return _holdings(tx, RecordRow.lane_id.in_(list(lane_ids)), RecordRow.state == "retracted")
+def in_state(tx: Transaction, lane_ids: Collection[str], state: RecordState) -> list[Holding]:
+    return _holdings(tx, RecordRow.lane_id.in_(list(lane_ids)), RecordRow.state == state)
 
 
 def one_for_each_lane(tx: Transaction) -> list[Holding]:
@@ -196,6 +196,11 @@ def mark_stale(tx: Transaction, record: RecordRow, reason: str) -> None:
     _change_state(tx, record.id, "current", "stale")
     record.stale_at, record.stale_reason = now(), reason
     _restore_earlier(tx, record)
+
+
+def revive(tx: Transaction, record: RecordRow) -> None:
+    """A stale record has run again. It is a former record like any other."""
+    _change_state(tx, record.id, "stale", "superseded")
 
 
 def is_a_holder(tx: Transaction, fingerprint: str | None) -> bool:

@@ -50,6 +50,7 @@ def test_after_a_rebuild_the_leaderboard_says_so_and_the_export_starts_the_copy(
     [copy] = (folders.kept() / "bins").iterdir()
     assert f"the binaries in {lab.bin} have changed" in command("leaderboard")
     assert f" {copy}/bin/llama-server " in command("export", "command", record.record_id)
+    assert "have changed" in command("report", "-o", "-")
     assert "have changed" in command("export", "systemd", record.record_id)
     assert f"bin: {copy}/bin" in command("export", "spec", record.record_id)
     monkeypatch.setenv("HOME", str(folders.home()))

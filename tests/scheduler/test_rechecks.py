@@ -60,7 +60,7 @@ def test_a_stale_record_competes_again_once_it_can_run(lab, recheck, command):
     assert [held.config for held in lab.records()] == ["plain"]
 
     (lab.folder / "away").rename(lab.folder / "drafter.gguf")
-    assert "1 of 1 record ran and still holds" in command("recheck", record.record_id)
+    assert "Still holding: 1 of 1 record." in command("recheck", record.record_id)
     assert [held.fingerprint for held in lab.records()] == [record.fingerprint]
 
 
@@ -104,3 +104,22 @@ def test_a_gain_is_unproven_if_what_it_beat_can_not_run(lab, recheck):
     [found] = recheck()
 
     assert found["outcome"] == "unproven" and "drafter.gguf" in found["reason"]
+
+
+def test_a_stale_record_that_runs_and_only_ties_is_behind_and_no_longer_stale(lab, recheck):
+    lab.run("rounds: 2\nconfigs: {old: {draft: drafter, env: {STAND_IN_TPS: 1000}}}")
+    [old] = lab.records()
+    (lab.folder / "drafter.gguf").rename(lab.folder / "away")
+    assert f"`paddock recheck {old.record_id}`" in lab.run(speeds(new=1000)).conclusion
+    (lab.folder / "away").rename(lab.folder / "drafter.gguf")
+
+    [found] = recheck(old.record_id)
+
+    assert (found["outcome"], found["record"]["state"]) == ("behind", "superseded")
+
+
+@pytest.mark.provided
+def test_the_command_rechecks_one_record_after_another_on_real_ray(lab):
+    workloads = "{a: {suite: mixed, tokens: 8, limit: 1}, b: {suite: mixed, tokens: 9, limit: 1}}"
+    lab.run(f"{speeds(plain=1000)}workloads: {workloads}")
+    assert [found["outcome"] for found in lab.json("recheck")] == ["holds", "holds"]

@@ -172,13 +172,13 @@ def test_an_older_store_shows_none_and_its_record_is_defended(
 @pytest.mark.parametrize("value", ["llama-server", "flash-attn", "{folder}"])
 def test_a_placeholder_that_is_an_ordinary_word_or_path_spoils_nothing(lab, command, value):
     env = f"{{OPENAI_API_KEY: {value.format(folder=lab.folder)}}}"
-    lab.run(f"rounds: 2\nconfigs: {{a: {{env: {env}, flags: {{flash-attn: on}}}}}}")
+    lab.run(f"rounds: 2\nconfigs: {{a: {{env: {env}}}}}\nname: flash-attn")
 
     [held] = lab.records()
     exported = command("export", "command", held.record_id)
     assert "OPENAI_API_KEY=REDACTED" in exported
     assert f"{lab.bin}/llama-server --model {lab.folder}/target.gguf" in exported
-    assert "flash-attn: on" in command("report", "-o", "-")
+    assert "name: flash-attn" in command("report", "-o", "-")
 
 
 @pytest.mark.parametrize(

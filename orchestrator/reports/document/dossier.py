@@ -1,5 +1,6 @@
 """An experiment's results, with all that is needed to say what they were measured on."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from agents.contract import Config, Prepared
@@ -8,7 +9,8 @@ from agents.frozen import Frozen
 from orchestrator.questions import question
 from orchestrator.reports.document.commands import distinct_commands
 from orchestrator.reports.experiment import ExperimentReport, experiment_report
-from orchestrator.store import contests, experiments, history
+from orchestrator.reports.today import Today
+from orchestrator.store import contests, experiments, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
 
@@ -41,8 +43,9 @@ def dossier(tx: Transaction, wanted: str | None) -> Dossier:
     experiment = experiments.find(tx, wanted)
     pasts = [history.load(tx, contest.id) for contest in contests.of_experiment(tx, experiment.id)]
     pasts = [past for past in pasts if past.contest.heat != "too_hot"]
+    report = experiment_report(tx, experiment)
     return Dossier(
-        report=experiment_report(tx, experiment),
+        report=report.model_copy(update={"notes": (*report.notes, *_overtaken(tx, report))}),
         finished_at=experiment.finished_at,
         paddock_version=experiment.paddock_version,
         spec_path=experiment.spec_path,
@@ -50,6 +53,14 @@ def dossier(tx: Transaction, wanted: str | None) -> Dossier:
         devices=tuple(dict.fromkeys(device for past in pasts for device in _devices(past))),
         setups=tuple(setup for past in pasts for setup in _setups(past)),
     )
+
+
+def _overtaken(tx: Transaction, report: ExperimentReport) -> Iterator[str]:
+    """Its commands are those of its day, and may start something else by now."""
+    today = Today(tx)
+    for record_id in dict.fromkeys(filter(None, (result.record_id for result in report.results))):
+        if changes := today.changes(records.find(tx, record_id)):
+            yield f"Since record {record_id} was set: {'; '.join(changes)}."
 
 
 def _devices(past: History) -> list[Device]:

@@ -46,10 +46,11 @@ def _story(step: RecordStep) -> Iterator[str]:
         yield f"The card had changed too: {'; '.join(step.card_changes)}."
     if step.state == "current" and step.since_in_words:
         yield f"Since then: {step.since_in_words}."
-    if step.stale_at:
+    if step.stale_at and step.state == "stale":
         yield f"Stale since {_day(step.stale_at)}, so it left the lane. {step.stale_reason}"
-    if step.state == "stale":
         yield f"If it can run again, `paddock recheck {step.record_id}` lets it compete."
+    elif step.stale_at:
+        yield f"It was stale on {_day(step.stale_at)}, and so left the lane."
     if step.retracted_at:
         yield f"Retracted on {_day(step.retracted_at)}: {step.retraction}"
 

@@ -6,15 +6,18 @@ from orchestrator.rechecks import Recheck
 from orchestrator.reports.terminal import figures
 from orchestrator.reports.terminal.page import Page
 
-_WORDS = {"unproven": "holds, but its gain was not shown again", "not_measured": "not measured"}
+_WORDS = {
+    "unproven": "holds, but its gain was not shown again",
+    "behind": "runs, but did not win its lane back",
+    "not_measured": "not measured",
+}
 
 
-def print_rechecks(page: Page, rechecks: Sequence[Recheck]) -> None:
+def print_rechecks(page: Page, rechecks: Sequence[Recheck], asked: int) -> None:
     holding = sum(recheck.outcome in ("holds", "unproven") for recheck in rechecks)
-    verb = "holds" if holding == 1 else "hold"
-    page.line(
-        f"{holding} of {figures.counted(len(rechecks), 'record')} ran and still {verb}.", "bold"
-    )
+    page.line(f"Still holding: {holding} of {figures.counted(asked, 'record')}.", "bold")
+    if len(rechecks) < asked:
+        page.line(f"The recheck stopped before {asked - len(rechecks)} of them.")
     for recheck in rechecks:
         record, outcome = recheck.record, _WORDS.get(recheck.outcome, recheck.outcome)
         page.heading(f"{record.record_id}  {record.config}: {outcome}")
