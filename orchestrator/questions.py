@@ -5,16 +5,29 @@ answer must be types that pydantic can write as JSON and read back, by their ann
 """
 
 import os
+import shutil
+import sys
+import tempfile
 import threading
+import weakref
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from agents.errors import InputError
 from agents.head import Head
 from agents.secrecy import with_text
 from orchestrator.cluster.membership import current_head
-from orchestrator.store.database import Store, Transaction, configured_url, sqlite_file
+from orchestrator.store.database import (
+    NoStore,
+    Store,
+    Transaction,
+    configured_url,
+    sqlite_file,
+    sqlite_url,
+)
 from orchestrator.store.held_secrets import held_secrets
 
 Arguments = ParamSpec("Arguments")
@@ -55,6 +68,29 @@ def ask(
     store = _store_here()
     with store.write() if _WRITES[function] else store.read() as tx:
         return answer_of(function, tx, *args, **kwargs)
+
+
+def ask_for_list(
+    function: Callable[Concatenate[Transaction, Arguments], Answer],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Answer:
+    """Before a first run a list is empty, and no error. A mistyped home is still pointed out."""
+    try:
+        return ask(function, *args, **kwargs)
+    except NoStore as absent:
+        with _empty_store(str(absent)).read() as tx:
+            return function(tx, *args, **kwargs)
+
+
+@cache
+def _empty_store(warning: str) -> Store:
+    print(warning, file=sys.stderr)
+    scratch = Path(tempfile.mkdtemp(prefix="paddock-empty-"))
+    store = Store(sqlite_url(scratch / "paddock.db"))
+    weakref.finalize(store, shutil.rmtree, scratch, ignore_errors=True)
+    store.upgrade()
+    return store
 
 
 def ask_head(

@@ -47,8 +47,8 @@ def chosen(tx: Transaction, wanted: Sequence[str]) -> list[str]:
     for record in (holding.record for holding in holdings):
         if record.state == "retracted":
             raise InputError(
-                f"{record.id} was retracted: {record.retraction} To let it compete again, run the "
-                f"spec that `paddock export spec {record.id}` writes."
+                f"{record.id} was retracted ({record.retraction}). To let it compete again, run "
+                f"the spec that `paddock export spec {record.id}` writes."
             )
     return list(dict.fromkeys(holding.record.id for holding in holdings))
 

@@ -11,7 +11,7 @@ from datetime import date
 from agents.errors import InputError, PaddockError
 from agents.folders import expand_home
 from orchestrator import submission
-from orchestrator.questions import ask
+from orchestrator.questions import ask, ask_for_list
 from orchestrator.reports.config_diff import ConfigDiff, config_diff
 from orchestrator.reports.experiment import ExperimentReport, Result
 from orchestrator.reports.filters import LeaderboardFilter
@@ -88,7 +88,7 @@ def leaderboard(
         since=since,
         until=until,
     )
-    return ask(_current_records, wanted, runners_up)
+    return ask_for_list(_current_records, wanted, runners_up)
 
 
 def history(lane: str) -> LaneHistory:

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from agents import folders
+from agents import folders, privacy
 from agents.builds.addresses import is_remote
 from agents.builds.identity import describe
 from agents.builds.request import ArchiveSource, PypiSource
@@ -31,7 +31,7 @@ def fetch_archive(source: ArchiveSource, progress: Progress) -> None:
         return
     if not Path(source.location).is_file():
         raise Missing(f"There is no archive at {source.location}.")
-    kept.parent.mkdir(parents=True, exist_ok=True)
+    privacy.make_folder(kept.parent)
     with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
         copy = Path(shutil.copy(source.location, scratch))
         if (found := file_sha256(copy, progress)) != source.sha256:

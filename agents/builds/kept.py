@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents import folders
+from agents import folders, privacy
 from agents.activity import Activity
 from agents.builds import archives, bin_copies, snapshots
 from agents.builds.addresses import git_address, is_remote
@@ -143,7 +143,7 @@ def commits_of(source: GitSource) -> list[tuple[str, str]]:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """On the same disk as what is kept, so that a rename puts it there."""
-    folders.kept().mkdir(parents=True, exist_ok=True)
+    privacy.make_folder(folders.kept())
     with tempfile.TemporaryDirectory(dir=folders.kept()) as scratch:
         yield Path(scratch)
 

@@ -8,7 +8,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from agents import folders
+from agents import folders, privacy
 from agents.activity import Activity
 from agents.builds.request import TreeSource
 from agents.builds.tree_memo import TreeMemo
@@ -42,7 +42,7 @@ def take(tree: Path, progress: Progress) -> str:
             f"{max(names, key=sizes.__getitem__)}. List what is not source in its .gitignore."
         )
     trees = folders.kept() / "trees"
-    trees.mkdir(parents=True, exist_ok=True)
+    privacy.make_folder(trees)
     with tempfile.TemporaryDirectory(dir=trees) as scratch:
         partial = Path(scratch) / "snapshot.tar"
         manifest = {}

@@ -75,13 +75,13 @@ def imports(
 ) -> None:
     """List imported figures, with their dips."""
     from orchestrator.exchange.imports import imported_figures
-    from orchestrator.questions import ask
+    from orchestrator.questions import ask_for_list
     from orchestrator.reports.terminal.imports import print_imported
     from orchestrator.reports.terminal.page import Page
 
     figures = [
         figure
-        for figure in ask(imported_figures, every_figure)
+        for figure in ask_for_list(imported_figures, every_figure)
         if (figure.dip or not dips) and all(map(figure.mentions, words or ()))
     ]
     if as_json:

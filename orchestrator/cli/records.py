@@ -63,7 +63,7 @@ def leaderboard(
 
     All filters must hold. Repeat one, or use commas, for alternatives.
     """
-    from orchestrator.questions import ask
+    from orchestrator.questions import ask_for_list
     from orchestrator.reports.filters import LeaderboardFilter
     from orchestrator.reports.leaderboard import leaderboard as current_records
 
@@ -79,12 +79,12 @@ def leaderboard(
         since=since,
         until=until,
     )
-    records = ask(current_records, wanted, top - 1 if top else _RUNNERS_UP * runners_up)
+    records = ask_for_list(current_records, wanted, top - 1 if top else _RUNNERS_UP * runners_up)
     others = None
     if imported:
         from orchestrator.reports.leaderboard_imports import imported_beside
 
-        others = ask(imported_beside, wanted)
+        others = ask_for_list(imported_beside, wanted)
     if as_json or form == Format.json:
         print_json(records if others is None else {"records": records, "imported": others})
         return
@@ -94,7 +94,7 @@ def leaderboard(
     from orchestrator.reports.vacant_lanes import vacant_lanes
 
     tables = list(sections(records))
-    vacant = [lane.in_words for lane in ask(vacant_lanes, wanted)]
+    vacant = [lane.in_words for lane in ask_for_list(vacant_lanes, wanted)]
     rows = []
     if others:
         from orchestrator.reports.leaderboard_imports import imported_rows, imported_sections
@@ -217,7 +217,7 @@ def recheck(
     if as_json:
         print_json(found)
     elif not chosen:
-        print("No records yet. `paddock run SPEC` sets the first.")
+        print("No record holds a lane, so there is nothing to recheck.")
 
 
 COMMANDS = (leaderboard, history, diff, recheck, retract)

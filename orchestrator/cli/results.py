@@ -15,16 +15,16 @@ def status(
     as_json: Json = False,
 ) -> None:
     """List experiments and hosts, and say why anything waits."""
-    from orchestrator.questions import ask
+    from orchestrator.questions import ask_for_list
     from orchestrator.reports.status import current_status
     from orchestrator.reports.terminal.page import Page
     from orchestrator.reports.terminal.status import print_status
     from orchestrator.reports.terminal.watching import watch_status
 
     if watch:
-        watch_status(lambda: ask(current_status, only=experiment), as_json=as_json)
+        watch_status(lambda: ask_for_list(current_status, only=experiment), as_json=as_json)
         return
-    report = ask(current_status, only=experiment)
+    report = ask_for_list(current_status, only=experiment)
     print_json(report) if as_json else print_status(Page(), report)
 
 

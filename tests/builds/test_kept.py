@@ -166,6 +166,7 @@ def test_a_local_source_builds_after_it_and_the_cache_are_deleted(tmp_path, kind
         "commit": lambda: pin_git(str(clone), None, Progress()),
     }[kind]()
 
+    assert folders.home().stat().st_mode & 0o077 == 0
     shutil.rmtree(tmp_path / "work")
     shutil.rmtree(folders.cache(), ignore_errors=True)
 

@@ -166,7 +166,7 @@ def test_a_process_killed_while_it_makes_the_store_leaves_no_damage():
 
 @pytest.mark.parametrize(
     "arguments",
-    ["status", "show", "logs", "leaderboard", "history x", "report", "resume", "cancel x", "serve"],
+    ["show", "logs", "history x", "report", "resume", "cancel x", "serve"],
 )
 def test_a_mistyped_home_is_not_taken_for_an_empty_lab(command, arguments):
     with pytest.raises(NoStore, match="check PADDOCK_HOME"):
@@ -174,9 +174,16 @@ def test_a_mistyped_home_is_not_taken_for_an_empty_lab(command, arguments):
     assert not folders.home().exists()
 
 
+@pytest.mark.parametrize("listing", ["leaderboard", "imports", "status"])
+def test_a_list_is_empty_before_the_first_run_and_names_the_absent_store(lab, listing):
+    done = lab.paddock(listing, "--json")
+    assert "check PADDOCK_HOME" in done.stderr and not folders.home().exists()
+    assert done.stdout.strip() == "[]" or '"experiments": []' in done.stdout
+
+
 @pytest.mark.provided
 def test_nor_is_an_empty_postgres_database(postgres_url, monkeypatch, command):
     monkeypatch.setenv("PADDOCK_DB", postgres_url)
     with pytest.raises(InputError, match="no store"):
-        command("leaderboard")
+        command("show")
     assert Store(configured_url()).revision() is None

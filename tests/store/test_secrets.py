@@ -117,6 +117,7 @@ def test_a_secret_reaches_the_server_and_nothing_else(lab, command, any_database
     # With the rest of the config, a fingerprint would confirm a guess.
     published = "".join(file.read_text() for file in (out / "site").rglob("*.json"))
     published += command("export", "spec", "first-token", "--public")
+    published += command("export", "samples", report.id)
     assert not any(result.fingerprint in published for result in report.results)
 
 

@@ -106,7 +106,11 @@ def _notes(facts: RecordFacts) -> Iterator[str]:
             f"If {source.path} has changed since, unpack kept/trees/{source.sha256}.tar from "
             "PADDOCK_HOME, and give that folder as the build's path."
         )
-    if isinstance(source, BinSource) and not facts.record.changed_since:
+    if (
+        isinstance(source, BinSource)
+        and facts.record.state == "current"
+        and not facts.record.changed_since
+    ):
         yield (
             f"If {source.path} is rebuilt, give kept/bins/{source.sha256}/bin in "
             "PADDOCK_HOME as the build's bin."

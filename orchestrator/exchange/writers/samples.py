@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from agents.contract import Metric, Sample
 from agents.frozen import Frozen
+from agents.secrecy import SECRET, Secrets
 from orchestrator.decide.ledger import Cell, sheets_of
 from orchestrator.questions import question
 from orchestrator.reports.redaction import redacted
@@ -95,7 +96,8 @@ def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSam
             place = Place(
                 experiment=contest.experiment.id,
                 config=run.config.name,
-                fingerprint=run.config.fingerprint,
+                # It would confirm a guess at a secret.
+                fingerprint=SECRET if Secrets(run.config.config) else run.config.fingerprint,
                 device=contest.contest.device.model,
                 model=run.config.prepared.model.label if run.config.prepared else None,
                 workload=point.name,
