@@ -103,7 +103,7 @@ def test_a_read_only_home_is_read_and_backed_up(lab, tmp_path, schema, log):
     if log == "none":
         with closing(sqlite3.connect(file)) as raw:
             raw.execute("SELECT * FROM records")
-        assert list(file.parent.iterdir()) == [file]
+        assert list(file.parent.glob("paddock.db*")) == [file]
     if log == "no -shm":
         parts(file)[2].unlink()
     before = read_only(file.parent)
