@@ -22,7 +22,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.simulated_lab import CONFIGS, SimulatedLab
-from orchestrator.store.database import Store, parse_url, sqlite_url
+from orchestrator.store.address import parse_url, sqlite_url
+from orchestrator.store.database import Store
 
 MOST_PASS_S, MOST_TIMES_A_TENTH = 0.250, 12
 # Two equal labs differ by less than this on a quiet machine.

@@ -5,29 +5,19 @@ answer must be types that pydantic can write as JSON and read back, by their ann
 """
 
 import os
-import shutil
 import sys
-import tempfile
 import threading
-import weakref
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from agents.errors import InputError
 from agents.head import Head
 from agents.secrecy import with_text
 from orchestrator.cluster.membership import current_head
-from orchestrator.store.database import (
-    NoStore,
-    Store,
-    Transaction,
-    configured_url,
-    sqlite_file,
-    sqlite_url,
-)
+from orchestrator.store.address import configured_url, sqlite_file
+from orchestrator.store.database import NoStore, Store, Transaction, temporary_store
 from orchestrator.store.held_secrets import held_secrets
 
 Arguments = ParamSpec("Arguments")
@@ -86,9 +76,7 @@ def ask_for_list(
 @cache
 def _empty_store(warning: str) -> Store:
     print(warning, file=sys.stderr)
-    scratch = Path(tempfile.mkdtemp(prefix="paddock-empty-"))
-    store = Store(sqlite_url(scratch / "paddock.db"))
-    weakref.finalize(store, shutil.rmtree, scratch, ignore_errors=True)
+    store, _ = temporary_store()
     store.upgrade()
     return store
 

@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 
 from agents import folders
 from orchestrator.cli.main import app
+from orchestrator.store.address import configured_url, sqlite_file, sqlite_url
 from orchestrator.store.copies import copy_to_postgres
-from orchestrator.store.database import Store, configured_url, sqlite_file, sqlite_url
+from orchestrator.store.database import Store
 from tests.support.lab import Lab
 from tests.support.postgres import Server, is_installed
 from tests.support.real_build import quickstart_build

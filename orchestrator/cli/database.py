@@ -47,9 +47,8 @@ def backup(
 
     with closing(_local_store()) as store:
         copied = back_up(store, file.absolute())
-    carried = f" It carries {counted(copied.kept_sources, 'kept source')}." * (
-        copied.kept_sources > 0
-    )
+    count = copied.kept_sources
+    carried = f" It carries {counted(count, 'kept source')}." if count else ""
     print_json(copied) if as_json else Page().line(f"Backed up {_contents(copied)}.{carried}")
     for source in copied.absent_sources:
         Page(stderr=True).line(f"It lacks {source}, of which this machine has no sound copy.")
@@ -74,8 +73,9 @@ def copy(
     """Copy a SQLite store or a backup into PostgreSQL."""
     from orchestrator.cluster.membership import current_head
     from orchestrator.reports.terminal.page import Page
+    from orchestrator.store.address import parse_url, sqlite_url
     from orchestrator.store.copies import copy_to_postgres
-    from orchestrator.store.database import Store, parse_url, sqlite_url
+    from orchestrator.store.database import Store
 
     if not (written := url or os.environ.get("PADDOCK_COPY_TO")):
         raise InputError("Name the PostgreSQL database, as an argument or in PADDOCK_COPY_TO.")
@@ -103,7 +103,8 @@ def copy(
 def _local_store() -> "Store":
     """Not opened, since that would upgrade it. Never another than `paddock status` shows."""
     from orchestrator.cluster.membership import running
-    from orchestrator.store.database import Store, configured_url
+    from orchestrator.store.address import configured_url
+    from orchestrator.store.database import Store
 
     member = running()
     elsewhere = os.environ.get("PADDOCK_ADDRESS") or (member and member.role == "host")

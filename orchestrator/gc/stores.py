@@ -4,19 +4,12 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
-from agents import folders
 from agents.errors import PaddockError
 from orchestrator.gc.needs import Needs, needs
 from orchestrator.questions import ask
 from orchestrator.store import sharers
-from orchestrator.store.database import (
-    SCHEMA_REVISION,
-    NoStore,
-    Store,
-    configured_url,
-    parse_url,
-    sqlite_url,
-)
+from orchestrator.store.address import configured_url, home_file, parse_url, sqlite_url
+from orchestrator.store.database import SCHEMA_REVISION, NoStore, Store
 
 
 def needs_of_all(used_since: datetime) -> Needs:
@@ -24,7 +17,7 @@ def needs_of_all(used_since: datetime) -> Needs:
     with suppress(NoStore):
         answers.append(ask(needs, used_since))
     # Its note may have gone with the cache, and its records may need what is kept in this home.
-    if (own := folders.home() / "paddock.db").exists():
+    if (own := home_file()).exists():
         sharers.leave_note(sqlite_url(own))
     # On a joined host that was the head's store, so the local one is asked by its note too.
     answers += filter(None, (_ask_sharer(note, used_since) for note in sharers.notes()))

@@ -29,7 +29,7 @@ class VacantLane(Frozen):
 def vacant_lanes(tx: Transaction, wanted: LeaderboardFilter | None = None) -> list[VacantLane]:
     if not (latest := records.latest_of_vacant_lanes(tx)):
         return []
-    words = words_of_lanes(records.one_for_each_lane(tx))
+    words = words_of_lanes([*records.current(tx), *latest])
     return [
         VacantLane(
             lane=holding.lane.id,

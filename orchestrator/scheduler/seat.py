@@ -19,8 +19,9 @@ from agents.frozen import content_hash
 from agents.locks import hold, is_held
 from agents.progress import Progress
 from orchestrator.store import seats
+from orchestrator.store.address import sqlite_file
 from orchestrator.store.cluster_tables import SeatRow
-from orchestrator.store.database import Store, Transaction, sqlite_file
+from orchestrator.store.database import Store, Transaction
 from orchestrator.store.tables import now
 
 HEARTBEAT_S = 5.0

@@ -14,7 +14,8 @@ from sqlalchemy import Connection, exists, func, select
 from agents.errors import InputError
 from agents.frozen import Frozen
 from orchestrator.store import kept_files
-from orchestrator.store.database import SCHEMA_REVISION, Store, sqlite_file, sqlite_url
+from orchestrator.store.address import sqlite_file, sqlite_url
+from orchestrator.store.database import SCHEMA_REVISION, Store
 from orchestrator.store.transfer import tables_in, transfer
 
 

@@ -43,10 +43,13 @@ def size_of(file: Path) -> int | None:
         return None
 
 
+def code_of(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def sign_in(error: BaseException | None) -> str | None:
     """What this error, from reading a store, says about its file."""
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    if code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return str(error)
     if isinstance(error, sqlite3.Error) and str(error).startswith("Could not decode to UTF-8"):
         return "some of its text is overwritten"

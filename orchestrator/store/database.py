@@ -1,7 +1,6 @@
 """Opening the store, and bringing it to this release's schema."""
 
 import os
-import re
 import shutil
 import sqlite3
 import tempfile
@@ -13,16 +12,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import URL, Connection, Engine, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, NoResultFound
+from sqlalchemy import URL, Connection, Engine, inspect, text
+from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
-from agents import folders, privacy
+from agents import privacy
 from agents.errors import InputError, PaddockError
-from agents.folders import expand_home
 from orchestrator.shipped import shipped_folder
 from orchestrator.store import damage, sqlite
+from orchestrator.store.address import configured_url, home_file, sqlite_file, sqlite_url
 from orchestrator.store.damage import Damaged
 from orchestrator.store.sharers import leave_note
 
@@ -125,7 +124,7 @@ class Store:
             from orchestrator.store.kept_files import unpack
 
             # A backup that is only being looked at must stay whole.
-            is_restored = self.file.path == folders.home() / "paddock.db"
+            is_restored = self.file.path == home_file()
             unpack(self, then_drop=is_restored and not self.file.is_read_only)
 
     def shrink(self) -> None:
@@ -303,7 +302,7 @@ class Store:
         except (DBAPIError, sqlite3.Error) as error:
             if self.file:
                 self.file.refuse_unless(os.R_OK)
-                if sqlite.code_of(_original(error)) == sqlite3.SQLITE_READONLY:
+                if damage.code_of(_original(error)) == sqlite3.SQLITE_READONLY:
                     self.file.refuse_unless(os.W_OK)
             kind = Unavailable if self._may_pass(_original(error)) else PaddockError
             check = "PADDOCK_DB, PADDOCK_HOME" if self.file else "its URL, its server"
@@ -358,14 +357,20 @@ class _ReadThroughCopy(Store):
         with self._copying:
             stamp = self.file.stamp(), self.file.stamp("-wal")
             if self._copy is None or self._copy[0] != stamp:
-                scratch = Path(tempfile.mkdtemp(prefix="paddock-copy-"))
-                copy = Store(sqlite_url(scratch / "paddock.db"))
-                weakref.finalize(copy, shutil.rmtree, scratch, ignore_errors=True)
+                copy, file = temporary_store()
                 self._original.check_every_page()
-                self._original.copy_pages(scratch / "paddock.db")
+                self._original.copy_pages(file)
                 copy.upgrade()
                 self._copy = stamp, copy
             return self._copy[1].read()
+
+
+def temporary_store() -> tuple[Store, Path]:
+    """And its file, which is not made yet, and which goes when the store does."""
+    file = Path(tempfile.mkdtemp(prefix="paddock-copy-"), "paddock.db")
+    store = Store(sqlite_url(file))
+    weakref.finalize(store, shutil.rmtree, file.parent, ignore_errors=True)
+    return store, file
 
 
 def plain(tx: Transaction) -> Connection:
@@ -378,40 +383,6 @@ def insert_once(tx: Transaction, table: Any) -> Any:
     """An INSERT that does nothing where the key is taken, in either dialect."""
     dialect = import_module(f"sqlalchemy.dialects.{tx.get_bind().dialect.name}")
     return dialect.insert(table).on_conflict_do_nothing()
-
-
-def configured_url() -> URL:
-    if written := os.environ.get("PADDOCK_DB"):
-        return parse_url(written, "PADDOCK_DB")
-    return sqlite_url(folders.home() / "paddock.db")
-
-
-def parse_url(written: str, origin: str) -> URL:
-    """No message quotes `written`, and the URL keeps its password where `repr` hides it."""
-    try:
-        url = make_url(re.sub("^postgres://", "postgresql://", written))
-    except (ArgumentError, ValueError):
-        url = URL.create("unknown")
-    if url.get_backend_name() == "sqlite" and url.database and url.database != ":memory:":
-        return sqlite_url(expand_home(url.database))
-    if url.get_backend_name() != "postgresql":
-        raise InputError(
-            f"{origin} must be a URL like sqlite:////path/to/paddock.db or postgresql://host/name."
-        )
-    # The rest of such a password would be taken for the host, and shown.
-    if url.password is not None and written.partition("//")[2].partition(":")[2].count("@") > 1:
-        raise InputError(f"{origin} has an @ within its password. Write that one as %40.")
-    if passwords := url.normalized_query.get("password"):
-        url = url.difference_update_query(["password"]).set(password=passwords[-1])
-    return url.set(drivername="postgresql+psycopg")
-
-
-def sqlite_url(file: Path) -> URL:
-    return URL.create("sqlite", database=str(file.absolute()))
-
-
-def sqlite_file(url: URL) -> Path | None:
-    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
 def _alembic_config() -> "Config":

@@ -53,7 +53,7 @@ class SqliteFile:
         return engine
 
     def check_if_shorter(self) -> None:
-        """At first, and whenever it has shrunk, which Paddock never makes it do."""
+        """At first, and whenever it has shrunk, which only restoring a backup makes it do."""
         size = size_of(self.path)
         if size is None or self._checked_size is None or size < self._checked_size:
             damage.check_size(self.path)
@@ -168,9 +168,5 @@ class SqliteFile:
         privacy.restrict_home()
 
 
-def code_of(error: BaseException | None) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
 def may_pass(error: BaseException | None) -> bool:
-    return code_of(error) in _PASSING_CODES
+    return damage.code_of(error) in _PASSING_CODES

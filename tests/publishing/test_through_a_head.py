@@ -21,7 +21,8 @@ from orchestrator.questions import answer_of, ask_head
 from orchestrator.reports.filters import LeaderboardFilter
 from orchestrator.reports.leaderboard import leaderboard
 from orchestrator.store import experiments, records
-from orchestrator.store.database import Store, sqlite_url
+from orchestrator.store.address import sqlite_url
+from orchestrator.store.database import Store
 from tests.exchange.result_files import jsonl, record
 from tests.publishing.awkward import MARKUP, SCRIPT
 

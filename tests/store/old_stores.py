@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sqlalchemy import inspect, text
 
-from orchestrator.store.database import Store, configured_url, sqlite_file, sqlite_url
+from orchestrator.store.address import configured_url, sqlite_file, sqlite_url
+from orchestrator.store.database import Store
 from orchestrator.store.transfer import transfer
 
 DUMPS = sorted(Path(__file__).with_name("released").glob("*.sql"))

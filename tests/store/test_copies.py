@@ -13,7 +13,8 @@ from agents.locks import hold
 from agents.progress import Progress
 from orchestrator.cluster import membership
 from orchestrator.store import postgres
-from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store, parse_url, sqlite_url
+from orchestrator.store.address import parse_url, sqlite_url
+from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store
 from orchestrator.store.schema import METADATA
 from tests.store.old_stores import contents, install_released, released_file
 from tests.support.lab import verdicts

@@ -14,8 +14,9 @@ from sqlalchemy import text
 from agents import folders
 from agents.errors import InputError, PaddockError
 from orchestrator.gc.stores import needs_of_all
+from orchestrator.store.address import configured_url
 from orchestrator.store.damage import Damaged
-from orchestrator.store.database import SCHEMA_REVISION, NoStore, Store, configured_url
+from orchestrator.store.database import SCHEMA_REVISION, NoStore, Store
 from tests.store.old_stores import DUMPS, released_file
 
 pytestmark = pytest.mark.usefixtures("sqlite_database")

@@ -21,7 +21,8 @@ from agents.models.hub_cache import repository_folder
 from agents.progress import Progress
 from orchestrator.questions import answer_for_client
 from orchestrator.store import records, sharers
-from orchestrator.store.database import Store, Unavailable, configured_url
+from orchestrator.store.address import configured_url
+from orchestrator.store.database import Store, Unavailable
 from tests.builds.tiny_project import FILES, build, saying, write
 from tests.store.old_stores import install_released
 

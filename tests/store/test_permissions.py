@@ -14,7 +14,8 @@ from agents import folders
 from agents.spool import Spool
 from orchestrator.cluster.child import log_file, open_log
 from orchestrator.store import sqlite
-from orchestrator.store.database import Store, Unavailable, configured_url, sqlite_url
+from orchestrator.store.address import configured_url, sqlite_url
+from orchestrator.store.database import Store, Unavailable
 from tests.store.old_stores import DUMPS, contents, released_file
 from tests.store.test_damage import crash_after
 

@@ -16,8 +16,9 @@ from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.recorder import record_attempt
 from orchestrator.shipped import shipped_folder
 from orchestrator.store import attempts, devices, records
+from orchestrator.store.address import configured_url
 from orchestrator.store.columns import Document
-from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store, configured_url
+from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store
 from orchestrator.store.record_tables import DecisionRow
 from orchestrator.store.reply_tables import SampleRow
 from orchestrator.store.schema import METADATA
