@@ -1,5 +1,6 @@
 """Puts a released store where the test's store belongs, in either kind of database."""
 
+import gzip
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +17,8 @@ DUMPS = sorted(Path(__file__).with_name("released").glob("*.sql"))
 def released_file(file, dump=DUMPS[0]):
     file.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(file)) as released:
-        released.executescript(dump.read_text())
+        with (gzip.open if dump.suffix == ".gz" else open)(dump, "rt") as text:
+            released.executescript(text.read())
     return file
 
 
@@ -28,7 +30,7 @@ def install_released(tmp_path, dump=DUMPS[0]):
         return store
     source = Store(sqlite_url(released_file(tmp_path / "released.db", dump)))
     with source.read() as tx, store.exclusively() as writing:
-        store.migrate(writing, dump.stem)
+        store.migrate(writing, source.revision())
         transfer(source, tx.connection(), writing)
     return store
 
