@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 WORKERS ?= $(shell cores=$$(nproc); echo $$((cores < 3 ? cores + 1 : 4)))
 # By file, so that a module's data is made once. In order, or the one long chaos test would be last.
 SIDE_BY_SIDE := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
-STORE_TESTS ?= tests/store tests/scheduler
+STORE_TESTS ?= tests/orchestrator/store tests/orchestrator/scheduler
 
 .PHONY: quickstart test test-postgres lint
 

@@ -12,7 +12,7 @@ from statistics import fmean
 
 from benchmarks.rivals import GRID_ROUNDS, MARGIN, grid_winner
 from benchmarks.workbench import Run, Workbench, cores, options_parser, verdict, workbench
-from orchestrator.decide.metrics import figure
+from orchestrator.model.metrics import figure
 
 TARGET = 0.5
 BASELINE = "plain/threads=1"

@@ -16,12 +16,12 @@ from unittest import mock
 
 from agents.builds.cache import ensure_build
 from agents.builds.pinning import pin_tree
-from agents.builds.request import BuildRequest
-from agents.builds.settings import BuildSettings
 from agents.builds.snapshots import snapshot_path
 from agents.builds.target import native_target
 from agents.builds.unpacking import unpack
-from agents.progress import Progress
+from agents.protocol.builds import BuildRequest
+from agents.protocol.host_settings import BuildSettings
+from agents.system.progress import Progress
 
 AGAIN_TARGET_S = 1.0
 CHANGE_TARGET = 0.10

@@ -16,9 +16,9 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from agents.errors import PaddockError
-from tests.cluster import faults
-from tests.cluster.chaos import Chaos, chaos_in, schedule
+from agents.system.errors import PaddockError
+from tests.orchestrator.cluster import faults
+from tests.orchestrator.cluster.chaos import Chaos, chaos_in, schedule
 
 # Each check looks at the whole run so far. It lets a broken run end early.
 _CHECK_EVERY = 40

@@ -3,8 +3,8 @@
 Run it from the repository's root: python -m benchmarks.check_cost
 """
 
+from agents.system.folders import shipped_folder
 from benchmarks.workbench import options_parser, verdict, workbench
-from orchestrator.shipped import shipped_folder
 
 TARGET = 0.10
 

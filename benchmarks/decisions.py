@@ -11,7 +11,7 @@ from statistics import fmean
 
 from benchmarks import rivals
 from benchmarks.simulated_card import Card, Field, climb
-from orchestrator.decide.evidence import Policy
+from orchestrator.model.plan import Policy
 
 QUIET, DESKTOP, NOISY = 0.0033, 0.005, 0.023
 EQUAL = [100.0] * 21

@@ -7,11 +7,11 @@ An attempt that a guard rejected counts too, since the script would have kept it
 import math
 from collections.abc import Sequence
 
-from agents.contract import Sample
+from agents.protocol.attempt import Sample
 from benchmarks.shell_loop import ShellLoop
 from benchmarks.workbench import now, options_parser, workbench
 from orchestrator.decide.intervals import Mean
-from orchestrator.decide.metrics import figure
+from orchestrator.model.metrics import figure
 
 TARGET = 0.005
 

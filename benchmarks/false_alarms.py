@@ -13,7 +13,7 @@ from typing import Any
 from agents.workloads.suites import load_suite
 from benchmarks.scratch_lab import quickstart_bin, scratch_lab, small_model
 from benchmarks.workbench import verdict
-from orchestrator.reports.experiment import Result
+from orchestrator.results.result import Result
 from tests.support.output_checks import check_every_config, write_swapping_bin
 
 _PROMPTS = 3

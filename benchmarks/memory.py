@@ -38,8 +38,8 @@ canary: off
 
 
 def run_agent(scheduler: Connection, spool: Path) -> None:
-    from agents.agent import Agent
-    from agents.host import HostSettings
+    from agents.protocol.host_settings import HostSettings
+    from agents.service.agent import Agent
 
     # A busy machine must not get trials rejected, and nothing here needs to cool.
     guards = {"foreign_cpu_cores": 1000, "page_ins_per_s": 1e6, "cool_down_s": 0}
@@ -54,11 +54,11 @@ def run_agent(scheduler: Connection, spool: Path) -> None:
 
 def run_scheduler(agent: Connection, benchmark: Connection, trials: int) -> None:
     """As a head's does. After each poll it tells how many good trials it has stored."""
-    from agents.contract import Attempt
-    from agents.progress import Progress
+    from agents.protocol.attempt import Attempt
+    from agents.system.progress import Progress
     from orchestrator.scheduler.dispatch import Dispatcher
+    from orchestrator.scheduler.leadership import take_leadership
     from orchestrator.scheduler.observer import Observer
-    from orchestrator.scheduler.seat import take_seat
     from orchestrator.store.database import Store
 
     class Count(Observer):
@@ -76,7 +76,7 @@ def run_scheduler(agent: Connection, benchmark: Connection, trials: int) -> None
             self.trials += 1
 
     count, tended_at = Count(), 0.0
-    with take_seat(Store.open(), None, Progress(), "benchmark:0") as seat:
+    with take_leadership(Store.open(), None, Progress(), "benchmark:0") as seat:
         dispatcher = Dispatcher(seat, count, lease_s=3600)
         inventory = agent.recv()
         orders = dispatcher.welcome(inventory)
@@ -152,7 +152,7 @@ def _measure(folder: Path, options: argparse.Namespace) -> dict[str, list[float]
 
 
 def _submitter(folder: Path, options: argparse.Namespace) -> Callable[[], None]:
-    from agents.progress import Progress
+    from agents.system.progress import Progress
     from orchestrator.spec.load import load_spec
     from orchestrator.spec.pin import pin_builds
     from orchestrator.store import experiments

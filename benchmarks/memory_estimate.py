@@ -13,16 +13,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from agents.contract import Attempt, Config, Point, Trial
 from agents.devices.discovery import discover
 from agents.engine.command import context_tokens_for
-from agents.fitting import memory_needed
 from agents.guards.readiness import Readiness
-from agents.models.request import ModelRequest
-from agents.preflight import make_ready
-from agents.progress import Progress
-from agents.rig import Rig
-from agents.trial import run_trial
+from agents.protocol.attempt import Attempt
+from agents.protocol.config import Config, Point
+from agents.protocol.models import ModelRequest
+from agents.protocol.orders import Trial
+from agents.system.progress import Progress
+from agents.trial.attempt import run_trial
+from agents.trial.hardware import Hardware
+from agents.trial.memory_check import memory_needed
+from agents.trial.preflight import make_ready
 from orchestrator.spec.document import Document
 from orchestrator.spec.load import expand, load_host_settings
 from orchestrator.spec.pin import pin_builds
@@ -96,7 +98,7 @@ def config_of(case: Case, base: Config, folder: Path) -> Config:
     )
 
 
-def base_config(bin_folder: Path, rig: Rig) -> Config:
+def base_config(bin_folder: Path, rig: Hardware) -> Config:
     spec = {
         "builds": {"main": {"bin": str(bin_folder)}},
         "models": {"any": {"path": "/replaced.gguf"}},
@@ -107,7 +109,7 @@ def base_config(bin_folder: Path, rig: Rig) -> Config:
     return plan.resolve(plan.configs[0], rig.devices[0])
 
 
-def measure(config: Config, rig: Rig) -> tuple[int, Attempt]:
+def measure(config: Config, rig: Hardware) -> tuple[int, Attempt]:
     """The estimate, and the attempt. One that the guards reject still has its peak."""
     context = context_tokens_for(config, [POINT])
     trial = Trial(attempt_id="", label="", config=config, points=(POINT,), context_tokens=context)
@@ -124,7 +126,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--capture", type=Path, help="append each case's figures here")
     options = parser.parse_args(arguments)
     host = load_host_settings()
-    rig = Rig(host, discover(host.name).readers[:1], Readiness(host.guards))
+    rig = Hardware(host, discover(host.name).readers[:1], Readiness(host.guards))
     base = base_config(options.bin.resolve(), rig)
     cases = [case for case in CASES if re.search(options.only, str(case))]
     met = True

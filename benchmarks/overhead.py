@@ -18,6 +18,7 @@ from statistics import median
 
 import psutil
 
+from agents.service import membership
 from benchmarks.bare_ray import bare_ray
 from benchmarks.server_lives import Life, server_lives
 from benchmarks.workbench import (
@@ -30,7 +31,6 @@ from benchmarks.workbench import (
     verdict,
     workbench,
 )
-from orchestrator.cluster import membership
 from orchestrator.cluster.network import LOOPBACK
 from orchestrator.cluster.node import AGENT_LABEL, Node, NodePlan
 

@@ -16,10 +16,10 @@ from unittest.mock import patch
 from agents.devices.discovery import discover
 from agents.devices.reader import DeviceReader
 from agents.guards.readiness import Readiness
-from agents.guards.settings import GuardSettings
 from agents.guards.watch import Watch
-from agents.progress import Progress
-from tests.devices.synthetic_host import add_card, add_process, vega_20_metrics, xe_ioctl
+from agents.protocol.host_settings import GuardSettings
+from agents.system.progress import Progress
+from tests.agents.devices.synthetic_host import add_card, add_process, vega_20_metrics, xe_ioctl
 
 TARGET_PERCENT = 1.0
 PROCESSES, FILES_EACH, DRAWING = 400, 25, 5

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
-from agents import folders
 from agents.models.fetch import ensure_model
-from agents.progress import Progress
-from orchestrator.shipped import shipped_folder
+from agents.system import folders
+from agents.system.folders import shipped_folder
+from agents.system.progress import Progress
 from orchestrator.spec.load import load_spec
 from tests.support.lab import Lab
 from tests.support.real_build import quickstart_build

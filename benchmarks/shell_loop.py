@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents.builds.machine import Launch
-from agents.contract import Sample
 from agents.engine.conversation import Body, Conversation
 from agents.engine.dialect import Dialect
 from agents.engine.replies import Chunk, read_completion
 from agents.engine.server import Server, ask_binary
-from agents.host import Timeouts
-from agents.progress import Progress
-from agents.workloads.shares import waves_for
+from agents.protocol.attempt import Sample
+from agents.protocol.host_settings import Timeouts
+from agents.system.progress import Progress
+from agents.workloads.requests import waves_for
 from benchmarks.workbench import Run, free_port, now
-from orchestrator.reports.attempts import AttemptLog
+from orchestrator.results.attempts import AttemptLog
 
 _FUNCTIONS = """set -e
 trap 'kill $! 2>/dev/null || true' EXIT

@@ -5,19 +5,12 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from agents.contract import Point
-from orchestrator.decide.evidence import (
-    Attempt,
-    Contender,
-    Evidence,
-    Lane,
-    Measurement,
-    Policy,
-    Round,
-)
+from agents.protocol.config import Point
+from orchestrator.decide.evidence import Attempt, Contender, Evidence, Lane, Measurement, Round
 from orchestrator.decide.ladder import advance
 from orchestrator.decide.loops import Asked, Loops
 from orchestrator.decide.steps import Conclude, Rerun, RunRound, Supersede, Sustain
+from orchestrator.model.plan import Policy
 
 DRIFT_MEMORY, DRIFT_DEVIATION = 0.995, 0.01
 DIP_RATE, DIP_DEPTHS, SEEN_BY_TELEMETRY = 0.03, (0.15, 0.45), 0.5

@@ -11,33 +11,21 @@ from typing import Any
 
 from sqlalchemy import Table, insert, literal, select, text, true, union_all
 
-from agents.activity import Activity
-from agents.builds.request import Build, GitSource
-from agents.contract import (
-    Attempt,
-    Measurement,
-    Point,
-    Preparation,
-    Prepared,
-    RoundJob,
-    Sample,
-    Setting,
-    Trial,
-)
-from agents.devices.device import Device
-from agents.devices.telemetry import Telemetry
-from agents.frozen import content_hash
-from agents.models.request import ModelFile, ModelRequest
-from agents.orders import Inventory, Job, JobNews, News
-from agents.progress import Progress
-from orchestrator.decide.evidence import Policy
+from agents.protocol.attempt import Attempt, Measurement, Sample, Setting
+from agents.protocol.builds import Build, GitSource
+from agents.protocol.config import Point, Prepared
+from agents.protocol.devices import Device, Telemetry
+from agents.protocol.models import ModelFile, ModelRequest
+from agents.protocol.orders import Inventory, Job, JobNews, News, Preparation, RoundJob, Trial
+from agents.system.frozen import content_hash
+from agents.system.progress import Activity, Progress
+from orchestrator.model.plan import BuildLayer, Layer, Plan, PlannedBuild, PlannedConfig, Policy
 from orchestrator.scheduler.dispatch import Dispatcher
+from orchestrator.scheduler.leadership import take_leadership
 from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.placement import place
 from orchestrator.scheduler.recorder import settle_config
-from orchestrator.scheduler.seat import take_seat
-from orchestrator.spec.plan import BuildLayer, Layer, Plan, PlannedBuild, PlannedConfig
-from orchestrator.store import configs, contests, experiments, history
+from orchestrator.store import contests, experiments, history
 from orchestrator.store.database import Store, Transaction
 from orchestrator.store.ids import new_id
 from orchestrator.store.schema import METADATA
@@ -127,7 +115,7 @@ class SimulatedLab(ExitStack):
         store.upgrade()
         self.callback(store.close)
         self.store = store
-        seat = self.enter_context(take_seat(store, None, Progress(), "simulated:0"))
+        seat = self.enter_context(take_leadership(store, None, Progress(), "simulated:0"))
         self.dispatcher = Dispatcher(seat, Observer(), lease_s=3600)
         self.hosts = [
             SimulatedHost(f"host{first:04}", min(cards_per_host, cards - first))
@@ -179,7 +167,7 @@ class SimulatedLab(ExitStack):
 
     def _prepare(self, tx: Transaction, contest: ContestRow) -> None:
         rows = []
-        for config in configs.of_contest(tx, contest.id):
+        for config in contests.configs_of(tx, contest.id):
             settle_config(tx, Preparation(config_id=config.id, prepared=_PREPARED))
             answer = Preparation(config_id=config.id)
             rows += [{"config_id": config.id, "host": h.name, "answer": answer} for h in self.hosts]

@@ -13,10 +13,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from statistics import fmean
 
-from agents.children import supervised
+from agents.system.children import supervised
 from benchmarks.disturbance import log_speed
 from benchmarks.workbench import options_parser, verdict, workbench
-from orchestrator.reports.attempts import AttemptLog
+from orchestrator.results.attempts import AttemptLog
 
 TARGET = 0.05
 THREADS = {"one": 1, "two": 2}

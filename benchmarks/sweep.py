@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
 
-from agents.contract import Sample
+from agents.protocol.attempt import Sample
 from benchmarks.server_lives import Life, server_lives
 from benchmarks.shell_loop import ShellLoop
 from benchmarks.workbench import Run, options_parser, verdict, workbench

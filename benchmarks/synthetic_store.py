@@ -10,16 +10,14 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import func, insert, literal, select, text, true, union_all
 
-from agents.builds.identity import source_identity
-from agents.builds.request import Build, BuildRequest, GitSource
-from agents.contract import Config, FlagValue, Point, Prepared, Setting
-from agents.devices.device import Device
-from agents.devices.telemetry import Telemetry
-from agents.frozen import content_hash
-from agents.models.request import ModelFile, ModelRequest
-from orchestrator.decide.evidence import Policy
-from orchestrator.decide.identity import fingerprint_of, lane_of
-from orchestrator.spec.plan import Plan
+from agents.protocol.attempt import Setting
+from agents.protocol.builds import Build, BuildRequest, GitSource, source_identity
+from agents.protocol.config import Config, FlagValue, Point, Prepared
+from agents.protocol.devices import Device, Telemetry
+from agents.protocol.models import ModelFile, ModelRequest
+from agents.system.frozen import content_hash
+from orchestrator.model.lanes import fingerprint_of, lane_of
+from orchestrator.model.plan import Plan, Policy
 from orchestrator.store import devices
 from orchestrator.store.database import Transaction
 from orchestrator.store.schema import METADATA

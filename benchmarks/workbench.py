@@ -21,11 +21,11 @@ from unittest import mock
 
 from ruamel.yaml import YAML
 
+from agents.system.folders import shipped_folder
 from orchestrator.cluster.network import LOOPBACK
-from orchestrator.reports.attempts import AttemptLog, attempt_logs
-from orchestrator.reports.experiment import ExperimentReport, experiment_report
-from orchestrator.shipped import shipped_folder
-from orchestrator.spec.plan import Plan
+from orchestrator.model.plan import Plan
+from orchestrator.results.attempts import AttemptLog, get_logs
+from orchestrator.results.experiment import ExperimentReport, experiment_report
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
 
@@ -116,7 +116,7 @@ class Workbench:
         store = Store.open()
         with store.read() as tx:
             row = experiments.find(tx, None)
-            report, attempts = experiment_report(tx, row), attempt_logs(tx, row.id, None)
+            report, attempts = experiment_report(tx, row), get_logs(tx, row.id, None)
             attempts = [attempt for attempt in attempts if attempt.phase != "check"]
             run = Run(began_s, ended_s, row.plan, report, attempts)
         store.close()

@@ -9,7 +9,7 @@ import threading
 
 from playwright.sync_api import sync_playwright
 
-from orchestrator.reports.web.server import listen, server
+from orchestrator.web.server import listen, server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

@@ -8,19 +8,18 @@ import os
 import sys
 from datetime import date
 
-from agents.errors import InputError, PaddockError
-from agents.folders import expand_home
-from orchestrator import submission
-from orchestrator.questions import ask, ask_for_list
-from orchestrator.reports.config_diff import ConfigDiff, config_diff
-from orchestrator.reports.experiment import ExperimentReport, Result
-from orchestrator.reports.filters import LeaderboardFilter
-from orchestrator.reports.lane_history import LaneHistory, lane_history
-from orchestrator.reports.leaderboard import RecordReport
-from orchestrator.reports.leaderboard import leaderboard as _current_records
-from orchestrator.reports.progress import shown
-from orchestrator.reports.terminal.printable import printable
-from orchestrator.waiting import wait_for
+from agents.system.errors import InputError, PaddockError
+from agents.system.folders import expand_home
+from orchestrator import api
+from orchestrator.api import submission
+from orchestrator.api.waiting import wait_for
+from orchestrator.render.terminal.page import printable
+from orchestrator.results.config_diff import ConfigDiff
+from orchestrator.results.experiment import ExperimentReport
+from orchestrator.results.filters import LeaderboardFilter
+from orchestrator.results.lane_history import LaneHistory
+from orchestrator.results.leaderboard import RecordReport
+from orchestrator.results.result import Result
 
 __all__ = [
     "ConfigDiff",
@@ -62,7 +61,7 @@ def wait(
 
 def results(experiment: str | None = None) -> ExperimentReport:
     """What `paddock show` prints, by name or the start of an id. By default the latest."""
-    return ask(shown, experiment)
+    return api.get_experiment(experiment)
 
 
 def leaderboard(
@@ -88,14 +87,14 @@ def leaderboard(
         since=since,
         until=until,
     )
-    return ask_for_list(_current_records, wanted, runners_up)
+    return api.leaderboard.or_empty(wanted, runners_up)
 
 
 def history(lane: str) -> LaneHistory:
     """A lane's chain of records, by the start of an id or by words such as "mi50 qwen 4096"."""
-    return ask(lane_history, lane)
+    return api.lane_history(lane)
 
 
 def diff(a: str, b: str, device: str | None = None) -> ConfigDiff:
     """Two configs side by side, named as for `paddock diff`."""
-    return ask(config_diff, a, b, device)
+    return api.config_diff(a, b, device)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
 
-from agents import folders
+from agents.system import folders
 from orchestrator.cli.main import app
 from orchestrator.store.address import configured_url, sqlite_file, sqlite_url
 from orchestrator.store.copies import copy_to_postgres

@@ -19,28 +19,29 @@ from unittest.mock import patch
 
 from pydantic import TypeAdapter
 
-from agents.agent import Agent
 from agents.builds.machine import Launch
-from agents.contract import Point, Trial
 from agents.devices.discovery import discover
 from agents.devices.reader import read_in_time
-from agents.devices.selectors import matches
 from agents.engine.command import context_tokens_for
 from agents.engine.server import Server
-from agents.errors import PaddockError
-from agents.fitting import memory_needed
 from agents.guards.readiness import Readiness
-from agents.guards.samples import History
+from agents.guards.sampler import History
 from agents.guards.summary import summarise
-from agents.models.request import ModelRequest
-from agents.preflight import check, make_ready
-from agents.progress import Progress
-from agents.rig import Rig
-from agents.trial import run_trial
-from orchestrator.reports.experiment import experiment_report
-from orchestrator.reports.terminal.live import LiveProgress
+from agents.protocol.config import Point
+from agents.protocol.models import ModelRequest
+from agents.protocol.orders import Trial
+from agents.protocol.selectors import matches
+from agents.service.agent import Agent
+from agents.system.errors import PaddockError
+from agents.system.progress import Progress
+from agents.trial.attempt import run_trial
+from agents.trial.hardware import Hardware
+from agents.trial.memory_check import memory_needed
+from agents.trial.preflight import check, make_ready
+from orchestrator.render.terminal.live import LiveProgress
+from orchestrator.results.experiment import experiment_report
+from orchestrator.scheduler.leadership import spool_folder
 from orchestrator.scheduler.loop import Scheduler
-from orchestrator.scheduler.seat import spool_folder
 from orchestrator.spec.document import Document
 from orchestrator.spec.load import expand, load_host_settings
 from orchestrator.spec.pin import pin_builds
@@ -65,7 +66,7 @@ class Checks:
         if not wanted:
             raise PaddockError(f"No device matches {options.device}. See `paddock devices`.")
         self.reader, self.device = wanted[0], wanted[0].device
-        self.rig = Rig(self.host, (self.reader,), Readiness(self.host.guards))
+        self.rig = Hardware(self.host, (self.reader,), Readiness(self.host.guards))
         self.point = Point(name="mixed", suite="mixed", tokens=options.tokens, limit=3)
         self.spec = self._spec(options)
         self.plan = self._plan()

@@ -2,8 +2,8 @@
 
 import re
 
-from agents.errors import InputError
-from agents.folders import expand_home
+from agents.system.errors import InputError
+from agents.system.folders import expand_home
 
 _SECRET_PARAMETER = re.compile(r"[?&][^=&]*(token|sig|key|secret|password|auth)[^=&]*=", re.I)
 # git's short form for ssh: a colon before any slash.

@@ -6,15 +6,14 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from agents import folders, privacy
 from agents.builds.addresses import is_remote
-from agents.builds.identity import describe
-from agents.builds.request import ArchiveSource, PypiSource
 from agents.builds.unpacking import unpack
-from agents.downloads import Checksum, download
-from agents.errors import InputError, Missing, PaddockError
-from agents.hashing import checked_sha256, file_sha256
-from agents.progress import Progress
+from agents.protocol.builds import ArchiveSource, PypiSource, describe
+from agents.system import folders
+from agents.system.downloads import Checksum, download
+from agents.system.errors import InputError, Missing, PaddockError
+from agents.system.hashing import checked_sha256, file_sha256
+from agents.system.progress import Progress
 
 
 def archive_path(source: ArchiveSource | PypiSource) -> Path:
@@ -31,7 +30,7 @@ def fetch_archive(source: ArchiveSource, progress: Progress) -> None:
         return
     if not Path(source.location).is_file():
         raise Missing(f"There is no archive at {source.location}.")
-    privacy.make_folder(kept.parent)
+    folders.make_folder(kept.parent)
     with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
         copy = Path(shutil.copy(source.location, scratch))
         if (found := file_sha256(copy, progress)) != source.sha256:

@@ -7,10 +7,10 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.errors import InputError
-from agents.frozen import content_hash
-from agents.hashing import file_sha256
-from agents.progress import Progress
+from agents.system.errors import InputError
+from agents.system.frozen import content_hash
+from agents.system.hashing import file_sha256
+from agents.system.progress import Progress
 
 PROGRAMS = ("llama-server", "llama-bench")
 _LIBRARY = re.compile(r"(lib(?:ggml|llama|mtmd)[\w-]*)\.so[.\d]*")

@@ -3,22 +3,19 @@
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from agents import folders
 from agents.builds.binaries import PROGRAMS, folder_sha256
 from agents.builds.checkouts import check_out, fetch_source
 from agents.builds.compiling import Compilation
 from agents.builds.environment import for_trials, shaping_the_build
-from agents.builds.identity import source_identity
 from agents.builds.images import Image, find_image
 from agents.builds.options import COMMON_OPTIONS, check_backend, check_options, layered
 from agents.builds.prebuilt import prebuilt
 from agents.builds.recipes import RECIPES
-from agents.builds.request import BinSource, Build, BuildRequest, GitSource, TreeSource
-from agents.builds.settings import BuildSettings
 from agents.builds.target import Target
 from agents.builds.toolchains import (
     Workshop,
@@ -27,14 +24,50 @@ from agents.builds.toolchains import (
     processor_identity,
     script_environment,
 )
-from agents.cached.labels import note_use
-from agents.errors import PaddockError
-from agents.frozen import Frozen, content_hash
-from agents.locks import hold, host_to_ourselves
-from agents.progress import Progress
+from agents.protocol import cache_tags
+from agents.protocol.builds import (
+    BinSource,
+    Build,
+    BuildRequest,
+    GitSource,
+    TreeSource,
+    source_identity,
+)
+from agents.protocol.host_settings import BuildSettings
+from agents.system import folders
+from agents.system.errors import PaddockError
+from agents.system.frozen import Frozen, content_hash
+from agents.system.locks import hold, host_to_ourselves
+from agents.system.progress import Progress
 
 # Raise it when the same inputs would now give different binaries.
 _KEY_VERSION = 1
+
+
+def label_path(build_folder: Path) -> Path:
+    return build_folder.with_suffix(".label")
+
+
+def note_use(build_folder: Path, request: BuildRequest) -> None:
+    label = label_path(build_folder)
+    source = request.source
+    built = f"{cache_tags.of_recipe(request)} {cache_tags.of_any_build(source)}"
+    text = f"{built} {cache_tags.of_source(source)}\n"
+    # A full or read-only cache can still serve the builds that it has.
+    with suppress(OSError):
+        if label.exists() and label.read_text() == text:
+            label.touch()
+        else:
+            label.parent.mkdir(parents=True, exist_ok=True)
+            label.write_text(text)
+
+
+def read_label(build_folder: Path) -> tuple[frozenset[str], frozenset[str]]:
+    """The tags of the build itself, and those of what it is compiled from."""
+    with suppress(OSError, ValueError):
+        recipe, any_build, source = label_path(build_folder).read_text().split()
+        return frozenset({recipe, any_build}), frozenset({source})
+    return frozenset({cache_tags.UNLABELLED_BUILD}), frozenset()
 
 
 class _Receipt(Frozen):

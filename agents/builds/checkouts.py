@@ -4,11 +4,11 @@ import re
 import shutil
 from pathlib import Path
 
-from agents.activity import Activity
-from agents.builds import archives, bin_copies, kept, pypi, snapshots
+from agents.builds import archives, kept, prebuilt, pypi, snapshots
 from agents.builds.git import GitFailed, git
 from agents.builds.repository import has_commit, repository_folder
-from agents.builds.request import (
+from agents.builds.unpacking import unpack
+from agents.protocol.builds import (
     ArchiveSource,
     BinSource,
     BuildRequest,
@@ -18,9 +18,8 @@ from agents.builds.request import (
     Source,
     TreeSource,
 )
-from agents.builds.unpacking import unpack
-from agents.errors import InputError, PaddockError
-from agents.progress import Progress
+from agents.system.errors import InputError, PaddockError
+from agents.system.progress import Activity, Progress
 
 
 def source_is_cached(source: Source) -> bool:
@@ -33,7 +32,7 @@ def source_is_cached(source: Source) -> bool:
         case ArchiveSource() | PypiSource():
             return archives.archive_path(source).exists()
         case BinSource():
-            return bin_copies.copy_path(source.sha256).exists()
+            return prebuilt.copy_path(source.sha256).exists()
 
 
 def fetch_source(source: Source, progress: Progress) -> None:

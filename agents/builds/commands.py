@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from agents.activity import Activity
-from agents.children import supervised
-from agents.progress import Progress
+from agents.system.children import supervised
+from agents.system.progress import Activity, Progress
 
 # Often enough for a progress bar, and for Ctrl-C to feel immediate.
 _POLL_S = 0.1

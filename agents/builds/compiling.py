@@ -1,5 +1,6 @@
 """Configures and compiles one source tree, carrying on from where an earlier try stopped."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -7,19 +8,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from agents import folders
 from agents.builds.commands import follow
-from agents.builds.failures import first_error, is_in_the_source, unused_options
-from agents.builds.jobs import capacity
+from agents.builds.environment import cmake_program, ninja_program
 from agents.builds.options import layered
 from agents.builds.recipes import RECIPES
-from agents.builds.settings import BuildSettings
 from agents.builds.target import Target
 from agents.builds.toolchains import Workshop, processor_identity
-from agents.builds.tools import cmake_program, ninja_program
-from agents.errors import Gone, InputError, PaddockError
-from agents.progress import Progress
+from agents.protocol.host_settings import BuildSettings
+from agents.system import folders
+from agents.system.errors import Gone, InputError, PaddockError
+from agents.system.progress import Progress
+from agents.system.resources import Ram, own_groups, quota_cores
 
+_CAUSE = re.compile(
+    r"CMake Error|\b(error|fatal) ?:|\berror #\d+|undefined (reference|symbol)|\bld: cannot|"
+    r"No space left"
+)
+# Enough for a compiler's quoted line and caret, or for CMake's paragraph.
+_LINES_SHOWN = 6
+_END_OF_CAUSE = re.compile(r"\[\d+/\d+\] |ninja: |-- |Call Stack|FAILED: ")
 _NINJA_STEPS = re.compile(rb"^\[(\d+)/(\d+)\] ", re.M)
 # A -D option makes CMake ignore the variable, which a toolchain's script may have set.
 _FLAG_VARIABLES = {
@@ -29,6 +36,50 @@ _FLAG_VARIABLES = {
     "CMAKE_HIP_FLAGS": "HIPFLAGS",
     "CMAKE_EXE_LINKER_FLAGS": "LDFLAGS",
 }
+
+
+def first_error(output: str) -> str:
+    lines = [line.rstrip()[:300] for line in output.splitlines() if line.strip()]
+    # Whatever precedes ninja's first FAILED came from steps that succeeded.
+    failed = next((n for n, line in enumerate(lines) if line.startswith("FAILED: ")), 0)
+    start = next((n for n in range(failed, len(lines)) if _CAUSE.search(lines[n])), None)
+    if start is None:
+        return "\n".join(lines[-_LINES_SHOWN:])
+    shown = [lines[start]]
+    for line in lines[start + 1 : start + _LINES_SHOWN]:
+        if _END_OF_CAUSE.match(line) or _CAUSE.search(line):
+            break
+        shown.append(line)
+    if "Killed" in shown[0]:
+        shown.append('The compiler probably ran out of memory: lower "builds.jobs" in host.yaml.')
+    return "\n".join(shown)
+
+
+def is_in_the_source(cause: str) -> bool:
+    """Not the machine's fault, as a full disk or a missing header would be."""
+    return re.match(r"\S+(:\d+:\d+|\(\d+\)): error\b", cause) is not None
+
+
+def unused_options(output: str) -> set[str]:
+    """The options that CMake says nothing in the project looked at."""
+    listed = re.search(r"variables were not used by the project:\s*\n((?: {4}\S+\n)+)", output)
+    return set(listed[1].split()) if listed else set()
+
+
+@dataclass(frozen=True)
+class Capacity:
+    cores: int
+    available_bytes: int
+
+    def jobs(self, job_bytes: int, at_most: int | None = None) -> int:
+        return max(1, min(self.cores, self.available_bytes // job_bytes, at_most or self.cores))
+
+
+def capacity(system_root: Path = Path("/")) -> Capacity:
+    """What this process may use, under its affinity and the limits of its control groups."""
+    quotas = filter(None, map(quota_cores, own_groups(system_root, "cpu")))
+    cores = min([len(os.sched_getaffinity(0)), *quotas])
+    return Capacity(cores, Ram(system_root).available_bytes() or 0)
 
 
 @dataclass(frozen=True)

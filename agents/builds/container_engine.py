@@ -15,9 +15,9 @@ from pathlib import Path
 import psutil
 
 from agents.builds.machine import PROBE_TIMEOUT_S, Launch
-from agents.builds.settings import BuildSettings
-from agents.errors import InputError, PaddockError
-from agents.folders import expand_home
+from agents.protocol.host_settings import BuildSettings
+from agents.system.errors import InputError, PaddockError
+from agents.system.folders import expand_home
 
 # What the engine's client needs in order to find its daemon, storage and registry logins.
 _CLIENT_VARIABLES = re.compile(

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from agents import folders
 from agents.builds.container_engine import Engine, find_engine, mount
 from agents.builds.images import Image
 from agents.builds.machine import Launch
-from agents.builds.request import Build
-from agents.builds.settings import BuildSettings
-from agents.devices.device import Device
-from agents.errors import InputError
+from agents.protocol.builds import Build
+from agents.protocol.devices import Device
+from agents.protocol.host_settings import BuildSettings
+from agents.system import folders
+from agents.system.errors import InputError
 
 __all__ = ["Launch", "server_command"]
 

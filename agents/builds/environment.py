@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from agents.errors import PaddockError
+from agents.system.errors import PaddockError
 
 # These only say where to look; what is found there goes into the build's key.
 _INHERITED = ("PATH", "HOME", "TMPDIR", "CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "VULKAN_SDK")
@@ -72,3 +72,24 @@ def _sourced(script: Path, changed_ns: int, clean: tuple[tuple[str, str], ...]) 
         )
     after = parse_environment(os.fsdecode(done.stdout))
     return {name: value for name, value in after.items() if (name, value) not in clean}
+
+
+def cmake_program() -> Path:
+    import cmake  # Slow to import, and a cached build needs neither.
+
+    return _installed(Path(cmake.CMAKE_BIN_DIR) / "cmake")
+
+
+def ninja_program() -> Path:
+    import ninja
+
+    return _installed(Path(ninja.BIN_DIR) / "ninja")
+
+
+def _installed(program: Path) -> Path:
+    if not program.is_absolute() or not program.is_file():
+        raise PaddockError(
+            f"The Python package {program.name} lacks its program. Run "
+            f'"pip install --force-reinstall {program.name}" in Paddock\'s environment.'
+        )
+    return program

@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from agents.builds.commands import follow
-from agents.errors import PaddockError
-from agents.progress import Progress
+from agents.system.errors import PaddockError
+from agents.system.progress import Progress
 
 # Set when Paddock is started from a git hook; they would redirect every command.
 _REDIRECTING = re.compile(

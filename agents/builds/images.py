@@ -11,12 +11,11 @@ from pathlib import Path
 
 from agents.builds.commands import follow
 from agents.builds.container_engine import Engine, find_engine, mount
-from agents.builds.environment import parse_environment
+from agents.builds.environment import cmake_program, ninja_program, parse_environment
 from agents.builds.machine import Launch
-from agents.builds.settings import BuildSettings
-from agents.builds.tools import cmake_program, ninja_program
-from agents.errors import InputError, PaddockError
-from agents.progress import Progress
+from agents.protocol.host_settings import BuildSettings
+from agents.system.errors import InputError, PaddockError
+from agents.system.progress import Progress
 
 # The folder is quoted and the pattern is expanded; neither is read as code.
 _FIND = 'IFS=; for path in "$1"/$2; do [ -e "$path" ] && echo "$path"; done; true'

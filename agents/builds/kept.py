@@ -13,17 +13,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents import folders, privacy
-from agents.activity import Activity
-from agents.builds import archives, bin_copies, snapshots
+from agents.builds import archives, prebuilt, snapshots
 from agents.builds.addresses import git_address, is_remote
 from agents.builds.git import GitFailed, git
 from agents.builds.repository import Remote, has_commit, repository_folder
-from agents.builds.request import ArchiveSource, BinSource, GitSource, Source, TreeSource
 from agents.builds.unpacking import unpack
-from agents.errors import InputError, PaddockError
-from agents.hashing import file_sha256
-from agents.progress import Progress
+from agents.protocol.builds import ArchiveSource, BinSource, GitSource, Source, TreeSource
+from agents.system import folders
+from agents.system.errors import InputError, PaddockError
+from agents.system.hashing import file_sha256
+from agents.system.progress import Activity, Progress
 
 _DIGITS = {"tree": 64, "archive": 64, "bin": 64, "commit": 40}
 
@@ -65,7 +64,7 @@ class Kept:
     def _is_it(self, path: Path, progress: Progress) -> bool:
         match self.kind:
             case "bin":
-                return bin_copies.is_copy_of(path, self.key, progress)
+                return prebuilt.is_copy_of(path, self.key, progress)
             case "tree":
                 return snapshots.hash_of(path) == self.key
             case "archive":
@@ -143,7 +142,7 @@ def commits_of(source: GitSource) -> list[tuple[str, str]]:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """On the same disk as what is kept, so that a rename puts it there."""
-    privacy.make_folder(folders.kept())
+    folders.make_folder(folders.kept())
     with tempfile.TemporaryDirectory(dir=folders.kept()) as scratch:
         yield Path(scratch)
 
@@ -156,7 +155,7 @@ def _copy_of(part: Kept, source: Source, scratch: Path, progress: Progress) -> P
         return Path(shutil.copyfile(cached, made))
     if isinstance(source, BinSource):
         progress.report(Activity(label=f"Keeping a copy of {source.path}"))
-        return made if bin_copies.write_copy(source, made, progress) else None
+        return made if prebuilt.write_copy(source, made, progress) else None
     with suppress(PaddockError):
         match source:
             case TreeSource():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from agents.folders import expand_home
+from agents.system.folders import expand_home
 
 # A compiler on a cold network disk may take this long to print its version.
 PROBE_TIMEOUT_S = 60
@@ -17,7 +17,7 @@ PROBE_TIMEOUT_S = 60
 
 @dataclass(frozen=True)
 class Launch:
-    """A command as it is handed to `agents.children.supervised`."""
+    """A command as it is handed to `agents.system.children.supervised`."""
 
     argv: Sequence[str]
     env: Mapping[str, str]

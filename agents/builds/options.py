@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 
 # Each of these would download something, which no key could then account for.
 _DOWNLOADING = (

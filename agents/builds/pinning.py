@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from agents.activity import Activity
-from agents.builds import bin_copies, pull_requests, pypi, snapshots
+from agents.builds import prebuilt, pull_requests, pypi, snapshots
 from agents.builds.addresses import archive_address, git_address, is_remote
 from agents.builds.archives import fetch_archive
 from agents.builds.binaries import inspect_binaries
 from agents.builds.checkouts import check_out_commits
 from agents.builds.kept import keep
 from agents.builds.repository import Remote, query
-from agents.builds.request import (
+from agents.builds.working_trees import commit_and_diff
+from agents.protocol.builds import (
     ArchiveSource,
     BinSource,
     CherryPick,
@@ -25,11 +25,10 @@ from agents.builds.request import (
     PypiSource,
     TreeSource,
 )
-from agents.builds.working_trees import commit_and_diff
-from agents.errors import InputError, PaddockError
-from agents.folders import expand_home
-from agents.hashing import checked_sha256, file_sha256
-from agents.progress import Progress
+from agents.system.errors import InputError, PaddockError
+from agents.system.folders import expand_home
+from agents.system.hashing import checked_sha256, file_sha256
+from agents.system.progress import Activity, Progress
 
 # A patch is stored with every config that uses it; the largest pull requests stay under this.
 _MAX_PATCH_BYTES = 16 << 20
@@ -127,7 +126,7 @@ def pin_bin(path: Path, progress: Progress) -> BinSource:
         raise InputError(f"There is no llama-server in {folder}. {remedy}")
     if not os.access(server, os.X_OK):
         raise InputError(f'{server} is not executable. Run "chmod +x" on it.')
-    sha256 = bin_copies.original_of(folder) or inspect_binaries(folder, progress).sha256
+    sha256 = prebuilt.original_of(folder) or inspect_binaries(folder, progress).sha256
     source = BinSource(path=str(folder), sha256=sha256)
     keep(source, progress)
     return source

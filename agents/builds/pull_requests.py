@@ -1,7 +1,7 @@
 """A pull request's head, the commit it branched from, and the commits between them."""
 
 from agents.builds.repository import Remote, keep, query
-from agents.errors import InputError
+from agents.system.errors import InputError
 
 
 def head_of(remote: Remote, number: int) -> str:

@@ -5,13 +5,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents import folders
-from agents.activity import Activity
 from agents.builds.archives import archive_path
-from agents.builds.request import PypiSource
-from agents.downloads import Checksum, download, without_credentials
-from agents.errors import InputError, PaddockError
-from agents.progress import Progress
+from agents.protocol.builds import PypiSource
+from agents.system import folders
+from agents.system.downloads import Checksum, download, without_credentials
+from agents.system.errors import InputError, PaddockError
+from agents.system.progress import Activity, Progress
 
 _INDEX_TIMEOUT_S = 60
 

@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents import folders
 from agents.builds.git import GitFailed, git, remote_git
-from agents.errors import InputError, Missing, PaddockError
-from agents.frozen import content_hash
-from agents.locks import hold
-from agents.progress import Progress
+from agents.system import folders
+from agents.system.errors import InputError, Missing, PaddockError
+from agents.system.frozen import content_hash
+from agents.system.locks import hold
+from agents.system.progress import Progress
 
 _FULL_COMMIT = re.compile(r"[0-9a-f]{40}")
 _SHORT_COMMIT = re.compile(r"[0-9a-f]{4,39}")

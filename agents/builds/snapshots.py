@@ -5,18 +5,18 @@ import io
 import os
 import tarfile
 import tempfile
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from agents import folders, privacy
-from agents.activity import Activity
-from agents.builds.request import TreeSource
-from agents.builds.tree_memo import TreeMemo
 from agents.builds.working_trees import source_files
-from agents.errors import Gone, InputError
-from agents.frozen import content_hash
-from agents.hashing import checked_sha256
-from agents.progress import Progress
+from agents.protocol.builds import TreeSource
+from agents.system import folders
+from agents.system.errors import Gone, InputError
+from agents.system.frozen import content_hash
+from agents.system.hashing import all_settled_before, checked_sha256
+from agents.system.progress import Activity, Progress
 
 # Ten times llama.cpp: past it, models or data were swept up with the source.
 _MAX_BYTES = 2 << 30
@@ -42,7 +42,7 @@ def take(tree: Path, progress: Progress) -> str:
             f"{max(names, key=sizes.__getitem__)}. List what is not source in its .gitignore."
         )
     trees = folders.kept() / "trees"
-    privacy.make_folder(trees)
+    folders.make_folder(trees)
     with tempfile.TemporaryDirectory(dir=trees) as scratch:
         partial = Path(scratch) / "snapshot.tar"
         manifest = {}
@@ -105,3 +105,28 @@ def _add(tar: tarfile.TarFile, tree: Path, name: str) -> tuple[str, str]:
     member.size, member.mode = len(content), 0o755 if executable else 0o644
     tar.addfile(member, io.BytesIO(content))
     return "program" if executable else "file", hashlib.sha256(content).hexdigest()
+
+
+class TreeMemo:
+    """Make it before reading the files: an edit after that gives the next memo another key."""
+
+    def __init__(self, tree: Path, names: Sequence[str]) -> None:
+        states, began_ns = [], time.time_ns()
+        for name in names:
+            # A link and what it leads to can each change.
+            for status in (os.lstat(path := f"{tree}/{name}"), os.stat(path)):  # noqa: PTH116
+                states.append([status.st_ino, status.st_size, status.st_ctime_ns])
+        self._settled = all_settled_before((ns for _, _, ns in states), began_ns)
+        self._file = folders.cache() / "hashes" / content_hash([str(tree), names, states])
+
+    def recall(self) -> str | None:
+        with suppress(OSError, ValueError):
+            if len(sha256 := self._file.read_text()) == 64:
+                return sha256
+        return None
+
+    def remember(self, sha256: str) -> None:
+        if self._settled:
+            with suppress(OSError):
+                self._file.parent.mkdir(parents=True, exist_ok=True)
+                self._file.write_text(sha256)

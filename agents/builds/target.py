@@ -4,9 +4,10 @@ import platform
 import re
 from dataclasses import dataclass
 
-from agents.builds.request import BuildRequest
-from agents.devices.device import Backend, Device
-from agents.errors import InputError
+from agents.protocol.backends import Backend
+from agents.protocol.builds import BuildRequest
+from agents.protocol.devices import Device
+from agents.system.errors import InputError
 
 _INTEL_FAMILIES = "dg1|dg2|acm|ats|pvc|bmg|tgl|rkl|adl|rpl|mtl|arl|lnl|ptl|wcl|nvl|cri|xe|intel"
 _ARCHS: dict[Backend, str] = {

@@ -8,12 +8,11 @@ from pathlib import Path
 from agents.builds.environment import clean_environment, for_trials, set_by_script
 from agents.builds.machine import Host, Machine
 from agents.builds.recipes import RECIPES
-from agents.builds.recipes.compilers import compilers_under_root
-from agents.builds.recipes.recipe import Toolchain
-from agents.builds.settings import BuildSettings, ToolchainSettings
+from agents.builds.recipes.recipe import Toolchain, compilers_under_root
 from agents.builds.target import Target
-from agents.folders import expand_home
-from agents.frozen import content_hash
+from agents.protocol.host_settings import BuildSettings, ToolchainSettings
+from agents.system.folders import expand_home
+from agents.system.frozen import content_hash
 
 _CPU_FIELDS = re.compile(r"^(?:model name|flags|Features|CPU part|cpu|isa)\s*:.*", re.M)
 

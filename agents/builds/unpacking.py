@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from agents.errors import InputError, PaddockError
-from agents.progress import Progress
+from agents.system.errors import InputError, PaddockError
+from agents.system.progress import Progress
 
 # llama.cpp unpacks to about 0.2 GiB in 4,000 files; far more is a model, or a bomb.
 _MAX_BYTES = 8 << 30

@@ -4,8 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from agents import folders
 from agents.builds.git import GitFailed, git, git_is_installed
+from agents.system import folders
 
 _OUTPUT_MARKERS = ("CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG")
 _PLAIN_DIFF = ("--binary", "--no-color", "--no-ext-diff", "--no-textconv")

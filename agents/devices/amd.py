@@ -7,15 +7,14 @@ from pathlib import Path
 
 from agents.devices.amd_kfd import KfdNode, kfd_nodes
 from agents.devices.amd_metrics import is_integrated, parse_metrics
-from agents.devices.device import Device
 from agents.devices.drm import DrmCard, driver_version
 from agents.devices.fdinfo import CardUsers
 from agents.devices.hwmon import read_temperatures, thermometers
 from agents.devices.processes import process_name
-from agents.devices.ram import Ram
-from agents.devices.reader import Traits
-from agents.devices.reading import ProcessUse, Reading
-from agents.devices.sysfs import read_bytes, read_int, read_scaled, read_text
+from agents.devices.reader import ProcessUse, Reading, Traits
+from agents.protocol.devices import Device
+from agents.system.resources import Ram
+from agents.system.sysfs import read_bytes, read_int, read_scaled, read_text
 
 _VEGA_20 = (0x66A0, 0x66A1, 0x66A2, 0x66A3, 0x66A4, 0x66A7, 0x66AF)
 # These go into lanes. Changing a name, or giving one to a card that had none, would part that

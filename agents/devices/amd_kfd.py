@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.devices.sysfs import list_folder, read_int, read_pairs
+from agents.system.sysfs import list_folder, read_int, read_pairs
 
 _KFD = "sys/class/kfd/kfd"
 

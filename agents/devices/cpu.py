@@ -6,8 +6,6 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
-from agents.devices.cgroups import quota_cores
-from agents.devices.device import Device
 from agents.devices.hwmon import read_temperatures, thermometers
 from agents.devices.processes import (
     TICK_S,
@@ -18,10 +16,10 @@ from agents.devices.processes import (
     take_census,
     waited_s,
 )
-from agents.devices.ram import Ram
-from agents.devices.reader import Traits
-from agents.devices.reading import CpuLoad, ProcessUse, Reading, SlowdownCounter
-from agents.devices.sysfs import read_int, read_pairs, read_scaled, read_text
+from agents.devices.reader import CpuLoad, ProcessUse, Reading, SlowdownCounter, Traits
+from agents.protocol.devices import Device
+from agents.system.resources import Ram, quota_cores
+from agents.system.sysfs import read_int, read_pairs, read_scaled, read_text
 
 _CPU_SENSORS = ("coretemp", "k10temp", "zenpower", "cpu_thermal")
 # Enough cores to find a busy one's clock, without a cost that grows with the machine.

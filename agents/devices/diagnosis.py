@@ -2,9 +2,8 @@
 
 import os
 
-from agents.devices.reader import DeviceReader, Traits, read_in_time
-from agents.devices.reading import Reading
-from agents.frozen import Frozen
+from agents.devices.reader import DeviceReader, Reading, Traits, read_in_time
+from agents.system.frozen import Frozen
 
 _NO_TEMPERATURE = {
     "cpu": "Load the coretemp or k10temp module. A virtual machine has no sensors to load.",

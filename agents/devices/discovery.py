@@ -5,11 +5,11 @@ from pathlib import Path
 
 from agents.devices.amd import amd_readers
 from agents.devices.cpu import CpuReader
-from agents.devices.device import Device
 from agents.devices.drm import DrmCard, drm_cards
 from agents.devices.intel import intel_readers
 from agents.devices.nvidia import nvidia_readers
 from agents.devices.reader import DeviceReader
+from agents.protocol.devices import Device
 
 _INTEL, _NVIDIA = 0x8086, 0x10DE
 

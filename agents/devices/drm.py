@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.devices.sysfs import list_folder, read_bytes, read_pairs, read_text
+from agents.system.sysfs import list_folder, read_bytes, read_pairs, read_text
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents.devices.processes import list_pids, peak_and_swapped_bytes, process_name
-from agents.devices.reading import ProcessUse
-from agents.devices.sysfs import list_folder, read_pairs, size_bytes
+from agents.devices.reader import ProcessUse
+from agents.system.sysfs import list_folder, read_pairs, size_bytes
 
 # A desktop has some ten thousand open files, too many to look through at every reading. Each
 # reading looks through this many of the young processes', and as many of the others', in turn.

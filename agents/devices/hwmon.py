@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from agents.devices.reading import Temperature
-from agents.devices.sysfs import read_scaled, read_text
+from agents.devices.reader import Temperature
+from agents.system.sysfs import read_scaled, read_text
 
 # Drivers give 0, 255 or 511 for a sensor that is asleep or absent.
 _HOTTEST_PLAUSIBLE_C = 150

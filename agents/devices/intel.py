@@ -1,23 +1,33 @@
 """Intel cards on the xe driver. Nothing of oneAPI is needed."""
 
+import ctypes
+import fcntl
+import os
+import struct
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from agents.devices.device import Device
 from agents.devices.drm import DrmCard, driver_version
 from agents.devices.fdinfo import CardUsers
 from agents.devices.hwmon import read_temperatures, thermometers
-from agents.devices.intel_memory import query_vram
-from agents.devices.ram import Ram
-from agents.devices.reader import Traits
-from agents.devices.reading import ProcessUse, Reading, Slowdown
-from agents.devices.sysfs import list_folder, read_int, read_scaled
+from agents.devices.reader import ProcessUse, Reading, Slowdown, Traits
+from agents.protocol.devices import Device
+from agents.system.resources import Ram
+from agents.system.sysfs import list_folder, read_int, read_scaled
 
 # These go into lanes. Changing a name, or giving one to a card that had none, would part that
 # card from its records: so the table is closed.
 _NAMES = {0xE20B: "Arc B580", 0xE20C: "Arc B570", 0xE211: "Arc Pro B60", 0xE223: "Arc Pro B70"}
 _ARCHES = ((range(0xE202, 0xE217), "bmg-g21"), (range(0xE220, 0xE224), "bmg-g31"))
 _THERMAL_WORDS = ("thermal", "prochot", "ratl")
+_DEVICE_QUERY = 0xC0286440
+_MEMORY_REGIONS = 1
+# extensions, query, size, data, reserved
+_QUERY = struct.Struct("<QIIQ16x")
+# class, instance, page size, total, used
+_REGION = struct.Struct("<HHIQQ64x")
+_VRAM_CLASS = 1
 
 
 def intel_readers(host_name: str, cards: Sequence[DrmCard], root: Path) -> list["IntelReader"]:
@@ -100,3 +110,37 @@ class IntelReader:
 def _slowdown(reason: str) -> Slowdown:
     thermal = any(word in reason for word in _THERMAL_WORDS)
     return Slowdown(kind="thermal" if thermal else "power", reason=f"throttle reason {reason}")
+
+
+@dataclass(frozen=True)
+class Vram:
+    total_bytes: int
+    """0 for an integrated GPU."""
+    used_bytes: int | None
+    """Some kernels tell only those with CAP_PERFMON."""
+
+
+def query_vram(render_node: Path | None) -> Vram | None:
+    if render_node is None:
+        return None
+    try:
+        descriptor = os.open(render_node, os.O_RDWR)
+        try:
+            size = _query(descriptor, 0, 0)
+            reply = ctypes.create_string_buffer(size)
+            _query(descriptor, size, ctypes.addressof(reply))
+        finally:
+            os.close(descriptor)
+        (count,) = struct.unpack_from("<I", reply.raw)
+        regions = [_REGION.unpack_from(reply.raw, 8 + n * _REGION.size) for n in range(count)]
+    except (OSError, struct.error):
+        return None
+    vram = [(total, used) for kind, _, _, total, used in regions if kind == _VRAM_CLASS]
+    return Vram(sum(total for total, _ in vram), sum(used for _, used in vram) or None)
+
+
+def _query(descriptor: int, size: int, address: int) -> int:
+    """Returns the size of the reply."""
+    argument = bytearray(_QUERY.pack(0, _MEMORY_REGIONS, size, address))
+    fcntl.ioctl(descriptor, _DEVICE_QUERY, argument)
+    return int(_QUERY.unpack(argument)[2])

@@ -1,20 +1,28 @@
 """NVIDIA cards, through NVML."""
 
-from collections.abc import Collection
+import time
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
 import pynvml
 
-from agents.devices.device import Device
 from agents.devices.hwmon import plausible
-from agents.devices.nvidia_activity import Activity
 from agents.devices.processes import peak_and_swapped_bytes, process_name
-from agents.devices.ram import Ram
-from agents.devices.reader import Traits
-from agents.devices.reading import ProcessUse, Reading, Slowdown, SlowdownCounter, Temperature
-from agents.devices.sysfs import read_text
+from agents.devices.reader import (
+    ProcessUse,
+    Reading,
+    Slowdown,
+    SlowdownCounter,
+    Temperature,
+    Traits,
+)
+from agents.protocol.devices import Device
+from agents.system.resources import Ram
+from agents.system.sysfs import read_text
 
+# NVML's longest sample period. An older gap is one in which nobody asked.
+_LONGEST_PERIOD_S = 1.0
 _REASONS = {
     0x04: Slowdown(kind="power", reason="power cap"),
     0x08: Slowdown(kind="hardware", reason="hardware slowdown", flickers=True),
@@ -30,6 +38,27 @@ _MEMORY_TEMPERATURE, _SHUTDOWN_MARGIN, _SLOWDOWN_MARGIN = 82, 193, 194
 _VALUE_MEMBERS = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
 _LOST = {15: "it has fallen off the bus", 16: "it needs a reset"}
 _NO_LIBRARY, _NO_DRIVER, _MISMATCH = 12, 9, 18
+
+
+class Activity:
+    def __init__(self, samples_since: Callable[[int], Any]) -> None:
+        self._samples_since = samples_since
+        self._last_us = time.time_ns() // 1000
+        self._busy_s: dict[int, float] = {}
+
+    def busy_s(self, pids: Collection[int]) -> dict[int, float]:
+        """Counters for these processes. All others are forgotten."""
+        self._busy_s = {pid: self._busy_s.get(pid, 0.0) for pid in pids}
+        # A process that did no work has no sample.
+        samples = (self._samples_since(self._last_us) or ()) if pids else ()
+        latest_us = dict.fromkeys(pids, self._last_us)
+        for each in sorted(samples, key=lambda each: each.timeStamp):
+            if each.pid in pids and each.timeStamp > latest_us[each.pid] and each.smUtil <= 100:
+                period_s = min((each.timeStamp - latest_us[each.pid]) / 1e6, _LONGEST_PERIOD_S)
+                self._busy_s[each.pid] += each.smUtil / 100 * period_s
+                latest_us[each.pid] = each.timeStamp
+        self._last_us = max([self._last_us, *(each.timeStamp for each in samples)])
+        return self._busy_s
 
 
 def nvidia_readers(host_name: str, root: Path) -> tuple[list["NvidiaReader"], list[str]]:

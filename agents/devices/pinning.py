@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from agents.builds.request import Build
 from agents.devices.reader import DeviceReader
 from agents.devices.vulkan import ListDevices, vulkan_variables
-from agents.errors import PaddockError
-from agents.frozen import Frozen
+from agents.protocol.builds import Build
+from agents.system.errors import PaddockError
+from agents.system.frozen import Frozen
 
 _NAME_PREFIXES = {"cuda": "CUDA", "hip": "ROCm", "sycl": "SYCL", "vulkan": "Vulkan"}
 _VENDORS = {"cpu": "cpu", "cuda": "nvidia", "hip": "amd", "sycl": "intel"}

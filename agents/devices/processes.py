@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agents.devices.sysfs import list_folder, read_bytes, read_text, size_bytes
+from agents.system.sysfs import list_folder, read_bytes, read_text, size_bytes
 
 TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 

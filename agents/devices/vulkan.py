@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from agents.builds.request import Build
 from agents.devices.reader import DeviceReader
-from agents.errors import PaddockError
+from agents.protocol.builds import Build
+from agents.system.errors import PaddockError
 
 ListDevices = Callable[[Mapping[str, str]], str]
 

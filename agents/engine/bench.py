@@ -7,10 +7,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
-from agents.contract import Sample
 from agents.engine.failures import ServerFailure
 from agents.engine.replies import json_of, storable, unreadable
-from agents.frozen import content_hash
+from agents.protocol.attempt import Sample
+from agents.system.frozen import content_hash
 
 # The first of these comes once the model and the context are in place.
 _RUNNING = re.compile(r"llama-bench: benchmark \d+/\d+: \w+ (\w+ )?run")

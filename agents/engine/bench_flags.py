@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from agents.contract import Config, FlagValue, Point, Prepared
 from agents.engine.dialect import Dialect, FlagError
-from agents.engine.flag_names import settings_of, values_of
-from agents.engine.placement import shorthand_in
-from agents.engine.speculation import speculates
+from agents.protocol.config import Config, FlagValue, Point, Prepared
+from agents.protocol.flags import settings_of, values_of
+from agents.protocol.speculation import speculates
+from agents.protocol.tensor_placement import shorthand_in
 
 # llama-bench reads "1,2" and "1-4" as several tests, so each value is held to one.
 _COUNT, _WORD = r"\d+", r"[\w+]+"

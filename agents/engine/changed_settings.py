@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from agents.contract import Config
 from agents.engine.command import batch_sizes, slots_for, whole_number
-from agents.engine.flag_names import settings_of
-from agents.engine.speculation import speculation_types
 from agents.models.compatibility import longest_draft
 from agents.models.header import Header
+from agents.protocol.config import Config
+from agents.protocol.flags import settings_of
+from agents.protocol.speculation import speculation_types
 
 
 def clamped_settings(config: Config, drafter: Header | None) -> Iterator[str]:

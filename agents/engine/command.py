@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from agents.contract import Config, FlagValue, Point, Prepared
 from agents.engine.dialect import Dialect, FlagError
-from agents.engine.flag_names import settings_of
-from agents.engine.placement import spelled_out
-from agents.engine.speculation import speculation_types
 from agents.models.compatibility import drafter_kind
 from agents.models.header import header_of
+from agents.protocol.config import Config, FlagValue, Point, Prepared
+from agents.protocol.flags import settings_of
+from agents.protocol.speculation import speculation_types
+from agents.protocol.tensor_placement import spelled_out
 
 _SMALLEST_CONTEXT_TOKENS = 2048
 # Room for a chat template and a built-in prompt, generously.

@@ -8,20 +8,20 @@ from typing import cast
 
 from pydantic import JsonValue
 
-from agents.contract import Answer, CanaryAnswer, Config, Sample, Transcript
 from agents.engine.client import Client, Stream
 from agents.engine.dialect import Dialect
 from agents.engine.exact_prompts import ExactPrompts
 from agents.engine.output_check import OutputCheck
 from agents.engine.replies import LOG_GAP, Completion, read_completion, verify_steps_logged
-from agents.engine.speculation import speculates
 from agents.engine.thought_budget import ThoughtBudget
 from agents.engine.warm_up import PADDING, WARM_UP_TOKENS, of_length, rehearsals
+from agents.protocol.attempt import Answer, CanaryAnswer, Sample, Transcript
+from agents.protocol.config import Config
+from agents.protocol.speculation import speculates
 from agents.workloads.canary import TASKS
 from agents.workloads.repetition import copied_share, ends_in_a_loop
-from agents.workloads.requests import Request
+from agents.workloads.requests import Request, Wave
 from agents.workloads.scoring.thinking import MARK_TOKENS, empty_thought, thought_left_open
-from agents.workloads.shares import Wave
 from agents.workloads.suites import WARM_UP_PROMPT
 
 # Any ordinary token: no chat template begins with it.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Self
 
-from agents.contract import FlagValue
-from agents.engine.flag_names import as_switch, bare, setting_of, values_of
-from agents.errors import PaddockError
+from agents.protocol.config import FlagValue
+from agents.protocol.flags import as_switch, bare, setting_of, values_of
+from agents.system.errors import PaddockError
 
 # Names, then after one space a value hint, then after several the description.
 _OPTION = re.compile(r"(--?[A-Za-z][^\s,]*(?:,\s+--?[A-Za-z][^\s,]*)*)(?: (\S+(?: \S+)*))?(.*)")

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from agents.contract import Point
 from agents.engine.client import Client
 from agents.engine.failures import ServerFailure
+from agents.protocol.config import Point
 from agents.workloads.requests import Request
 from agents.workloads.seeded_text import prose, task
 

@@ -3,8 +3,8 @@
 import re
 import signal
 
-from agents.contract import Cause
-from agents.errors import PaddockError
+from agents.protocol.attempt import Cause
+from agents.system.errors import PaddockError
 
 
 class ServerFailure(PaddockError):

@@ -10,21 +10,13 @@ from itertools import islice
 
 from pydantic import JsonValue
 
-from agents.contract import (
-    Agreement,
-    Config,
-    Likeliest,
-    Point,
-    Reference,
-    ReferenceReply,
-    RoundPrompt,
-    Stretch,
-)
 from agents.engine.client import Client
 from agents.engine.exact_prompts import ExactPrompts
 from agents.engine.failures import ServerFailure
 from agents.engine.replies import Transcription
-from agents.engine.speculation import speculates
+from agents.protocol.attempt import Agreement, Likeliest, Reference, ReferenceReply, Stretch
+from agents.protocol.config import Config, Point, RoundPrompt
+from agents.protocol.speculation import speculates
 from agents.workloads import checked
 from agents.workloads.requests import Request
 from agents.workloads.seeded_text import prose

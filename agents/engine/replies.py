@@ -10,8 +10,8 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from pydantic_core import from_json
 
-from agents.contract import Likeliest, Rivals
 from agents.engine.failures import ServerFailure
+from agents.protocol.attempt import Likeliest, Rivals
 
 # What the store's columns hold.
 _Count = Annotated[int, Field(ge=0, le=2**31 - 1)]

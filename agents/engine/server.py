@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import tempfile
 import threading
@@ -14,13 +15,13 @@ from typing import IO
 import httpx
 
 from agents.builds.machine import Launch
-from agents.children import supervised
 from agents.engine.client import Client
 from agents.engine.failures import ServerFailure, explain_exit, find_sign
 from agents.engine.replies import LOG_GAP
-from agents.errors import Gone, PaddockError
-from agents.host import Timeouts
-from agents.progress import Progress
+from agents.protocol.host_settings import Timeouts
+from agents.system.children import supervised
+from agents.system.errors import Gone, PaddockError
+from agents.system.progress import Progress
 
 _LISTENING = re.compile(r"listening on http://127\.0\.0\.1:([1-9]\d{0,3}|[1-5]\d{4}|6[0-5]\d{3})\s")
 # Of a longer log, the start (the load) and the end (the failure) are kept.
@@ -36,6 +37,8 @@ _DYING_S = 3.0
 _QUESTION_S = 120
 # llama.cpp looks for libraries and backends in its working folder, so it must not be the user's.
 _NOWHERE = Path("/")
+# An n-gram config starts a server for every request, and their logs are nearly all alike.
+LARGEST_ATTEMPT_LOG_CHARACTERS = 4 << 20
 
 
 class Server:
@@ -207,3 +210,28 @@ def _read_log(output: IO[bytes]) -> str:
     tail = os.pread(output.fileno(), _LOG_HALF_BYTES, size - _LOG_HALF_BYTES)
     gap = f"\n[{size - 2 * _LOG_HALF_BYTES} {LOG_GAP}\n".encode()
     return (head + gap + tail).decode(errors="replace")
+
+
+class Logs:
+    """Past the limit, the earliest are kept, and the last, which holds any failure."""
+
+    def __init__(self) -> None:
+        self._kept: list[tuple[tuple[str, ...], str]] = []
+        self._left_out = 0
+
+    def add(self, argv: Sequence[str], log: str) -> None:
+        self._kept.append((tuple(argv), log))
+        size = sum(len(text) for _, text in self._kept)
+        while size > LARGEST_ATTEMPT_LOG_CHARACTERS and len(self._kept) > 2:
+            size -= len(self._kept.pop(-2)[1])
+            self._left_out += 1
+
+    def text(self, recorded_command: Sequence[str]) -> str:
+        """A process with another command than the recorded one has its own above its log."""
+        parts = [
+            log if argv == tuple(recorded_command) else f"$ {shlex.join(argv)}\n{log}"
+            for argv, log in self._kept
+        ]
+        if self._left_out:
+            parts[-2] += f"\n[the logs of {self._left_out} more processes are left out]"
+        return "\n[a fresh server]\n".join(parts)

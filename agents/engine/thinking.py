@@ -1,10 +1,10 @@
 """Why a workload's `thinking` made no difference to the prompt."""
 
-from agents.contract import Config, Prepared
 from agents.engine.dialect import Dialect
 from agents.engine.failures import ServerFailure
-from agents.engine.flag_names import settings_of
 from agents.models.header import header_of
+from agents.protocol.config import Config, Prepared
+from agents.protocol.flags import settings_of
 
 
 def explain_no_thinking(config: Config, prepared: Prepared, dialect: Dialect) -> str:

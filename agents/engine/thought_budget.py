@@ -10,13 +10,13 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from agents.contract import Config, Point
 from agents.engine.client import Client
 from agents.engine.command import whole_number
 from agents.engine.dialect import Dialect
 from agents.engine.failures import ServerFailure
-from agents.engine.flag_names import settings_of
 from agents.engine.replies import Completion
+from agents.protocol.config import Config, Point
+from agents.protocol.flags import settings_of
 from agents.workloads.scoring.thinking import MARKS, Marks, opened_by
 
 Body = dict[str, JsonValue]

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 
-from agents.contract import Config, Point
 from agents.engine.command import batch_sizes
-from agents.engine.speculation import remembers_requests, speculates
+from agents.protocol.config import Config, Point
+from agents.protocol.speculation import remembers_requests, speculates
 
 # Enough for a drafter to run a few times.
 WARM_UP_TOKENS = 16

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from agents.devices.reader import DeviceReader, read_in_time
-from agents.errors import PaddockError
 from agents.guards.findings import mib
-from agents.guards.settings import GuardSettings
+from agents.protocol.host_settings import GuardSettings
+from agents.system.errors import PaddockError
 
 # A card that shares RAM can't be paged out, and takes the host down if it leaves it nothing.
 _SYSTEM_RESERVE_BYTES = 1 << 30

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agents.devices.processes import TICK_S, Process
-from agents.devices.reading import CpuLoad
+from agents.devices.reader import CpuLoad
 from agents.guards.findings import Finding, Judgement
-from agents.guards.samples import History, Sample
-from agents.guards.settings import GuardSettings
+from agents.guards.sampler import History, Sample
+from agents.protocol.host_settings import GuardSettings
 
 # An idle desktop uses 1 to 3% of its cores.
 _TOLERATED_CORES = 0.25

@@ -1,9 +1,9 @@
 """Is the device about to shut down for heat, or gone already? Judged at all times."""
 
-from agents.devices.reading import Reading, Temperature
+from agents.devices.reader import Reading, Temperature
 from agents.guards.findings import Finding, Judgement
-from agents.guards.samples import History
-from agents.guards.settings import GuardSettings
+from agents.guards.sampler import History
+from agents.protocol.host_settings import GuardSettings
 
 # This far past the point of slowing down, slowing down is no longer holding the heat.
 _PAST_SLOWDOWN_C = 5

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from agents.devices.reading import ProcessUse, Reading
+from agents.devices.reader import ProcessUse, Reading
 from agents.guards.findings import Finding, Judgement, mib
-from agents.guards.samples import History
-from agents.guards.settings import GuardSettings
+from agents.guards.sampler import History
+from agents.protocol.host_settings import GuardSettings
 
 # Less than a CUDA or ROCm context that does any work; more than a monitoring tool's.
 _COMPUTE_CONTEXT_BYTES = 64 << 20

@@ -2,8 +2,8 @@
 
 from typing import Literal, Self
 
-from agents.devices.device import Device
-from agents.frozen import Frozen
+from agents.protocol.devices import Device
+from agents.system.frozen import Frozen
 
 FindingKind = Literal[
     "thermal",

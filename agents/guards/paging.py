@@ -1,8 +1,8 @@
 """Did the server wait for the disk, because its weights or its own memory were not in RAM?"""
 
 from agents.guards.findings import Finding, Judgement
-from agents.guards.samples import History
-from agents.guards.settings import GuardSettings
+from agents.guards.sampler import History
+from agents.protocol.host_settings import GuardSettings
 
 # Code and kernels are read in when they are first used.
 _FIRST_USE_PAGE_INS = 50

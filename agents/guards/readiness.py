@@ -3,17 +3,15 @@
 import time
 from collections.abc import Sequence
 
-from agents.activity import Activity
 from agents.devices.processes import busiest, others_running, take_census
-from agents.devices.reader import DeviceReader, read_in_time
-from agents.devices.reading import CpuLoad, Reading
-from agents.errors import PaddockError
+from agents.devices.reader import CpuLoad, DeviceReader, Reading, read_in_time
 from agents.guards.cpu_load import name_busiest, not_ours_s, tolerated_cores
 from agents.guards.exclusivity import who_holds
 from agents.guards.findings import Finding
-from agents.guards.settings import GuardSettings
 from agents.guards.throttle import faults
-from agents.progress import Progress
+from agents.protocol.host_settings import GuardSettings
+from agents.system.errors import PaddockError
+from agents.system.progress import Activity, Progress
 
 # The first look is soon, as the last server's memory may be only just being freed.
 _FIRST_PAUSE_S = 0.02

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 # Double-forked into a session of its own, it reads a pipe that only we hold: a line dismisses it,
-# and the pipe's end means that we died. It then gives the server's watchdog (agents/children.py)
+# and the pipe's end means that we died. It then gives the server's watchdog
 # its two seconds to clear the card.
 _RESCUER = """exec 3<&0 </dev/null
 ( (read _ <&3 && exit; sleep 3; exec "$@" 3<&-) & )"""

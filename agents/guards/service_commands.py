@@ -6,12 +6,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from agents import folders
-from agents.activity import Activity
-from agents.devices.variables import RESERVED_VARIABLES
-from agents.errors import PaddockError
-from agents.guards.settings import Service
-from agents.progress import Progress
+from agents.protocol.backends import RESERVED_VARIABLES
+from agents.protocol.host_settings import Service
+from agents.system import folders
+from agents.system.errors import PaddockError
+from agents.system.progress import Activity, Progress
 
 POLL_S = 0.2
 # A health check that takes longer than this has failed.

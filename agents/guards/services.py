@@ -12,11 +12,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agents import folders
-from agents.activity import Activity
-from agents.devices.device import Device
-from agents.devices.selectors import matches
-from agents.errors import PaddockError
 from agents.guards.rescuer import dismiss_rescuer, start_rescuer
 from agents.guards.service_commands import (
     POLL_S,
@@ -25,9 +20,13 @@ from agents.guards.service_commands import (
     run_command,
     services_folder,
 )
-from agents.guards.settings import Service
-from agents.locks import try_lock
-from agents.progress import Progress
+from agents.protocol.devices import Device
+from agents.protocol.host_settings import Service
+from agents.protocol.selectors import matches
+from agents.system import folders
+from agents.system.errors import PaddockError
+from agents.system.locks import try_lock
+from agents.system.progress import Activity, Progress
 
 # For a journal that this process has a claim on: its lock, and what ends the claim.
 _claims: dict[Path, tuple[int, ExitStack]] = {}

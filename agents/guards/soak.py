@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 from agents.devices.reader import DeviceReader, read_in_time
-from agents.guards.settings import GuardSettings
 from agents.guards.throttle import faults
+from agents.protocol.host_settings import GuardSettings
 
 # Both in cool-downs, so that a host that limits those limits this too.
 _LONGEST = 5

@@ -1,8 +1,8 @@
 """Did part of the server move to slower memory: from VRAM to the host, or from RAM to swap?"""
 
 from agents.guards.findings import Finding, Judgement, mib
-from agents.guards.samples import History, Sample
-from agents.guards.settings import GuardSettings
+from agents.guards.sampler import History, Sample
+from agents.protocol.host_settings import GuardSettings
 
 # Drivers and the kernel move a few idle pages out without any pressure.
 _EVICTED_BYTES = 16 << 20

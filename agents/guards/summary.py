@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from agents.devices.telemetry import Telemetry, TracePoint
-from agents.guards.samples import History
+from agents.guards.sampler import History
+from agents.protocol.devices import Telemetry, TracePoint
 
 # Enough to draw; peaks and means are taken from all samples.
 _MOST_TRACE_POINTS = 240

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from agents.devices.reading import Reading, Slowdown, SlowdownKind
+from agents.devices.reader import Reading, Slowdown, SlowdownKind
 from agents.guards.findings import Finding, FindingKind, Judgement
-from agents.guards.samples import History
+from agents.guards.sampler import History
 
 _FAULTS: dict[SlowdownKind, FindingKind] = {"thermal": "thermal", "hardware": "hardware_slowdown"}
 # Further below its limit than this, a sensor disproves its own flag.

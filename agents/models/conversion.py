@@ -10,8 +10,6 @@ from pathlib import Path
 
 import gguf
 
-from agents.activity import Activity
-from agents.errors import InputError
 from agents.models.checkpoint import (
     LlamaConfig,
     NotConvertible,
@@ -21,7 +19,8 @@ from agents.models.checkpoint import (
 )
 from agents.models.converted_weights import plan_weights, quantised_chunks
 from agents.models.hub import HubFile, Repository
-from agents.progress import Progress
+from agents.system.errors import InputError
+from agents.system.progress import Activity, Progress
 
 
 def fetch_and_convert(repository: Repository, folder: Path, name: str, progress: Progress) -> Path:

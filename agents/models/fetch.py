@@ -3,15 +3,20 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from agents.errors import InputError, Missing, PaddockError
-from agents.hashing import file_sha256
 from agents.models import hub_cache
 from agents.models.header import Header, read_header
 from agents.models.hub_cache import Resolution, Shard
 from agents.models.own_copies import copies, find_copy, named_in
-from agents.models.request import ModelFile, ModelRequest
-from agents.models.shards import combined_sha256, shard_names, without_suffix
-from agents.progress import Progress
+from agents.protocol.models import (
+    ModelFile,
+    ModelRequest,
+    combined_sha256,
+    shard_names,
+    without_suffix,
+)
+from agents.system.errors import InputError, Missing, PaddockError
+from agents.system.hashing import file_sha256
+from agents.system.progress import Progress
 
 
 def ensure_model(
@@ -76,7 +81,7 @@ def _resolve(
     if known and all(_is_intact(shard, progress) for shard in known.shards):
         return known
 
-    from agents.locks import hold  # Only now: filelock is slow to import.
+    from agents.system.locks import hold  # Only now: filelock is slow to import.
 
     folder = hub_cache.repository_folder(repository)
     names = hub_cache.file_names(repository, request.file)

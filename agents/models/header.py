@@ -7,12 +7,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from agents.errors import InputError
-from agents.hashing import FileStamp, stamp_of
-from agents.models.gguf_file import GgufFile, Strings, Tensor, Value, parse_gguf
-from agents.models.request import ModelFile
-from agents.models.shards import shard_names
-from agents.models.tensor_types import FILE_TYPES, tensor_type_name
+from agents.models.gguf_file import (
+    FILE_TYPES,
+    GgufFile,
+    Strings,
+    Tensor,
+    Value,
+    parse_gguf,
+    tensor_type_name,
+)
+from agents.protocol.models import ModelFile, shard_names
+from agents.system.errors import InputError
+from agents.system.hashing import FileStamp, stamp_of
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,9 @@ import httpx
 from huggingface_hub import constants, get_token, hf_hub_url
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from agents.activity import Activity
-from agents.downloads import Checksum, download, without_credentials
-from agents.errors import InputError, Missing, PaddockError
-from agents.progress import Progress
+from agents.system.downloads import Checksum, download, without_credentials
+from agents.system.errors import InputError, Missing, PaddockError
+from agents.system.progress import Activity, Progress
 
 _TRIES = 3
 # A renamed repository takes one redirect, and a small file another.

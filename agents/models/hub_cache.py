@@ -5,11 +5,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agents import folders
-from agents.errors import InputError
-from agents.frozen import Frozen, content_hash
-from agents.models.request import ModelRequest
-from agents.models.shards import combined_sha256, shard_names
+from agents.protocol.models import ModelRequest, combined_sha256, shard_names
+from agents.system import folders
+from agents.system.errors import InputError
+from agents.system.frozen import Frozen, content_hash
 
 
 class Shard(Frozen):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from agents.hashing import FileStamp, stamp_of
+from agents.system.hashing import FileStamp, stamp_of
 
 # In every llama.cpp's table of architectures, and in little else.
 _TABLE_MARKS = (b"gptneox\0", b"starcoder2\0", b"unknown model architecture")

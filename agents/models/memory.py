@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from agents.models.gguf_file import Tensor
+from agents.models.gguf_file import TENSOR_TYPES, Tensor
 from agents.models.header import Header
 from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood
 from agents.models.overrides import Override
-from agents.models.tensor_types import TENSOR_TYPES
 
 _MIB = 1 << 20
 # The driver's context and kernels, which no header shows, as measured with CUDA on an H100.

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agents.errors import InputError, Missing
-from agents.folders import expand_home
-from agents.hashing import file_sha256
-from agents.models.shards import combined_sha256, shard_names
-from agents.progress import Progress
+from agents.protocol.models import combined_sha256, shard_names
+from agents.system.errors import InputError, Missing
+from agents.system.folders import expand_home
+from agents.system.hashing import file_sha256
+from agents.system.progress import Progress
 
 # A spec's ~ was expanded on the machine that submitted it.
 _SOMEONES_HOME = re.compile(r"/root/|(/[^/]+)*?/(home\w*|[Uu]sers)/[^/]+/")

@@ -1,12 +1,13 @@
-"""A model as `paddock inspect` shows it."""
+"""A model and its drafter: the JSON of `paddock inspect`."""
 
 import math
 from collections import Counter
 from pathlib import Path
 
-from agents.frozen import Frozen
+from agents.models.compatibility import drafter_problems
+from agents.models.gguf_file import TENSOR_TYPES, tensor_type_name
 from agents.models.header import read_header
-from agents.models.tensor_types import TENSOR_TYPES, tensor_type_name
+from agents.system.frozen import Frozen
 
 
 class ModelSummary(Frozen):
@@ -56,3 +57,17 @@ def summarise(path: Path) -> ModelSummary:
         unknown_tensor_types=tuple(sorted(types.keys() - TENSOR_TYPES.keys())),
         has_mtp_head=header.has_mtp_head,
     )
+
+
+class Inspection(ModelSummary):
+    draft: ModelSummary | None = None
+    problems: tuple[str, ...] = ()
+    """Every reason why the drafter can't serve the model."""
+
+
+def inspect_models(model: Path, draft: Path | None) -> Inspection:
+    summary = dict(summarise(model))
+    if draft is None:
+        return Inspection(**summary)
+    problems = drafter_problems(read_header(model), read_header(draft))
+    return Inspection(**summary, draft=summarise(draft), problems=tuple(problems))

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from agents.contract import Point, RoundPrompt
+from agents.protocol.config import Point, RoundPrompt
 from agents.workloads.requests import Request, requests_for
 from agents.workloads.selection import all_prompts, prompts_for
 from agents.workloads.suites import load_suite

@@ -1,12 +1,13 @@
 """What is sent for a point: each request's prompt, seed and fields."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from agents.contract import Config, Point
-from agents.engine.flag_names import settings_of
+from agents.protocol.config import Config, Point
+from agents.protocol.flags import settings_of
 from agents.workloads.selection import all_prompts, prompts_for
 from agents.workloads.suites import Prompt
 
@@ -42,12 +43,21 @@ class Request:
         }
 
 
+Wave = Sequence[Request]
+"""Requests that are sent at the same moment: one, unless the point has a concurrency."""
+
+
 def requests_for(point: Point, round_number: int) -> list[Request]:
     """The same for every config in a round, and new in each round."""
     return [
         Request(point, prompt, _seed(round_number, position), round_number)
         for position, prompt in enumerate(prompts_for(point, round_number))
     ]
+
+
+def waves_for(point: Point, round_number: int) -> list[Wave]:
+    requests, size = requests_for(point, round_number), point.concurrency
+    return [requests[at : at + size] for at in range(0, len(requests), size)]
 
 
 def requests_to_score(point: Point) -> list[Request]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import ceil
 
-from agents.contract import Point
+from agents.protocol.config import Point
 from agents.workloads.suites import Prompt, Suite, load_suite
 
 # In lanes: raise it if the seeded text of any seed changes.

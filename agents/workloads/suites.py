@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,8 @@ def up(
 ) -> None:
     """Start the head of a cluster on this machine."""
     from orchestrator.cluster import launching
-    from orchestrator.reports.terminal.cluster import print_head_is_up
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.render.terminal.status import print_head_is_up
 
     options = launching.head_options(listen, port, ray, agent, lease, unencrypted_ray)
     if foreground:
@@ -64,10 +64,11 @@ def join(
     as_json: Json = False,
 ) -> None:
     """Lend this machine's cards to a head."""
-    from agents.head import Head, checked_address
-    from orchestrator.cluster import launching, membership
-    from orchestrator.reports.terminal.cluster import print_joined
-    from orchestrator.reports.terminal.page import Page
+    from agents.service import membership
+    from agents.service.head import Head, checked_address
+    from orchestrator.cluster import launching
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.render.terminal.status import print_joined
 
     token = token_file.absolute() if token_file else membership.token_file()
     head = Head(address=checked_address(address), token_file=token)
@@ -101,11 +102,10 @@ def drain(
     """Let a host finish its round, and give it no more."""
     import time
 
-    from orchestrator.questions import ask
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.scheduler import host_requests
+    from orchestrator import api
+    from orchestrator.render.terminal.page import Page
 
-    while (is_busy := ask(host_requests.drain, host)) and wait:
+    while (is_busy := api.drain(host)) and wait:
         time.sleep(2)
     if as_json:
         print_json({"host": host, "state": "draining" if is_busy else "drained"})
@@ -119,11 +119,10 @@ def undrain(
     as_json: Json = False,
 ) -> None:
     """Put a drained host or a quarantined card back to work."""
-    from orchestrator.questions import ask
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.scheduler import host_requests
+    from orchestrator import api
+    from orchestrator.render.terminal.page import Page
 
-    cards = ask(host_requests.undrain, name)
+    cards = api.undrain(name)
     print_json({"devices": cards}) if as_json else Page().line(f"{name} takes work again.")
 
 

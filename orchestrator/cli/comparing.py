@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.cli.options import Json, print_json
 
 _MODEL_HELP = "A GGUF file, or hf:OWNER/REPO/FILE. Give it again for another."
@@ -91,13 +91,13 @@ def _split(options: list[str] | None) -> tuple[str, ...]:
 
 def _saved(text: str) -> Path:
     """Kept, so that a message's line number points at something."""
-    from agents import folders, privacy
-    from agents.frozen import content_hash
+    from agents.system import folders
+    from agents.system.frozen import content_hash
 
     path = folders.home() / "comparisons" / f"{content_hash(text)[:12]}.yaml"
-    privacy.make_folder(path.parent)
+    folders.make_folder(path.parent)
     path.touch(mode=0o600)
-    privacy.restrict(path)
+    folders.restrict(path)
     path.write_text(text, encoding="utf-8")
     return path
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.cli.options import Json, print_json
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ db = typer.Typer(help="Upgrade, back up or move the store.", no_args_is_help=Tru
 @db.command()
 def upgrade(as_json: Json = False) -> None:
     """Bring the store to this release's schema."""
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator.render.terminal.page import Page
     from orchestrator.store.database import SCHEMA_REVISION
 
     with closing(_local_store()) as store:
@@ -41,8 +41,8 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Write the store to a SQLite file, even while it is in use."""
-    from orchestrator.reports.terminal.figures import counted
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator.model.figures import counted
+    from orchestrator.render.terminal.page import Page
     from orchestrator.store.copies import back_up
 
     with closing(_local_store()) as store:
@@ -71,8 +71,8 @@ def copy(
     as_json: Json = False,
 ) -> None:
     """Copy a SQLite store or a backup into PostgreSQL."""
-    from orchestrator.cluster.membership import current_head
-    from orchestrator.reports.terminal.page import Page
+    from agents.service.membership import current_head
+    from orchestrator.render.terminal.page import Page
     from orchestrator.store.address import parse_url, sqlite_url
     from orchestrator.store.copies import copy_to_postgres
     from orchestrator.store.database import Store
@@ -102,7 +102,7 @@ def copy(
 
 def _local_store() -> "Store":
     """Not opened, since that would upgrade it. Never another than `paddock status` shows."""
-    from orchestrator.cluster.membership import running
+    from agents.service.membership import running
     from orchestrator.store.address import configured_url
     from orchestrator.store.database import Store
 
@@ -120,7 +120,7 @@ def _local_store() -> "Store":
 
 
 def _contents(copied: "Copied") -> str:
-    from orchestrator.reports.terminal.figures import counted
+    from orchestrator.model.figures import counted
 
     experiments = counted(copied.rows["experiments"], "experiment")
     return (

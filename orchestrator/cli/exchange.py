@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.cli.exporting import export
 from orchestrator.cli.options import Json, print_json
 
@@ -21,12 +21,12 @@ def import_files(
     as_json: Json = False,
 ) -> None:
     """Import other tools' results. They hold no record."""
+    from orchestrator import api
+    from orchestrator.api.calls import make_store
     from orchestrator.exchange.dips import has_dip
-    from orchestrator.exchange.imports import add_files
     from orchestrator.exchange.readers.files import read_file
-    from orchestrator.questions import ask, make_store
-    from orchestrator.reports.terminal.figures import counted
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator.model.figures import counted
+    from orchestrator.render.terminal.page import Page
 
     read, problems = [], []
     for path in files:
@@ -38,7 +38,7 @@ def import_files(
         way_out = " To import the other files, add --skip-bad." if read else ""
         raise InputError("\n".join([*problems, f"Nothing was imported.{way_out}"]))
     make_store()
-    tallies = ask(add_files, tuple(read))
+    tallies = api.add_files(tuple(read))
     remarks = Page(stderr=True)
     for remark in (*problems, *(f"{file.path}: {note}" for file in read for note in file.notes)):
         remarks.line(remark)
@@ -74,14 +74,13 @@ def imports(
     as_json: Json = False,
 ) -> None:
     """List imported figures, with their dips."""
-    from orchestrator.exchange.imports import imported_figures
-    from orchestrator.questions import ask_for_list
-    from orchestrator.reports.terminal.imports import print_imported
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator import api
+    from orchestrator.render.terminal.imports import print_imported
+    from orchestrator.render.terminal.page import Page
 
     figures = [
         figure
-        for figure in ask_for_list(imported_figures, every_figure)
+        for figure in api.imported_figures.or_empty(every_figure)
         if (figure.dip or not dips) and all(map(figure.mentions, words or ()))
     ]
     if as_json:

@@ -1,6 +1,7 @@
 """`paddock export`: records, samples and the site, in other tools' formats."""
 
 import re
+import sys
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -8,8 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agents.system.errors import InputError
+from agents.system.file_changes import change_files
 from orchestrator.cli import publishing
 from orchestrator.cli.options import Experiment
+from orchestrator.exchange.output import Output
+from orchestrator.render.terminal.page import Page, inert
 
 if TYPE_CHECKING:
     from orchestrator.exchange.record_facts import RecordFacts
@@ -19,7 +24,6 @@ export = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
-
 Record = Annotated[
     list[str],
     typer.Argument(
@@ -33,6 +37,34 @@ Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exi
 Host = Annotated[str, typer.Option(help="The address that the server listens on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="Its port.")]
 Public = Annotated[bool, typer.Option("--public", help="Leave out home folders and user names.")]
+
+
+def deliver(output: Output, path: Path | None, *, force: bool) -> None:
+    remarks = Page(stderr=True)
+    if path is None:
+        if output.beside:
+            raise InputError(
+                f"This needs files beside it ({', '.join(output.beside)}). Give --output FILE."
+            )
+        if sys.stdout.isatty():
+            sys.stdout.write(inert(output.text.replace("\r\n", "\n")).plain)
+        else:
+            # Whatever the locale: a replaced character would be another path or prompt.
+            sys.stdout.buffer.write(output.text.encode(errors="replace"))
+        sys.stdout.flush()
+    else:
+        texts = {path.parent / name: text for name, text in output.beside.items()}
+        files = {file: text.encode(errors="replace") for file, text in texts.items()}
+        files[path] = output.text.encode(errors="replace")
+        for file, content in files.items():
+            if file.is_dir():
+                raise InputError(f"{file} is a folder. Give --output the name of a file.")
+            if file.is_file() and not force and file.read_bytes() != content:
+                raise InputError(f"{file} exists. Choose another name, or add --force.")
+        change_files(files.items())
+        remarks.line(f"Wrote {', '.join(map(str, reversed(files)))}.")
+    for note in output.notes:
+        remarks.line(note)
 
 
 class SampleFormat(StrEnum):
@@ -50,7 +82,7 @@ def command(
     force: Force = False,
 ) -> None:
     """The llama-server command line of a record."""
-    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.output import Output
     from orchestrator.exchange.serving import serving_notes, serving_of
     from orchestrator.exchange.writers.command_line import command_line
 
@@ -68,7 +100,7 @@ def systemd(
     force: Force = False,
 ) -> None:
     """A systemd service that serves a record."""
-    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.output import Output
     from orchestrator.exchange.serving import serving_notes, serving_of
     from orchestrator.exchange.writers.systemd import systemd_unit
 
@@ -87,7 +119,7 @@ def llama_swap(
     force: Force = False,
 ) -> None:
     """A llama-swap entry that serves a record."""
-    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.output import Output
     from orchestrator.exchange.serving import serving_notes, serving_of
     from orchestrator.exchange.writers.llama_swap import PORT, llama_swap_entry
 
@@ -117,17 +149,16 @@ def spec(
     force: Force = False,
 ) -> None:
     """A spec to reproduce a record or prove an imported figure."""
-    from agents.errors import InputError
-    from orchestrator.exchange.imports import imported_measurement
-    from orchestrator.exchange.output import Output, deliver
+    from agents.system.errors import InputError
+    from orchestrator import api
+    from orchestrator.exchange.output import Output
     from orchestrator.exchange.writers.proof_spec import proof_spec
     from orchestrator.exchange.writers.record_spec import record_spec
-    from orchestrator.questions import ask
-    from orchestrator.reports.redaction import redacted, redacted_spec
+    from orchestrator.results.redaction import redacted, redacted_spec
 
     # Three digits, so that the i7 of a processor's name stays a word of a lane.
     if len(wanted) == 1 and re.fullmatch(r"i[0-9a-f]{3,}", wanted[0]):
-        output = proof_spec(*ask(imported_measurement, wanted[0]), model, bin_folder)
+        output = proof_spec(*api.imported_measurement(wanted[0]), model, bin_folder)
         if public:
             output = Output(redacted_spec(output.text), redacted(output.notes, output.text))
         deliver(output, file, force=force)
@@ -157,7 +188,7 @@ def localmaxxing(
     force: Force = False,
 ) -> None:
     """A record as a LocalMaxxing payload. Nothing is submitted."""
-    from orchestrator.exchange.output import Output, deliver
+    from orchestrator.exchange.output import Output
     from orchestrator.exchange.writers.localmaxxing import localmaxxing_payload
 
     text = localmaxxing_payload(_facts(record), hf_id)
@@ -176,12 +207,12 @@ def samples(
     force: Force = False,
 ) -> None:
     """An experiment's raw samples, as CSV or JSONL."""
-    from orchestrator.exchange.output import Output, deliver
-    from orchestrator.exchange.writers.samples import as_csv, as_jsonl, raw_samples
-    from orchestrator.questions import ask
+    from orchestrator import api
+    from orchestrator.exchange.output import Output
+    from orchestrator.exchange.writers.samples import as_csv, as_jsonl
 
     as_lines = form == SampleFormat.jsonl if form else file and file.suffix.lower() == ".jsonl"
-    measurements = ask(raw_samples, experiment)
+    measurements = api.raw_samples(experiment)
     notes = () if measurements else ("This experiment has no samples.",)
     deliver(Output((as_jsonl if as_lines else as_csv)(measurements), notes), file, force=force)
 
@@ -190,15 +221,15 @@ export.command()(publishing.site)
 
 
 def _facts(words: list[str], public: bool = False) -> "RecordFacts":
-    from orchestrator.exchange.record_facts import record_facts
-    from orchestrator.questions import ask
-    from orchestrator.reports.document.public import ask_in_public
 
-    return (ask_in_public if public else ask)(record_facts, " ".join(words))
+    from orchestrator import api
+
+    facts = api.record_facts(" ".join(words))
+    return api.in_public(facts) if public else facts
 
 
 def _notes(facts: "RecordFacts", own: Iterable[str]) -> tuple[str, ...]:
-    from agents.secrecy import SECRET
+    from agents.system.secrecy import SECRET
 
     notes = [f"{facts.in_words}.", *own]
     if facts.record.state != "current":

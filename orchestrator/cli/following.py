@@ -6,24 +6,22 @@ from pathlib import Path
 
 import typer
 
-from agents.activity import Activity
-from agents.errors import PaddockError
-from agents.head import Head, Unreachable
-from agents.progress import Progress
-from orchestrator import submission
+from agents.service.head import Head, Unreachable
+from agents.service.membership import current_head
+from agents.system.errors import PaddockError
+from agents.system.progress import Activity, Progress
+from orchestrator import api
+from orchestrator.api import submission
+from orchestrator.api.calls import head_is_up
 from orchestrator.cli.options import print_json
 from orchestrator.cluster.embedded import embedded_agent
-from orchestrator.cluster.membership import current_head
-from orchestrator.questions import ask, ask_head, head_is_up
-from orchestrator.reports.progress import progress_of, shown
-from orchestrator.reports.terminal.live import LiveProgress
-from orchestrator.reports.terminal.page import Page
-from orchestrator.reports.terminal.results import print_experiment
-from orchestrator.scheduler import requests
+from orchestrator.model.plan import Plan
+from orchestrator.render.terminal.experiment import print_experiment
+from orchestrator.render.terminal.live import LiveProgress
+from orchestrator.render.terminal.page import Page
+from orchestrator.scheduler.leadership import spool_folder, take_leadership
 from orchestrator.scheduler.loop import Scheduler
-from orchestrator.scheduler.seat import spool_folder, take_seat
 from orchestrator.spec.load import load_host_settings
-from orchestrator.spec.plan import Plan
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
 from orchestrator.store.held_secrets import held_secrets
@@ -61,7 +59,7 @@ def see_through(experiment_id: str) -> None:
 
 def follow(experiment_id: str, *, as_json: bool) -> None:
     see_through(experiment_id)
-    report = ask(shown, experiment_id)
+    report = api.get_experiment(experiment_id)
     if as_json:
         print_json(report)
     else:
@@ -72,9 +70,9 @@ def follow(experiment_id: str, *, as_json: bool) -> None:
 
 
 def _drive(experiment_id: str) -> None:
-    ask(requests.refuse_beside_a_head)
+    api.refuse_beside_a_head()
     host, store, display = load_host_settings(), Store.open(), LiveProgress()
-    with display.shown(), take_seat(store, experiment_id, Progress(display.activity)) as seat:
+    with display.shown(), take_leadership(store, experiment_id, Progress(display.activity)) as seat:
         with store.read() as tx:
             experiment = experiments.get(tx, experiment_id)
             name, state = experiment.name, experiment.state
@@ -96,7 +94,7 @@ def _watch(head: Head, experiment_id: str) -> None:
     with display.shown():
         while True:
             try:
-                now = ask_head(head, progress_of, experiment_id, frozenset(seen))
+                now = api.progress_of.through(head, experiment_id, frozenset(seen))
             except Unreachable:
                 remark: str | None = "Waiting: the head does not answer."
             else:

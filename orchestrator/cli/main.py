@@ -1,30 +1,30 @@
 """The `paddock` command, and the edge where errors become messages and exit statuses."""
 
 import atexit
+import errno
 import gc
+import io
 import os
 import signal
 import sys
 import tempfile
 import traceback
-from typing import Annotated
+from typing import Annotated, Any, TextIO
 
 import typer
 
-from agents.errors import InputError, PaddockError
+from agents.system.errors import InputError, PaddockError
 from orchestrator.cli import (
     cluster,
     comparing,
     exchange,
-    hardware,
+    host,
     publishing,
     records,
     results,
     running,
     specs,
-    upkeep,
 )
-from orchestrator.cli.hang_up import expect_hang_up
 
 app = typer.Typer(
     help="Tune llama.cpp with guarded trials, paired statistics and proven records.",
@@ -52,16 +52,16 @@ for command in (
     running.rerun,
     *cluster.COMMANDS,
     specs.build,
-    hardware.inspect,
-    hardware.devices,
-    hardware.doctor,
+    host.inspect,
+    host.devices,
+    host.doctor,
     specs.schema,
-    *upkeep.COMMANDS,
+    *host.COMMANDS,
 ):
     app.command()(command)
 
 
-for name, group in (*exchange.GROUPS.items(), *upkeep.GROUPS.items()):
+for name, group in (*exchange.GROUPS.items(), *host.GROUPS.items()):
     app.add_typer(group, name=name)
 
 
@@ -110,7 +110,37 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    from orchestrator.reports.terminal.page import inert
+    from orchestrator.render.terminal.page import inert
 
     print(inert(message).plain, file=sys.stderr)
     sys.exit(status)
+
+
+class _Terminal(io.FileIO):
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            return len(content)
+
+
+def expect_hang_up() -> None:
+    """Only the signal ends a command, so one under nohup or disown goes on."""
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, _interrupt_once)
+    sys.stdout, sys.stderr = _closable(sys.stdout), _closable(sys.stderr)
+
+
+def _interrupt_once(*_: object) -> None:
+    # The shell sends one and the kernel another, which would cut the orderly stop short.
+    signal.signal(signal.SIGHUP, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _closable(stream: TextIO) -> TextIO:
+    if not stream.isatty():
+        return stream
+    terminal = io.BufferedWriter(_Terminal(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(terminal, stream.encoding, line_buffering=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.cli.options import Experiment, Json, print_json
 
 Title = Annotated[str, typer.Option(help="The site's name, such as your lab's.")]
@@ -29,17 +29,16 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write a report to publish: Markdown with charts, or HTML."""
-    from orchestrator.reports.document import files
-    from orchestrator.reports.document.contents import document_of
-    from orchestrator.reports.document.dossier import dossier
-    from orchestrator.reports.document.html import as_html
-    from orchestrator.reports.document.markdown import as_markdown
-    from orchestrator.reports.document.public import ask_in_public
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator import api
+    from orchestrator.render.document import files
+    from orchestrator.render.document.contents import document_of
+    from orchestrator.render.document.html import as_html
+    from orchestrator.render.document.markdown import as_markdown
+    from orchestrator.render.terminal.page import Page
 
     if output == Path("-") and as_json:
         raise InputError("--json lists the files that were written. Leave it out with -o -.")
-    found = ask_in_public(dossier, experiment)
+    found = api.in_public(api.report_data(experiment))
     document = document_of(found)
     if output == Path("-"):
         print(as_html(document) if html else as_markdown(document, None).text, end="")
@@ -63,12 +62,11 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the leaderboard as a read-only site and JSON API."""
-    from orchestrator.questions import ask
-    from orchestrator.reports.document.public import surroundings
-    from orchestrator.reports.web.server import listen, server
+    from orchestrator import api
+    from orchestrator.web.server import listen, server
 
     # A store that can't be read is an error now, and not on every page.
-    ask(surroundings)
+    api.surroundings()
     listener = listen(host, port)
     with listener.socket, suppress(KeyboardInterrupt):
         if not listener.is_private:
@@ -90,8 +88,8 @@ def site(
     as_json: Json = False,
 ) -> None:
     """Write the site of `paddock serve` as static files."""
-    from orchestrator.reports.terminal.page import Page, inert
-    from orchestrator.reports.web.snapshot import write_site
+    from orchestrator.render.terminal.page import Page, inert
+    from orchestrator.web.snapshot import write_site
 
     names = write_site(
         folder, title, lambda doing: print(inert(doing).plain, file=sys.stderr), force=force

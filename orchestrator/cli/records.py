@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.cli.options import Json, print_json
 
 # Enough to see how close the race was, few enough to keep a lane on a few lines.
@@ -63,9 +63,8 @@ def leaderboard(
 
     All filters must hold. Repeat one, or use commas, for alternatives.
     """
-    from orchestrator.questions import ask_for_list
-    from orchestrator.reports.filters import LeaderboardFilter
-    from orchestrator.reports.leaderboard import leaderboard as current_records
+    from orchestrator import api
+    from orchestrator.results.filters import LeaderboardFilter
 
     if as_json and form in (Format.markdown, Format.csv):
         raise InputError(f"--json and --format {form} ask for different things. Give one.")
@@ -79,25 +78,22 @@ def leaderboard(
         since=since,
         until=until,
     )
-    records = ask_for_list(current_records, wanted, top - 1 if top else _RUNNERS_UP * runners_up)
+    records = api.leaderboard.or_empty(wanted, top - 1 if top else _RUNNERS_UP * runners_up)
     others = None
     if imported:
-        from orchestrator.reports.leaderboard_imports import imported_beside
-
-        others = ask_for_list(imported_beside, wanted)
+        others = api.imported_beside.or_empty(wanted)
     if as_json or form == Format.json:
         print_json(records if others is None else {"records": records, "imported": others})
         return
-    from orchestrator.reports.leaderboard_tables import as_csv, as_markdown, sections
-    from orchestrator.reports.markdown import markdown_text
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.reports.vacant_lanes import vacant_lanes
+    from orchestrator.render.leaderboard import as_csv, as_markdown, sections
+    from orchestrator.render.markdown import markdown_text
+    from orchestrator.render.terminal.page import Page
 
     tables = list(sections(records))
-    vacant = [lane.in_words for lane in ask_for_list(vacant_lanes, wanted)]
+    vacant = [lane.in_words for lane in api.vacant_lanes.or_empty(wanted)]
     rows = []
     if others:
-        from orchestrator.reports.leaderboard_imports import imported_rows, imported_sections
+        from orchestrator.render.imported import imported_rows, imported_sections
 
         tables += imported_sections(others)
         rows = imported_rows(others)
@@ -110,7 +106,7 @@ def leaderboard(
     elif form == Format.markdown:
         print("\n\n".join(filter(None, [as_markdown(tables), *map(markdown_text, vacant)])))
     else:
-        from orchestrator.reports.terminal.leaderboard import print_leaderboard
+        from orchestrator.render.terminal.leaderboard import print_leaderboard
 
         if tables:
             print_leaderboard(tables)
@@ -118,7 +114,7 @@ def leaderboard(
 
 
 def _print_csv(text: str) -> None:
-    from orchestrator.reports.terminal.printable import printable
+    from orchestrator.render.terminal.page import printable
 
     sys.stdout.write(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
 
@@ -135,12 +131,11 @@ def history(
     as_json: Json = False,
 ) -> None:
     """Print a lane's records, and what changed at each step."""
-    from orchestrator.questions import ask
-    from orchestrator.reports.lane_history import lane_history
-    from orchestrator.reports.terminal.changes import print_history
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator import api
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.render.terminal.records import print_history
 
-    chain = ask(lane_history, " ".join(lane))
+    chain = api.lane_history(" ".join(lane))
     print_json(chain) if as_json else print_history(Page(), chain)
 
 
@@ -153,12 +148,11 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Compare two configs: source, flags, environment, figures."""
-    from orchestrator.questions import ask
-    from orchestrator.reports.config_diff import config_diff
-    from orchestrator.reports.terminal.changes import print_diff
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator import api
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.render.terminal.records import print_diff
 
-    found = ask(config_diff, a, b, device)
+    found = api.config_diff(a, b, device)
     print_json(found) if as_json else print_diff(Page(), found)
 
 
@@ -168,11 +162,10 @@ def retract(
     as_json: Json = False,
 ) -> None:
     """Withdraw a record and restore the one before it."""
-    from orchestrator.questions import ask
-    from orchestrator.reports.retraction import retract_record
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator import api
+    from orchestrator.render.terminal.page import Page
 
-    done = ask(retract_record, record, reason)
+    done = api.retract_record(record, reason)
     if as_json:
         print_json(done)
     elif done.holder:
@@ -195,20 +188,19 @@ def recheck(
     as_json: Json = False,
 ) -> None:
     """Measure records again, and say which still hold."""
-    from orchestrator import rechecks
+    from orchestrator import api
+    from orchestrator.api.submission import cards_at_hand
     from orchestrator.cli.following import see_through
-    from orchestrator.questions import ask
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.reports.terminal.rechecks import print_rechecks
-    from orchestrator.submission import cards_at_hand
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.render.terminal.records import print_rechecks
 
-    chosen, found = ask(rechecks.chosen, records or []), []
+    chosen, found = api.records_to_recheck(records or []), []
     cards = cards_at_hand()
     try:
         for record_id in chosen:
-            if experiment_id := ask(rechecks.enqueue_recheck, record_id, cards):
+            if experiment_id := api.enqueue_recheck(record_id, cards):
                 see_through(experiment_id)
-            found.append(ask(rechecks.outcome_of, record_id, experiment_id))
+            found.append(api.recheck_outcome(record_id, experiment_id))
     finally:
         # Also those that were done before an interruption.
         if found and not as_json:

@@ -15,27 +15,24 @@ def status(
     as_json: Json = False,
 ) -> None:
     """List experiments and hosts, and say why anything waits."""
-    from orchestrator.questions import ask_for_list
-    from orchestrator.reports.status import current_status
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.reports.terminal.status import print_status
-    from orchestrator.reports.terminal.watching import watch_status
+    from orchestrator import api
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.render.terminal.status import print_status, watch_status
 
     if watch:
-        watch_status(lambda: ask_for_list(current_status, only=experiment), as_json=as_json)
+        watch_status(lambda: api.current_status.or_empty(only=experiment), as_json=as_json)
         return
-    report = ask_for_list(current_status, only=experiment)
+    report = api.current_status.or_empty(only=experiment)
     print_json(report) if as_json else print_status(Page(), report)
 
 
 def show(experiment: Experiment = None, as_json: Json = False) -> None:
     """Print an experiment's results, verdicts and reruns."""
-    from orchestrator.questions import ask
-    from orchestrator.reports.progress import shown
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.reports.terminal.results import print_experiment
+    from orchestrator import api
+    from orchestrator.render.terminal.experiment import print_experiment
+    from orchestrator.render.terminal.page import Page
 
-    report = ask(shown, experiment)
+    report = api.get_experiment(experiment)
     if as_json:
         print_json(report)
         return
@@ -58,12 +55,11 @@ def logs(
     as_json: Json = False,
 ) -> None:
     """Print servers' commands and logs; in JSON, samples too."""
-    from orchestrator.questions import ask
-    from orchestrator.reports.progress import logged
-    from orchestrator.reports.terminal.logs import print_logs
-    from orchestrator.reports.terminal.page import Page
+    from orchestrator import api
+    from orchestrator.render.terminal.experiment import print_logs
+    from orchestrator.render.terminal.page import Page
 
-    found = ask(logged, wanted, config)
+    found = api.get_logs(wanted, config)
     if as_json:
         print_json(found)
     elif found:

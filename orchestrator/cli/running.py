@@ -17,8 +17,8 @@ def run(spec: SpecFile, as_json: Json = False) -> None:
 
 def submit(spec: SpecFile, as_json: Json = False) -> None:
     """Pin a spec's sources and queue it. Prints its id."""
+    from orchestrator.api.calls import head_is_up
     from orchestrator.cli import following
-    from orchestrator.questions import head_is_up
 
     experiment_id = following.submit(spec)
     if as_json:
@@ -36,11 +36,10 @@ def resume(experiment: Experiment = None, as_json: Json = False) -> None:
 
     By default the latest unfinished one.
     """
+    from orchestrator import api
     from orchestrator.cli import following
-    from orchestrator.questions import ask
-    from orchestrator.scheduler import requests
 
-    following.follow(ask(requests.resume, experiment), as_json=as_json)
+    following.follow(api.resume(experiment), as_json=as_json)
 
 
 def cancel(
@@ -48,10 +47,9 @@ def cancel(
     as_json: Json = False,
 ) -> None:
     """Stop an experiment. What it measured is kept."""
-    from orchestrator.questions import ask
-    from orchestrator.scheduler import requests
+    from orchestrator import api
 
-    experiment_id = ask(requests.cancel_named, experiment)
+    experiment_id = api.cancel(experiment)
     if as_json:
         print_json({"id": experiment_id, "state": "cancelled"})
     else:
@@ -76,8 +74,7 @@ def rerun(
     as_json: Json = False,
 ) -> None:
     """Run an attempt again beside its opponent, then decide afresh."""
+    from orchestrator import api
     from orchestrator.cli import following
-    from orchestrator.questions import ask
-    from orchestrator.scheduler import requests
 
-    following.follow(ask(requests.rerun, attempt), as_json=as_json)
+    following.follow(api.rerun(attempt), as_json=as_json)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.cli.options import Json, SpecFile, print_json
 
 
@@ -36,7 +36,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Write the quickstart, a study, or a spec from your command."""
-    from orchestrator.file_changes import change_files
+    from agents.system.file_changes import change_files
     from orchestrator.spec.starter import quickstart, spec_from_command, study_file
 
     if study is not None and command_line is not None:
@@ -61,21 +61,22 @@ def init(
 def plan(spec: SpecFile, as_json: Json = False) -> None:
     """Check a spec and list what it would do. Works offline."""
     from agents.devices.discovery import discover
-    from orchestrator.reports.precedents import Precedents
-    from orchestrator.reports.preview import preview
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.reports.terminal.plans import print_preview
-    from orchestrator.scheduler.placement import device_groups
-    from orchestrator.spec.load import load_host_settings, load_spec
+    from orchestrator.api.submission import read_spec
+    from orchestrator.model.device_groups import device_groups
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.render.terminal.plans import print_preview
+    from orchestrator.results.past_runs import PastRuns
+    from orchestrator.results.preview import preview
+    from orchestrator.spec.load import load_host_settings
     from orchestrator.store.database import NoStore, Store
 
-    loaded, host = load_spec(spec), load_host_settings()
+    loaded, host = read_spec(spec), load_host_settings()
     groups = device_groups(loaded.plan, discover(host.name).devices)
     store = None
     with suppress(NoStore):
         store = Store.open_existing()
     with store.read() if store else nullcontext() as tx:
-        report = preview(loaded, groups, Precedents(tx), host.model_folders)
+        report = preview(loaded, groups, PastRuns(tx), host.model_folders)
     print_json(report) if as_json else print_preview(Page(), report)
 
 
@@ -88,15 +89,16 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Compile a spec's builds ahead of time, even without the card."""
-    from agents.progress import Progress
-    from orchestrator.reports.terminal.live import LiveProgress
-    from orchestrator.reports.terminal.page import Page
-    from orchestrator.scheduler.prebuild import prebuild
-    from orchestrator.spec.load import load_host_settings, load_spec
+    from agents.system.progress import Progress
+    from orchestrator.api.submission import read_spec
+    from orchestrator.render.terminal.live import LiveProgress
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.spec.load import load_host_settings
+    from orchestrator.spec.prebuild import prebuild
 
     display = LiveProgress()
     with display.shown():
-        built = prebuild(load_spec(spec), arch, load_host_settings(), Progress(display.activity))
+        built = prebuild(read_spec(spec), arch, load_host_settings(), Progress(display.activity))
     if as_json:
         print_json([{"name": name, **dict(result)} for name, result in built])
         return

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from agents import folders, privacy
-from agents.children import supervised
+from agents.system import folders
+from agents.system.children import supervised
 
 _log = logging.getLogger("paddock")
 _LONGEST_LOG_BYTES = 20 << 20
@@ -28,11 +28,11 @@ def open_log(name: str) -> IO[bytes]:
     """On a full disk the cluster goes on without it."""
     path = log_file(name)
     try:
-        privacy.make_folder(path.parent)
+        folders.make_folder(path.parent)
         if path.exists() and path.stat().st_size > _LONGEST_LOG_BYTES:
             path.replace(path.with_suffix(".log.1"))
         log = path.open("ab")
-        privacy.restrict(path)
+        folders.restrict(path)
         return log
     except OSError:
         return Path(os.devnull).open("ab")

@@ -12,7 +12,7 @@ from typing import Any
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from agents.head import VERSION_HEADER
+from agents.service.head import VERSION_HEADER
 
 _TLS_HANDSHAKE = b"\x16"
 _FIRST_BYTE_S = 30

@@ -11,17 +11,17 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from agents.errors import PaddockError
-from agents.frozen import Frozen
-from agents.head import Head
-from agents.orders import Inventory, News, Orders
-from agents.progress import Progress
+from agents.protocol.orders import Inventory, News, Orders
+from agents.service.head import Head
+from agents.system.errors import PaddockError
+from agents.system.frozen import Frozen
+from agents.system.progress import Progress
 from orchestrator.cluster import ray_runtime
 from orchestrator.cluster.node import AGENT_LABEL
 from orchestrator.cluster.ray_tls import Encryption
 from orchestrator.scheduler.dispatch import Dispatcher
-from orchestrator.scheduler.journal import Journal, start_logging
-from orchestrator.scheduler.seat import take_seat
+from orchestrator.scheduler.leadership import take_leadership
+from orchestrator.scheduler.observer import Journal, start_logging
 from orchestrator.store.database import Conflict, Store, Unavailable
 
 _log = logging.getLogger("paddock")
@@ -74,7 +74,7 @@ class _Driver:
         import ray
         from ray.exceptions import GetTimeoutError, RayError
 
-        from agents.actor import agent_on
+        from agents.service.actor import agent_on
 
         agent = agent_on(node_id)
         try:
@@ -126,7 +126,7 @@ def _main(plan: DriverPlan) -> None:
     start_logging()
     journal = Journal()
     store = Store.open()
-    with take_seat(store, None, Progress(journal.activity), plan.head.address) as seat:
+    with take_leadership(store, None, Progress(journal.activity), plan.head.address) as seat:
         ray_runtime.connect(
             plan.ray_address, plan.ip, plan.head.token_file, plan.store_id, plan.encryption
         )

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from agents.errors import PaddockError
-from agents.host import HostSettings
-from agents.orders import Inventory, News, Orders
+from agents.protocol.host_settings import HostSettings
+from agents.protocol.orders import Inventory, News, Orders
+from agents.system.errors import PaddockError
 from orchestrator.cluster.ray_runtime import embedded_ray
 
 # An agent answers at once, unless it is starting on a loaded host or restoring a service.
@@ -64,7 +64,7 @@ class RayAgent:
 @contextmanager
 def embedded_agent(host: HostSettings, spool_folder: Path) -> Iterator[RayAgent]:
     with embedded_ray(for_agent=True):
-        from agents.actor import start_agent
+        from agents.service.actor import start_agent
 
         yield RayAgent(start_agent(host, spool_folder))
 

@@ -12,18 +12,26 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from agents.builds.kept import Kept, scratch_folder
-from agents.certificates import head_context
-from agents.errors import InputError, PaddockError
-from agents.head import VERSION_HEADER, paddock_version
-from agents.inputs import MOST_BYTES
-from agents.progress import Progress
-from orchestrator.cluster.admission import admit
+from agents.service.head import MOST_BYTES, VERSION_HEADER, paddock_version
+from agents.system.certificates import head_context
+from agents.system.errors import InputError, PaddockError
+from agents.system.progress import Progress
+from orchestrator.api.calls import answer_for_client
 from orchestrator.cluster.door import Door
-from orchestrator.cluster.handshake import Hello, Welcome, version_mismatch
-from orchestrator.questions import answer_for_client
+from orchestrator.cluster.handshake import (
+    Hello,
+    Welcome,
+    software,
+    software_mismatch,
+    version_mismatch,
+)
+from orchestrator.scheduler.fleet import answers_lately
+from orchestrator.store import hosts
 from orchestrator.store.database import Store, Unavailable
 
 _log = logging.getLogger("paddock")
+# An upgrade on disk does not reach a head that is running.
+_AS_STARTED = software()
 
 
 def gateway(store: Store, token: str, welcome: Callable[[], Welcome]) -> FastAPI:
@@ -46,10 +54,10 @@ def gateway(store: Store, token: str, welcome: Callable[[], Welcome]) -> FastAPI
         response.headers[VERSION_HEADER] = paddock_version()
         return response
 
-    @app.post("/ask/{module}/{name}")
-    async def ask(module: str, name: str, request: Request) -> Response:
+    @app.post("/ask/{name}")
+    async def ask(name: str, request: Request) -> Response:
         sent = await request.body()
-        return Response(await run_in_threadpool(answer_for_client, store, module, name, sent))
+        return Response(await run_in_threadpool(answer_for_client, store, name, sent))
 
     @app.post("/hello")
     async def hello(request: Request) -> Welcome:
@@ -118,3 +126,18 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
     finally:
         server.should_exit = True
         thread.join(5)
+
+
+def admit(store: Store, hello: Hello) -> None:
+    with store.write() as tx:
+        row = hosts.get_or_add(tx, hello.host)
+        if row.machine_id not in (None, hello.machine_id) and answers_lately(row):
+            raise InputError(
+                f'Another machine is in the cluster as "{hello.host}". Give this one a `name` of '
+                "its own in host.yaml."
+            )
+        row.machine_id = hello.machine_id
+        # Kept, so that `status` can say why the host stays away.
+        row.problem = problem = software_mismatch(_AS_STARTED, hello)
+    if problem:
+        raise InputError(problem)

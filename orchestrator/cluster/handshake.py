@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import agents
-from agents.frozen import Frozen
+from agents.system.frozen import Frozen
 from orchestrator.cluster.ray_tls import Encryption
 
 

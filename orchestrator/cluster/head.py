@@ -3,21 +3,21 @@
 import logging
 import os
 
-from agents.head import read_token
-from agents.joined import AgentSetup
-from orchestrator.cluster import membership, network, ray_tls
-from orchestrator.cluster.admission import admit
+from agents.service import membership
+from agents.service.agent import AgentSetup
+from agents.service.head import read_token
+from agents.service.membership import Membership
+from orchestrator.cluster import network, ray_tls
 from orchestrator.cluster.child import Child
 from orchestrator.cluster.driver import DriverPlan
-from orchestrator.cluster.gateway import gateway, serving
+from orchestrator.cluster.gateway import admit, gateway, serving
 from orchestrator.cluster.handshake import Welcome
-from orchestrator.cluster.membership import Membership
 from orchestrator.cluster.node import Node, NodePlan, environment
 from orchestrator.cluster.options import HeadOptions
 from orchestrator.cluster.supervisor import as_member, hello_from, keep_doing
-from orchestrator.scheduler.seat import spool_folder
+from orchestrator.scheduler.leadership import spool_folder
 from orchestrator.spec.load import load_host_settings
-from orchestrator.store import seats
+from orchestrator.store import leadership
 from orchestrator.store.database import Store
 
 _log = logging.getLogger("paddock")
@@ -28,7 +28,7 @@ class RunningHead:
         self._options = options
         self._store = Store.open()
         with self._store.write() as tx:
-            self._store_id = seats.get_or_add(tx).store_id
+            self._store_id = leadership.get_or_add(tx).store_id
         self._node = Node()
         self._scheduler = Child("scheduler")
         self._session: str | None = None

@@ -9,18 +9,18 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from agents.errors import InputError, PaddockError
-from agents.frozen import Frozen
-from agents.head import Head, Unreachable, checked_address, read_token
-from agents.locks import is_held
-from orchestrator.cluster import membership, network, ray_tls, supervisor
+from agents.service import membership
+from agents.service.head import Head, Unreachable, checked_address, read_token
+from agents.service.membership import Membership
+from agents.system.errors import InputError, PaddockError
+from agents.system.frozen import Frozen
+from agents.system.locks import is_held
+from orchestrator import api
+from orchestrator.cluster import network, ray_tls, supervisor
 from orchestrator.cluster.child import log_file, open_log
-from orchestrator.cluster.membership import Membership
 from orchestrator.cluster.options import HeadOptions
-from orchestrator.questions import ask_head
-from orchestrator.reports.status import current_status
-from orchestrator.scheduler.journal import start_logging
-from orchestrator.scheduler.seat import seated
+from orchestrator.scheduler.leadership import current_leader
+from orchestrator.scheduler.observer import start_logging
 from orchestrator.spec.load import load_host_settings
 from orchestrator.store.database import Store
 
@@ -90,7 +90,7 @@ def start_head(options: HeadOptions) -> Started:
     supervisor.refuse_if_running()
     host = load_host_settings().name if options.with_agent else None
     with Store.open().read() as tx:
-        if seat := seated(tx):
+        if seat := current_leader(tx):
             holder = seat.head_address or f"`paddock run` of {seat.experiment_id}"
             raise PaddockError(
                 f"This store has a scheduler already: {holder}. Wait for it, or stop it first."
@@ -142,7 +142,7 @@ def _start(role: str, arguments: Sequence[str], head: Head, host: str | None) ->
         if process.poll() is not None:
             raise PaddockError(log.read_bytes()[logged_before:].decode(errors="replace").strip())
         try:
-            status = ask_head(head, current_status, 0)
+            status = api.current_status.through(head, 0)
         except Unreachable:
             return False
         own = next((each for each in status.hosts if each.name == host), None)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from agents.errors import InputError, PaddockError
+from agents.system.errors import InputError, PaddockError
 
 LOOPBACK = "127.0.0.1"
 

@@ -5,12 +5,12 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from agents import folders
-from agents.frozen import Frozen
-from agents.joined import SETUP_VARIABLE, AgentSetup
+from agents.service.agent import SETUP_VARIABLE, AgentSetup
+from agents.service.membership import cluster_folder
+from agents.system import folders
+from agents.system.frozen import Frozen
 from orchestrator.cluster import ray_runtime, ray_tls
 from orchestrator.cluster.child import Child
-from orchestrator.cluster.membership import cluster_folder
 
 AGENT_LABEL = "paddock-store"
 HOST_VARIABLES = ("PADDOCK_HOME", "PADDOCK_CACHE", "PADDOCK_HOST_FILE", "PADDOCK_SECRETS")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from agents.head import Head
-from orchestrator.cluster import membership
+from agents.service import membership
+from agents.service.head import Head
 from orchestrator.cluster.ray_tls import Encryption
 
 

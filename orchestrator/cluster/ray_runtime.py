@@ -25,7 +25,7 @@ from typing import Any
 
 import psutil
 
-from agents.errors import PaddockError
+from agents.system.errors import PaddockError
 from orchestrator.cluster import ray_tls
 
 _ENVIRONMENT = {
@@ -67,7 +67,7 @@ _ONE_WARM_WORKER = {
     "RAY_enable_worker_prestart": "1",
     "RAY_preload_python_modules": "orchestrator.cluster.warm_worker",
 }
-AGENT_MODULE = "agents.agent"
+AGENT_MODULE = "agents.service.agent"
 # The API server is the process that contacts the outside; the others only poll.
 _PROCESSES_NOT_STARTED = ("start_api_server", "start_monitor", "start_log_monitor")
 # The raylet's option for each helper, and the ports that it waits for. Both serve plain HTTP on the

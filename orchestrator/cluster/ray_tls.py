@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Literal
 
-from agents.errors import InputError
-from agents.head import Unreachable, read_token
+from agents.service.head import Unreachable, read_token
+from agents.system.errors import InputError
 
 Encryption = Literal["token", "own", "none"]
 """With certificates from the token, with an existing Ray's own, or not at all."""
@@ -35,7 +35,7 @@ def variables(encryption: Encryption, token_file: Path, ip: str) -> dict[str, st
         return {}
     if encryption == "own":
         return {"RAY_USE_TLS": "1"} | own_settings()
-    from agents.certificates import path_of
+    from agents.system.certificates import path_of
 
     paths = map(path_of, _files(read_token(token_file), ip))
     return {"RAY_USE_TLS": "1"} | dict(zip(_FILES, paths, strict=True))
@@ -57,7 +57,7 @@ def own_settings() -> dict[str, str]:
 @cache
 def _files(token: str, ip: str) -> list[IO[bytes]]:
     """Kept open, because Ray reads them again for each connection."""
-    from agents.certificates import authority_pem, identity_pem, in_memory
+    from agents.system.certificates import authority_pem, identity_pem, in_memory
 
     contents = authority_pem(token), *identity_pem(token, ip, "127.0.0.1", "localhost")
     return [in_memory(content) for content in contents]

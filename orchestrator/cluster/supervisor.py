@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from agents import folders
-from agents.errors import InputError, PaddockError
 from agents.guards.services import restore_services
-from agents.head import Head
-from agents.joined import AgentSetup
-from agents.locks import hold
-from agents.progress import Progress
-from orchestrator.cluster import membership, network, ray_tls
+from agents.service import membership
+from agents.service.agent import AgentSetup
+from agents.service.head import Head
+from agents.service.membership import Membership
+from agents.system import folders
+from agents.system.errors import InputError, PaddockError
+from agents.system.locks import hold
+from agents.system.progress import Progress
+from orchestrator.cluster import network, ray_tls
 from orchestrator.cluster.handshake import Hello, Welcome, software
-from orchestrator.cluster.membership import Membership
 from orchestrator.cluster.node import Node, NodePlan
 from orchestrator.cluster.record_watch import RecordWatch
 from orchestrator.spec.load import load_host_settings

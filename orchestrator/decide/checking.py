@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.decide import standings
 from orchestrator.decide.checks.pricing import priced_lanes
-from orchestrator.decide.contest import Contest
 from orchestrator.decide.evidence import Duel, Evidence, Task
+from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.steps import Output, Retire, RunRound, Withdraw
 from orchestrator.decide.verdicts import verdict_of
 
 
-def withdrawal(contests: Sequence[Contest]) -> Withdraw | Retire | None:
+def withdrawal(contests: Sequence[LaneState]) -> Withdraw | Retire | None:
     """A record goes once its output is shown to be wrong. One that had been right is stale."""
     for contest in _defended_records(contests):
         checks, lane = contest.checks, contest.lane
@@ -25,20 +25,20 @@ def withdrawal(contests: Sequence[Contest]) -> Withdraw | Retire | None:
     return None
 
 
-def of_holders(evidence: Evidence, contests: Sequence[Contest]) -> RunRound | None:
+def of_holders(evidence: Evidence, contests: Sequence[LaneState]) -> RunRound | None:
     """Before the race, or a broken holder would put sound challengers out of it."""
     return round_of(evidence, map(_of_incumbent, _defended_records(contests)))
 
 
 def of_challengers(
-    evidence: Evidence, contests: Sequence[Contest], duels: Sequence[Duel]
+    evidence: Evidence, contests: Sequence[LaneState], duels: Sequence[Duel]
 ) -> RunRound | None:
     challengers = {duel.lane: duel.challenger for duel in duels}
     contested = (contest for contest in contests if contest.lane.id in challengers)
     return round_of(evidence, (_of_challenger(c, challengers[c.lane.id]) for c in contested))
 
 
-def before_concluding(evidence: Evidence, contests: Sequence[Contest]) -> RunRound | None:
+def before_concluding(evidence: Evidence, contests: Sequence[LaneState]) -> RunRound | None:
     """These go past the budget, which must not be a way around the check."""
     if evidence.checks is None:
         return None
@@ -46,16 +46,16 @@ def before_concluding(evidence: Evidence, contests: Sequence[Contest]) -> RunRou
     return round_of(evidence, [*claims, *_of_prices(evidence, contests)])
 
 
-def _defended_records(contests: Sequence[Contest]) -> Iterator[Contest]:
+def _defended_records(contests: Sequence[LaneState]) -> Iterator[LaneState]:
     return (c for c in contests if c.policy.promote and c.lane.held and c.defended and not c.taken)
 
 
-def _of_incumbent(contest: Contest) -> Task | None:
+def _of_incumbent(contest: LaneState) -> Task | None:
     checks = contest.checks
     return checks.output.owed_by_holder(contest.lane.id, contest.incumbent) if checks else None
 
 
-def _of_challenger(contest: Contest, config: str) -> Task | None:
+def _of_challenger(contest: LaneState, config: str) -> Task | None:
     if contest.checks is None:
         return None
     output, lane, incumbent = contest.checks.output, contest.lane.id, contest.incumbent
@@ -63,7 +63,7 @@ def _of_challenger(contest: Contest, config: str) -> Task | None:
     return usual or output.owed_for_a_loop(config, lane, incumbent)
 
 
-def _of_claims(contest: Contest) -> Iterator[Task | None]:
+def _of_claims(contest: LaneState) -> Iterator[Task | None]:
     if contest.duel and contest.result(contest.duel) == "won":
         yield _of_challenger(contest, contest.duel.challenger)
     elif standings.claims_empty_lane(contest) and standings.has_interval(contest):
@@ -76,7 +76,7 @@ def _of_claims(contest: Contest) -> Iterator[Task | None]:
                 yield _of_challenger(contest, config)
 
 
-def _of_prices(evidence: Evidence, contests: Sequence[Contest]) -> Iterator[Task | None]:
+def _of_prices(evidence: Evidence, contests: Sequence[LaneState]) -> Iterator[Task | None]:
     if not (checks := evidence.checks):
         return
     measured = {c.lane.id: c for c in contests if c.defended and c.raced[c.incumbent]}

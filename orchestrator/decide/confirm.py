@@ -3,8 +3,8 @@
 import math
 from typing import Literal
 
-from orchestrator.decide.fit import Fit
 from orchestrator.decide.intervals import Mean, t_quantile
+from orchestrator.decide.pairs import Fit
 
 # Dense where clear gains are proven, sparse later to save α; even, so that ABBA is complete.
 LOOKS = (3, 4, 6, 8, 10, 12, 16, 20, 26, 34, 48)

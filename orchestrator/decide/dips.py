@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median, median_low
 
-from orchestrator.decide.contest import Contest
+from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.ledger import Cell, Reading, counted
 
 # Without a floor, a quiet card has most of its healthy trials flagged.
@@ -57,9 +57,9 @@ def allowance(own: Sequence[float], pooled: float | None) -> float:
 class Dips:
     """Judges any reading of an experiment against the readings that count now."""
 
-    def __init__(self, contests: Sequence[Contest]) -> None:
+    def __init__(self, contests: Sequence[LaneState]) -> None:
         self._contests = {contest.lane.id: contest for contest in contests}
-        self._curves: dict[str, list[Contest]] = {}
+        self._curves: dict[str, list[LaneState]] = {}
         self._allowances: dict[tuple[str, str], float] = {}
         self._healthy_from: dict[tuple[str, str], float] = {}
         for contest in sorted(contests, key=lambda contest: contest.lane.depth):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from agents.contract import RoundPrompt
+from agents.protocol.config import RoundPrompt
 
 if TYPE_CHECKING:
     from orchestrator.decide.checks.every import Checks
@@ -14,15 +14,6 @@ TaskKind = Literal[
     "check",  # be held against it
     "price",  # be held against the most exact lane's
 ]
-
-
-@dataclass(frozen=True, slots=True)
-class Policy:
-    margin: float = 0.01
-    """The smallest gain worth a record, as a fraction."""
-    rounds: int | None = None
-    """Measure every config this many times instead of racing."""
-    promote: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from orchestrator.decide.steps import Estimate
+from orchestrator.model.figures import Estimate
 
 TAIL = 0.025
 """Each tail of a displayed 95% interval."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from orchestrator.decide import cards, checking, order, race, reruns, settling, standings, wording
-from orchestrator.decide.contest import Contest, contests_of
+from orchestrator.decide import cards, checking, race, reruns, settling, standings, wording
 from orchestrator.decide.dips import Dips
-from orchestrator.decide.evidence import Duel, Evidence, Phase, Policy
+from orchestrator.decide.evidence import Duel, Evidence, Phase
+from orchestrator.decide.lane_state import LaneState, lane_states
 from orchestrator.decide.steps import Conclude, Retire, RunRound, Step, Supersede, Sustain
+from orchestrator.model.plan import Policy
 
 # Rounds that an empty lane's baseline may run alone to earn an interval, should some be lost.
 MOST_TOP_UPS = 3
@@ -14,7 +15,7 @@ MOST_TOP_UPS = 3
 
 def advance(evidence: Evidence, policy: Policy) -> Step:
     """What to do next, once every trial and rerun asked for so far has an attempt."""
-    contests = contests_of(evidence, policy)
+    contests = lane_states(evidence, policy)
     dips = Dips(contests)
     if rulings := reruns.rulings(contests, dips):
         return Supersede(rulings)
@@ -32,7 +33,7 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
     return Conclude(tuple(standings.outcome_of(contest, dips, final=True) for contest in contests))
 
 
-def _retirement(contests: Sequence[Contest]) -> Retire | None:
+def _retirement(contests: Sequence[LaneState]) -> Retire | None:
     """A holder that can't run leaves its lane, once another config has got further than it did."""
     for contest in contests:
         holder = contest.contenders[contest.lane.incumbent]
@@ -43,7 +44,7 @@ def _retirement(contests: Sequence[Contest]) -> Retire | None:
     return None
 
 
-def _next(evidence: Evidence, contests: Sequence[Contest]) -> RunRound | None:
+def _next(evidence: Evidence, contests: Sequence[LaneState]) -> RunRound | None:
     if step := checking.of_holders(evidence, contests) or _race_round(
         evidence, {c.lane.id: race.entrants(c) for c in contests}
     ):
@@ -57,7 +58,7 @@ def _next(evidence: Evidence, contests: Sequence[Contest]) -> RunRound | None:
     )
 
 
-def _lacks_an_answer(contest: Contest) -> bool:
+def _lacks_an_answer(contest: LaneState) -> bool:
     unmeasured = not all(contest.raced.values())
     return unmeasured or bool(race.entrants(contest) or open_duel(contest) or top_up(contest))
 
@@ -70,14 +71,14 @@ def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
     """
     if evidence.out_of_budget:
         return None
-    contests = contests_of(evidence, policy)
+    contests = lane_states(evidence, policy)
     if checking.of_holders(evidence, contests):
         return None
     opening = (contest for contest in contests if race.is_opening(contest))
     return _race_round(evidence, {contest.lane.id: contest.running for contest in opening})
 
 
-def open_duel(contest: Contest) -> Duel | None:
+def open_duel(contest: LaneState) -> Duel | None:
     """The confirmation that needs another pair, the race being over."""
     if contest.duel:
         return None if contest.result(contest.duel) else contest.duel
@@ -85,7 +86,7 @@ def open_duel(contest: Contest) -> Duel | None:
     return Duel(contest.lane.id, leader, contest.incumbent) if leader else None
 
 
-def top_up(contest: Contest) -> list[str]:
+def top_up(contest: LaneState) -> list[str]:
     """An empty lane's baseline, if it lacks only the trials to give its record an interval."""
     allowed = (contest.policy.rounds or race.FULL_ROUNDS) + MOST_TOP_UPS
     short = standings.claims_empty_lane(contest) and not standings.has_interval(contest)
@@ -102,7 +103,7 @@ def _race_round(
     configs = [contender.name for contender in evidence.contenders if contender.name in wanted]
     turn = sum(round_.phase in ("race", "settle") for round_ in evidence.rounds)
     lanes = tuple(lane for lane, names in entrants.items() if names)
-    return RunRound(len(evidence.rounds), phase, order.balanced(configs, turn), lanes)
+    return RunRound(len(evidence.rounds), phase, balanced(configs, turn), lanes)
 
 
 def _confirmation(evidence: Evidence, duels: Sequence[Duel]) -> RunRound | None:
@@ -112,5 +113,16 @@ def _confirmation(evidence: Evidence, duels: Sequence[Duel]) -> RunRound | None:
     configs = [contender.name for contender in evidence.contenders if contender.name in wanted]
     turn = sum(round_.phase == "confirm" for round_ in evidence.rounds)
     lanes = tuple(duel.lane for duel in duels)
-    ordered = order.mirrored(configs, turn)
+    ordered = mirrored(configs, turn)
     return RunRound(len(evidence.rounds), "confirm", ordered, lanes, tuple(duels))
+
+
+def mirrored(configs: Sequence[str], turn: int) -> tuple[str, ...]:
+    """Forwards, then backwards (ABBA): a steady slide cancels over every two rounds."""
+    return tuple(reversed(configs)) if turn % 2 else tuple(configs)
+
+
+def balanced(configs: Sequence[str], turn: int) -> tuple[str, ...]:
+    """Mirrored, and rotated every two rounds, so that each config visits every position."""
+    shift = turn // 2 % len(configs)
+    return mirrored([*configs[shift:], *configs[:shift]], turn)

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
-from agents.contract import Point, Sample
+from agents.protocol.attempt import Sample
+from agents.protocol.config import Point
 
 # The fewest of which most can be usable while some are not. No confirmation looks any sooner.
 OPENING_ROUNDS = 3

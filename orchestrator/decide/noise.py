@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from orchestrator.decide import confirm
-from orchestrator.decide.evidence import Evidence, Policy
+from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.intervals import TAIL, t_quantile
 from orchestrator.decide.ledger import Block, counted, sheets_of
+from orchestrator.model.plan import Policy
 
 # "Provable" means promoted about nine times in ten, where the published figure can be trusted.
 MISS_RATE = 0.1

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from orchestrator.decide.contest import Contest
 from orchestrator.decide.intervals import t_quantile
+from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.ledger import Reading
 from orchestrator.decide.verdicts import verdict_of
 
@@ -20,13 +20,13 @@ NEARLY = 0.75
 ACCEPTANCE_STEP = 0.01
 
 
-def is_opening(contest: Contest) -> bool:
+def is_opening(contest: LaneState) -> bool:
     """Whether the next round is one that everything runs, whatever the earlier ones showed."""
     short = len(contest.races) < (contest.policy.rounds or FULL_ROUNDS)
     return short and not contest.taken and not contest.duel
 
 
-def entrants(contest: Contest) -> list[str]:
+def entrants(contest: LaneState) -> list[str]:
     """Who runs this lane's next race round, the incumbent included. Nobody: the race is over."""
     if is_opening(contest):
         return contest.running
@@ -44,7 +44,7 @@ def entrants(contest: Contest) -> list[str]:
     return [contest.incumbent, *racing] if racing else []
 
 
-def survivors(contest: Contest) -> list[str]:
+def survivors(contest: LaneState) -> list[str]:
     """The challengers that may still be the best and worth a record, best first."""
     field = _field(contest)
     levels = contest.fit.levels
@@ -60,7 +60,7 @@ def survivors(contest: Contest) -> list[str]:
     return ranked
 
 
-def leader(contest: Contest) -> str | None:
+def leader(contest: LaneState) -> str | None:
     """The challenger to confirm, once the race is over."""
     if not contest.policy.promote or not contest.defended or contest.taken:
         return None
@@ -81,7 +81,7 @@ def acceptance(readings: Sequence[Reading]) -> float | None:
     return accepted / drafted if drafted else None
 
 
-def _field(contest: Contest) -> list[str]:
+def _field(contest: LaneState) -> list[str]:
     """The last round's challengers; an earlier round's, if all of those have since gone out."""
     eligible = [
         config
@@ -94,16 +94,16 @@ def _field(contest: Contest) -> list[str]:
     return []
 
 
-def _ruled_out(contest: Contest, config: str) -> bool:
+def _ruled_out(contest: LaneState, config: str) -> bool:
     comparison = contest.compare(config, contest.incumbent)
     return comparison is not None and comparison.gain.high() < contest.margin
 
 
-def _undecided(contest: Contest, config: str) -> bool:
+def _undecided(contest: LaneState, config: str) -> bool:
     return verdict_of(contest, contest.compare(config, contest.incumbent)) == "undecided"
 
 
-def _reach(contest: Contest, configs: Sequence[str]) -> float:
+def _reach(contest: LaneState, configs: Sequence[str]) -> float:
     """How far one of these may trail another by luck alone."""
     fit = contest.fit
     if not fit.df:
@@ -112,7 +112,7 @@ def _reach(contest: Contest, configs: Sequence[str]) -> float:
     return t_quantile(fit.df, CUT_TAIL) * fit.deviation * math.sqrt(2 / trials)
 
 
-def _promising_outsiders(contest: Contest) -> list[str]:
+def _promising_outsiders(contest: LaneState) -> list[str]:
     """Configs that can't hold a record get no confirmation, so they race on to show a gain."""
     return [
         config
@@ -126,7 +126,7 @@ def _promising_outsiders(contest: Contest) -> list[str]:
     ]
 
 
-def _break_tie(contest: Contest, ranked: Sequence[str]) -> str:
+def _break_tie(contest: LaneState, ranked: Sequence[str]) -> str:
     """Among challengers within the margin of the fastest, the one whose drafts fare best."""
     levels = contest.fit.levels
     choice, best = ranked[0], acceptance(contest.raced[ranked[0]])

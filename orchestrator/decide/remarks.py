@@ -4,13 +4,12 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 
 from orchestrator.decide import wording
-from orchestrator.decide.contest import Contest
 from orchestrator.decide.dips import Dips
 from orchestrator.decide.evidence import Measurement
-from orchestrator.decide.fit import Fit
 from orchestrator.decide.intervals import Mean, t_quantile
+from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.ledger import Reading, counted
-from orchestrator.decide.pairs import Comparison, with_pooled_noise
+from orchestrator.decide.pairs import Comparison, Fit, with_pooled_noise
 from orchestrator.decide.verdicts import tails
 
 # Every lane is checked, so the note must be rare on a steady card.
@@ -30,7 +29,7 @@ SIDES: dict[str, tuple[Side, int, str]] = {
 }
 
 
-def drift(contest: Contest) -> str | None:
+def drift(contest: LaneState) -> str | None:
     """A slide along the order of the rounds' trials, or of the incumbent from round to round."""
     first = [r for config in contest.running for r in counted(contest.sheet[config]) if not r.retry]
     settings = [contest.contenders[reading.attempt.config].fingerprint for reading in first]
@@ -67,7 +66,7 @@ def _slide(
     return slide if sure and abs(slide) >= SMALLEST_DRIFT else None
 
 
-def unstable(contest: Contest, dips: Dips) -> dict[str, str]:
+def unstable(contest: LaneState, dips: Dips) -> dict[str, str]:
     """By config: it keeps dipping when the others don't, which its superseded dips would hide."""
     dipped = {
         config: [
@@ -86,7 +85,7 @@ def unstable(contest: Contest, dips: Dips) -> dict[str, str]:
     return found
 
 
-def side_gains(contest: Contest, comparison: Comparison) -> list[str]:
+def side_gains(contest: LaneState, comparison: Comparison) -> list[str]:
     """Proven gains in wall time or TTFT, from the pairs that gave none in the lane's metric."""
     tail = tails(contest, comparison)[1] / len(SIDES)
     found = []

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from orchestrator.decide import wording
-from orchestrator.decide.contest import Contest, contests_of
 from orchestrator.decide.dips import Dips
-from orchestrator.decide.evidence import Evidence, Policy
+from orchestrator.decide.evidence import Evidence
+from orchestrator.decide.lane_state import LaneState, lane_states
 from orchestrator.decide.ledger import MOST_RERUNS, Cell, Reading
 from orchestrator.decide.steps import Rerun, Supersession
+from orchestrator.model.plan import Policy
 
 
-def rulings(contests: Sequence[Contest], dips: Dips) -> tuple[Supersession, ...]:
+def rulings(contests: Sequence[LaneState], dips: Dips) -> tuple[Supersession, ...]:
     """Leave each trial that has been rerun with one measurement in each lane."""
     return tuple(
         ruling
@@ -22,7 +23,7 @@ def rulings(contests: Sequence[Contest], dips: Dips) -> tuple[Supersession, ...]
     )
 
 
-def wanted(contests: Sequence[Contest], dips: Dips) -> Rerun | None:
+def wanted(contests: Sequence[LaneState], dips: Dips) -> Rerun | None:
     """Every rerun that the earliest round in need of any calls for."""
     needs = [
         (contest, cell, reason)
@@ -47,7 +48,7 @@ def with_opponents(evidence: Evidence, attempt_id: str) -> Rerun:
             if attempt.id == attempt_id:
                 opponents = [
                     opponent
-                    for contest in contests_of(evidence, Policy())
+                    for contest in lane_states(evidence, Policy())
                     if (cell := contest.sheet.get(attempt.config, {}).get(round_.number))
                     for opponent in _opponents(contest, cell)
                 ]
@@ -55,7 +56,7 @@ def with_opponents(evidence: Evidence, attempt_id: str) -> Rerun:
     raise LookupError(f"no attempt {attempt_id} in this experiment")
 
 
-def _opponents(contest: Contest, cell: Cell) -> list[Cell]:
+def _opponents(contest: LaneState, cell: Cell) -> list[Cell]:
     """Who is rerun beside this trial, so that the cool-down favours neither side of a pair.
 
     Nobody, in a race of three or more: all share the incumbent's trial, and to replace it would
@@ -71,7 +72,7 @@ def _opponents(contest: Contest, cell: Cell) -> list[Cell]:
     return [other for other in cells if other and other.attempts]
 
 
-def _need(contest: Contest, cell: Cell, dips: Dips) -> str | None:
+def _need(contest: LaneState, cell: Cell, dips: Dips) -> str | None:
     if not 0 < len(cell.attempts) <= MOST_RERUNS:
         return None
     reading, last = cell.counted, cell.attempts[-1]

@@ -2,7 +2,7 @@
 
 import math
 
-from orchestrator.decide.contest import Contest
+from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.verdicts import rounds_to_settle, verdict_of
 
 MOST_ROUNDS = 3
@@ -12,7 +12,7 @@ WORTH_SETTLING = math.log(0.85)
 SMALL_FIELD = 4
 
 
-def entrants(contest: Contest) -> list[str]:
+def entrants(contest: LaneState) -> list[str]:
     """Who runs the next such round, the incumbent included."""
     policy, left = contest.policy, MOST_ROUNDS - contest.settling_rounds
     # Without promotion, `rounds` is all that runs.

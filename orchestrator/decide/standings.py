@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from orchestrator.decide import race, remarks, wording
-from orchestrator.decide.contest import Contest, contests_of
 from orchestrator.decide.dips import Dips
-from orchestrator.decide.evidence import Evidence, Policy
+from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.intervals import Mean
+from orchestrator.decide.lane_state import LaneState, lane_states
 from orchestrator.decide.ledger import Reading, counted
 from orchestrator.decide.pairs import Comparison, gain_of, paired
-from orchestrator.decide.steps import Estimate, LaneOutcome, Output, Standing, Verdict
+from orchestrator.decide.steps import LaneOutcome, Output, Standing, Verdict
 from orchestrator.decide.verdicts import rounds_to_settle, verdict_of
+from orchestrator.model.figures import Estimate
+from orchestrator.model.plan import Policy
 
 
 def standings(evidence: Evidence, policy: Policy) -> tuple[LaneOutcome, ...]:
     """The view so far. It promotes nobody."""
-    contests = contests_of(evidence, policy)
+    contests = lane_states(evidence, policy)
     dips = Dips(contests)
     return tuple(outcome_of(contest, dips, final=False) for contest in contests)
 
@@ -27,7 +29,7 @@ def paired_gain(
 ) -> Estimate | None:
     """The gain of a over b within rounds. It describes; it is not what a verdict rests on."""
     lanes = tuple(lane for lane in evidence.lanes if lane.id in (lane_a, lane_b))
-    contests = {c.lane.id: c for c in contests_of(replace(evidence, lanes=lanes), Policy())}
+    contests = {c.lane.id: c for c in lane_states(replace(evidence, lanes=lanes), Policy())}
     a, b = contests.get(lane_a), contests.get(lane_b)
     if not a or not b or config_a not in a.running or config_b not in b.running:
         return None
@@ -38,7 +40,7 @@ def paired_gain(
     return gain_of(pairs).as_gain() if pairs and a.lane.metric == b.lane.metric else None
 
 
-def claims_empty_lane(contest: Contest) -> bool:
+def claims_empty_lane(contest: LaneState) -> bool:
     barred = not contest.defended or not contest.contenders[contest.incumbent].may_hold
     if not contest.policy.promote or contest.lane.held or barred:
         return False
@@ -46,11 +48,11 @@ def claims_empty_lane(contest: Contest) -> bool:
     return not contest.unverifiable or _output(contest, contest.incumbent) is not None
 
 
-def has_interval(contest: Contest) -> bool:
+def has_interval(contest: LaneState) -> bool:
     return len(_used(contest, contest.incumbent)) > 1
 
 
-def outcome_of(contest: Contest, dips: Dips, *, final: bool) -> LaneOutcome:
+def outcome_of(contest: LaneState, dips: Dips, *, final: bool) -> LaneOutcome:
     holder = _holder(contest, final=final)
     unstable = remarks.unstable(contest, dips)
     output = _output(contest, holder) if holder else None
@@ -89,12 +91,12 @@ def outcome_of(contest: Contest, dips: Dips, *, final: bool) -> LaneOutcome:
     )
 
 
-def _output(contest: Contest, config: str) -> Output | None:
+def _output(contest: LaneState, config: str) -> Output | None:
     checks = contest.checks
     return checks.output.output_of(config, contest.lane.id, contest.incumbent) if checks else None
 
 
-def _holder(contest: Contest, *, final: bool) -> str | None:
+def _holder(contest: LaneState, *, final: bool) -> str | None:
     if final and contest.duel and contest.result(contest.duel) == "won":
         return contest.duel.challenger
     if contest.lane.held:
@@ -103,7 +105,7 @@ def _holder(contest: Contest, *, final: bool) -> str | None:
     return contest.incumbent if takes_it else None
 
 
-def _used(contest: Contest, config: str) -> list[Reading]:
+def _used(contest: LaneState, config: str) -> list[Reading]:
     return counted({number: cell for number, cell in contest.sheet[config].items() if cell.used})
 
 
@@ -114,7 +116,7 @@ def _with_figure(standing: Standing, readings: Sequence[Reading]) -> Standing:
     return replace(standing, figure=figure, figure_attempts=tuple(r.attempt.id for r in readings))
 
 
-def _incumbent(contest: Contest, holder: str | None) -> Standing:
+def _incumbent(contest: LaneState, holder: str | None) -> Standing:
     config, duel = contest.incumbent, contest.duel
     comparison = contest.compare(duel.challenger, config) if duel else None
     readings = _used(contest, config)
@@ -132,7 +134,7 @@ def _incumbent(contest: Contest, holder: str | None) -> Standing:
     return _with_figure(Standing(config, verdict, reason), readings)
 
 
-def _challenger(contest: Contest, config: str, holder: str | None, *, final: bool) -> Standing:
+def _challenger(contest: LaneState, config: str, holder: str | None, *, final: bool) -> Standing:
     opponent = contest.incumbent
     comparison = contest.compare(config, opponent) if contest.defended else None
     if comparison is None:
@@ -168,7 +170,7 @@ def _challenger(contest: Contest, config: str, holder: str | None, *, final: boo
 
 
 def _sentences(
-    contest: Contest, config: str, verdict: Verdict, comparison: Comparison, holder: str | None
+    contest: LaneState, config: str, verdict: Verdict, comparison: Comparison, holder: str | None
 ) -> list[str]:
     gain, margin = comparison.gain, contest.policy.margin
     evidence = wording.gain(gain, margin, fixed_prompts=contest.lane.fixed_prompts)

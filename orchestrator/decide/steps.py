@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.decide.evidence import Anchor, Duel, Phase, Task
+from orchestrator.model.figures import Estimate
 
 Verdict = Literal["record", "reference", "faster", "tie", "slower", "undecided", "invalid"]
 UNCHECKED = "Its output was not checked."
@@ -68,15 +69,6 @@ class Supersede:
     """Append these rulings, then ask again."""
 
     rulings: tuple[Supersession, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    """A figure and its 95% interval; one observation has no interval."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from agents.contract import Config, Point, Sample
-from agents.engine.speculation import (
+from agents.protocol.attempt import Sample
+from agents.protocol.config import Config, Point
+from agents.protocol.speculation import (
     drafts_with_a_model,
     fakes_acceptance,
     remembers_requests,
     speculates,
 )
-from orchestrator.decide.metrics import figure, step_rate, waves_of
+from orchestrator.model.metrics import figure, step_rate, waves_of
 
 # The client sees a token later than the server made it: by a scheduling delay on a busy host.
 _CLOCK_SLACK_MS = 150

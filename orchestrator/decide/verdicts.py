@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from orchestrator.decide.contest import Contest
 from orchestrator.decide.intervals import TAIL, Mean
+from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.pairs import Comparison
 from orchestrator.decide.steps import Verdict
 
@@ -12,7 +12,7 @@ from orchestrator.decide.steps import Verdict
 MOST_ROUNDS_QUOTED = 500
 
 
-def tails(contest: Contest, comparison: Comparison) -> tuple[float, float]:
+def tails(contest: LaneState, comparison: Comparison) -> tuple[float, float]:
     """The one-sided levels at which a loss, and a gain, count as proven."""
     if comparison.fresh:
         return TAIL, contest.alpha
@@ -24,7 +24,7 @@ def tails(contest: Contest, comparison: Comparison) -> tuple[float, float]:
     return loss, loss / contest.lanes
 
 
-def verdict_of(contest: Contest, comparison: Comparison | None) -> Verdict:
+def verdict_of(contest: LaneState, comparison: Comparison | None) -> Verdict:
     if comparison is None:
         return "undecided"
     gain = comparison.gain
@@ -36,7 +36,7 @@ def verdict_of(contest: Contest, comparison: Comparison | None) -> Verdict:
     return "faster" if gain.low(gain_tail) > 0 else "undecided"
 
 
-def rounds_to_settle(contest: Contest, comparison: Comparison) -> int | None:
+def rounds_to_settle(contest: LaneState, comparison: Comparison) -> int | None:
     """More rounds until a verdict, were the gain and noise to stay as they are; None if endless."""
     gain = comparison.gain
     loss_tail, gain_tail = tails(contest, comparison)

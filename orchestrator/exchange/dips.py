@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from statistics import median
 
 from orchestrator.decide.dips import allowance, gaps
-from orchestrator.exchange.measurement import Figure, ImportedMeasurement
 from orchestrator.exchange.repeats import slot_of
+from orchestrator.model.imported import Figure, ImportedMeasurement
 
 
 def dipping_samples(figure: Figure) -> tuple[float, ...]:

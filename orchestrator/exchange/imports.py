@@ -1,26 +1,31 @@
 """Storing what was read from result files, and listing it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePath
 from typing import Literal
 
-from agents.frozen import Frozen, content_hash
-from agents.secrecy import Secrets
+from agents.system.frozen import Frozen, content_hash
+from agents.system.secrecy import Secrets
 from orchestrator.exchange.dips import dipping_samples
-from orchestrator.exchange.measurement import (
+from orchestrator.exchange.repeats import already_held, completed, content_of
+from orchestrator.model.imported import (
     Figure,
     ImportedMeasurement,
     ImportedMetric,
     ResultFile,
     Tool,
 )
-from orchestrator.exchange.repeats import already_held, completed, content_of
-from orchestrator.questions import question, request
+from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.store import imports
 from orchestrator.store.database import Transaction
-from orchestrator.store.import_tables import ImportRow
+from orchestrator.store.imports import ImportRow
+
+_QUANTISATION = re.compile(r"(?<![a-z0-9])(?:[it]?q\d(?:_[a-z0-9]+)*|b?f16|f32|mxfp4)", re.I)
+# llama-bench writes Q4_K_M as "Q4_K - Medium".
+_SPELT_OUT = re.compile(r"(?<=_K) - ([SML])[a-z]+")
 
 
 class FileTally(Frozen):
@@ -69,7 +74,6 @@ class ImportedFigure(Frozen):
         return self.id.startswith(word) or any(word.lower() in n.lower() for n in names if n)
 
 
-@request
 def add_files(tx: Transaction, files: tuple[ResultFile, ...]) -> list[FileTally]:
     tallies = []
     for file in files:
@@ -79,7 +83,6 @@ def add_files(tx: Transaction, files: tuple[ResultFile, ...]) -> list[FileTally]
     return tallies
 
 
-@question
 def imported_figures(tx: Transaction, every_figure: bool = False) -> list[ImportedFigure]:
     """In the order of their files. By default only the figures that their tool leads with."""
     return [
@@ -91,7 +94,11 @@ def imported_figures(tx: Transaction, every_figure: bool = False) -> list[Import
     ]
 
 
-@question
+def public_imports(tx: Transaction) -> list[ImportedFigure]:
+    """Where a file lay is nobody else's business."""
+    return [figure.model_copy(update={"path": figure.file}) for figure in imported_figures(tx)]
+
+
 def imported_measurement(tx: Transaction, start_of_id: str) -> tuple[str, ImportedMeasurement]:
     row = imports.find(tx, start_of_id)
     return row.id, _discreet(row.measurement)
@@ -165,3 +172,24 @@ def _dips_in_words(
     if measurement.dip_between and figure is measurement.figures[0]:
         before, after = measurement.dip_between
         yield f"It lies under both depths beside it, which gave {before:.2f} and {after:.2f} t/s."
+
+
+def imported_beside(tx: Transaction, wanted: LeaderboardFilter) -> list[ImportedFigure]:
+    """Those that the filter admits. What a file does not say matches no filter on it."""
+    return [
+        figure
+        for figure in imported_figures(tx)
+        if wanted.admits(
+            device=" ".join(filter(None, (figure.device, figure.backend))),
+            model=figure.model,
+            quantisation=quantisation_of(figure),
+            workload=f"{figure.workload}/depth={figure.depth}",
+            metric=figure.metric,
+            at=figure.measured_at,
+        )
+    ]
+
+
+def quantisation_of(figure: ImportedFigure) -> str | None:
+    found = _QUANTISATION.search(_SPELT_OUT.sub(r"_\1", figure.model or ""))
+    return found[0].upper() if found else None

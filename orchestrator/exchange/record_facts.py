@@ -1,14 +1,14 @@
 """All that the writers need to know about a record, read at one moment."""
 
-from agents.contract import Point, Prepared, Sample
-from agents.devices.device import Device
-from agents.frozen import Frozen
-from orchestrator.questions import question
-from orchestrator.reports.leaderboard import RecordReport, record_report
-from orchestrator.reports.lookup import find_record
-from orchestrator.reports.terminal.figures import number, unit_of
-from orchestrator.reports.today import Today
-from orchestrator.scheduler.evidence import loops_of
+from agents.protocol.attempt import Sample
+from agents.protocol.config import Point, Prepared
+from agents.protocol.devices import Device
+from agents.system.frozen import Frozen
+from orchestrator.evidence.contest import loops_of
+from orchestrator.model.figures import number, unit_of
+from orchestrator.results.leaderboard import RecordReport, record_report
+from orchestrator.results.lookup import find_record
+from orchestrator.results.today import Today
 from orchestrator.store import history
 from orchestrator.store.database import Transaction
 
@@ -45,7 +45,6 @@ class RecordFacts(Frozen):
         )
 
 
-@question
 def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
     holding = find_record(tx, wanted)
     contest = history.load(tx, holding.config.contest_id)

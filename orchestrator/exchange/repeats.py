@@ -8,8 +8,8 @@ it decide.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from agents.frozen import content_hash
-from orchestrator.exchange.measurement import ImportedMeasurement
+from agents.system.frozen import content_hash
+from orchestrator.model.imported import ImportedMeasurement
 
 _NOT_THE_SETUP = {"line", "figures", "measured_at", "caveats", "dip_between"}
 

@@ -9,10 +9,10 @@ from agents.engine.bench_flags import drops_flash_attention
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
 from agents.engine.environment import library_path
-from agents.engine.placement import with_shorthands_last
 from agents.engine.server import ask_binary
-from agents.errors import InputError
-from agents.progress import Progress
+from agents.protocol.tensor_placement import with_shorthands_last
+from agents.system.errors import InputError
+from agents.system.progress import Progress
 from orchestrator.exchange.record_facts import RecordFacts
 
 # Paddock gives a trial these in place of a login's own.

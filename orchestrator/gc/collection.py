@@ -3,16 +3,15 @@
 import glob
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
-from agents.activity import Activity
-from agents.cached.inventory import Item, Kind, items
-from agents.errors import PaddockError
-from agents.frozen import Frozen
-from agents.locks import hold
-from agents.progress import Progress
+from agents.system.errors import PaddockError
+from agents.system.frozen import Frozen
+from agents.system.locks import hold
+from agents.system.progress import Activity, Progress
+from orchestrator.gc.inventory import Item, Kind, items
 from orchestrator.gc.needs import Needs
 from orchestrator.gc.stores import needs_of_all
 
@@ -41,11 +40,13 @@ class Collection(Frozen):
     problems: tuple[str, ...]
 
 
-def collect(*, unused_for: timedelta, unclaimed: bool, dry_run: bool) -> Collection:
+def collect(
+    own_needs: Callable[[datetime], Needs], *, unused_for: timedelta, unclaimed: bool, dry_run: bool
+) -> Collection:
     now = datetime.now(UTC)
     # Listed first, so that what is submitted meanwhile is either unlisted or in the answer.
     measured = [(item, *item.measure()) for item in items()]
-    needs = needs_of_all(now - unused_for)
+    needs = needs_of_all(own_needs, now - unused_for)
     if not needs.known and not unclaimed and any(item.kind != "log" for item, *_ in measured):
         raise PaddockError(
             "Nothing was removed: the store has no experiments, so it can't say who needs this "

@@ -6,7 +6,9 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from agents.builds.kept import kept_parts
-from agents.builds.request import (
+from agents.models import hub_cache
+from agents.protocol import cache_tags
+from agents.protocol.builds import (
     ArchiveSource,
     BinSource,
     Build,
@@ -15,11 +17,8 @@ from agents.builds.request import (
     PypiSource,
     TreeSource,
 )
-from agents.cached import tags
-from agents.frozen import Frozen
-from agents.models import hub_cache
-from agents.models.request import ModelRequest
-from orchestrator.questions import question, verbatim
+from agents.protocol.models import ModelRequest
+from agents.system.frozen import Frozen
 from orchestrator.store import usage
 from orchestrator.store.database import Transaction
 from orchestrator.store.experiments import UNFINISHED
@@ -34,8 +33,6 @@ class Needs(Frozen):
     """The tags of all that any of its experiments has used."""
 
 
-@verbatim
-@question
 def needs(tx: Transaction, used_since: datetime) -> Needs:
     reasons: dict[str, str] = {}
     known: set[str] = set()
@@ -56,9 +53,9 @@ def needs(tx: Transaction, used_since: datetime) -> Needs:
         used = {*_tags(experiment.plan), *of_configs.get(experiment.id, ())}
         known |= used
         sources = [part for part in _parts(experiment.plan) if isinstance(part, _Source)]
-        used.update(map(tags.of_any_build, sources))
+        used.update(map(cache_tags.of_any_build, sources))
         if experiment.state in UNFINISHED:
-            keep([*used, tags.UNLABELLED_BUILD], f"{experiment.id} is unfinished")
+            keep([*used, cache_tags.UNLABELLED_BUILD], f"{experiment.id} is unfinished")
         elif (experiment.finished_at or experiment.submitted_at) > used_since:
             keep(used, f"{experiment.id} used it lately")
         elif experiment.state == "cancelled":
@@ -74,19 +71,24 @@ def _tags(value: object) -> Iterator[str]:
         if isinstance(part, _Source):
             yield from _of_source(part)
         elif isinstance(part, BuildRequest):
-            yield tags.of_recipe(part)
+            yield cache_tags.of_recipe(part)
         elif isinstance(part, Build):
-            yield tags.of_build_key(part.key)
+            yield cache_tags.of_build_key(part.key)
         elif isinstance(part, ModelRequest) and part.hf and not part.file:
-            yield tags.of_model(hub_cache.file_names(part.hf, None)[0])
+            yield cache_tags.of_model(hub_cache.file_names(part.hf, None)[0])
         elif isinstance(part, str) and ".gguf" in part.lower():
             # A hub file, a path that may lie in the cache, or a flag such as a.gguf:0.5,b.gguf:1.
             names = {part, *part.replace(":", ",").split(",")}
-            yield from (tags.of_model(name) for name in names if name.lower().endswith(".gguf"))
+            yield from (
+                cache_tags.of_model(name) for name in names if name.lower().endswith(".gguf")
+            )
 
 
 def _of_source(source: _Source) -> list[str]:
-    return [tags.of_source(source), *(tags.of_content(part.key) for part in kept_parts(source))]
+    return [
+        cache_tags.of_source(source),
+        *(cache_tags.of_content(part.key) for part in kept_parts(source)),
+    ]
 
 
 def _parts(value: object) -> Iterator[object]:

@@ -4,16 +4,16 @@ import itertools
 import time
 from collections.abc import Iterable, Sequence
 
-from agents.activity import Activity
-from agents.orders import Inventory, Job, News, Orders
+from agents.protocol.orders import Inventory, Job, News, Orders
+from agents.system.progress import Activity
 from orchestrator.scheduler.fleet import Fleet, read_fleet
 from orchestrator.scheduler.histories import Histories
 from orchestrator.scheduler.jobs import Offer, Work, next_work
-from orchestrator.scheduler.lulls import Lulls
+from orchestrator.scheduler.leadership import HEARTBEAT_S, Leadership
 from orchestrator.scheduler.observer import Observer
+from orchestrator.scheduler.poll_backoff import PollBackoff
 from orchestrator.scheduler.queue import Queue
 from orchestrator.scheduler.recorder import Recorded, pause_after, record_news
-from orchestrator.scheduler.seat import HEARTBEAT_S, Seat
 from orchestrator.store import hosts, jobs
 from orchestrator.store.contests import OpenContest
 
@@ -30,7 +30,7 @@ class Dispatcher:
     """Not for two threads at once. With `only`, one experiment runs on the hosts at hand."""
 
     def __init__(
-        self, seat: Seat, observer: Observer, *, lease_s: float, only: str | None = None
+        self, seat: Leadership, observer: Observer, *, lease_s: float, only: str | None = None
     ) -> None:
         self._seat = seat
         self._observer = observer
@@ -42,7 +42,7 @@ class Dispatcher:
         self._heard: dict[str, float] = {}
         self._inventories: dict[str, Inventory] = {}
         self._histories = Histories()
-        self._lulls = Lulls()
+        self._lulls = PollBackoff()
         self._fleet: Fleet | None = None
         self._held: dict[str, list[jobs.Held]] = {}
         """By host, as `tend` read them. Each serves for that host's next poll only."""

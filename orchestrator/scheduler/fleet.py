@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from agents.devices.device import Device
+from agents.protocol.devices import Device
 from orchestrator.store import devices, hosts, jobs
 from orchestrator.store.cluster_tables import HostRow, TurnRow
 from orchestrator.store.database import Transaction

@@ -6,7 +6,7 @@ Every load is checked against the store, so forgetting costs time and nothing el
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from orchestrator.spec.plan import Plan
+from orchestrator.model.plan import Plan
 from orchestrator.store import history
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History

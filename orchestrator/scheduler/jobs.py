@@ -7,20 +7,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NoReturn
 
-from agents.contract import PrepareJob, RoundJob
+from agents.protocol.orders import PrepareJob, RoundJob
 from orchestrator.decide import cards
 from orchestrator.decide.ladder import advance, round_ahead
 from orchestrator.decide.steps import Rerun, RunRound
-from orchestrator.scheduler import moves, validity
-from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.evidence.contest import evidence_of
+from orchestrator.scheduler import recorder, relocation
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.histories import Histories
-from orchestrator.scheduler.opponents import bring_in_holders
+from orchestrator.scheduler.holders import bring_in_holders
+from orchestrator.scheduler.leadership import Leadership
 from orchestrator.scheduler.recorder import settle_config
-from orchestrator.scheduler.seat import Seat
 from orchestrator.scheduler.steps import carry_out
-from orchestrator.scheduler.trials import trials_of
-from orchestrator.spec.keyring import with_values
+from orchestrator.scheduler.trials import trials_of, with_values
 from orchestrator.store import devices, jobs, rounds
 from orchestrator.store.cluster_tables import PreparationRow
 from orchestrator.store.database import Conflict, Transaction
@@ -75,7 +74,7 @@ class _NewRuns(Exception):
 
 
 def next_work(
-    seat: Seat, histories: Histories, contest_id: int, offer: Offer | None, fleet: Fleet
+    seat: Leadership, histories: Histories, contest_id: int, offer: Offer | None, fleet: Fleet
 ) -> Work | Occupied | None:
     """Advance the contest until it needs a card, and lease one if the offer suits it."""
     conflicts = 0
@@ -115,10 +114,10 @@ def _decide(tx: Transaction, past: History, fleet: Fleet) -> NoReturn:
     for job in jobs.live_in(tx, past.contest.id):
         if job.round_id is not None:
             jobs.end(tx, job, "done")
-    if bring_in_holders(tx, past) or moves.seek_second_opinion(tx, past, fleet):
+    if bring_in_holders(tx, past) or relocation.seek_second_opinion(tx, past, fleet):
         raise _Changed
     evidence = evidence_of(past)
-    validity.rule_on_older(tx, past, evidence)
+    recorder.rule_on_older(tx, past, evidence)
     step = advance(evidence, past.experiment.plan.policy)
     carry_out(tx, past, step, past.contest.device_ids)
     raise _NewRuns if isinstance(step, RunRound | Rerun) else _Changed
@@ -185,11 +184,11 @@ def _round(
         elif not job and set(round_.device_ids) <= set(offer.free_ids):
             return _lease(tx, past, runs, offer.host)
         elif chosen and (why := _why_it_must_move(round_, runs, known, fleet)):
-            if not moves.may_leave(tx, job, runs, fleet):
+            if not relocation.may_leave(tx, job, runs, fleet):
                 continue
             if job:
-                moves.expire(tx, job, runs)
-            moves.move(tx, round_, runs, chosen, Loss.MOVED, why, fleet)
+                relocation.expire(tx, job, runs)
+            relocation.move(tx, round_, runs, chosen, Loss.MOVED, why, fleet)
             raise _Changed
     is_able = not any(_refusal_on(offer.host, runs, known) for runs in by_round.values())
     if not is_able or not by_round.keys() <= live.keys():

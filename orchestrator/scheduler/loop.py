@@ -3,19 +3,19 @@
 from contextlib import nullcontext
 from typing import Protocol
 
-from agents.errors import PaddockError
-from agents.orders import Inventory, News, Orders
-from agents.progress import Progress
+from agents.protocol.orders import Inventory, News, Orders
+from agents.system.errors import PaddockError
+from agents.system.progress import Progress
 from orchestrator.scheduler.dispatch import Dispatcher
+from orchestrator.scheduler.leadership import Leadership, take_leadership
 from orchestrator.scheduler.observer import Observer
-from orchestrator.scheduler.seat import Seat, take_seat
 from orchestrator.scheduler.waiting import why_waiting
 from orchestrator.store import contests, experiments, jobs
 from orchestrator.store.database import Store
 
 
 class AgentLink(Protocol):
-    """`agents.agent.Agent`, here or behind Ray."""
+    """`agents.service.agent.Agent`, here or behind Ray."""
 
     def inventory(self) -> Inventory: ...
     def exchange(self, orders: Orders) -> News: ...
@@ -31,9 +31,11 @@ class Scheduler:
         self._observer = observer
         self._orders = Orders(serial=(0, 0))
 
-    def run(self, experiment_id: str, seat: Seat | None = None) -> None:
+    def run(self, experiment_id: str, seat: Leadership | None = None) -> None:
         """Until it ends. However this returns, the agent is stopped and its results are kept."""
-        taking = nullcontext(seat) if seat else take_seat(self._store, experiment_id, Progress())
+        taking = (
+            nullcontext(seat) if seat else take_leadership(self._store, experiment_id, Progress())
+        )
         with taking as seat:
             with seat.write() as tx:
                 for contest in contests.of_experiment(tx, experiment_id):

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.scheduler.fleet import Fleet
+from orchestrator.scheduler.leadership import Leadership
 from orchestrator.scheduler.placement import awaited_selectors, place
-from orchestrator.scheduler.seat import Seat
-from orchestrator.store import configs, contests, decisions, experiments
+from orchestrator.store import contests, decisions, experiments
 from orchestrator.store.contests import OpenContest
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentState
@@ -25,7 +25,7 @@ class _Placed:
 class Queue:
     """It remembers what would be slow to read again, and what only the scheduler changes."""
 
-    def __init__(self, seat: Seat, only: str | None) -> None:
+    def __init__(self, seat: Leadership, only: str | None) -> None:
         self._seat = seat
         self._only = only
         self._here: frozenset[str] = frozenset()
@@ -136,6 +136,6 @@ def _why_nothing_was_measured(tx: Transaction, experiment_id: str) -> str | None
         standings = [s for lane in decisions.in_force(tx, contest) for s in lane.standings]
         if any(standing.verdict != "invalid" for standing in standings):
             return None
-        reasons += [c.refusal for c in configs.of_contest(tx, contest.id) if c.refusal]
+        reasons += [c.refusal for c in contests.configs_of(tx, contest.id) if c.refusal]
         reasons += [standing.reason for standing in standings]
     return f"No config gave a measurement. {reasons[0]}"

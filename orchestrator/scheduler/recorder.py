@@ -3,19 +3,23 @@
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from agents.builds.identity import source_identity
-from agents.builds.request import BinSource
-from agents.contract import Attempt, Config, Preparation, Prepared
-from agents.models.request import ModelFile, ModelRequest
-from agents.orders import JobNews, News
+from agents.protocol.attempt import Attempt
+from agents.protocol.builds import BinSource, source_identity
+from agents.protocol.config import Config, Prepared
+from agents.protocol.models import ModelFile, ModelRequest
+from agents.protocol.orders import JobNews, News, Preparation
 from agents.workloads.suites import load_suite
-from orchestrator.decide.identity import fingerprint_of, lane_of
-from orchestrator.scheduler import blame, validity
+from orchestrator.decide.evidence import Evidence
+from orchestrator.decide.validity import may_be_a_stall, why_invalid
+from orchestrator.model.lanes import fingerprint_of, lane_of
+from orchestrator.model.reasons import CARD_CAUSES
+from orchestrator.scheduler import failure_policy
 from orchestrator.scheduler.fleet import LONGEST_PAUSE_S
-from orchestrator.spec.keyring import with_values
+from orchestrator.scheduler.trials import with_values
 from orchestrator.store import attempts, contests, experiments, jobs, records
 from orchestrator.store.cluster_tables import JobEnd, JobRow, TurnRow
 from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
 from orchestrator.store.tables import ConfigRow, now
 
 # Doubled for each fault in a row.
@@ -51,7 +55,7 @@ def record_news(tx: Transaction, host: str, news: News) -> Recorded:
         if slot and record_attempt(tx, attempt, slot):
             recorded.fresh.append(attempt)
             recorded.attempted_in.add(slot.config.contest_id)
-            if attempt.cause in blame.CARD_CAUSES:
+            if attempt.cause in CARD_CAUSES:
                 suspects.add(attempt.setting.devices[0].id)
     reported = {job.id: job for job in news.jobs}
     for job, is_wanted in jobs.live_on(tx, host):
@@ -62,7 +66,7 @@ def record_news(tx: Transaction, host: str, news: News) -> Recorded:
             continue
         _record_end(tx, job, report, recorded)
         suspects |= {*job.device_ids} if job.ending == "card_failed" else set()
-    blame.review_cards(tx, sorted(suspects))
+    failure_policy.review_cards(tx, sorted(suspects))
     recorded.changes_fleet |= bool(suspects)
     return recorded
 
@@ -75,11 +79,11 @@ def record_attempt(tx: Transaction, attempt: Attempt, slot: attempts.Slot) -> bo
         return True
     assignment = slot.assignment
     if attempt.setting.devices[0].id not in slot.device_ids:
-        blame.run_again(tx, assignment, "It ran on a card that its round had left.")
+        failure_policy.run_again(tx, assignment, "It ran on a card that its round had left.")
     elif attempt.outcome == "ok":
-        validity.rule_on_arrival(tx, attempt, slot)
-    elif blame.is_cut_off(tx, attempt, assignment):
-        blame.run_again(tx, assignment, attempt.reason or "")
+        rule_on_arrival(tx, attempt, slot)
+    elif failure_policy.is_cut_off(tx, attempt, assignment):
+        failure_policy.run_again(tx, assignment, attempt.reason or "")
     return True
 
 
@@ -185,3 +189,28 @@ def _held_to(config: Config, prepared: Prepared) -> Config:
             "file_sha256": prepared.file_sha256,
         }
     )
+
+
+def rule_on_arrival(tx: Transaction, attempt: Attempt, slot: attempts.Slot) -> None:
+    """At once, so that the views are right for a round that never ends."""
+    assignment, config = slot.assignment, slot.config
+    plan = experiments.get(tx, slot.experiment_id).plan
+    samples = {each.point: each.samples for each in attempt.measurements}
+    faults = {
+        p: why for p in samples if (why := why_invalid(plan.point(p), config.config, samples))
+    }
+    stalls = [why for point, why in faults.items() if may_be_a_stall(why, samples[point])]
+    if stalls and failure_policy.may_stall_again(tx, assignment.trial_id):
+        failure_policy.run_again(tx, assignment, f"Its host may have stalled: {stalls[0]}.")
+    else:
+        attempts.rule_invalid(tx, attempt.id, faults)
+
+
+def rule_on_older(tx: Transaction, past: History, evidence: Evidence) -> None:
+    """Release 0.1.0 stored an attempt unruled until its round ended."""
+    for attempt in (attempt for round_ in evidence.rounds for attempt in round_.attempts):
+        for each in (each for each in attempt.measurements if each.invalid):
+            run = past.run(attempt.id)
+            point = past.point_in(run.config, each.lane) or ""
+            if not run.ruling("invalid", point):
+                attempts.rule_invalid(tx, run.id, {point: each.invalid or ""})

@@ -1,44 +1,51 @@
-"""What users ask of the queue: submit, resume, cancel, rerun, calibrate."""
+"""What users ask of the queue and its hosts: submit, resume, cancel, rerun, drain."""
 
 from dataclasses import replace
 
-from agents.devices.device import Device
-from agents.errors import InputError
+from agents.protocol.devices import Device
+from agents.system.errors import InputError
 from orchestrator.decide.reruns import with_opponents
-from orchestrator.questions import question, request
-from orchestrator.scheduler.evidence import evidence_of
-from orchestrator.scheduler.fleet import read_fleet
-from orchestrator.scheduler.seat import seated
+from orchestrator.evidence.contest import evidence_of
+from orchestrator.model.plan import Plan
+from orchestrator.scheduler.fleet import answers_lately, read_fleet
+from orchestrator.scheduler.leadership import current_leader
 from orchestrator.scheduler.steps import order_rerun
-from orchestrator.spec.plan import Plan
-from orchestrator.store import attempts, contests, experiments, history, jobs, records
+from orchestrator.store import (
+    attempts,
+    contests,
+    devices,
+    experiments,
+    history,
+    hosts,
+    jobs,
+    records,
+)
 from orchestrator.store.database import Transaction
-from orchestrator.store.tables import ExperimentRow, ExperimentState
+from orchestrator.store.tables import ExperimentRow, ExperimentState, now
 
 
-@request
-def enqueue(tx: Transaction, plan: Plan, spec_path: str, spec_text: str) -> str:
-    return experiments.add(tx, plan, spec_path, spec_text).id
+def enqueue(tx: Transaction, plan: Plan, spec_path: str = "", spec_text: str = "") -> str:
+    """The one way in for a spec's text, so its secrets end here."""
+    from orchestrator.spec.spec_secrets import text_without_secrets  # Only now: it loads YAML.
+
+    return experiments.add(tx, plan, spec_path, spec_text and text_without_secrets(spec_text)).id
 
 
-@question
 def cards_of_cluster(tx: Transaction) -> list[Device]:
     """Of every host that is not drained, whether it is here just now or not."""
     fleet = read_fleet(tx, present=())
     return [card for card in fleet.cards.values() if card.host not in fleet.drained]
 
 
-@question
 def refuse_beside_a_head(tx: Transaction) -> None:
     """For a machine that shares a head's database. Its sources would not reach the hosts."""
-    if (seat := seated(tx)) and seat.head_address:
+    if (seat := current_leader(tx)) and seat.head_address:
         raise InputError(
             f"The head at {seat.head_address} runs this store's experiments. Go through it: set "
             f"PADDOCK_ADDRESS={seat.head_address} and PADDOCK_TOKEN_FILE."
         )
 
 
-@request
 def resume(tx: Transaction, wanted: str | None) -> str:
     """By default the latest unfinished experiment. The answer is its id."""
     unfinished = [] if wanted else experiments.unfinished_and_recent(tx, 0)
@@ -49,10 +56,10 @@ def resume(tx: Transaction, wanted: str | None) -> str:
     return row.id
 
 
-@request
-def cancel_named(tx: Transaction, wanted: str) -> str:
+def cancel(tx: Transaction, wanted: str) -> str:
     row = experiments.find(tx, wanted)
-    cancel(tx, row)
+    if not experiments.change_state(tx, row.id, experiments.UNFINISHED, "cancelled"):
+        raise InputError(f"{row.id} is already {row.state}; nothing to cancel.")
     return row.id
 
 
@@ -73,12 +80,6 @@ def reopen(tx: Transaction, experiment: ExperimentRow) -> None:
     experiments.change_state(tx, experiment.id, ["cancelled", "failed"], state)
 
 
-def cancel(tx: Transaction, experiment: ExperimentRow) -> None:
-    if not experiments.change_state(tx, experiment.id, experiments.UNFINISHED, "cancelled"):
-        raise InputError(f"{experiment.id} is already {experiment.state}; nothing to cancel.")
-
-
-@request
 def rerun(tx: Transaction, start_of_id: str) -> str:
     """Ask for an attempt again, beside its opponent. The answer is the experiment's id."""
     assignment = attempts.find(tx, start_of_id)
@@ -135,3 +136,32 @@ def calibration_of(plan: Plan, rounds: int) -> Plan:
             "is_calibration": True,
         }
     )
+
+
+def drain(tx: Transaction, name: str) -> bool:
+    """True while it still has a job."""
+    known = hosts.everyone(tx)
+    if name not in known:
+        raise _unknown(f'host "{name}"', list(known))
+    known[name].is_drained = True
+    # With no scheduler to hear it, a host may well be working.
+    may_be_here = answers_lately(known[name]) or current_leader(tx) is None
+    return may_be_here and bool(jobs.live_on(tx, name))
+
+
+def undrain(tx: Transaction, name: str) -> list[str]:
+    """The cards that it concerns. A host's quarantines are lifted with it."""
+    known = hosts.everyone(tx)
+    cards = [card for card in devices.everything(tx) if name in (card.id, card.host)]
+    if name in known:
+        known[name].is_drained = False
+    elif not cards:
+        raise _unknown(f'host or card "{name}"', list(known))
+    for card in cards:
+        card.quarantined_until, card.quarantine_reason, card.pardoned_at = None, None, now()
+    return [card.id for card in cards]
+
+
+def _unknown(what: str, names: list[str]) -> InputError:
+    known = f"The hosts are {', '.join(names)}." if names else "No host has joined yet."
+    return InputError(f"There is no {what}. {known}")

@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 
-from agents.contract import OutputTask, Trial
 from agents.engine.command import context_tokens_for
-from agents.engine.speculation import without_speculation
+from agents.protocol.config import Config
+from agents.protocol.orders import OutputTask, Trial
+from agents.protocol.speculation import without_speculation
+from agents.system.keyring import values_of
 from orchestrator.decide.checks.every import Checks
-from orchestrator.scheduler.evidence import checks_of
-from orchestrator.spec.keyring import with_values
+from orchestrator.evidence.contest import checks_of
 from orchestrator.store import attempts, footprints
 from orchestrator.store.database import Transaction
-from orchestrator.store.history import History, Run
+from orchestrator.store.history import History
+from orchestrator.store.runs import Run
+
+
+def with_values(config: Config) -> Config:
+    """As it is run, and as its fingerprint is taken."""
+    return config.model_copy(update={"env": values_of(config.env)})
 
 
 def trials_of(tx: Transaction, past: History, runs: Sequence[Run]) -> tuple[Trial, ...]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from agents.devices.selectors import matches
+from agents.protocol.selectors import matches, select
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.placement import awaited_selectors
-from orchestrator.spec.selectors import select
 from orchestrator.store import contests, jobs
 from orchestrator.store.cluster_tables import JobRow
 from orchestrator.store.database import Transaction

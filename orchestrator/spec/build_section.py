@@ -6,13 +6,20 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from agents.builds.options import check_options
-from agents.devices.device import Backend
-from agents.errors import InputError
-from agents.secrecy import holds_secret
+from agents.protocol.backends import Backend
+from agents.system.errors import InputError
+from agents.system.secrecy import holds_secret
 from orchestrator.spec.flags import NO_SECRET
-from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below
-from orchestrator.spec.values import SCALAR_SCHEMA, MaybeEmptyText, Sha256, Switch, Text, Texts
+from orchestrator.spec.values import (
+    SCALAR_SCHEMA,
+    MaybeEmptyText,
+    Section,
+    Sha256,
+    Switch,
+    Text,
+    Texts,
+)
 
 UPSTREAM = "https://github.com/ggml-org/llama.cpp"
 SOURCE_KINDS = ("git", "path", "archive", "pypi", "bin")

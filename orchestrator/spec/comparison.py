@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from agents.builds.addresses import git_address
-from agents.errors import InputError
-from agents.folders import expand_home
+from agents.system.errors import InputError
+from agents.system.folders import expand_home
 from orchestrator.spec.build_section import SOURCE_KEYS, UPSTREAM
 from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import expand

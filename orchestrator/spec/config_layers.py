@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from agents.contract import FlagValue
-from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
-from orchestrator.spec import keyring
+from agents.protocol.config import FlagValue
+from agents.protocol.flags import FILE_FLAGS, files_in, setting_of, values_of
+from agents.system import keyring
+from orchestrator.model.plan import Layer
 from orchestrator.spec.config_section import (
     NAMED_PARTS,
     ConfigChanges,
@@ -13,17 +14,16 @@ from orchestrator.spec.config_section import (
 )
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.flags import why_left_out
-from orchestrator.spec.plan import Layer
 from orchestrator.spec.spec import Spec
-from orchestrator.spec.starts import Starts
+from orchestrator.spec.starts import FindRecord, Starts
 from orchestrator.spec.validation import suggestion
 
 
 class ConfigLayers:
-    def __init__(self, spec: Spec, document: Document) -> None:
+    def __init__(self, spec: Spec, document: Document, find_record: FindRecord) -> None:
         self._spec = spec
         self._document = document
-        self.starts = Starts(document)
+        self.starts = Starts(document, find_record)
         self.notes: list[str] = []
         self.files: dict[str, Location] = {}
         """The files that flags name, and where."""

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
-from agents.contract import FlagValue
-from agents.engine.flag_names import setting_of
+from agents.protocol.config import FlagValue
+from agents.protocol.flags import setting_of
 from orchestrator.spec.flags import (
     Flags,
     flag_name,
@@ -16,11 +16,11 @@ from orchestrator.spec.flags import (
     why_refused,
     why_variable_refused,
 )
-from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below
 from orchestrator.spec.values import (
     SCALAR_SCHEMA,
     MaybeEmptyText,
+    Section,
     Switch,
     Text,
     Texts,

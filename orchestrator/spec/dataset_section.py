@@ -5,12 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, field_validator, model_validator
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from agents.workloads.datasets.hub import HubDataset
 from agents.workloads.datasets.reading import KNOWN_SETS, SAMPLE_SETS
-from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below, suggestion
-from orchestrator.spec.values import Text
+from orchestrator.spec.values import Section, Text
 
 
 def _letters(name: str) -> str:

@@ -14,8 +14,8 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from agents.errors import InputError
-from agents.folders import expand_home
+from agents.system.errors import InputError
+from agents.system.folders import expand_home
 
 Location = tuple[str | int, ...]
 

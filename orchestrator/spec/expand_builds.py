@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from agents.builds.request import BinSource, GitSource
+from agents.protocol.builds import BinSource, GitSource
+from orchestrator.model.plan import BuildLayer, PlannedBuild, PlannedConfig
 from orchestrator.spec.build_section import (
     SOURCE_KINDS,
     BuildOverride,
@@ -10,7 +11,6 @@ from orchestrator.spec.build_section import (
     CherryPickSpec,
 )
 from orchestrator.spec.document import Document
-from orchestrator.spec.plan import BuildLayer, PlannedBuild, PlannedConfig
 from orchestrator.spec.spec import Spec
 from orchestrator.spec.starts import Starts
 

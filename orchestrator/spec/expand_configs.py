@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
-from agents.contract import FlagValue
-from agents.engine.flag_names import setting_of
+from agents.protocol.config import FlagValue
+from agents.protocol.flags import setting_of
+from orchestrator.model.plan import Layer, PlannedConfig
 from orchestrator.spec.config_layers import ConfigLayers
 from orchestrator.spec.config_section import (
     NAMED_PARTS,
@@ -16,8 +17,8 @@ from orchestrator.spec.config_section import (
     axis_of,
 )
 from orchestrator.spec.document import Document, Location
-from orchestrator.spec.plan import Layer, PlannedConfig
 from orchestrator.spec.spec import Spec
+from orchestrator.spec.starts import FindRecord
 from orchestrator.spec.validation import suggestion
 
 # Two rounds of this many take a day on one card; more is a slip in a sweep.
@@ -54,10 +55,10 @@ class _Variant:
 
 
 class ConfigExpansion:
-    def __init__(self, spec: Spec, document: Document) -> None:
+    def __init__(self, spec: Spec, document: Document, find_record: FindRecord) -> None:
         self._spec = spec
         self._document = document
-        self.layers = ConfigLayers(spec, document)
+        self.layers = ConfigLayers(spec, document, find_record)
         self.notes: list[str] = []
 
     def expand(self) -> list[Expanded]:

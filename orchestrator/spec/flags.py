@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from agents.contract import FlagValue
-from agents.devices.variables import RESERVED_VARIABLES
-from agents.engine.flag_names import REPEATABLE_FLAGS, as_switch, bare, setting_of, values_of
-from agents.engine.placement import list_of, shorthand_in
-from agents.secrecy import SECRET, holds_secret, is_secret
+from agents.protocol.backends import RESERVED_VARIABLES
+from agents.protocol.config import FlagValue
+from agents.protocol.flags import REPEATABLE_FLAGS, as_switch, bare, setting_of, values_of
+from agents.protocol.tensor_placement import list_of, shorthand_in
+from agents.system.secrecy import SECRET, holds_secret, is_secret
 from orchestrator.spec.document import Unquoted
 from orchestrator.spec.validation import Below
 

@@ -1,27 +1,26 @@
-"""Reading a spec or a host's settings. Nothing is downloaded; only `from` asks the store."""
+"""Reading a spec or a host's settings. Nothing is downloaded, and no store is opened."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agents import folders
-from agents.contract import Point
-from agents.host import HostSettings
-from agents.models.request import ModelRequest
-from orchestrator.decide.evidence import Policy
-from orchestrator.spec.bench_configs import check_bench_configs
+from agents.engine.bench_flags import bench_refusal
+from agents.protocol.config import Config, Point
+from agents.protocol.host_settings import HostSettings
+from agents.protocol.models import ModelRequest
+from agents.system import folders
+from orchestrator.model.plan import Comparison, Plan, PlannedConfig, PointOrigin, Policy, Settled
 from orchestrator.spec.build_section import ModelSpec
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.expand_builds import expand_builds
 from orchestrator.spec.expand_configs import FASTEST_PLAIN, ConfigExpansion, Expanded
 from orchestrator.spec.expand_points import PointExpansion
-from orchestrator.spec.plan import Comparison, Plan, PlannedConfig, PointOrigin
 from orchestrator.spec.problems import DatasetUse
 from orchestrator.spec.spec import Promotion, Spec
 from orchestrator.spec.spec_secrets import with_discreet_names
-from orchestrator.spec.starts import Starts
+from orchestrator.spec.starts import FindRecord, Starts, no_records
 from orchestrator.spec.validation import suggestion, validate
 
 
@@ -36,16 +35,18 @@ class LoadedSpec:
     datasets: tuple[DatasetUse, ...]
     unresolved_records: dict[str, str]
     """By the name of the build and model that stand in for each: why it was not found."""
+    find_record: FindRecord
 
 
-def load_spec(path: Path) -> LoadedSpec:
-    return expand(Document.read(path))
+def load_spec(path: Path, find_record: FindRecord = no_records) -> LoadedSpec:
+    return expand(Document.read(path), find_record)
 
 
-def expand(document: Document) -> LoadedSpec:
+def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSpec:
     spec = validate(Spec, document)
     document = replace(document, folder=spec.folder or ".")
-    expansion, workloads = ConfigExpansion(spec, document), PointExpansion(spec, document)
+    expansion = ConfigExpansion(spec, document, find_record)
+    workloads = PointExpansion(spec, document)
     expanded, starts = expansion.expand(), expansion.layers.starts
     points = workloads.expand() or _records_points(starts, document)
     configs = tuple(_with_points(spec, expanded, points, workloads.origins, document))
@@ -82,6 +83,7 @@ def expand(document: Document) -> LoadedSpec:
         flag_files=expansion.layers.files,
         datasets=tuple(workloads.files.uses.values()),
         unresolved_records=starts.unresolved,
+        find_record=find_record,
     )
 
 
@@ -150,3 +152,15 @@ def _passed_over(spec: Spec, plan: Plan, starts: Starts, document: Document) -> 
 def _request(model: ModelSpec, document: Document) -> ModelRequest:
     path = str(document.resolve(model.path)) if model.path else None
     return ModelRequest(**model.model_dump(exclude={"path"}), path=path)
+
+
+def check_bench_configs(workload: str, configs: Sequence[PlannedConfig], doc: Document) -> None:
+    for config in configs:
+        for selector in {None: None} | dict.fromkeys(layer.selector for layer in config.layers):
+            settled = Settled.of(x for x in config.layers if x.selector in (None, selector))
+            draft = ModelRequest() if settled.draft else None
+            # The refusal reads nothing else, and the build is not known yet.
+            asked = Config.model_construct(flags=settled.flags, draft=draft)  # type: ignore[call-arg]
+            if refusal := bench_refusal(asked):
+                where = f" on {selector}" if selector else ""
+                raise doc.error(("workloads", workload), f"{config.name}{where}: {refusal}")

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents.builds import pinning
-from agents.builds.request import Source
-from agents.devices.device import Device
-from agents.engine.flag_names import files_named
-from agents.errors import InputError
 from agents.models.fetch import is_cached
-from agents.progress import Progress
+from agents.protocol.builds import Source
+from agents.protocol.devices import Device
+from agents.protocol.flags import files_named
+from agents.system.errors import InputError
+from agents.system.progress import Progress
 from agents.workloads.datasets.hub import HubDataset
+from orchestrator.model.plan import BuildLayer, Plan
 from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.load import LoadedSpec, expand, load_host_settings
-from orchestrator.spec.plan import BuildLayer, Plan
 from orchestrator.spec.spec_secrets import left_out_variables
 
 
@@ -75,7 +75,7 @@ def _with_datasets(loaded: LoadedSpec, progress: Progress) -> LoadedSpec:
             raise loaded.document.error(use.location, str(error)) from None
     if not absent:
         return loaded
-    complete = expand(loaded.document)
+    complete = expand(loaded.document, loaded.find_record)
     # Those that were known before the download have been shown.
     for note in (note for note in complete.notes if note not in loaded.notes):
         print(note, file=sys.stderr)

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.contract import Problem
-from agents.errors import InputError
+from agents.protocol.config import Problem
+from agents.system.errors import InputError
 from agents.workloads.datasets.hub import HubDataset
 from agents.workloads.datasets.reading import SAMPLE_SETS, Dataset, Reading, read_dataset
 from agents.workloads.scoring.programs import why_unusable

@@ -7,9 +7,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from orchestrator.spec.build_section import BuildSpec, ModelSpec
 from orchestrator.spec.config_section import ConfigSpec, MatrixEntry
-from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below
-from orchestrator.spec.values import Fraction, Seconds, Text, Texts, empty_if_absent
+from orchestrator.spec.values import Fraction, Seconds, Section, Text, Texts, empty_if_absent
 from orchestrator.spec.workload_section import WorkloadSpec
 
 OnOrOff = Literal["on", "off"] | bool

@@ -2,15 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from agents.secrecy import (
-    LEFT_OUT,
-    Secrets,
-    holds_secret,
-    settings_in,
-    without_known_forms,
-)
-from orchestrator.spec.keyring import kept
-from orchestrator.spec.plan import PlannedConfig
+from agents.system.keyring import kept
+from agents.system.secrecy import LEFT_OUT, Secrets, holds_secret, settings_in, without_known_forms
+from orchestrator.model.plan import PlannedConfig
 from orchestrator.spec.rewriting import Piece, YamlText
 
 

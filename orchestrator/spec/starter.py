@@ -8,12 +8,11 @@ from pathlib import Path
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from agents.contract import FlagValue
-from agents.engine.flag_names import FILE_FLAGS, files_in, setting_of, values_of
-from agents.errors import InputError
-from agents.folders import expand_home
-from agents.secrecy import SECRET
-from orchestrator.shipped import shipped_folder
+from agents.protocol.config import FlagValue
+from agents.protocol.flags import FILE_FLAGS, files_in, setting_of, values_of
+from agents.system.errors import InputError
+from agents.system.folders import expand_home, shipped_folder
+from agents.system.secrecy import SECRET
 from orchestrator.spec.build_section import UPSTREAM
 from orchestrator.spec.document import Document
 from orchestrator.spec.flags import (

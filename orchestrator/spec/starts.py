@@ -1,19 +1,29 @@
 """What a spec takes from the records that its configs start `from`."""
 
-from agents.builds.request import BuildRequest
-from agents.contract import Point
-from agents.errors import InputError
-from agents.models.request import ModelRequest
+from collections.abc import Callable
+
+from agents.protocol.builds import BuildRequest
+from agents.protocol.config import Point
+from agents.protocol.models import ModelRequest
+from agents.system.errors import InputError
+from orchestrator.model.plan import BuildLayer, FoundRecord, Layer
 from orchestrator.spec.config_section import Start
 from orchestrator.spec.document import Document, Location
-from orchestrator.spec.plan import BuildLayer, Layer
+
+FindRecord = Callable[[str], FoundRecord | str]
+"""The record that goes by a name, or why there is none yet."""
+
+
+def no_records(wanted: str) -> str:
+    return "There are no records yet. Run the spec that sets this one first."
 
 
 class Starts:
     """A record's build and models join the plan's own, under the record's name."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, find_record: FindRecord) -> None:
         self._document = document
+        self._find_record = find_record
         self._layers: dict[str, Layer] = {}
         self.builds: dict[str, BuildLayer] = {}
         self.models: dict[str, ModelRequest] = {}
@@ -28,10 +38,10 @@ class Starts:
         return self._layers[start.record].model_copy(update={"selector": selector})
 
     def _find(self, wanted: str, location: Location) -> Layer:
-        from orchestrator.spec.starting_records import find  # Only now: it loads the store.
+        # Only now: it loads the store.
 
         try:
-            found = find(wanted)
+            found = self._find_record(wanted)
         except InputError as error:
             raise self._document.error(location, str(error)) from None
         if isinstance(found, str):

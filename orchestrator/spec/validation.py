@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.spec.document import Document, Location
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -4,7 +4,14 @@ import json
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, JsonValue, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    JsonValue,
+    WithJsonSchema,
+)
 
 from orchestrator.spec.document import Unquoted
 
@@ -12,6 +19,21 @@ SCALAR_SCHEMA: dict[str, Any] = {"type": ["string", "number", "boolean"]}
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "min": 60, "s": 1}
 _DURATION_PART = r"(\d{1,12}(?:\.\d{1,12})?) ?(d|h|min|m|s) ?"
 _JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?")
+
+
+class Section(BaseModel):
+    # A field's docstring is what an editor shows for it.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    def one_of(self, *keys: str) -> str:
+        """Which of these keys is given; there must be exactly one."""
+        given = [key for key in keys if getattr(self, key) is not None]
+        if len(given) != 1:
+            found = f"has {' and '.join(given)}, but " if given else ""
+            raise ValueError(f"{found}needs exactly one of: {', '.join(keys)}.")
+        return given[0]
 
 
 def _seconds(written: object) -> float:

@@ -13,14 +13,13 @@ from pydantic import (
     model_validator,
 )
 
-from agents.contract import Metric
-from agents.secrecy import Secrets
+from agents.protocol.config import Metric
+from agents.system.secrecy import Secrets
 from agents.workloads.suites import SUITE_NAMES
 from orchestrator.spec.dataset_section import AnyDataset
 from orchestrator.spec.flags import NO_SECRET
-from orchestrator.spec.section import Section
 from orchestrator.spec.validation import Below, suggestion
-from orchestrator.spec.values import Switch, Text, Texts, as_json, listed
+from orchestrator.spec.values import Section, Switch, Text, Texts, as_json, listed
 
 SOURCES = ("suite", "prompts", "dataset", "prompt_tokens", "llama_bench")
 SWEEPABLE = (

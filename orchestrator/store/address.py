@@ -7,9 +7,9 @@ from pathlib import Path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from agents import folders
-from agents.errors import InputError
-from agents.folders import expand_home
+from agents.system import folders
+from agents.system.errors import InputError
+from agents.system.folders import expand_home
 
 
 def home_file() -> Path:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, insert, select
 
-from agents.contract import Answer, Attempt, Measurement, Reference, Sample, Setting
+from agents.protocol.attempt import Answer, Attempt, Measurement, Reference, Sample, Setting
 from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import complete
 from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow

@@ -6,12 +6,10 @@ from typing import Literal
 from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agents.activity import Activity
-from agents.contract import Preparation
-from agents.devices.device import Device
-from agents.orders import TrialScope
-from orchestrator.store.columns import Document, Prose
-from orchestrator.store.row import Row, one_of, unique_where
+from agents.protocol.devices import Device
+from agents.protocol.orders import Preparation, TrialScope
+from agents.system.progress import Activity
+from orchestrator.store.columns import Document, Prose, Row, one_of, unique_where
 from orchestrator.store.tables import now
 
 JobEnd = Literal[
@@ -24,7 +22,7 @@ JobEnd = Literal[
 _LIVE = text("ended_at IS NULL")
 
 
-class SeatRow(Row):
+class LeaderRow(Row):
     """The one scheduler that may act. Each of its writes is conditional on the term."""
 
     __tablename__ = "seat"

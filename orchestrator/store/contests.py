@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, exists, func, select, update
 
-from agents.contract import Config
-from agents.devices.device import Device
-from orchestrator.decide.identity import LaneFields
+from agents.protocol.config import Config
+from agents.protocol.devices import Device
+from orchestrator.model.lanes import LaneFields
 from orchestrator.store.cluster_tables import TurnRow
 from orchestrator.store.database import Transaction, insert_once
 from orchestrator.store.record_tables import DecisionRow
 from orchestrator.store.tables import (
+    AssignmentRow,
+    AttemptRow,
     ConfigRow,
     ContestRow,
     EntryRow,
     ExperimentRow,
     LaneRow,
     RoundRow,
+    TrialRow,
     now,
 )
 
@@ -36,6 +39,9 @@ _SHARES = (
     .where(ExperimentRow.id.in_(bindparam("experiment_ids", expanding=True)))
     .where(ExperimentRow.state == "running")
     .group_by(ContestRow.id)
+)
+_OF_CONTEST = (
+    select(ConfigRow).where(ConfigRow.contest_id == bindparam("contest_id")).order_by(ConfigRow.id)
 )
 
 
@@ -178,3 +184,22 @@ def progress_of(tx: Transaction, contest_id: int) -> tuple[bool, int]:
 def has_decided(tx: Transaction, experiment_id: str) -> bool:
     own = DecisionRow.contest_id == ContestRow.id, ContestRow.experiment_id == experiment_id
     return bool(tx.scalar(select(exists().where(*own))))
+
+
+def configs_of(tx: Transaction, contest_id: int) -> Sequence[ConfigRow]:
+    return tx.scalars(_OF_CONTEST, {"contest_id": contest_id}).all()
+
+
+def configs_of_attempts(tx: Transaction, start_of_id: str) -> list[tuple[str, ConfigRow]]:
+    """Each such attempt's id, and the config that it ran."""
+    if len(start_of_id) < 2 or not start_of_id.isalnum():
+        return []
+    rows = tx.execute(
+        select(AttemptRow.id, ConfigRow)
+        .join(AssignmentRow, AssignmentRow.id == AttemptRow.id)
+        .join(TrialRow, TrialRow.id == AssignmentRow.trial_id)
+        .join(ConfigRow, ConfigRow.id == TrialRow.config_id)
+        .where(AttemptRow.id.startswith(start_of_id.lower()))
+        .order_by(AttemptRow.id)
+    )
+    return [(attempt_id, config) for attempt_id, config in rows]

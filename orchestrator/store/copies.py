@@ -11,8 +11,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exists, func, select
 
-from agents.errors import InputError
-from agents.frozen import Frozen
+from agents.system.errors import InputError
+from agents.system.frozen import Frozen
 from orchestrator.store import kept_files
 from orchestrator.store.address import sqlite_file, sqlite_url
 from orchestrator.store.database import SCHEMA_REVISION, Store

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from agents.errors import PaddockError
+from agents.system.errors import PaddockError
 
 _SMALLEST_PAGE_BYTES = 512
 # SQLite never writes the page at this offset, which it keeps for locks.

@@ -17,13 +17,13 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
-from agents import privacy
-from agents.errors import InputError, PaddockError
-from orchestrator.shipped import shipped_folder
+from agents.system import folders
+from agents.system.errors import InputError, PaddockError
+from agents.system.folders import shipped_folder
 from orchestrator.store import damage, sqlite
 from orchestrator.store.address import configured_url, home_file, sqlite_file, sqlite_url
 from orchestrator.store.damage import Damaged
-from orchestrator.store.sharers import leave_note
+from orchestrator.store.store_registry import leave_note
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -175,7 +175,7 @@ class Store:
         if self.file:
             self.file.make_private()
         else:
-            privacy.restrict_home()
+            folders.restrict_home()
         return found
 
     def _create(self, revision: str) -> bool:

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from orchestrator.decide.evidence import Policy
-from orchestrator.decide.steps import Estimate, LaneOutcome, Standing
+from orchestrator.decide.steps import LaneOutcome, Standing
+from orchestrator.model.figures import Estimate
+from orchestrator.model.plan import Policy
 from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow
 from orchestrator.store.tables import ConfigRow, ContestRow

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, exists, insert, or_, select, update
 
-from agents.devices.device import Device
+from agents.protocol.devices import Device
 from orchestrator.store.cluster_tables import DeviceRow, LeaseRow
 from orchestrator.store.database import Transaction, plain
 from orchestrator.store.tables import AttemptRow, RulingRow, now

@@ -10,9 +10,9 @@ from sqlalchemy import Select, bindparam, or_, select, update
 from sqlalchemy.orm import defer
 from sqlalchemy.orm.attributes import set_committed_value
 
-from agents.errors import InputError
-from orchestrator.spec.keyring import with_marks
-from orchestrator.spec.plan import Plan
+from agents.system.errors import InputError
+from agents.system.keyring import with_marks
+from orchestrator.model.plan import Plan
 from orchestrator.store.database import Transaction
 from orchestrator.store.ids import complete, new_id
 from orchestrator.store.tables import (
@@ -34,15 +34,12 @@ _PLANS: WeakValueDictionary[tuple[str, datetime], Plan] = WeakValueDictionary()
 
 
 def add(tx: Transaction, plan: Plan, spec_path: str, spec_text: str) -> ExperimentRow:
-    """The one way in for a spec, so its secrets end here."""
-    from orchestrator.spec.spec_secrets import text_without_secrets  # Only now: it loads YAML.
-
     row = ExperimentRow(
         id=new_id("x"),
         name=plan.name,
         plan=plan.model_copy(update={"configs": with_marks(plan.configs)}),
         spec_path=spec_path,
-        spec_text=text_without_secrets(spec_text),
+        spec_text=spec_text,
         paddock_version=version("llama-paddock"),
     )
     tx.add(row)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import aliased
 
-from agents.contract import Cause
+from agents.protocol.attempt import Cause
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import (
     AssignmentRow,

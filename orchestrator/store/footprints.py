@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import BindParameter, Select, bindparam, func, select
 
-from agents.contract import Setting
+from agents.protocol.attempt import Setting
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import AssignmentRow, AttemptRow, ConfigRow, RoundRow, TrialRow
 

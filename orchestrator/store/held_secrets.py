@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from sqlalchemy import JSON, ColumnElement, Engine, func, select, type_coerce
 from sqlalchemy.orm import InstrumentedAttribute
 
-from agents.secrecy import Secrets
+from agents.system.secrecy import Secrets
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ConfigRow, ContestRow, ExperimentRow, LaneRow
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from sqlalchemy import bindparam, select
 
-from orchestrator.decide.identity import LaneFields
-from orchestrator.store import configs, contests, experiments, records, runs
+from orchestrator.model.lanes import LaneFields
+from orchestrator.store import contests, experiments, records, runs
 from orchestrator.store.database import Transaction
 from orchestrator.store.runs import RoundRuns, Run
 from orchestrator.store.tables import (
@@ -90,7 +90,7 @@ def load(tx: Transaction, contest_id: int, earlier: Sequence[RoundRuns] | None =
     """`earlier` is for a reader that keeps the rounds, and spares it those that are unchanged."""
     contest = contests.get(tx, contest_id)
     experiment = experiments.get(tx, contest.experiment_id)
-    own_configs = {row.id: row for row in configs.of_contest(tx, contest_id)}
+    own_configs = {row.id: row for row in contests.configs_of(tx, contest_id)}
     entries: dict[int, dict[str, str]] = {config_id: {} for config_id in own_configs}
     order = {point.name: at for at, point in enumerate(experiment.plan.points)}
     entered = tx.execute(_ENTRIES, {"contest_id": contest_id})

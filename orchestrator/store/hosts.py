@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import select, update
 
-from agents.orders import Inventory
+from agents.protocol.orders import Inventory
 from orchestrator.store import devices
 from orchestrator.store.cluster_tables import HostRow
 from orchestrator.store.database import Transaction, insert_once

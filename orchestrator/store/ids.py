@@ -5,7 +5,7 @@ import secrets
 from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.store.database import Transaction
 
 _MOST_LISTED = 8

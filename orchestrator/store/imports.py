@@ -1,22 +1,37 @@
-"""Imported measurements."""
+"""Figures that other tools measured. Nothing links them to lanes or records."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import select
-from sqlalchemy.orm import InstrumentedAttribute
+from sqlalchemy.orm import InstrumentedAttribute, Mapped, mapped_column
 
-from agents.errors import InputError
-from orchestrator.exchange.measurement import ImportedMeasurement
+from agents.system.errors import InputError
+from orchestrator.model.imported import ImportedMeasurement
+from orchestrator.store.columns import Document, Prose, Row
 from orchestrator.store.database import Transaction, insert_once
 from orchestrator.store.ids import complete
-from orchestrator.store.import_tables import ImportRow
 from orchestrator.store.tables import now
 
 # Far under either database's limit on the values in one statement.
 _KEYS_AT_ONCE = 5000
+
+
+class ImportRow(Row):
+    __tablename__ = "imports"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """From its content, so that two imports at once store it once."""
+    content: Mapped[str] = mapped_column(index=True)
+    batch: Mapped[str | None] = mapped_column(index=True)
+    """Shared by the rows without a time that came in one file."""
+    path: Mapped[str] = mapped_column(Prose)
+    position: Mapped[int]
+    imported_at: Mapped[datetime]
+    measurement: Mapped[ImportedMeasurement] = mapped_column(Document(ImportedMeasurement))
 
 
 @dataclass(frozen=True)

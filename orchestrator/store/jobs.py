@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, select, update
 
-from agents.activity import Activity
-from agents.contract import Preparation
+from agents.protocol.orders import Preparation
+from agents.system.progress import Activity
 from orchestrator.store import devices
 from orchestrator.store.cluster_tables import JobEnd, JobRow, PreparationRow, TurnRow
 from orchestrator.store.database import Transaction, insert_once, plain

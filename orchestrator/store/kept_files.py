@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
-from agents.builds.identity import describe
 from agents.builds.kept import Kept, is_usable, keep, kept_parts, scratch_folder
-from agents.errors import PaddockError
-from agents.progress import Progress
+from agents.protocol.builds import describe
+from agents.system.errors import PaddockError
+from agents.system.progress import Progress
 from orchestrator.store import usage
 from orchestrator.store.database import CARRIED_TABLE, Store
 

@@ -8,13 +8,12 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agents.contract import Prepared, Survey
-from agents.devices.device import Device
-from agents.frozen import Frozen
-from orchestrator.decide.evidence import Policy
+from agents.protocol.config import Prepared, Survey
+from agents.protocol.devices import Device
+from agents.system.frozen import Frozen
 from orchestrator.decide.steps import Output, Verdict
-from orchestrator.store.columns import Document, Prose
-from orchestrator.store.row import Row, one_of, unique_where
+from orchestrator.model.plan import Policy
+from orchestrator.store.columns import Document, Prose, Row, one_of, unique_where
 from orchestrator.store.tables import RecordState, now
 
 

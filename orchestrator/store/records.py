@@ -16,8 +16,8 @@ from sqlalchemy import (
     update,
 )
 
-from agents.devices.device import Device
-from agents.errors import InputError
+from agents.protocol.devices import Device
+from agents.system.errors import InputError
 from orchestrator.decide.steps import Output
 from orchestrator.store.database import Conflict, Transaction
 from orchestrator.store.ids import complete, new_id

@@ -8,13 +8,12 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agents.contract import Agreement, ReferenceReply, Rivals, Tool
-from orchestrator.store.columns import Document, Prose
-from orchestrator.store.row import Row
+from agents.protocol.attempt import Agreement, ReferenceReply, Rivals, Tool
+from orchestrator.store.columns import Document, Prose, Row
 
 
 class SampleRow(Row):
-    """The columns are the fields of `agents.contract.Sample`, which explains them."""
+    """The columns are the fields of `agents.protocol.attempt.Sample`, which explains them."""
 
     __tablename__ = "samples"
 
@@ -49,7 +48,7 @@ class SampleRow(Row):
 
 
 class AnswerRow(Row):
-    """The columns are the fields of `agents.contract.Answer`."""
+    """The columns are the fields of `agents.protocol.attempt.Answer`."""
 
     __tablename__ = "answers"
 
@@ -68,7 +67,7 @@ class AnswerRow(Row):
 
 
 class TranscriptRow(Row):
-    """The columns are the fields of `agents.contract.Transcript`."""
+    """The columns are the fields of `agents.protocol.attempt.Transcript`."""
 
     __tablename__ = "transcripts"
 

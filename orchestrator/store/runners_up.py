@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import case, exists, func, select
 from sqlalchemy.orm import aliased
 
-from agents.contract import Metric
+from agents.protocol.config import Metric
 from orchestrator.decide.steps import Verdict
 from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow, RecordRow

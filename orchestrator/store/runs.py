@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import BindParameter, Text, bindparam, cast, func, select
 
-from agents.contract import Agreement, Answer, Sample, Transcript
+from agents.protocol.attempt import Agreement, Answer, Sample, Transcript
 from orchestrator.decide.evidence import Task
 from orchestrator.store.database import Transaction
 from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow

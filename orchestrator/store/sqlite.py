@@ -11,8 +11,8 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, QueuePool, create_engine, event
 
-from agents import privacy
-from agents.errors import PaddockError
+from agents.system import folders
+from agents.system.errors import PaddockError
 from orchestrator.store import damage
 from orchestrator.store.columns import strict_json
 from orchestrator.store.damage import beside, size_of
@@ -139,7 +139,7 @@ class SqliteFile:
     def create(self, fill: Callable[[Path], Any]) -> bool:
         """It appears whole, so that an empty file is always damage. False if another was first."""
         real = self.path.resolve()
-        privacy.make_folder(real.parent)
+        folders.make_folder(real.parent)
         folder = os.open(real.parent, os.O_RDONLY)
         try:
             fcntl.flock(folder, fcntl.LOCK_EX)
@@ -164,8 +164,8 @@ class SqliteFile:
 
     def make_private(self) -> None:
         for part in (*self._parts(), self.path.with_name(f"{self.path.name}-spool")):
-            privacy.restrict(part)
-        privacy.restrict_home()
+            folders.restrict(part)
+        folders.restrict_home()
 
 
 def may_pass(error: BaseException | None) -> bool:

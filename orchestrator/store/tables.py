@@ -16,15 +16,14 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
-from agents.contract import CanaryAnswer, Cause, Config, Prepared, Setting
-from agents.devices.device import Device
-from agents.devices.telemetry import Telemetry
+from agents.protocol.attempt import CanaryAnswer, Cause, Setting
+from agents.protocol.config import Config, Prepared
+from agents.protocol.devices import Device, Telemetry
 from orchestrator.decide.evidence import Duel, Phase, Task
-from orchestrator.decide.identity import LaneFields
 from orchestrator.decide.loops import OPENING_ROUNDS
-from orchestrator.spec.plan import Plan
-from orchestrator.store.columns import Document, Prose
-from orchestrator.store.row import Row, one_of, unique_where
+from orchestrator.model.lanes import LaneFields
+from orchestrator.model.plan import Plan
+from orchestrator.store.columns import Document, Prose, Row, one_of, unique_where
 
 ExperimentState = Literal[
     "queued",  # no agent has seen it

@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from agents.errors import PaddockError
+from agents.system.errors import PaddockError
 from orchestrator.store.columns import Moment, strict_json
 from orchestrator.store.database import CARRIED_TABLE, Store
 

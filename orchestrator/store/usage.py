@@ -5,7 +5,7 @@ from typing import TypeVarTuple
 
 from sqlalchemy import Select, or_, select
 
-from agents.builds.request import Source
+from agents.protocol.builds import Source
 from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow, RecordRow
 from orchestrator.store.tables import ConfigRow, ContestRow, ExperimentRow

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pydantic import TypeAdapter
 
-from agents.guards.samples import History
+from agents.guards.sampler import History
 from agents.guards.summary import summarise
 from benchmarks import memory_estimate
 from tests.support.shaped_models import SHAPES

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agents import folders
+from agents.system import folders
 from tests.support.lab import result_of
 
 pytestmark = pytest.mark.provided

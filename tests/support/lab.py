@@ -8,15 +8,17 @@ import time
 
 import psutil
 
-from agents import folders
-from agents.agent import Agent
-from agents.progress import Progress
-from orchestrator.reports.experiment import experiment_report
-from orchestrator.reports.leaderboard import leaderboard
+from agents.service.agent import Agent
+from agents.system import folders
+from agents.system.progress import Progress
+from orchestrator.api.submission import read_spec
+from orchestrator.results.experiment import experiment_report
+from orchestrator.results.leaderboard import leaderboard
+from orchestrator.scheduler.leadership import spool_folder
 from orchestrator.scheduler.loop import Scheduler
 from orchestrator.scheduler.observer import Observer
-from orchestrator.scheduler.seat import spool_folder
-from orchestrator.spec.load import load_host_settings, load_spec
+from orchestrator.scheduler.requests import enqueue
+from orchestrator.spec.load import load_host_settings
 from orchestrator.spec.pin import pin_builds
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
@@ -58,10 +60,10 @@ class Lab:
         return path
 
     def submit(self, body, name="spec"):
-        loaded = load_spec(self.spec(body, name))
+        loaded = read_spec(self.spec(body, name))
         plan = pin_builds(loaded, (), Progress())
         with Store.open().write() as tx:
-            return experiments.add(tx, plan, str(loaded.document.path), loaded.document.text).id
+            return enqueue(tx, plan, str(loaded.document.path), loaded.document.text)
 
     def drive(self, experiment_id, observer=None):
         """With the real agent and scheduler, and no Ray between them."""

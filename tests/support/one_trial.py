@@ -1,17 +1,18 @@
 """One trial by a plain function call: no Ray, no store."""
 
 from agents.builds.pinning import pin_bin
-from agents.builds.request import BuildRequest
-from agents.contract import Config, Point, Trial
 from agents.devices.cpu import CpuReader
 from agents.devices.discovery import discover
 from agents.engine.command import context_tokens_for
 from agents.guards.readiness import Readiness
-from agents.models.request import ModelRequest
-from agents.preflight import check, make_ready
-from agents.progress import Progress
-from agents.rig import Rig
-from agents.trial import run_trial
+from agents.protocol.builds import BuildRequest
+from agents.protocol.config import Config, Point
+from agents.protocol.models import ModelRequest
+from agents.protocol.orders import Trial
+from agents.system.progress import Progress
+from agents.trial.attempt import run_trial
+from agents.trial.hardware import Hardware
+from agents.trial.preflight import check, make_ready
 from orchestrator.spec.load import load_host_settings
 
 SHORT = Point(name="mixed", suite="mixed", tokens=16, limit=2)
@@ -30,7 +31,7 @@ def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, asked=None, 
     """`asked` holds further fields of the Trial."""
     host, config = load_host_settings(), config_of(lab, **fields)
     readers = lab.readers or discover(host.name).readers[-1:]
-    rig = Rig(host, tuple(readers), Readiness(host.guards), cpu or CpuReader(host.name))
+    rig = Hardware(host, tuple(readers), Readiness(host.guards), cpu or CpuReader(host.name))
     ready = make_ready(config, rig, Progress())
     if preflight:
         check(config, ready, points)

@@ -3,7 +3,7 @@
 import shlex
 
 from orchestrator.decide.checking import round_of
-from orchestrator.scheduler.evidence import evidence_of
+from orchestrator.evidence.contest import evidence_of
 from orchestrator.scheduler.steps import carry_out
 from orchestrator.store import contests, experiments, history
 from orchestrator.store.database import Store

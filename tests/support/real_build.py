@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from unittest import mock
 
-from agents import folders
-from agents.host import HostSettings
-from agents.progress import Progress
-from orchestrator.scheduler.prebuild import prebuild
-from orchestrator.shipped import shipped_folder
+from agents.protocol.host_settings import HostSettings
+from agents.system import folders
+from agents.system.folders import shipped_folder
+from agents.system.progress import Progress
 from orchestrator.spec.load import load_spec
+from orchestrator.spec.prebuild import prebuild
 
 
 def quickstart_build(cache):

@@ -1,8 +1,9 @@
 """Synthetic samples and configs, for tests of what is derived from them."""
 
-from agents.builds.request import Build, BuildRequest, GitSource
-from agents.contract import Config, Prepared, Sample
-from agents.models.request import ModelFile, ModelRequest
+from agents.protocol.attempt import Sample
+from agents.protocol.builds import Build, BuildRequest, GitSource
+from agents.protocol.config import Config, Prepared
+from agents.protocol.models import ModelFile, ModelRequest
 
 
 def sample(**changes):

@@ -1,6 +1,6 @@
 """A stand-in for llama-server, for faults and for absent GPUs. Its speeds are synthetic.
 
-tests/engine/test_stand_in.py holds its replies to the real server's and to real captures.
+tests/agents/engine/test_stand_in.py holds its replies to the real server's and to real captures.
 Variables steer it:
 
   STAND_IN_TPS    decode speed (1000)

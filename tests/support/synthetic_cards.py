@@ -10,9 +10,8 @@ card.answering.clear()                  # the driver hangs until .set()
 import threading
 import time
 
-from agents.devices.device import Device
-from agents.devices.reader import Traits
-from agents.devices.reading import CpuLoad, ProcessUse, Reading, Slowdown, Temperature
+from agents.devices.reader import CpuLoad, ProcessUse, Reading, Slowdown, Temperature, Traits
+from agents.protocol.devices import Device
 
 MIB = 1 << 20
 GIB = 1 << 30

@@ -2,7 +2,7 @@
 
 from agents.builds.recipes import cpu, cuda, hip, sycl, vulkan
 from agents.builds.recipes.recipe import Recipe
-from agents.devices.device import Backend
+from agents.protocol.backends import Backend
 
 RECIPES: dict[Backend, Recipe] = {
     "cpu": cpu.RECIPE,

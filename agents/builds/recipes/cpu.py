@@ -3,9 +3,14 @@
 from dataclasses import replace
 
 from agents.builds.machine import Machine
-from agents.builds.recipes.compilers import compilers_under_root, find_compilers
-from agents.builds.recipes.recipe import Recipe, Toolchain, named_root
-from agents.builds.settings import ToolchainSettings
+from agents.builds.recipes.recipe import (
+    Recipe,
+    Toolchain,
+    compilers_under_root,
+    find_compilers,
+    named_root,
+)
+from agents.protocol.host_settings import ToolchainSettings
 
 
 def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) -> Toolchain:

@@ -5,10 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from agents.builds.machine import Machine
-from agents.builds.recipes.compilers import find_compilers
-from agents.builds.recipes.recipe import Recipe, Toolchain, first_program, named_root
-from agents.builds.settings import ToolchainSettings
-from agents.errors import PaddockError
+from agents.builds.recipes.recipe import (
+    Recipe,
+    Toolchain,
+    find_compilers,
+    first_program,
+    named_root,
+)
+from agents.protocol.host_settings import ToolchainSettings
+from agents.system.errors import PaddockError
 
 _LIBRARY_FOLDERS = ("targets/*/lib", "lib64", "lib", "lib/*-linux-gnu")
 

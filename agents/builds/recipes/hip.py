@@ -4,10 +4,16 @@ import re
 from dataclasses import replace
 
 from agents.builds.machine import Machine
-from agents.builds.recipes.compilers import find_compilers, version_of
-from agents.builds.recipes.recipe import Recipe, Toolchain, first_program, named_root
-from agents.builds.settings import ToolchainSettings
-from agents.errors import PaddockError
+from agents.builds.recipes.recipe import (
+    Recipe,
+    Toolchain,
+    find_compilers,
+    first_program,
+    named_root,
+    version_of,
+)
+from agents.protocol.host_settings import ToolchainSettings
+from agents.system.errors import PaddockError
 
 # What older llama.cpp accepts. Current llama.cpp asks for 6.3, and says so when configured.
 _OLDEST_ROCM = (6, 1)

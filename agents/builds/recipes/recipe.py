@@ -1,12 +1,17 @@
-"""What every backend's recipe provides."""
+"""What every backend's recipe provides, and the C and C++ compilers that each of them needs."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from agents.builds.machine import Machine
-from agents.builds.settings import ToolchainSettings
-from agents.folders import expand_home
+from agents.protocol.host_settings import ToolchainSettings
+from agents.system.errors import PaddockError
+from agents.system.folders import expand_home
+
+_C_COMPILERS = ("cc", "gcc", "clang")
+_CXX_COMPILERS = ("c++", "g++", "clang++")
+_INSTALL = 'Install one ("apt install build-essential", "dnf install gcc-c++")'
 
 
 @dataclass(frozen=True)
@@ -40,3 +45,37 @@ def first_program(machine: Machine, candidates: Iterable[str | None]) -> str | N
 
 def named_root(settings: ToolchainSettings) -> str | None:
     return str(expand_home(settings.root)) if settings.root else None
+
+
+def find_compilers(machine: Machine, arch: str, settings: ToolchainSettings) -> Toolchain:
+    cc = _compiler(machine, "C", settings.cc or machine.env.get("CC"), *_C_COMPILERS)
+    cxx = _compiler(machine, "C++", settings.cxx or machine.env.get("CXX"), *_CXX_COMPILERS)
+    return Toolchain((version_of(machine, cc), version_of(machine, cxx)), cc, cxx)
+
+
+def version_of(machine: Machine, program: str) -> str:
+    if not (text := machine.output(program, "--version")):
+        raise PaddockError(
+            f'"{program} --version" fails. Reinstall it; if it needs variables of its own, name '
+            'a script that sets them under "builds" in host.yaml.'
+        )
+    return text.splitlines()[0]
+
+
+def _compiler(machine: Machine, language: str, named: str | None, *usual: str) -> str:
+    if found := first_program(machine, [named] if named else usual):
+        return found
+    if named:
+        raise PaddockError(f'The {language} compiler "{named}" was not found. Correct host.yaml.')
+    raise PaddockError(
+        f'No {language} compiler was found. {_INSTALL}, or name it under "builds" in host.yaml.'
+    )
+
+
+def compilers_under_root(machine: Machine, settings: ToolchainSettings) -> tuple[str, str] | None:
+    root = named_root(settings)
+    if root is None:
+        return None
+    cc = first_program(machine, [f"{root}/bin/{name}" for name in _C_COMPILERS])
+    cxx = first_program(machine, [f"{root}/bin/{name}" for name in _CXX_COMPILERS])
+    return (cc, cxx) if cc and cxx else None

@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 
 from agents.builds.machine import Machine
-from agents.builds.recipes.compilers import version_of
-from agents.builds.recipes.recipe import Recipe, Toolchain, named_root
-from agents.builds.settings import ToolchainSettings
-from agents.errors import PaddockError
-from agents.folders import expand_home
+from agents.builds.recipes.recipe import Recipe, Toolchain, named_root, version_of
+from agents.protocol.host_settings import ToolchainSettings
+from agents.system.errors import PaddockError
+from agents.system.folders import expand_home
 
 
 def _options(arch: str) -> dict[str, str]:

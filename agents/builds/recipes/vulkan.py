@@ -3,10 +3,16 @@
 from dataclasses import replace
 
 from agents.builds.machine import Machine
-from agents.builds.recipes.compilers import find_compilers, version_of
-from agents.builds.recipes.recipe import Recipe, Toolchain, first_program, named_root
-from agents.builds.settings import ToolchainSettings
-from agents.errors import PaddockError
+from agents.builds.recipes.recipe import (
+    Recipe,
+    Toolchain,
+    find_compilers,
+    first_program,
+    named_root,
+    version_of,
+)
+from agents.protocol.host_settings import ToolchainSettings
+from agents.system.errors import PaddockError
 
 _INSTALL = (
     'Install the Vulkan SDK, or "apt install glslc libvulkan-dev spirv-headers", or set '

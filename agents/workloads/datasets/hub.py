@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from agents import folders
-from agents.errors import InputError
-from agents.progress import Progress
+from agents.system import folders
+from agents.system.errors import InputError
+from agents.system.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from agents.contract import Problem
-from agents.workloads.datasets.math_500 import INSTRUCTION
+from agents.protocol.config import Problem
+from agents.workloads.datasets.known_sets import BOX_THE_ANSWER
 from agents.workloads.datasets.rows import Row
-from agents.workloads.scoring.numbers import as_number
+from agents.workloads.scoring.maths import as_number
 
 PROMPT_COLUMNS = (
     *("prompt", "prompts", "question", "problem", "instruction", "messages", "conversations"),
@@ -54,7 +54,7 @@ def own_problems(
     return [
         Problem(
             id="",
-            prompt=f"{problem.prompt}\n\n{INSTRUCTION}",
+            prompt=f"{problem.prompt}\n\n{BOX_THE_ANSWER}",
             prompt_class=problem.prompt_class,
             scorer="math",
             answer=row.text(answer_column).strip(),

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.contract import Problem
-from agents.errors import InputError
+from agents.protocol.config import Problem
+from agents.system.errors import InputError
 from agents.workloads.datasets.files import read_rows
-from agents.workloads.datasets.gsm8k import GSM8K
-from agents.workloads.datasets.humaneval import HUMANEVAL
-from agents.workloads.datasets.math_500 import MATH_500
-from agents.workloads.datasets.mbpp import MBPP
-from agents.workloads.datasets.mt_bench import MT_BENCH
+from agents.workloads.datasets.known_sets import (
+    GSM8K,
+    HUMANEVAL,
+    MATH_500,
+    MBPP,
+    MT_BENCH,
+    QuestionSet,
+)
 from agents.workloads.datasets.own_prompts import PROMPT_COLUMNS, own_problems
-from agents.workloads.datasets.question_set import QuestionSet
 from agents.workloads.datasets.rows import BadFile, Row, column_name
 
 KNOWN_SETS = {each.name: each for each in (GSM8K, MATH_500, MBPP, HUMANEVAL, MT_BENCH)}

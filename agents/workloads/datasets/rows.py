@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 
 # The largest of the known sets, GSM8K's training split, is 4 MiB in 7,473 rows.
 LARGEST_FILE_BYTES = 64 << 20

@@ -1,15 +1,26 @@
-"""Answers in LaTeX, as MATH-500's are. Math-Verify says whether two expressions are equal."""
+"""Answers that are one number, as GSM8K's are, or LaTeX, as MATH-500's are."""
 
 import json
 import re
 import subprocess
 import sys
+from fractions import Fraction
 from functools import lru_cache
 
-from agents.errors import PaddockError
-from agents.workloads.scoring.latex import last_boxed
-from agents.workloads.scoring.numbers import as_number
+from agents.system.errors import PaddockError
 
+_BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
+_BRACE_OR_ESCAPE = re.compile(r"\\.|[{}]")
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,40})(?:\.\d{1,40})?|(?<![\w.])\.\d{1,40}"
+# A hyphen after a word or a number is a range or a subtraction, and no sign.
+_NUMBER = re.compile(
+    rf"(?P<minus>(?<![\w)])-)?[$€£]?(?<!\d)(?P<digits>(?:{_DIGITS})(?:[eE][-+]?\d\d?)?)(?!\d)"
+    r"(?:/(?P<under>[1-9]\d{0,9}))?",
+    re.ASCII,
+)
+_MARKED = re.compile(r"####(?=[ *$€£-]{0,8}\d)|answer(?: is\b|\**:)", re.IGNORECASE)
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+_LATEX_SPACING = re.compile(r"\\[,!]|\\(?=\$)")
 # No answer is longer; a loop inside a box can be.
 _LONGEST_EXPRESSION = 500
 _PATIENCE_S = 120
@@ -23,6 +34,50 @@ resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 boxed = ("\\\\boxed{" + text + "}" for text in json.load(sys.stdin))
 print(verify(*(parse(text, [LatexExtractionConfig()]) for text in boxed)))
 """
+
+
+def last_boxed(text: str) -> str | None:
+    """What the last box holds. None if there is none, or if it was cut off."""
+    boxes = list(_BOX.finditer(text))
+    if not boxes:
+        return None
+    start, depth = boxes[-1].end(), 1
+    for mark in _BRACE_OR_ESCAPE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        if depth == 0:
+            return text[start : mark.start()].strip()
+    return None
+
+
+def states_number(reply: str, answer: str) -> bool:
+    found = _final_number(reply)
+    return found is not None and _value(found) == as_number(answer)
+
+
+def as_number(text: str) -> Fraction | None:
+    """None unless the whole text is one number."""
+    found = _NUMBER.fullmatch(_plain(text).strip())
+    return _value(found) if found else None
+
+
+def _final_number(reply: str) -> re.Match[str] | None:
+    """The boxed one, else the one after "####" or "the answer is", else the last."""
+    stated = last_boxed(reply) or ""
+    if not _NUMBER.search(stated) and (marks := list(_MARKED.finditer(reply))):
+        stated = reply[marks[-1].end() :].lstrip("*: \n").partition("\n")[0]
+    # "The answer is 9 * 2 = 18" states 18.
+    stated = _plain(stated).partition(". ")[0].rpartition("=")[2]
+    return _NUMBER.search(stated) or next(reversed(list(_NUMBER.finditer(_plain(reply)))), None)
+
+
+def _plain(text: str) -> str:
+    text = _LATEX_SPACING.sub("", text.replace("−", "-").replace("{,}", ","))
+    return _LATEX_FRACTION.sub(r"\1/\2", text)
+
+
+def _value(found: re.Match[str]) -> Fraction:
+    size = Fraction(found["digits"].replace(",", "")) / int(found["under"] or 1)
+    return -size if found["minus"] else size
 
 
 def boxes_answer(reply: str, answer: str) -> bool:

@@ -5,7 +5,7 @@ import re
 import textwrap
 import warnings
 
-from agents.contract import Problem
+from agents.protocol.config import Problem
 from agents.workloads.scoring.sandbox import run_confined
 
 _FENCE = re.compile(r"^[ \t]*```[ \t]*([\w+#-]*)[ \t]*\r?$", re.MULTILINE)

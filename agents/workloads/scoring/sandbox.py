@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 
-from agents.errors import PaddockError
+from agents.system.errors import PaddockError
 from agents.workloads.scoring import confined
 
 # The sets' own solutions take well under a second and a few MiB.

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from agents.contract import Problem
-from agents.errors import PaddockError
-from agents.workloads.scoring.maths import boxes_answer
-from agents.workloads.scoring.numbers import states_number
+from agents.protocol.config import Problem
+from agents.system.errors import PaddockError
+from agents.workloads.scoring.maths import boxes_answer, states_number
 from agents.workloads.scoring.programs import why_it_fails
 from agents.workloads.scoring.sandbox import run_confined
 from agents.workloads.scoring.thinking import without_thinking

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from agents.contract import Answer, Point
-from agents.engine.speculation import speculates
+from agents.protocol.attempt import Answer
+from agents.protocol.config import Point
+from agents.protocol.speculation import speculates
 from orchestrator.decide.checks.replies import Entrant, Pairing, Replies, nearest
 
 # Refusing a sound config costs less than crowning a broken one, so this is the usual 5%, not α.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents.contract import CanaryAnswer
+from agents.protocol.attempt import CanaryAnswer
 from orchestrator.decide.checks.replies import Entrant, Replies
 
 # Rounding changes a word here and there, which can cost a weak model a task or two.

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from agents.contract import Point, Transcript
-from agents.engine.speculation import speculates
+from agents.protocol.attempt import Transcript
+from agents.protocol.config import Point
+from agents.protocol.speculation import speculates
 from orchestrator.decide.checks.replies import Entrant, Pairing, Replies, nearest
 
 Finding = Literal["identical", "near-tie", "wide gap", "unknown"]

@@ -6,7 +6,7 @@ So a lone loop has the output check look at its prompt, and only many are an ala
 
 from collections.abc import Sequence
 
-from agents.contract import RoundPrompt
+from agents.protocol.config import RoundPrompt
 from orchestrator.decide.checks.accuracy import sign_test
 from orchestrator.decide.checks.replies import Replies, RoundLoops
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from agents.contract import Agreement
-from agents.engine.speculation import speculates
+from agents.protocol.attempt import Agreement
+from agents.protocol.speculation import speculates
 from orchestrator.decide.checks.looping import first_lone_loop
 from orchestrator.decide.checks.replies import Done, Replies
 from orchestrator.decide.evidence import Anchor, Task, TaskKind

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from orchestrator.decide.checks.replies import Replies
-from orchestrator.decide.identity import LaneFields
+from orchestrator.model.lanes import LaneFields
 
 _KV_TYPES = ("cache-type-k", "cache-type-v")
 _CHANGE_THE_MODEL = ("cache-type-", "control-vector", "lora", "override-kv", "rope-", "yarn-")

@@ -4,20 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from agents.contract import (
-    Agreement,
-    Answer,
-    CanaryAnswer,
-    Config,
-    FlagValue,
-    Point,
-    Transcript,
-)
-from agents.engine.flag_names import settings_of
-from agents.models.request import ModelFile
+from agents.protocol.attempt import Agreement, Answer, CanaryAnswer, Transcript
+from agents.protocol.config import Config, FlagValue, Point
+from agents.protocol.flags import settings_of
+from agents.protocol.models import ModelFile
 from orchestrator.decide.evidence import Lane, Task
-from orchestrator.decide.identity import LaneFields
 from orchestrator.decide.steps import Output
+from orchestrator.model.lanes import LaneFields
 
 
 class Check(Protocol):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from orchestrator.exchange.measurement import Figure, ImportedMeasurement, ImportedMetric
 from orchestrator.exchange.readers.fields import BadLine, Fields
 from orchestrator.exchange.readers.llama_bench import model_name
+from orchestrator.model.imported import Figure, ImportedMeasurement, ImportedMetric
 
 # The lab's key, its metric, and what turns its unit into ours. The lab's leading figure is first.
 _KEYS: tuple[tuple[str, ImportedMetric, int], ...] = (

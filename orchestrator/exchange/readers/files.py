@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.exchange.dips import with_dips_on_curves
-from orchestrator.exchange.measurement import ImportedMeasurement, ResultFile
 from orchestrator.exchange.readers import b70_lab, csv_rows, llama_bench, llama_benchy
 from orchestrator.exchange.readers.fields import BadLine, Fields, without_terminal_codes
 from orchestrator.exchange.readers.json_objects import objects_in
 from orchestrator.exchange.readers.pipe_tables import Table, tables_in
+from orchestrator.model.imported import ImportedMeasurement, ResultFile
 
 # A year of nightly sweeps in one JSONL file is about 15 MiB and 13,000 measurements.
 LARGEST_FILE_BYTES = 32 << 20

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PureWindowsPath
 
-from orchestrator.exchange.measurement import Figure, ImportedMeasurement, ImportedMetric
 from orchestrator.exchange.readers.fields import BadLine, Fields
 from orchestrator.exchange.readers.pipe_tables import Table
+from orchestrator.model.imported import Figure, ImportedMeasurement, ImportedMetric
 
 _TEST = re.compile(r"(?:pp ?(\d{1,9}))?(?: ?\+ ?)?(?:tg ?(\d{1,9}))?(?: ?@ ?d(\d{1,9}))?", re.ASCII)
 _FOOTER = re.compile(r"\bbuild: (\w+) \(\d+\)")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from orchestrator.exchange.measurement import Figure, ImportedMeasurement, ImportedMetric
 from orchestrator.exchange.readers.fields import BadLine, Fields
 from orchestrator.exchange.readers.pipe_tables import Table
+from orchestrator.model.imported import Figure, ImportedMeasurement, ImportedMetric
 
 _TEST = re.compile(
     r"(?:(?P<prompt>\S+) )??(?:ctx_(?P<loading>pp|tg)|(?P<kind>pp|tg)(?P<count>\d{1,9}))"

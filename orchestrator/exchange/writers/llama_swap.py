@@ -4,9 +4,9 @@ import re
 
 from ruamel.yaml.scalarstring import LiteralScalarString
 
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.exchange.serving import Serving
-from orchestrator.exchange.writers.yaml_text import yaml_text
+from orchestrator.spec.writing import yaml_text
 
 PORT = "${PORT}"
 _BARE = re.compile(r"[\w@%+=:,./-]+", re.ASCII)

@@ -6,15 +6,15 @@ from statistics import geometric_mean, mean
 
 from pydantic import JsonValue
 
-from agents.builds.request import GitSource
-from agents.contract import Metric
-from agents.engine.flag_names import settings_of
-from agents.errors import InputError
-from orchestrator.decide.metrics import figure, speculation
+from agents.protocol.builds import GitSource
+from agents.protocol.config import Metric
+from agents.protocol.flags import settings_of
+from agents.system.errors import InputError
 from orchestrator.exchange.record_facts import RecordFacts
 from orchestrator.exchange.serving import serving_of
 from orchestrator.exchange.writers.command_line import command_line
-from orchestrator.reports.redaction import redacted
+from orchestrator.model.metrics import figure, speculation
+from orchestrator.results.redaction import redacted
 
 Payload = dict[str, JsonValue]
 

@@ -5,13 +5,12 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from agents.contract import FlagValue
-from agents.engine.flag_names import setting_of
-from agents.engine.placement import with_shorthands_last
-from agents.errors import InputError
-from orchestrator.exchange.measurement import ImportedMeasurement
+from agents.protocol.config import FlagValue
+from agents.protocol.flags import setting_of
+from agents.protocol.tensor_placement import with_shorthands_last
+from agents.system.errors import InputError
 from orchestrator.exchange.output import Output
-from orchestrator.exchange.writers.yaml_text import as_typed, comment, yaml_text
+from orchestrator.model.imported import ImportedMeasurement
 from orchestrator.spec.build_section import UPSTREAM
 from orchestrator.spec.document import Document
 from orchestrator.spec.flags import (
@@ -21,6 +20,7 @@ from orchestrator.spec.flags import (
     why_variable_refused,
 )
 from orchestrator.spec.load import expand
+from orchestrator.spec.writing import as_typed, comment, yaml_text
 
 _SELECTORS = {"cuda": "cuda", "rocm": "hip", "sycl": "sycl", "cpu": "cpu"}
 # The tools' own defaults, for the half of a request that a row does not give.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import assert_never
 
-from agents.builds.request import (
+from agents.protocol.builds import (
     ArchiveSource,
     BinSource,
     BuildRequest,
@@ -14,11 +14,11 @@ from agents.builds.request import (
     Source,
     TreeSource,
 )
-from agents.contract import Point
-from agents.engine.placement import with_shorthands_last
+from agents.protocol.config import Point
+from agents.protocol.tensor_placement import with_shorthands_last
 from orchestrator.exchange.output import Output
 from orchestrator.exchange.record_facts import RecordFacts
-from orchestrator.exchange.writers.yaml_text import as_typed, comment, yaml_text
+from orchestrator.spec.writing import as_typed, comment, yaml_text
 
 Section = dict[str, object]
 

@@ -7,14 +7,14 @@ from datetime import datetime
 
 from pydantic import JsonValue
 
-from agents.contract import Metric, Sample
-from agents.frozen import Frozen
-from agents.secrecy import SECRET, Secrets
+from agents.protocol.attempt import Sample
+from agents.protocol.config import Metric
+from agents.system.frozen import Frozen
+from agents.system.secrecy import SECRET, Secrets
 from orchestrator.decide.ledger import Cell, sheets_of
-from orchestrator.questions import question
-from orchestrator.reports.redaction import redacted
-from orchestrator.reports.spreadsheets import write_csv
-from orchestrator.scheduler.evidence import evidence_of, loops_of
+from orchestrator.evidence.contest import evidence_of, loops_of
+from orchestrator.exchange.spreadsheets import write_csv
+from orchestrator.results.redaction import redacted
 from orchestrator.store import attempts, contests, experiments, history
 from orchestrator.store.database import Transaction
 
@@ -51,7 +51,6 @@ COLUMNS = (*Place.model_fields, "position", *Sample.model_fields)
 _LOOPED = "dropped: its prompt, or one that it depends on, looped under some config."
 
 
-@question
 def raw_samples(tx: Transaction, experiment: str | None) -> list[PlacedSamples]:
     own = contests.of_experiment(tx, experiments.find(tx, experiment).id)
     return [placed for contest in own for placed in _of_contest(tx, history.load(tx, contest.id))]

@@ -1,0 +1,1 @@
+"""What any program needs of its machine: errors, locks, hashing, downloads, files, secrets."""

@@ -1,0 +1,1 @@
+"""Running a round: preflight, each attempt, and the untimed checks. It needs no Ray."""

@@ -1,0 +1,197 @@
+"""Everything that can be known about a config before a model is loaded."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents.builds.cache import ensure_build
+from agents.builds.containers import server_command
+from agents.builds.prebuilt import original_of, strays
+from agents.builds.target import target_for
+from agents.devices.pinning import Pin, pin
+from agents.engine.bench_flags import bench_arguments
+from agents.engine.changed_settings import capped_settings, clamped_settings
+from agents.engine.command import context_tokens_for, server_arguments
+from agents.engine.context_fit import check_room
+from agents.engine.dialect import Dialect
+from agents.engine.environment import server_environment, unread_variables
+from agents.engine.server import ask_binary
+from agents.engine.thought_budget import unsent_message
+from agents.models.compatibility import (
+    drafter_problems,
+    mtp_problem,
+    needs_a_drafter,
+)
+from agents.models.fetch import ensure_model
+from agents.models.header import header_of
+from agents.models.libllama import build_knows_architecture
+from agents.protocol.builds import Build
+from agents.protocol.config import Config, Point, Prepared
+from agents.protocol.devices import Device
+from agents.protocol.flags import files_named, settings_of
+from agents.protocol.speculation import speculation_types
+from agents.system.errors import Gone, PaddockError
+from agents.system.hashing import file_sha256
+from agents.system.progress import Progress
+from agents.trial.hardware import Hardware
+from agents.workloads.scoring.score import check_can_score
+
+# By content hash, so never stale: a round asks the same questions before every trial.
+_dialects: dict[str, Dialect] = {}
+_bench_helps: dict[str, str] = {}
+_faithful_copies: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Ready:
+    prepared: Prepared
+    dialect: Dialect
+    pin: Pin
+    bench_help: Callable[[], str]
+    """Asked only of a build whose llama-bench is wanted."""
+    notes: tuple[str, ...] = ()
+    """What each of the config's attempts should say about it."""
+
+
+def find_parts(config: Config, rig: Hardware, progress: Progress) -> Prepared:
+    """Build and fetch what is missing. Raises PaddockError with why the config can't run."""
+    if config.cards > len(rig.readers):
+        raise PaddockError(
+            f"It asks for {config.cards} cards, and {rig.host.name} has {len(rig.readers)} "
+            f"{rig.devices[0].model}. Lower cards."
+        )
+    # Models first: a wrong name should not wait behind a compile.
+    model = ensure_model(config.model, progress, search=rig.host.model_folders)
+    draft = config.draft and ensure_model(config.draft, progress, search=rig.host.model_folders)
+    target = target_for(rig.devices[0], config.build)
+    build = ensure_build(config.build, target, rig.host.builds, progress)
+    return Prepared(
+        build=build, model=model, draft=draft, file_sha256=_hash_files(config, progress)
+    )
+
+
+def make_ready(
+    config: Config, rig: Hardware, progress: Progress, prepared: Prepared | None = None
+) -> Ready:
+    """Find its parts, unless they are given, and ask the build what it can do."""
+    prepared = prepared or find_parts(config, rig, progress)
+    build = prepared.build
+    if original_of(Path(build.bin_folder).resolve()) and build.bin_folder not in _faithful_copies:
+        _check_copy(build, rig, progress)
+        _faithful_copies.add(build.bin_folder)
+    if build.binary_sha256 not in _dialects:
+        help_text = _ask(build, "llama-server", "--help", {}, (), rig, progress)
+        _dialects[build.binary_sha256] = Dialect.from_help(help_text)
+
+    def list_devices(env: Mapping[str, str]) -> str:
+        return _ask(build, "llama-server", "--list-devices", env, rig.devices, rig, progress)
+
+    def bench_help() -> str:
+        if not (Path(build.bin_folder) / "llama-bench").is_file():
+            raise PaddockError(
+                f"{build.bin_folder} holds no llama-bench. Put it beside llama-server, or give "
+                "the llama_bench workload `configs:` of another build."
+            )
+        if build.binary_sha256 not in _bench_helps:
+            text = _ask(build, "llama-bench", "--help", {}, (), rig, progress)
+            _bench_helps[build.binary_sha256] = text
+        return _bench_helps[build.binary_sha256]
+
+    pinned = pin(rig.readers[: config.cards], build, list_devices)
+    model = header_of(prepared.model)
+    drafter = header_of(prepared.draft) if prepared.draft else None
+    prepared = prepared.model_copy(update={"clamped": tuple(clamped_settings(config, drafter))})
+    notes = (
+        *(sentence.partition(". ")[0] for sentence in prepared.clamped),
+        *capped_settings(config, model, drafter),
+        *unsent_message(config),
+        *unread_variables(config.env, build),
+    )
+    return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help, notes)
+
+
+def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
+    """Raise PaddockError with every reason why the models, the flags and the build don't agree."""
+    prepared = ready.prepared
+    problems = []
+    for role, file in (("model", prepared.model), ("drafter", prepared.draft)):
+        architecture = file and file.architecture
+        bin_folder = Path(prepared.build.bin_folder)
+        if architecture and build_knows_architecture(bin_folder, architecture) is False:
+            problems.append(
+                f'This build does not know the {role}\'s architecture, "{architecture}". Use the '
+                "fork or release that the file was made for."
+            )
+    types = speculation_types(config)
+    target = header_of(prepared.model)
+    if prepared.draft:
+        problems += drafter_problems(target, header_of(prepared.draft), types)
+        if "spec-type" in settings_of(config.flags) and not any("draft-" in t for t in types):
+            problems.append(
+                "It names a drafter that its spec-type would never use. Add draft-simple to "
+                "spec-type, or set draft: null."
+            )
+    elif "draft-mtp" in types and (problem := mtp_problem(target)):
+        problems.append(problem)
+    elif needy := [name for name in types if needs_a_drafter(name)]:
+        problems.append(f"spec-type {needy[0]} needs a drafter. Name one with `draft:`.")
+    try:
+        context_tokens = context_tokens_for(config, points)
+        server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)
+    except PaddockError as error:
+        problems.append(str(error))
+    for point in points:
+        try:
+            _check_point(config, ready, point)
+        except PaddockError as error:
+            problems.append(str(error))
+    if problems:
+        raise PaddockError(" ".join(dict.fromkeys(problems)))
+
+
+def _check_copy(build: Build, rig: Hardware, progress: Progress) -> None:
+    """Only the loader can say for certain that none of a rebuild's libraries gets in."""
+    log = _ask(build, "llama-server", "--help", {"LD_DEBUG": "files"}, (), rig, progress)
+    if found := strays(log, Path(build.bin_folder)):
+        raise Gone(
+            f"Its binaries have changed, and the copy of them in {build.bin_folder} would load "
+            f"{found[0]}, which is no part of it. Restore them, or submit the spec again."
+        )
+
+
+def _check_point(config: Config, ready: Ready, point: Point) -> None:
+    if point.llama_bench:
+        bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
+        return
+    check_can_score(point.problems)
+    check_room(config, header_of(ready.prepared.model), point)
+
+
+def _hash_files(config: Config, progress: Progress) -> dict[str, str]:
+    hashes = {}
+    for path in files_named(config.flags):
+        try:
+            hashes[path] = file_sha256(Path(path), progress)
+        except OSError as error:
+            raise Gone(f"A flag names {path}: {error.strerror}.") from None
+        if config.file_sha256.get(path, hashes[path]) != hashes[path]:
+            raise Gone(
+                f"{path} has changed since this config was first prepared. Put it back, or "
+                "submit the spec again."
+            )
+    return hashes
+
+
+def _ask(
+    build: Build,
+    program: str,
+    flag: str,
+    env: Mapping[str, str],
+    devices: Sequence[Device],
+    rig: Hardware,
+    progress: Progress,
+) -> str:
+    argv = [str(Path(build.bin_folder) / program), flag]
+    full_env = server_environment(build, env)
+    with server_command(build, argv, full_env, devices, (), rig.host.builds) as launch:
+        return ask_binary(launch.argv, launch.env, progress)

@@ -1,0 +1,169 @@
+"""The two kinds of job: making configs ready, and running a round."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from agents.builds.pinning import pin_bin
+from agents.devices.reader import DeviceReader
+from agents.guards.service_pause import ServicePause
+from agents.protocol.attempt import Attempt, Setting
+from agents.protocol.builds import BinSource
+from agents.protocol.config import Config
+from agents.protocol.flags import files_named
+from agents.protocol.orders import Preparation, PrepareJob, RoundJob
+from agents.system import folders
+from agents.system.errors import Gone, PaddockError
+from agents.system.locks import cards_to_ourselves
+from agents.system.progress import Activity, Progress
+from agents.system.secrecy import MARK, Secrets
+from agents.trial.attempt import run_trial
+from agents.trial.hardware import Hardware
+from agents.trial.memory_check import memory_needed
+from agents.trial.preflight import check, make_ready
+from agents.trial.ready_parts import ReadyParts
+from agents.trial.spool import Spool
+
+# So that a host that limits its cool-downs limits its rests too.
+_COOL_DOWNS_IN_A_REST = 10
+# Below this, a server's log or a result may not fit, and a failure says nothing of its config.
+_LEAST_ROOM_BYTES = 4 << 20
+
+
+class CardFailed(PaddockError):
+    """The card itself does not answer."""
+
+
+class JobClock:
+    """The scheduler's time, carried on by a clock that nobody sets and that runs during sleep."""
+
+    def __init__(self, sent_at: datetime) -> None:
+        self._sent_at = sent_at
+        self._received_s = time.clock_gettime(time.CLOCK_BOOTTIME)
+
+    def now(self) -> datetime:
+        elapsed_s = time.clock_gettime(time.CLOCK_BOOTTIME) - self._received_s
+        return self._sent_at + timedelta(seconds=elapsed_s)
+
+
+def prepare(
+    job: PrepareJob, rig: Hardware, spool: Spool, progress: Progress
+) -> Iterator[Preparation]:
+    # Fifty configs of one broken build must not compile it fifty times.
+    broken: dict[str, PaddockError] = {}
+    for config_id, config in job.configs.items():
+        parts = config.model_dump_json(exclude={"flags", "env"})
+        prepared, refusal = None, broken.get(parts) or _lost_secret(config)
+        try:
+            if refusal is None:
+                ready = make_ready(_with_binaries_pinned(config, progress), rig, progress)
+                prepared = ready.prepared
+                check(config, ready, job.points.get(config_id, ()))
+        except PaddockError as error:
+            if full := _full_disk(spool):
+                raise PaddockError(full) from error
+            refusal = error
+            if prepared is None and not files_named(config.flags):
+                broken[parts] = refusal
+        answer = Preparation(
+            config_id=config_id,
+            prepared=prepared,
+            refusal=None if refusal is None else str(refusal),
+            is_gone=isinstance(refusal, Gone),
+        )
+        yield Secrets(config, prepared).hidden(answer)
+
+
+def run_round(
+    job: RoundJob,
+    rig: Hardware,
+    spool: Spool,
+    parts: ReadyParts,
+    services: ServicePause,
+    clock: JobClock,
+    progress: Progress,
+) -> Iterator[Attempt]:
+    for lost in filter(None, (_lost_secret(trial.config) for trial in job.trials)):
+        raise lost
+    # All compiling is over before the first server starts.
+    found = [parts.of(trial.config, rig, progress) for trial in job.trials]
+    runnable = [
+        (trial, make_ready(trial.config, rig, progress, own.prepared))
+        for trial, own in zip(job.trials, found, strict=True)
+    ]
+    # Work on the CPU is slowed by a neighbouring card's server, so it takes the whole host.
+    on_cpu = [not rig.cards_host or memory_needed(*each).host_floor_bytes > 0 for each in runnable]
+    alone = rig.host.one_trial_per == "host" or any(on_cpu)
+    with (
+        cards_to_ourselves(job.device_ids, progress, whole_host=alone),
+        services.paused(rig.devices, progress),
+    ):
+        if rest_s := min(job.rest_s, _COOL_DOWNS_IN_A_REST * rig.host.guards.cool_down_s):
+            label = f"Resting {rig.devices[0].model} for {rest_s:.0f} s: it keeps slowing down"
+            progress.report(Activity(label=label))
+            progress.sleep(rest_s)
+        for position, (trial, ready) in enumerate(runnable):
+            readers = rig.readers[: trial.config.cards]
+            cool = bool(trial.points) and not trial.sustained
+            thorough, computes = job.is_rerun and position == 0, on_cpu[position]
+            _await_cards(rig, readers, progress, thorough, cool)
+            if rig.cards_host and trial.points:
+                rig.readiness.wait_for_host(rig.cpu, progress, thorough=thorough, computes=computes)
+            if full := _full_disk(spool):
+                raise PaddockError(full)
+            # As by a rebuild or a cleaner. The rest is asked for again, and its parts found anew.
+            if found[position].changed_file():
+                return
+            progress.report(Activity(label=trial.label))
+            started_at = clock.now()
+            spool.begin(trial.attempt_id, Setting(devices=rig.devices), started_at)
+            attempt = run_trial(trial, ready, rig, progress)
+            update: dict[str, object] = {"started_at": started_at}
+            if attempt.outcome == "failed" and (full := _full_disk(spool)):
+                update |= {"cause": "stopped", "reason": full}
+            elif changed := found[position].changed_file():
+                reason = f"{changed} changed during the trial."
+                update |= {"outcome": "failed", "cause": "stopped", "reason": reason}
+            attempt = Secrets(trial.config, ready.prepared).hidden(attempt)
+            yield attempt.model_copy(update=update)
+            if attempt.cause == "hidden_config":
+                raise PaddockError(attempt.reason)
+
+
+def _await_cards(
+    rig: Hardware, readers: Sequence[DeviceReader], progress: Progress, thorough: bool, cool: bool
+) -> None:
+    try:
+        rig.readiness.wait(readers, progress, thorough=thorough, cool=cool)
+    except PaddockError as error:
+        raise CardFailed(str(error)) from error
+
+
+def _lost_secret(config: Config) -> PaddockError | None:
+    """The scheduler puts each value in place of its mark, if it still has it."""
+    lost = ", ".join(name for name, value in config.env.items() if MARK.fullmatch(value))
+    if not lost:
+        return None
+    return PaddockError(
+        f"The value of {lost} is a secret, which the store does not hold, and the machine with "
+        "the store no longer has it. Submit a spec that gives it again."
+    )
+
+
+def _with_binaries_pinned(config: Config, progress: Progress) -> Config:
+    """A `bin` folder that the submitting machine lacked is pinned by the first host to see it."""
+    source = config.build.source
+    if not isinstance(source, BinSource) or source.sha256:
+        return config
+    build = config.build.model_copy(update={"source": pin_bin(Path(source.path), progress)})
+    return config.model_copy(update={"build": build})
+
+
+def _full_disk(spool: Spool) -> str | None:
+    for folder in (spool.folder, folders.cache(), Path(tempfile.gettempdir())):
+        if folder.exists() and shutil.disk_usage(folder).free < _LEAST_ROOM_BYTES:
+            return f"The disk that holds {folder} is full. Make room there; `paddock gc` may help."
+    return None

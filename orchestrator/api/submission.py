@@ -1,0 +1,144 @@
+"""From a spec or a plan to a queued experiment. Whatever is wrong is found before it is stored."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from agents.devices.discovery import discover
+from agents.models.fetch import ensure_model
+from agents.protocol.builds import BinSource
+from agents.protocol.devices import Device
+from agents.protocol.selectors import select
+from agents.service.head import send_inputs
+from agents.service.membership import current_head
+from agents.system.errors import InputError, PaddockError
+from agents.system.progress import Progress
+from orchestrator import api
+from orchestrator.api.calls import head_is_up, make_store
+from orchestrator.model.device_groups import device_groups, require_device_groups
+from orchestrator.model.plan import BuildLayer, FoundRecord, Plan
+from orchestrator.spec.load import LoadedSpec, load_host_settings, load_spec
+from orchestrator.spec.pin import check_local_files, pin_builds
+from orchestrator.spec.starts import no_records
+from orchestrator.store.database import NoStore
+
+
+def read_spec(path: Path) -> LoadedSpec:
+    """With the records that it starts `from`."""
+    return load_spec(path, _find_record)
+
+
+def submit(
+    path: Path,
+    *,
+    change: Callable[[Plan], Plan] = lambda plan: plan,
+    note: Callable[[str], None] = lambda text: None,
+    progress: Progress | None = None,
+) -> str:
+    """The new experiment's id. It goes to the head, if there is one."""
+    loaded, progress = read_spec(path), progress or Progress()
+    for text in loaded.notes:
+        note(text)
+    pinned = _for_cluster if head_is_up() else _for_this_host
+    plan = change(pinned(loaded, note, progress))
+    return submit_plan(plan, progress, str(path.absolute()), loaded.document.text)
+
+
+def submit_plan(plan: Plan, progress: Progress, spec_path: str = "", spec_text: str = "") -> str:
+    """As `submit`, for a plan whose builds are pinned. It need not have come from a file."""
+    if head := current_head():
+        send_inputs(head, (layer.source for layer in _layers(plan) if layer.source), progress)
+        plan = _with_local_models_hashed(plan, progress)
+    else:
+        make_store()
+        api.refuse_beside_a_head()
+    return api.enqueue(plan, spec_path, spec_text)
+
+
+def _find_record(wanted: str) -> FoundRecord | str:
+    try:
+        return api.starting_record(wanted)
+    except NoStore:
+        return no_records(wanted)
+    except InputError:
+        raise
+    except PaddockError as error:
+        return str(error)
+
+
+def cards_at_hand() -> list[Device]:
+    """The cluster's if there is a head, or else this machine's."""
+    if current_head():
+        return api.cards_of_cluster()
+    api.refuse_beside_a_head()
+    return list(discover(load_host_settings().name).devices)
+
+
+def _for_this_host(loaded: LoadedSpec, note: Callable[[str], None], progress: Progress) -> Plan:
+    make_store()
+    api.refuse_beside_a_head()
+    groups = require_device_groups(loaded.plan, discover(load_host_settings().name).devices)
+    devices = [device for group in groups for device in group]
+    check_local_files(loaded, devices)
+    for text in loaded.plan.idle_parts(devices):
+        note(text)
+    for selector in loaded.plan.devices:
+        if not select([selector], devices):
+            note(f'No device here matches "{selector}"; running on the others.')
+    return pin_builds(loaded, devices, progress)
+
+
+def _for_cluster(loaded: LoadedSpec, note: Callable[[str], None], progress: Progress) -> Plan:
+    known = api.cards_of_cluster()
+    devices = [device for group in device_groups(loaded.plan, known) for device in group]
+    missing = [selector for selector in loaded.plan.devices if not select([selector], known)]
+    for selector in missing:
+        note(f'No host has "{selector}". The experiment waits for one, until it is cancelled.')
+    for text in loaded.plan.idle_parts(devices) if devices and not missing else ():
+        note(text)
+    plan = _with_hosts_binaries(pin_builds(loaded, (), progress), loaded)
+    _require_sources(plan, devices, has_all_cards=bool(devices) and not missing)
+    return plan
+
+
+def _with_hosts_binaries(plan: Plan, loaded: LoadedSpec) -> Plan:
+    """A `bin` folder that is not here is looked for on the hosts."""
+
+    def on_hosts(name: str, layer: BuildLayer) -> BuildLayer:
+        if not layer.unavailable:
+            return layer
+        build = loaded.spec.builds[name]
+        folder = build.with_source_of(build.for_[layer.selector] if layer.selector else build).bin
+        if not folder:
+            return layer
+        source = BinSource(path=str(loaded.document.resolve(folder)), sha256="")
+        return layer.model_copy(update={"source": source, "unavailable": None})
+
+    builds = {
+        name: build.model_copy(update={"layers": tuple(on_hosts(name, x) for x in build.layers)})
+        for name, build in plan.builds.items()
+    }
+    return plan.model_copy(update={"builds": builds})
+
+
+def _require_sources(plan: Plan, devices: list[Device], *, has_all_cards: bool) -> None:
+    for device in devices:
+        for config in plan.configs_on(device):
+            plan.resolve(config, device)
+    # A card that is yet to come may need any of them.
+    for layer in () if has_all_cards else _layers(plan):
+        if layer.unavailable:
+            raise InputError(layer.unavailable)
+
+
+def _with_local_models_hashed(plan: Plan, progress: Progress) -> Plan:
+    """Models don't travel either. If the file is here, the hosts' copies must equal it."""
+    models = {
+        name: request.model_copy(update={"sha256": ensure_model(request, progress).sha256})
+        for name, request in plan.models.items()
+        if request.path and Path(request.path).is_file()
+    }
+    return plan.model_copy(update={"models": plan.models | models})
+
+
+def _layers(plan: Plan) -> Iterator[BuildLayer]:
+    return (layer for build in plan.builds.values() for layer in build.layers)

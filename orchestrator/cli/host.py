@@ -1,0 +1,82 @@
+"""Commands that look at this host and at model files, and clean its caches."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agents.system.errors import PaddockError
+from orchestrator.cli.database import db
+from orchestrator.cli.options import Json, print_json
+
+
+def inspect(
+    model: Annotated[Path, typer.Argument(help="A GGUF file.", show_default=False)],
+    draft: Annotated[Path | None, typer.Option(help="A drafter to check against it.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Read a GGUF header, and check a drafter against it."""
+    from agents.models.summary import inspect_models
+    from orchestrator.render.terminal.host import print_inspection
+    from orchestrator.render.terminal.page import Page
+
+    report = inspect_models(model, draft)
+    print_json(report) if as_json else print_inspection(Page(), report)
+    if report.problems:
+        raise typer.Exit(1)
+
+
+def devices(as_json: Json = False) -> None:
+    """List this host's devices with their readings."""
+    from agents.service.doctor import host_report
+    from orchestrator.render.terminal.host import print_devices
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.spec.load import load_host_settings
+
+    report = host_report(load_host_settings(), with_toolchains=False)
+    for problem in report.problems:
+        Page(stderr=True).line(problem)
+    print_json(report.devices) if as_json else print_devices(Page(), report.devices)
+
+
+def doctor(as_json: Json = False) -> None:
+    """Check toolchains and guards, and say how to fix them."""
+    from agents.service.doctor import host_report
+    from orchestrator.render.terminal.host import print_diagnosis
+    from orchestrator.render.terminal.page import Page
+    from orchestrator.spec.load import load_host_settings
+
+    report = host_report(load_host_settings(), with_toolchains=True)
+    print_json(report) if as_json else print_diagnosis(Page(), report)
+
+
+def gc(
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", "-n", help="List what would go, and why the rest stays.")
+    ] = False,
+    older_than: Annotated[
+        int, typer.Option(metavar="DAYS", min=0, max=36500, help="Keep what was used since.")
+    ] = 14,
+    unclaimed: Annotated[
+        bool,
+        typer.Option("--unclaimed", help="Also remove sources and models that no store has used."),
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove this host's unneeded caches and logs."""
+    from orchestrator import api
+    from orchestrator.gc.collection import collect
+    from orchestrator.render.terminal.host import print_collection
+    from orchestrator.render.terminal.page import Page
+
+    report = collect(
+        api.needs, unused_for=timedelta(days=older_than), unclaimed=unclaimed, dry_run=dry_run
+    )
+    print_json(report) if as_json else print_collection(Page(), report)
+    if report.problems:
+        raise PaddockError(f"{' '.join(report.problems)} Check the permissions.")
+
+
+COMMANDS = (gc,)
+GROUPS = {"db": db}

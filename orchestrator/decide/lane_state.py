@@ -1,0 +1,248 @@
+"""One lane's state of play: who is out, who defends it, who may take it, and how they compare."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from orchestrator.decide import confirm, wording
+from orchestrator.decide.checks.every import Checks
+from orchestrator.decide.evidence import Contender, Duel, Evidence, Lane, Round
+from orchestrator.decide.intervals import Mean
+from orchestrator.decide.ledger import Cell, Reading, Sheet, counted, counted_in, sheets_of
+from orchestrator.decide.pairs import (
+    OWN_NOISE_FROM,
+    Comparison,
+    Fit,
+    Pair,
+    gain_of,
+    paired,
+    with_pooled_noise,
+)
+from orchestrator.model.plan import Policy
+
+_VOID_FOR_ONE_LOST = 3
+# Two trials lost with all their reruns are six disturbed attempts: more would fare no better.
+LOST_TRIALS = 2
+
+
+@dataclass(frozen=True)
+class LaneState:
+    lane: Lane
+    policy: Policy
+    sheet: Sheet
+    contenders: Mapping[str, Contender]
+    out: Mapping[str, str]
+    """Why, by config, for those that are out of this lane."""
+    races: tuple[Round, ...]
+    duels: Mapping[Duel, list[int]]
+    """Each confirmation's round numbers, the earliest confirmation first."""
+    lanes: int
+    """How many lanes share the experiment's chance of a false claim."""
+    settling_rounds: int = 0
+    checks: Checks | None = None
+
+    @property
+    def margin(self) -> float:
+        return math.log1p(self.policy.margin)
+
+    @property
+    def alpha(self) -> float:
+        return self._alpha_of(self.duel) if self.duel else confirm.alpha_per_look(self.lanes)
+
+    def _alpha_of(self, duel: Duel) -> float:
+        """A runner-up's turn is a second chance at one holder, so each further one costs half."""
+        earlier = takewhile(lambda other: other != duel, self.duels)
+        tested = sum(
+            other.incumbent == duel.incumbent and len(self.duels[other]) >= confirm.LOOKS[0]
+            for other in earlier
+        )
+        return confirm.alpha_per_look(self.lanes << tested)
+
+    @cached_property
+    def running(self) -> list[str]:
+        return [config for config in self.lane.contenders if config not in self.out]
+
+    @cached_property
+    def taken(self) -> Duel | None:
+        """Our last duel, if its challenger has since become the holder: the lane is settled."""
+        last = next(reversed(list(self.duels)), None)
+        return last if last and self.lane.held and last.challenger == self.lane.incumbent else None
+
+    @cached_property
+    def incumbent(self) -> str:
+        if self.taken and self.taken.incumbent in self.running and self.result(self.taken) == "won":
+            return self.taken.incumbent
+        first = self.lane.incumbent
+        barred = self.policy.promote and self.contenders[first].alarm
+        if self.lane.held or (first in self.running and not barred):
+            return first
+        # A lost baseline's stand-in is chosen by the spec's order, so that luck has no say.
+        fit_to_hold = (c for c in self.running if self.contenders[c].may_hold)
+        rest = [first] if first in self.running else self.running
+        return next(fit_to_hold, next(iter(rest), first))
+
+    @property
+    def defended(self) -> bool:
+        return self.incumbent in self.running
+
+    @cached_property
+    def challengers(self) -> list[str]:
+        return [config for config in self.running if config != self.incumbent]
+
+    def is_twin(self, config: str) -> bool:
+        return self.contenders[config].fingerprint == self.contenders[self.incumbent].fingerprint
+
+    @cached_property
+    def unverifiable(self) -> str | None:
+        """Why no output can be checked in this lane."""
+        return self.checks.output.obstacle(self.lane.id, self.incumbent) if self.checks else None
+
+    def may_take(self, config: str) -> bool:
+        eligible = self.contenders[config].may_hold and not self.is_twin(config)
+        return self.policy.promote and eligible and not self.unverifiable
+
+    @cached_property
+    def duel(self) -> Duel | None:
+        """The confirmation that has begun and still stands. Its challenger is never swapped."""
+        for duel in self.duels:
+            stands = self.defended and duel.incumbent == self.incumbent
+            if stands and duel.challenger in self.challengers and self.may_take(duel.challenger):
+                return duel
+        return None
+
+    def duel_pairs(self, duel: Duel) -> list[Pair]:
+        def side(config: str) -> list[Reading]:
+            cells = (self.sheet.get(config, {}).get(number) for number in self.duels[duel])
+            return [cell.counted for cell in cells if cell and cell.counted]
+
+        return paired(side(duel.challenger), side(duel.incumbent))
+
+    def result(self, duel: Duel) -> confirm.Result | None:
+        pairs = self.duel_pairs(duel)
+        result = confirm.judge(gain_of(pairs), self.margin, self._alpha_of(duel)) if pairs else None
+        # The race's pairs flatter its leader, so they may speak against it, never for it.
+        overall = self._with_race(duel.challenger, duel.incumbent, pairs) if pairs else None
+        if overall and overall.gain.high() < self.margin:
+            return "ruled out"
+        if result == "won" and not self._stands(duel, pairs, overall):
+            result = "unprovable" if len(pairs) >= confirm.LOOKS[-1] else None
+        # A card that loses more rounds than it completes is in no state to prove anything.
+        # Rounds that looping prompts make void say nothing against it, but they too must end.
+        cells = self.sheet[duel.incumbent]
+        void = sum(number in cells and cells[number].void for number in self.duels[duel])
+        lost, allowed = len(self.duels[duel]) - len(pairs) - void, max(len(pairs), confirm.LOOKS[0])
+        return result or ("unprovable" if max(lost, void / _VOID_FOR_ONE_LOST) > allowed else None)
+
+    def _stands(self, duel: Duel, pairs: list[Pair], overall: Comparison | None) -> bool:
+        """Three things can hold back a gain that its own pairs have proven."""
+        if overall and overall.gain.value < self.margin:
+            return False
+        alpha = self._alpha_of(duel)
+        gain = Mean.of([self._without_second_chance(duel, pair) for pair in pairs])
+        return confirm.judge(gain, self.margin, alpha) == "won" and confirm.clears_the_races_noise(
+            gain, self.fit, alpha
+        )
+
+    def _without_second_chance(self, duel: Duel, pair: Pair) -> float:
+        """A pair's gain, or its first attempts' if that was less and the rerun may have made it.
+
+        Dips are judged against a config's own trials. One that was lucky early would have its
+        ordinary trials rerun until they were lucky too, while its opponent's stood.
+        """
+        number = pair[0].block[0]
+        ours, theirs = (
+            self.sheet[c][number].readings[0] for c in (duel.challenger, duel.incumbent)
+        )
+        gain = pair[0].score - pair[1].score
+        if ours is pair[0]:
+            return gain
+        slowest = min(reading.score for reading in counted(self.sheet[duel.incumbent]))
+        is_transient = ours.score < slowest - confirm.CLEARLY_SLOWER
+        return gain if is_transient else min(gain, ours.score - theirs.score)
+
+    @cached_property
+    def raced(self) -> dict[str, list[Reading]]:
+        return {config: counted_in("race", self.sheet[config]) for config in self.running}
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit.of({c: [(r.block, r.score) for r in rows] for c, rows in self.raced.items()})
+
+    def compare(self, config: str, opponent: str) -> Comparison | None:
+        """From the pairs that decided their confirmation, or from the race if there was none."""
+        duel = Duel(self.lane.id, config, opponent)
+        fresh = self.duel_pairs(duel) if duel in self.duels else []
+        decided = self._compare(config, opponent, fresh)
+        if self.settling_rounds and not (decided and decided.fresh):
+            settling = paired(*(counted_in("settle", self.sheet[c]) for c in (config, opponent)))
+            return self._with_race(config, opponent, fresh + settling) if settling else decided
+        return decided
+
+    def _compare(self, config: str, opponent: str, fresh: list[Pair]) -> Comparison | None:
+        if not fresh:
+            return self._with_race(config, opponent, [])
+        alone = Comparison(fresh, gain_of(fresh), fresh=True)
+        overall = self._with_race(config, opponent, fresh)
+        if overall is None or confirm.judge(alone.gain, self.margin, self.alpha) == "ruled out":
+            return alone
+        if overall.gain.high() < self.margin:
+            return overall
+        return alone if len(fresh) >= confirm.LOOKS[0] else self._with_race(config, opponent, [])
+
+    def _with_race(self, config: str, opponent: str, fresh: list[Pair]) -> Comparison | None:
+        pairs = paired(self.raced.get(config, ()), self.raced.get(opponent, ()))
+        if not pairs:
+            return None
+        gain = gain_of(pairs + fresh)
+        if gain.count < OWN_NOISE_FROM:  # Asked here too, to spare the fit.
+            gain = with_pooled_noise(gain, self.fit)
+        return Comparison(pairs + fresh, gain, fresh=False)
+
+
+def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
+    sheets = sheets_of(evidence)
+    contenders = {contender.name: contender for contender in evidence.contenders}
+    out_everywhere = _out_everywhere(evidence)
+    duels: dict[str, dict[Duel, list[int]]] = {lane.id: {} for lane in evidence.lanes}
+    for round_ in evidence.rounds:
+        for duel in round_.duels:
+            duels.get(duel.lane, {}).setdefault(duel, []).append(round_.number)
+    # A lane with no challenger can make no false claim, so it takes no share.
+    lanes = max(1, sum(len(lane.contenders) > 1 for lane in evidence.lanes) + evidence.other_lanes)
+    contests = []
+    for lane in evidence.lanes:
+        sheet = sheets[lane.id]
+        out = {
+            config: reason
+            for config in lane.contenders
+            if (reason := out_everywhere.get(config) or _out_of_lane(sheet[config]))
+        }
+        races = tuple(r for r in evidence.rounds if r.phase == "race" and lane.id in r.lanes)
+        settling = sum(r.phase == "settle" and lane.id in r.lanes for r in evidence.rounds)
+        state = sheet, contenders, out, races, duels[lane.id], lanes, settling
+        contests.append(LaneState(lane, policy, *state, evidence.checks))
+    return contests
+
+
+def _out_everywhere(evidence: Evidence) -> dict[str, str]:
+    """By config: it was refused, or a trial of it failed."""
+    out = {c.name: wording.refused(c.refused) for c in evidence.contenders if c.refused is not None}
+    # A check has its own alarm, and a settling round must not undo what was decided before it.
+    for round_ in (round_ for round_ in evidence.rounds if round_.phase in ("race", "confirm")):
+        for attempt in round_.attempts:
+            if attempt.outcome == "failed":
+                out.setdefault(attempt.config, wording.failed(round_.number, attempt.reason))
+    return out
+
+
+def _out_of_lane(cells: dict[int, Cell]) -> str | None:
+    """Why a config that has run in this lane has nothing there that counts, and won't have."""
+    if any(cell.counted for cell in cells.values()):
+        return None
+    for cell in cells.values():
+        if cell.invalid is not None:
+            return wording.invalid_samples(cell.invalid)
+    lost = [cell.attempts[-1] for cell in cells.values() if cell.lost]
+    return wording.nothing_counted(lost[-1].reason) if len(lost) >= LOST_TRIALS else None

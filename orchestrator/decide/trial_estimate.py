@@ -1,0 +1,83 @@
+"""How many trials an experiment still needs."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from orchestrator.decide import confirm, ladder, race
+from orchestrator.decide.evidence import Evidence
+from orchestrator.decide.lane_state import LaneState, lane_states
+from orchestrator.model.plan import Policy
+
+# In simulation a clear gain takes 3 to 10 pairs to confirm, and no gain about as many to give up.
+LIKELY_PAIRS = 8
+# Simulated races with a clear best end after two rounds; flat and noisy ones halve a few times.
+LIKELY_HALVINGS = 1
+
+
+def expected_trials(evidence: Evidence, policy: Policy) -> tuple[int, int]:
+    """The likely and the greatest number of trials still to run, reruns and lost rounds aside."""
+    if evidence.out_of_budget:
+        return 0, 0
+    contests = lane_states(evidence, policy)
+    unfinished = sum(
+        len(set(round_.configs) - {attempt.config for attempt in round_.attempts})
+        for round_ in evidence.rounds
+    )
+    likely, most = (
+        unfinished + _race(contests, policy, worst=worst) + _confirmation(contests, worst=worst)
+        for worst in (False, True)
+    )
+    return likely, max(likely, most)
+
+
+def _race(contests: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:
+    racing = [(contest, names) for contest in contests if (names := race.entrants(contest))]
+    top_ups = len({name for contest in contests for name in ladder.top_up(contest)})
+    if not racing:
+        return top_ups
+    configs = len({name for _, names in racing for name in names})
+    done = min(len(contest.races) for contest, _ in racing)
+    if policy.rounds:
+        return configs * (policy.rounds - done) + (top_ups if policy.rounds == 1 else 0)
+    trials = configs * max(race.FULL_ROUNDS - done, 1)
+    done = max(race.FULL_ROUNDS, done + 1)
+    contested = [contest for contest, _ in racing if _may_race_on(contest)]
+    if not contested:
+        return trials
+    if worst:  # Lanes may each keep a different half, and outsiders are not halved at all.
+        halves = len(racing) == 1 and not any(
+            contender.history_dependent for contender in contested[0].contenders.values()
+        )
+        for number in range(done, race.MOST_ROUNDS):
+            if halves and number > race.FULL_ROUNDS:
+                configs = min(configs, 1 + max(2, math.ceil((configs - 1) / 2)))
+            trials += configs
+        return trials
+    more = min(LIKELY_HALVINGS, race.MOST_ROUNDS - done)
+    return trials + more * (1 + math.ceil((configs - 1) / 2))
+
+
+def _may_race_on(contest: LaneState) -> bool:
+    if not contest.defended:
+        return False
+    rivals = [config for config in contest.challengers if not contest.is_twin(config)]
+    return len(rivals) > 1 or not all(map(contest.may_take, rivals))
+
+
+def _confirmation(contests: Sequence[LaneState], *, worst: bool) -> int:
+    """Lanes share trials, so each config runs as often as its longest duel needs."""
+    needs: Counter[str] = Counter()
+    for index, contest in enumerate(contests):
+        done = len(contest.duel_pairs(contest.duel)) if contest.duel else 0
+        if race.entrants(contest):
+            hopefuls = [c for c in contest.challengers if contest.defended and contest.may_take(c)]
+            # The leader is unknown: at worst each lane has its own, more likely they share one.
+            names = [hopefuls[index % len(hopefuls) if worst else 0]] if hopefuls else []
+        else:
+            names = [duel.challenger] if (duel := ladder.open_duel(contest)) else []
+        ends = (look for look in confirm.LOOKS if look > done and look >= LIKELY_PAIRS)
+        pairs = (confirm.LOOKS[-1] if worst else next(ends, done)) - done
+        if names:
+            needs |= Counter(dict.fromkeys([*names, contest.incumbent], pairs))
+    return needs.total()

@@ -1,0 +1,1 @@
+"""Stored rows, turned into what `decide` takes."""

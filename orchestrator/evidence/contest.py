@@ -1,0 +1,105 @@
+"""A contest's history as `decide` takes it."""
+
+from collections.abc import Sequence
+
+from agents.protocol.speculation import remembers_requests, speculates
+from agents.system.frozen import content_hash
+from orchestrator.decide.checks.every import Checks
+from orchestrator.decide.evidence import Contender, Evidence, Lane
+from orchestrator.decide.loops import Asked, Loops
+from orchestrator.evidence.replies import replies_of
+from orchestrator.evidence.rounds import digest_of, ends_of_breaks
+from orchestrator.model.reasons import BROKEN_CAUSES
+from orchestrator.store.history import History
+from orchestrator.store.tables import ConfigRow
+
+
+def evidence_of(history: History) -> Evidence:
+    digests = [digest_of(own) for own in history.by_round]
+    remembering = {name for digest in digests for name in digest.remembering}
+    entered = [config for config in history.configs if history.entries[config.id]]
+    budget_s = history.experiment.plan.budget_s
+    used_s = sum(seconds for _, seconds in history.timeline)
+    lanes = tuple(_lane(history, lane_id) for lane_id in history.lanes)
+    loops = loops_of(history)
+    checks = Checks(replies_of(history, lanes, loops))
+    breaks = ends_of_breaks(history.timeline)
+    return Evidence(
+        contenders=tuple(
+            Contender(
+                name=config.name,
+                fingerprint=config.fingerprint or "",
+                refused=config.refusal,
+                is_gone=config.is_gone or _is_broken_holder(history, config),
+                only_defends=config.baseline is None,
+                history_dependent=config.name in remembering
+                or (config.config.keep_history and remembers_requests(config.config)),
+                alarm=checks.alarm(config.name),
+            )
+            for config in entered
+        ),
+        lanes=lanes,
+        rounds=tuple(
+            digest.round(history, own, breaks, loops)
+            for own, digest in zip(history.by_round, digests, strict=True)
+        ),
+        out_of_budget=budget_s is not None and used_s >= budget_s,
+        other_lanes=history.lanes_elsewhere,
+        sustained=history.contest.heat == "sustained",
+        checks=checks,
+    )
+
+
+def checks_of(history: History) -> Checks:
+    lanes = [_lane(history, lane_id) for lane_id in history.lanes]
+    return Checks(replies_of(history, lanes, loops_of(history)))
+
+
+def loops_of(history: History) -> dict[str, Loops]:
+    """By point."""
+    points = history.experiment.plan.points
+    seen: dict[str, list[Sequence[Asked]]] = {point.name: [] for point in points}
+    for own in history.by_round:
+        for point, asked in digest_of(own).asked.items():
+            seen[point].append(asked)
+    opening = history.contest.opening_rounds
+    return {point.name: Loops.of(point, seen[point.name], opening) for point in points}
+
+
+def _is_broken_holder(history: History, config: ConfigRow) -> bool:
+    """It has failed again and again, and never once run."""
+    if all(held.config.fingerprint != config.fingerprint for held in history.holders.values()):
+        return False
+    failures = 0
+    for run in (run for own in history.by_round for run in own.runs if run.config.id == config.id):
+        if run.attempt and run.attempt.cause != "stopped":
+            # A server that is killed from outside was most likely short of memory.
+            if run.attempt.killed or run.attempt.cause not in BROKEN_CAUSES:
+                return False
+            failures += 1
+    return failures > 1
+
+
+def _lane(history: History, lane_id: str) -> Lane:
+    fields = history.lanes[lane_id]
+    configs = [config for config in history.configs if history.point_in(config, lane_id)]
+    names = [config.name for config in configs]
+    # A lane without its baseline (other weights, another KV type) starts from its first config.
+    firsts = [c.baseline for c in configs if c.baseline and c.baseline in names]
+    if history.experiment.plan.fastest_plain:
+        firsts += [c.name for c in configs if not speculates(c.config)]
+    incumbent = (firsts or names)[0]
+    holding = history.holders.get(lane_id)
+    holders = [c.name for c in configs if holding and c.fingerprint == holding.config.fingerprint]
+    if holders and incumbent not in holders and not history.experiment.plan.is_calibration:
+        incumbent = holders[0]
+    return Lane(
+        id=lane_id,
+        metric=fields.metric,
+        contenders=tuple(names),
+        incumbent=incumbent,
+        held=incumbent in holders,
+        fixed_prompts=fields.prompts.startswith("sha256:"),
+        curve=content_hash(fields.model_dump(mode="json", exclude={"depth", "filler_version"})),
+        depth=fields.depth,
+    )

@@ -1,0 +1,94 @@
+"""A figure with its interval, and figures as people read them. What is unknown is a dash."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+UNKNOWN = "–"
+# Two noisy rounds can give ends a thousandfold apart, which fill a column and say only this.
+_TOO_WIDE, _WIDEST_RATIO = "(very wide)", 10
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure and its 95% interval; one observation has no interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{value:.0f}" if value >= 1000 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+
+
+def with_interval(value: float | None, low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return number(value)
+    return f"{number(value)} ({number(low)}–{number(high)})"
+
+
+def gain(fraction: float | None) -> str:
+    return UNKNOWN if fraction is None else f"{fraction:+.1%}".replace("-", "−")
+
+
+def estimate(figure: Estimate | None) -> str:
+    if figure is None:
+        return UNKNOWN
+    if figure.low and figure.high and figure.high > _WIDEST_RATIO * figure.low:
+        return f"{number(figure.value)} {_TOO_WIDE}"
+    return with_interval(figure.value, figure.low, figure.high)
+
+
+def ratio(speedup: Estimate | None) -> str:
+    if speedup is None:
+        return UNKNOWN
+    if speedup.low is None or speedup.high is None:
+        return f"{speedup.value:.2f}×"
+    if speedup.high > _WIDEST_RATIO * speedup.low:
+        return f"{speedup.value:.2f}× {_TOO_WIDE}"
+    return f"{speedup.value:.2f}× ({speedup.low:.2f}–{speedup.high:.2f})"
+
+
+def gain_with_interval(change: Estimate | None) -> str:
+    if change is None or change.low is None or change.high is None:
+        return gain(change.value if change else None)
+    if 1 + change.high > _WIDEST_RATIO * (1 + change.low):
+        return f"{gain(change.value)} {_TOO_WIDE}"
+    low, high = (gain(bound).removesuffix("%") for bound in (change.low, change.high))
+    return f"{gain(change.value)} ({low} to {high})"
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """As "a, b and c"; a long list ends in a count."""
+    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else items
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def share(fraction: float | None) -> str:
+    return UNKNOWN if fraction is None else f"{fraction:.0%}"
+
+
+def size(count_bytes: int | None) -> str:
+    if count_bytes is None:
+        return UNKNOWN
+    if count_bytes >= 1000 << 20:
+        return f"{count_bytes / 2**30:.1f} GiB"
+    return f"{count_bytes / 2**20:.{0 if count_bytes >= 10 << 20 else 1}f} MiB"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    if seconds < 90 * 60:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def unit_of(metric: str) -> str:
+    return "ms" if metric == "ttft_ms" else "t/s"

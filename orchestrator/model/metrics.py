@@ -1,0 +1,190 @@
+"""Figures from raw samples: tokens over time, each summed across requests.
+
+A decode clock runs from the first token to the last, so it covers one token fewer than were
+produced. Builds disagree on that in their own rates; here it is the same for all of them.
+
+The client may see a first token late, with others already behind it. So no rate starts its clock
+later than the server's own decode time allows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from statistics import fmean
+
+from agents.protocol.attempt import Sample
+from agents.protocol.config import Metric
+
+METRIC_HEADERS: dict[Metric, str] = {
+    "decode_tps": "decode\nt/s",
+    "first_request_tps": "first\nrequest t/s",
+    "after_ttft_tps": "after\nTTFT t/s",
+    "wall_tps": "wall\nt/s",
+    "prefill_tps": "prefill\nt/s",
+    "ttft_ms": "TTFT\nms",
+}
+
+
+@dataclass(frozen=True)
+class Speculation:
+    acceptance: float
+    """Accepted over drafted."""
+    accepted_per_step: float
+    drafted_per_step: float
+
+    @property
+    def mean_length(self) -> float:
+        """Tokens that one verification yields: llama.cpp's "mean len", and the papers' tau."""
+        return 1 + self.accepted_per_step
+
+
+@dataclass(frozen=True)
+class Percentiles:
+    p50: float
+    p90: float
+    p99: float
+
+
+@dataclass(frozen=True)
+class Load:
+    """How a server did under concurrent requests."""
+
+    total_tps: float | None
+    """The decode rate of all requests together. This is the one that `decode_tps` stands for."""
+    per_request_tps: float | None
+    ttft_ms: Percentiles
+    latency_ms: Percentiles
+    """Of whole requests. Gaps between tokens are left out: accepted drafts come in bursts."""
+
+
+def figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
+    """None where the samples hold nothing to divide."""
+    if any(s.tool == "llama-bench" for s in samples):
+        return _bench_figure(metric, samples)
+    if metric != "ttft_ms" and any(s.wave is not None for s in samples):
+        return _total_figure(metric, waves_of(samples))
+    match metric:
+        case "decode_tps":
+            decoding = [s for s in samples if s.output_tokens > 1]
+            return _rate(_later_tokens(decoding), sum(s.decode_ms for s in decoding))
+        case "prefill_tps":
+            return _rate(sum(s.prompt_tokens for s in samples), sum(s.prompt_ms for s in samples))
+        case "after_ttft_tps":
+            return _rate(_later_tokens(samples), sum(s.wall_ms - _first_ms(s) for s in samples))
+        case "first_request_tps":
+            return figure("after_ttft_tps", samples[:1])
+        case "wall_tps":
+            return _rate(sum(s.output_tokens for s in samples), sum(s.wall_ms for s in samples))
+        case "ttft_ms":
+            total_ms = sum(s.ttft_ms for s in samples)
+            return total_ms / len(samples) if total_ms > 0 else None
+
+
+def step_rate(metric: Metric, samples: Sequence[Sample]) -> float | None:
+    """The card's pace with the drafter's luck taken out: passes of the target per second."""
+    if any(s.tool == "llama-bench" for s in samples):
+        return _bench_figure(metric, samples)
+    if metric in ("prefill_tps", "ttft_ms") or not _later_tokens(samples):
+        return figure("prefill_tps", samples)
+    if metric == "first_request_tps":
+        samples = samples[:1]
+    return _rate(sum(map(_target_passes, samples)), sum(s.decode_ms for s in samples))
+
+
+def speculation(samples: Sequence[Sample]) -> Speculation | None:
+    """None if nothing was drafted."""
+    drafting = [s for s in samples if s.drafted_tokens]
+    if not drafting:
+        return None
+    accepted = sum(s.accepted_tokens or 0 for s in drafting)
+    # Where a build does not count verification steps, the target's passes are a close upper bound.
+    steps = sum(s.verify_steps or _target_passes(s) for s in drafting)
+    drafted = sum(s.drafted_tokens or 0 for s in drafting)
+    return Speculation(
+        acceptance=accepted / drafted,
+        accepted_per_step=accepted / max(1, steps),
+        drafted_per_step=drafted / max(1, steps),
+    )
+
+
+def load(trials: Sequence[Sequence[Sample]]) -> Load | None:
+    """Pooled over the samples of several trials at one point. None if they came one at a time."""
+    samples = [s for own in trials for s in own]
+    if all(s.wave is None for s in samples):
+        return None
+    return Load(
+        total_tps=_total_figure("decode_tps", [wave for own in trials for wave in waves_of(own)]),
+        per_request_tps=_rate(
+            _later_tokens(samples), sum(s.last_token_ms - _first_ms(s) for s in samples)
+        ),
+        ttft_ms=_percentiles([s.ttft_ms for s in samples]),
+        latency_ms=_percentiles([s.wall_ms for s in samples]),
+    )
+
+
+def _bench_figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
+    """As llama-bench has it: the mean of its repetitions' rates."""
+    match metric:
+        case "prefill_tps":
+            rates = [_rate(s.prompt_tokens, s.prompt_ms) for s in samples]
+        case "decode_tps":
+            rates = [_rate(s.output_tokens, s.decode_ms) for s in samples]
+        case _:
+            return None
+    return fmean(filter(None, rates)) if all(rates) else None
+
+
+def _total_figure(metric: Metric, waves: Sequence[Sequence[Sample]]) -> float | None:
+    """All requests' tokens over the time that each wave spent, by the client's clock."""
+    if metric == "first_request_tps":
+        metric, waves = "after_ttft_tps", waves[:1]
+    tokens, ms = 0, 0.0
+    for wave in waves:
+        sent = [1000 * s.started_s for s in wave]
+        first = [1000 * s.started_s + _first_ms(s) for s in wave]
+        last = [1000 * s.started_s + s.last_token_ms for s in wave]
+        ended = [1000 * s.started_s + s.wall_ms for s in wave]
+        if metric == "prefill_tps":
+            tokens += sum(s.prompt_tokens for s in wave)
+            ms += max(1000 * s.started_s + s.ttft_ms for s in wave) - min(sent)
+        elif metric == "wall_tps":
+            tokens += sum(s.output_tokens for s in wave)
+            ms += max(ended) - min(sent)
+        else:
+            tokens += _later_tokens(wave)
+            ms += max(last if metric == "decode_tps" else ended) - min(first)
+    return _rate(tokens, ms)
+
+
+def waves_of(samples: Sequence[Sample]) -> list[list[Sample]]:
+    waves: dict[int | None, list[Sample]] = {}
+    for sample in samples:
+        waves.setdefault(sample.wave, []).append(sample)
+    return list(waves.values())
+
+
+def _percentiles(values: Sequence[float]) -> Percentiles:
+    """By nearest rank, so each is a time that some request took."""
+    ordered = sorted(values)
+    return Percentiles(*(ordered[ceil(len(ordered) * p / 100) - 1] for p in (50, 90, 99)))
+
+
+def _first_ms(sample: Sample) -> float:
+    """The latest moment at which the server can have made the first token."""
+    return min(sample.ttft_ms, min(sample.last_token_ms, sample.wall_ms) - sample.decode_ms)
+
+
+def _later_tokens(samples: Sequence[Sample]) -> int:
+    return sum(max(0, s.output_tokens - 1) for s in samples)
+
+
+def _target_passes(sample: Sample) -> int:
+    return max(0, sample.output_tokens - 1 - (sample.accepted_tokens or 0))
+
+
+def _rate(count: int, ms: float) -> float | None:
+    return 1000 * count / ms if count > 0 and ms > 0 else None
+
+
+def metric_name(metric: Metric) -> str:
+    return METRIC_HEADERS[metric].replace("\n", " ")

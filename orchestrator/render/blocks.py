@@ -1,0 +1,94 @@
+"""What a page is made of, for the terminal, Markdown and HTML alike. All text is plain."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from orchestrator.render.charts.kinds import Chart, Gains
+from orchestrator.render.tables import Table
+
+# Only what Paddock itself quotes, so that backticks in a user's text stay as they are.
+_COMMAND = re.compile(r"`(paddock [^`\n]*|rounds|prompts|tokens|ignore_eos: false)`")
+# Terminal colours, control characters, and marks that turn the direction of the text after them.
+_UNPRINTABLE = re.compile(
+    r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+@dataclass(frozen=True)
+class Sentences:
+    items: tuple[str, ...]
+    warning: bool = False
+
+
+Part = Table | Sentences | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: tuple[Part, ...]
+
+
+def sentences(items: Iterable[str | None], *, warning: bool = False) -> Sentences | None:
+    said = tuple(dict.fromkeys(filter(None, items)))
+    return Sentences(said, warning) if said else None
+
+
+def section(title: str, *parts: Part | None) -> list[Section]:
+    """One section, or none if it has nothing to say."""
+    present = tuple(part for part in parts if part)
+    return [Section(title, present)] if present else []
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    language: Literal["sh", "yaml", "diff"]
+    text: str
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Names and values, of which some are too long for a table: hashes, addresses."""
+
+    title: str
+    items: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """Tables that split up the one before them, folded away."""
+
+    title: str
+    tables: tuple[Table, ...]
+
+
+Block = Part | Gains | Listing | Facts | Breakdown
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    conclusion: str
+    summary: tuple[str, ...]
+    """Its id, its date and the like."""
+    findings: tuple[Chapter, ...]
+    provenance: tuple[Chapter, ...]
+
+
+def around_commands(sentence: str) -> list[str]:
+    """Prose and quoted commands or spec keys by turns, beginning with prose."""
+    return _COMMAND.split(sentence)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)

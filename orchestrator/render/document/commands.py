@@ -1,0 +1,77 @@
+"""Shell commands that make a build and start a server again, without Paddock."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from agents.builds.options import COMMON_OPTIONS, layered
+from agents.builds.recipes import RECIPES
+from agents.protocol.builds import ArchiveSource, Build, BuildRequest, GitSource, TreeSource
+
+_LINE_LETTERS = 92
+
+
+def server_command(command: Sequence[str], env: Mapping[str, str]) -> str:
+    """With the whole environment that the server had."""
+    variables = [f"{name}={_quoted(value, ':')}" for name, value in env.items()]
+    flags = [_quoted(command[0])]
+    for word in command[1:]:
+        if word.startswith("-") and not re.fullmatch(r"-[\d.]+", word):
+            flags.append(_quoted(word))
+        else:
+            flags[-1] += f" {_quoted(word)}"
+    return f"{_wrapped(['env -i', *variables])} \\\n  {_wrapped(flags)}"
+
+
+def build_commands(request: BuildRequest, build: Build) -> str | None:
+    """None where no command can fetch the source."""
+    if not (steps := list(_fetching(request))):
+        return None
+    steps += [f"git apply {_quoted('../' + patch.name)}" for patch in request.patches]
+    options = layered(COMMON_OPTIONS, RECIPES[build.backend].options(build.arch), request.cmake)
+    defines = [_quoted(f"-D{name}={value}") for name, value in options.items()]
+    steps.append(_wrapped(["cmake -B build", *defines]))
+    steps.append('cmake --build build --target llama-server llama-bench -j "$(nproc)"')
+    return "\n".join(steps)
+
+
+def comment(text: str) -> str:
+    """On one line, so that no part of a name becomes a command."""
+    return "# " + " ".join(text.split())
+
+
+def _fetching(request: BuildRequest) -> Iterator[str]:
+    match request.source:
+        case GitSource(url=url, commit=commit, cherry_picks=picks):
+            yield "git init llama.cpp && cd llama.cpp"
+            yield f"git fetch {_quoted(url)} {commit} && git checkout FETCH_HEAD"
+            for pick in picks:
+                yield f"git fetch {_quoted(pick.url)} {pick.commit} && git cherry-pick FETCH_HEAD"
+        case TreeSource(commit=str(commit), diff=diff):
+            yield comment("In a clone that has this commit")
+            yield f"git checkout {commit}"
+            if diff:
+                yield "git apply ../uncommitted.diff"
+        case ArchiveSource(location=location):
+            yield comment(f"In the llama.cpp tree of {location}")
+        case source if source.kind == "pypi":
+            yield comment(f"In the llama.cpp tree of the sdist {source.project}=={source.version}")
+
+
+def _quoted(word: str, between_paths: str | None = None) -> str:
+    """The `~` that stands for a home folder stays outside the quotes, for the shell to expand."""
+    parts = word.split(between_paths) if between_paths else [word]
+    return (between_paths or "").join(
+        "~/" + shlex.quote(part[2:]) if part.startswith("~/") else shlex.quote(part)
+        for part in parts
+    )
+
+
+def _wrapped(words: Iterable[str]) -> str:
+    lines: list[str] = []
+    for word in words:
+        if lines and len(lines[-1]) + len(word) < _LINE_LETTERS:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return " \\\n  ".join(lines)

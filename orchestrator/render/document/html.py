@@ -1,0 +1,103 @@
+"""The templates that reports and the site share, and a report as one self-contained file."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from orchestrator.model import figures
+from orchestrator.render.blocks import Block, Document, around_commands, printable
+from orchestrator.render.charts import drawing, palette
+from orchestrator.render.charts.kinds import Drawable
+from orchestrator.render.tables import Table
+
+_PACKAGE = "orchestrator.render.document"
+_WITH_INTERVAL = re.compile(r"([+−]?[\d.]+\S*) (\([^()]*\)[*†‡]?)")
+# A cell with more letters than this is a sentence, and may take several lines.
+_LONGEST_LABEL = 44
+_HALF_PAGE_LETTERS = 66
+
+
+def as_html(document: Document) -> str:
+    """It loads nothing, and its own policy forbids all but its style sheet."""
+    style = style_sheet()
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    template = templates().get_template("report.html")
+    return template.render(document=document, style=Markup(style), style_sha256=digest)
+
+
+@cache
+def style_sheet() -> str:
+    own = files(_PACKAGE).joinpath("templates/document.css").read_text(encoding="utf-8")
+    return own + palette.dark_style_sheet()
+
+
+@cache
+def templates(*other_packages: str) -> Environment:
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(name) for name in (*other_packages, _PACKAGE)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_shown,
+    )
+    environment.globals["figures"] = figures
+    environment.filters |= {
+        "by_kind": _by_kind,
+        "cell": _cell,
+        "day": lambda at: f"{at.astimezone(UTC):%Y-%m-%d}",
+        "is_sentence": lambda text: len(text) > _LONGEST_LABEL and text.count(" ") > 3,
+        "moment": _moment,
+        "prose": _prose,
+        "svg": _svg,
+    }
+    return environment
+
+
+def _shown(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+def _by_kind(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
+    """Neighbours of one kind, which a wide page sets side by side."""
+    return [(kind, list(own)) for kind, own in groupby(blocks, key=_kind)]
+
+
+def _kind(block: Block) -> str:
+    if isinstance(block, Table):
+        letters = (sum(len(cell.text) for cell in row) for row in block.rows)
+        is_figures = [column.align for column in block.columns[1:]] in (["right"], ["right"] * 2)
+        if is_figures and max(letters, default=0) <= _HALF_PAGE_LETTERS:
+            return "SmallTable"
+    return type(block).__name__
+
+
+def _cell(text: str) -> Markup:
+    text = printable(text).strip()
+    if parts := _WITH_INTERVAL.fullmatch(text):
+        return Markup('<b>{}</b> <span class="interval">{}</span>').format(*parts.groups())
+    return Markup("/<wbr>").join(re.split(r"/(?=\w\w)", text))
+
+
+def _moment(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _prose(sentence: str) -> Markup:
+    parts = around_commands(printable(sentence))
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if at % 2 else escape(part)
+        for at, part in enumerate(parts)
+    )
+
+
+def _svg(chart: Drawable, *, wide: bool) -> Markup:
+    return Markup(drawing.svg(chart, drawing.WIDE_PT if wide else drawing.NARROW_PT))

@@ -1,0 +1,162 @@
+"""What an experiment ran on, and how to run it again."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from agents.protocol.builds import Build, BuildRequest, GitSource, TreeSource, describe
+from agents.protocol.devices import Device
+from agents.protocol.models import ModelFile, ModelRequest
+from orchestrator.model import figures
+from orchestrator.render.blocks import Block, Chapter, Facts, Listing, Sentences
+from orchestrator.render.document import commands
+from orchestrator.render.tables import Table, table
+from orchestrator.results.report_data import ReportData, Setup
+
+
+def provenance(dossier: ReportData) -> tuple[Chapter, ...]:
+    builds = _builds(dossier.setups)
+    setup: list[Block | None] = [hardware(dossier.devices)]
+    setup += [build_facts(title, request, build) for title, request, build in builds]
+    setup += _models(dossier.setups)
+    again = [*_spec(dossier), *_by_hand(builds), *_servers(dossier.setups)]
+    chapters = (
+        Chapter("Hardware, builds and models", tuple(filter(None, setup))),
+        Chapter("Reproduce it", tuple(again)),
+    )
+    return tuple(chapter for chapter in chapters if chapter.blocks)
+
+
+def hardware(devices: Sequence[Device]) -> Table | None:
+    def known(value: float | None, unit: str) -> str:
+        return figures.UNKNOWN if value is None else f"{value:g} {unit}"
+
+    return table(
+        [
+            "device",
+            "host",
+            "arch",
+            "driver",
+            "VRAM",
+            "power\nlimit",
+            "top\nclock",
+            "with the\nhost's CPU",
+        ],
+        [
+            [
+                device.model,
+                device.host,
+                device.arch,
+                device.driver or figures.UNKNOWN,
+                figures.size(device.vram_bytes),
+                known(device.power_limit_w, "W"),
+                known(device.max_clock_mhz, "MHz"),
+                device.host_cpu or "",
+            ]
+            for device in devices
+        ],
+        left=range(4),
+    )
+
+
+def build_facts(title: str, request: BuildRequest | None, build: Build) -> Facts:
+    source = request.source if request else None
+    patches, cmake = (request.patches, request.cmake) if request else ((), {})
+    digest = getattr(source, "sha256", None)
+    picks = source.cherry_picks if isinstance(source, GitSource) else ()
+    return _facts(
+        title,
+        ("source", describe(source) if source else None),
+        ("commit", build.commit),
+        ("cherry-picks", ", ".join(pick.commit for pick in picks)),
+        ("source SHA-256", None if digest == build.binary_sha256 else digest),
+        ("patches", ", ".join(patch.name for patch in patches)),
+        ("CMake", " ".join(f"{name}={value}" for name, value in cmake.items())),
+        ("target", f"{build.backend}, {build.arch}"),
+        ("toolchain", build.toolchain),
+        ("image", request.image if request else None),
+        ("binary SHA-256", build.binary_sha256),
+    )
+
+
+def model_facts(role: str, request: ModelRequest | None, file: ModelFile) -> Facts:
+    hub = "/".join(filter(None, (request.hf, request.file))) if request else None
+    kind = (file.architecture, file.quantisation, figures.size(file.size_bytes))
+    return _facts(
+        f"{role}: {file.label}",
+        ("from", hub or PurePath(file.path).name),
+        ("revision", file.revision),
+        ("kind", ", ".join(filter(None, kind))),
+        ("SHA-256", file.sha256),
+    )
+
+
+def _facts(title: str, *items: tuple[str, str | None]) -> Facts:
+    return Facts(title, tuple((name, value) for name, value in items if value))
+
+
+_Builds = list[tuple[str, BuildRequest, Build]]
+
+
+def _builds(setups: Sequence[Setup]) -> _Builds:
+    users: dict[tuple[str, str], list[tuple[Setup, Build]]] = {}
+    for setup in setups:
+        if setup.prepared:
+            build = setup.prepared.build
+            users.setdefault((build.key, setup.device), []).append((setup, build))
+    named = []
+    for (_, device), own in users.items():
+        title = f"Build for {device}"
+        if sum(device == other for _, other in users) > 1:
+            names = dict.fromkeys(setup.name.partition("/")[0] for setup, _ in own)
+            title += f" of {own[0][0].name if len(own) == 1 else ', '.join(names)}"
+        named.append((title, own[0][0].config.build, own[0][1]))
+    return named
+
+
+def _models(setups: Sequence[Setup]) -> list[Facts]:
+    found: dict[str, Facts] = {}
+    for setup in setups:
+        if prepared := setup.prepared:
+            model, draft = prepared.model, prepared.draft
+            found.setdefault(model.sha256, model_facts("Model", setup.config.model, model))
+            if draft:
+                found.setdefault(draft.sha256, model_facts("Drafter", setup.config.draft, draft))
+    return list(found.values())
+
+
+def _spec(dossier: ReportData) -> list[Block]:
+    if not dossier.spec_text.strip():
+        return []
+    file = PurePath(dossier.spec_path).name or "spec.yaml"
+    advice = (
+        f"With Paddock {dossier.paddock_version}, save the spec as {file} and run "
+        f"`paddock run {shlex.quote(file)}`."
+    )
+    sources = [setup.config.build.source for setup in dossier.setups]
+    if any(isinstance(s, GitSource) and s.ref and not s.commit.startswith(s.ref) for s in sources):
+        advice += " A branch moves on: to build the same code, give the commit above as its ref."
+    return [Sentences((advice,)), Listing(file, "yaml", dossier.spec_text)]
+
+
+def _by_hand(builds: _Builds) -> Iterator[Listing]:
+    patches: dict[tuple[str, str], None] = {}
+    for title, request, build in builds:
+        if steps := commands.build_commands(request, build):
+            yield Listing(f"{title}, by hand", "sh", steps, folded=True)
+        if isinstance(request.source, TreeSource) and request.source.diff:
+            patches["uncommitted.diff", request.source.diff] = None
+        patches |= dict.fromkeys((patch.name, patch.text) for patch in request.patches)
+    yield from (Listing(name, "diff", text, folded=True) for name, text in patches)
+
+
+def _servers(setups: Sequence[Setup]) -> Iterator[Listing]:
+    started = [setup for setup in setups if setup.commands]
+    for device in dict.fromkeys(setup.device for setup in started):
+        text = "\n\n".join(
+            f"{commands.comment(setup.name)}\n{commands.server_command(command, setup.env)}"
+            for setup in started
+            if setup.device == device
+            for command in setup.commands
+        )
+        yield Listing(f"Server commands on {device}", "sh", text, folded=True)

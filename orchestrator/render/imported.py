@@ -1,0 +1,92 @@
+"""Imported figures, wherever they are listed. They have no lane, so they are never ranked."""
+
+from collections.abc import Iterator, Sequence
+
+from orchestrator.exchange.imports import ImportedFigure, quantisation_of
+from orchestrator.exchange.spreadsheets import Cell
+from orchestrator.model import figures
+from orchestrator.render.leaderboard import Section
+
+# Enough of an id to tell a hundred thousand apart.
+_ID_SHOWN = 10
+_HEADERS = ("test", "settings", "figure ± deviation", "dip", "import")
+
+
+def short_id(figure: ImportedFigure) -> str:
+    return figure.id[:_ID_SHOWN]
+
+
+def setup_in_words(figure: ImportedFigure) -> str:
+    count = f"{figure.cards} × " if (figure.cards or 1) > 1 else ""
+    device = f"{count}{figure.device or 'unnamed device'}"
+    build = figure.commit and f"build {figure.commit}"
+    return " · ".join(filter(None, (figure.model, device, figure.backend, build)))
+
+
+def varied_settings(group: Sequence[ImportedFigure]) -> list[str]:
+    """For each figure, those of its settings that differ within the group."""
+    names = dict.fromkeys(name for figure in group for name in figure.settings)
+    varied = [name for name in names if len({f.settings.get(name) for f in group}) > 1]
+    return [" ".join(f"{n}={f.settings[n]}" for n in varied if n in f.settings) for f in group]
+
+
+def imported_sections(imported: Sequence[ImportedFigure]) -> Iterator[Section]:
+    groups = _grouped(imported)
+    for at, (setup, own) in enumerate(groups, start=1):
+        rows = [_leaderboard_row(figure, settings) for figure, settings in own]
+        notes = ["Imported figures were not guarded or paired, and hold no record."]
+        yield Section(f"Imported: {setup}", _HEADERS, rows, notes if at == len(groups) else [])
+
+
+def imported_rows(imported: Sequence[ImportedFigure]) -> list[dict[str, Cell]]:
+    """For the leaderboard's CSV. A deviation is no interval, so `low` and `high` stay empty."""
+    return [
+        {
+            "standing": "imported",
+            "device": figure.device,
+            "model": figure.model,
+            "workload": figure.workload,
+            "depth": figure.depth,
+            "metric": figure.metric,
+            "config": settings,
+            "value": figure.value,
+            "set_at": figure.measured_at,
+            "backend": figure.backend,
+            "quantisation": quantisation_of(figure),
+            "lane_words": " · ".join([setup, _test(figure), *(["dip"] if figure.dip else [])]),
+        }
+        for setup, own in _grouped(imported)
+        for figure, settings in own
+    ]
+
+
+def _grouped(
+    imported: Sequence[ImportedFigure],
+) -> list[tuple[str, list[tuple[ImportedFigure, str]]]]:
+    """By setup, each figure with the settings that differ within its group."""
+    groups: dict[str, list[ImportedFigure]] = {}
+    for figure in imported:
+        setup = " · ".join([setup_in_words(figure), figure.tool, figure.file])
+        groups.setdefault(setup, []).append(figure)
+    return [
+        (setup, list(zip(own, varied_settings(own), strict=True)))
+        for setup, own in sorted(groups.items())
+    ]
+
+
+def _leaderboard_row(figure: ImportedFigure, settings: str) -> tuple[str, ...]:
+    spread = "" if figure.deviation is None else f" ± {figures.number(figure.deviation)}"
+    unit = "ms" if figure.metric.endswith("_ms") else "t/s"
+    shown = f"{figures.number(figure.value)}{spread} {unit}"
+    return _test(figure), settings, shown, "dip" if figure.dip else "", short_id(figure)
+
+
+def _test(figure: ImportedFigure) -> str:
+    words = [figure.workload]
+    if figure.depth:
+        words.append(f"depth {figure.depth}")
+    if figure.concurrency > 1:
+        words.append(f"concurrency {figure.concurrency}")
+    if figure.metric not in ("decode_tps", "prefill_tps"):
+        words.append(figure.metric)
+    return ", ".join(words)

@@ -1,0 +1,78 @@
+"""Speed beside accuracy on sets of problems, with the problems that flipped."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from orchestrator.model import figures
+from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.studies.verdicts import ACROSS_LANES
+from orchestrator.render.tables import Table, table
+from orchestrator.results.measured import grouped, without_axis
+from orchestrator.results.studies.datasets import DatasetResult
+
+
+def dataset_sections(rows: Sequence[DatasetResult]) -> list[Section]:
+    """A control has none of its own: its figures stand beside the others'."""
+    shown = {(r.device, r.workload, c.control) for r in rows for c in r.controls[:1]}
+    found = []
+    for (device, config), own in grouped(rows, lambda row: (row.device, row.config)).items():
+        news = (r for r in own if r.controls or (device, r.workload, config) not in shown)
+        if any(row.speedup or row.accuracy is not None for row in news):
+            modes = list(grouped(own, lambda row: row.thinking).values())
+            found += section(
+                f"Datasets · {config} · {device}",
+                *(_table(mode, _footnotes(own) if mode is modes[-1] else ()) for mode in modes),
+                sentences(said for row in own for said in _flips(row)),
+            )
+    return found
+
+
+def _is_across_lanes(row: DatasetResult) -> bool:
+    return row.speedup is not None and not row.same_lane_as_baseline
+
+
+def _footnotes(rows: Sequence[DatasetResult]) -> Iterator[str]:
+    if bases := dict.fromkeys(row.baseline for row in rows if row.baseline and row.speedup):
+        yield f"The base for speed is {figures.listed(list(bases))}."
+    if controls := dict.fromkeys(row.controls[0].control for row in rows if row.controls):
+        yield f"Before each arrow is {figures.listed(list(controls))}, on the same weights."
+    if any(row.accuracy is not None and row.copied_share for row in rows):
+        yield "Beside an accuracy, copied is of the whole answers; elsewhere, of the timed text."
+    if any(map(_is_across_lanes, rows)):
+        yield ACROSS_LANES
+
+
+def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | None:
+    thinking = {None: "workload", True: "thinking on", False: "thinking off"}[rows[0].thinking]
+    units = "/".join(dict.fromkeys(figures.unit_of(row.metric) for row in rows))
+    return table(
+        [thinking, "n", f"base\n{units}", units, "speedup\n(95% interval)", "accuracy", "copied"],
+        [
+            [
+                without_axis(row.workload, "thinking"),
+                str(row.problems),
+                figures.number(row.baseline_value),
+                figures.number(row.value),
+                figures.ratio(row.speedup) + "*" * _is_across_lanes(row),
+                " → ".join(
+                    figures.UNKNOWN if share is None else f"{share:.2f}"
+                    for share in (*(c.accuracy for c in row.controls[:1]), row.accuracy)
+                ),
+                figures.share(row.copied_share),
+            ]
+            for row in rows
+        ],
+        footnotes=footnotes,
+    )
+
+
+def _flips(row: DatasetResult) -> Iterator[str]:
+    for against in row.controls:
+        changes = (("loses", against.lost), ("gains", against.gained))
+        if said := [f"{verb} {figures.listed(ids)}" for verb, ids in changes if ids]:
+            chance = f" (p = {against.p_value:.2g} for so many losses)" if against.lost else ""
+            yield f"{row.workload}, against {against.control}: {'; '.join(said)}{chance}."
+    if row.unfinished:
+        cut = f"{row.unfinished} of {row.problems} answers"
+        yield f"{row.workload}: {cut} met the limit on their length, which can cost accuracy."
+    if row.unscored:
+        yield f"{row.workload}: {row.unscored} of {row.problems} answers could not be scored."

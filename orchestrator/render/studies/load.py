@@ -1,0 +1,48 @@
+"""Rates and latencies against the number of requests at once."""
+
+from collections.abc import Sequence
+
+from orchestrator.model import figures
+from orchestrator.render.blocks import Section, section
+from orchestrator.render.charts.kinds import Chart, chart, series
+from orchestrator.render.tables import table
+from orchestrator.results.measured import grouped
+from orchestrator.results.studies.concurrency import UnderLoad
+
+
+def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
+    found = []
+    headers = ["config", "at\nonce", "total\nt/s", "t/s per\nrequest"]
+    headers += [f"{what}\np{p}" for what in ("TTFT", "whole") for p in (50, 90, 99)]
+    for (device, name), own in grouped(loads, lambda row: (row.device, row.name)).items():
+        by_config = grouped(own, lambda row: row.config)
+        rows = [
+            [
+                "" if at else config,
+                str(row.concurrency),
+                figures.number(row.total_tps.value),
+                figures.number(row.per_request_tps),
+                *(
+                    f"{ms:.0f}" if ms >= 100 else figures.number(ms)
+                    for times in (row.ttft_ms, row.latency_ms)
+                    for ms in (times.p50, times.p90, times.p99)
+                ),
+            ]
+            for config, its in by_config.items()
+            for at, row in enumerate(its)
+        ]
+        note = (
+            "Times are in ms, to the first token and for the whole request. Each row rests on at "
+            f"least {figures.counted(min(row.requests for row in own), 'request')}; with under "
+            "100, p99 is the slowest."
+        )
+        lines = tuple(
+            series(config, ((row.concurrency, row.total_tps) for row in its))
+            for config, its in by_config.items()
+        )
+        found += section(
+            f"Concurrency · {name} · {device}",
+            table(headers, rows, footnotes=[note]),
+            chart(Chart("total t/s against concurrency", "requests at once", "total t/s", lines)),
+        )
+    return found

@@ -1,0 +1,114 @@
+"""What the checks found in the configs' output, and what a quantisation costs in quality."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from orchestrator.decide.checks.greedy import Finding
+from orchestrator.model import figures
+from orchestrator.model.metrics import metric_name
+from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.studies.verdicts import ACROSS_LANES
+from orchestrator.render.tables import Cell, Table, table
+from orchestrator.results.measured import grouped
+from orchestrator.results.studies.determinism import Determinism
+from orchestrator.results.studies.quality import Price, by_reference
+
+_FINDINGS: dict[Finding, Cell] = {
+    "identical": Cell("identical"),
+    "near-tie": Cell("near-tie: benign"),
+    "wide gap": Cell("wide gap: ALARM", "bad"),
+    "unknown": Cell("gap unknown", "poor"),
+}
+_WHERE: dict[Finding, str] = {
+    "near-tie": "at a near-tie",
+    "wide gap": "at a wide gap",
+    "unknown": "where the gap is unknown",
+}
+
+
+def determinism_sections(checks: Sequence[Determinism]) -> list[Section]:
+    return [
+        found
+        for device, own in grouped(checks, lambda check: check.device).items()
+        for found in section(
+            f"Greedy output against plain decoding · {device}",
+            sentences(_summaries(own)),
+            _divergences([c for c in own if any(p.finding != "identical" for p in c.prompts)]),
+        )
+    ]
+
+
+def _summaries(checks: Sequence[Determinism]) -> Iterator[str]:
+    def outcome(check: Determinism) -> tuple[str, str]:
+        counts = Counter(prompt.finding for prompt in check.prompts)
+        total = figures.counted(len(check.prompts), "prompt")
+        said = [f"identical to {check.plain} on {counts['identical']} of {total}"]
+        said += [f"{counts[found]} {words}" for found, words in _WHERE.items() if counts[found]]
+        return check.workload, said[0] + (
+            f"; diverges on {', '.join(said[1:])}" if said[1:] else ""
+        )
+
+    for (workload, said), own in grouped(checks, outcome).items():
+        yield f"{figures.listed([check.config for check in own])} at {workload}: {said}."
+
+
+def _divergences(checks: Sequence[Determinism]) -> Table | None:
+    several = len({check.workload for check in checks}) > 1
+    rows: list[list[str | Cell]] = [
+        [
+            "" if at else check.config + (f" at {check.workload}" if several else ""),
+            prompt.prompt,
+            "" if prompt.char is None else str(prompt.char),
+            _gap(prompt.top2_gap_nats),
+            "" if prompt.taken_gap_nats == prompt.top2_gap_nats else _gap(prompt.taken_gap_nats),
+            _FINDINGS[prompt.finding],
+        ]
+        for check in checks
+        for at, prompt in enumerate(check.prompts)
+    ]
+    return table(
+        ["config", "prompt", "diverges\nat char", "top-2\ngap", "taken\ngap", ""],
+        rows,
+        left=(0, 1, -1),
+        footnotes=[
+            "Gaps are in nats, under plain decoding's choice. Verifying drafts in a batch rounds "
+            f"differently, which can flip a near-tie; a gap over {check.wide_gap_nats:g} blocks a "
+            "record."
+            for check in checks[:1]
+        ],
+    )
+
+
+def _gap(nats: float | None) -> str:
+    return "" if nats is None else f"{nats:.3f}"
+
+
+def quality_sections(prices: Sequence[Price]) -> list[Section]:
+    return [
+        found
+        for (device, workload, reference), own in by_reference(prices).items()
+        for found in section(
+            f"Speed, memory and quality · {workload} · {device}",
+            table(
+                ["config", metric_name(own[0].metric), "gain", "memory", "KL", "same top\ntoken"],
+                map(_price_row, sorted(own, key=lambda price: price.kl)),
+                footnotes=[
+                    f"KL is how far the output is from that of {reference}'s lane, in nats; less "
+                    f"is better. Rounding alone gives {own[0].floor:.4f}.",
+                    ACROSS_LANES,
+                ],
+            ),
+        )
+    ]
+
+
+def _price_row(price: Price) -> list[str]:
+    is_reference = price.config == price.reference
+    return [
+        price.config,
+        figures.number(price.value),
+        f"{figures.gain(price.gain.value)}*" if price.gain else "",
+        figures.size(price.memory_bytes),
+        "reference" if is_reference else f"{price.kl:.4f}",
+        "" if is_reference else figures.share(price.same_top_token),
+    ]

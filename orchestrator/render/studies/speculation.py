@@ -1,0 +1,121 @@
+"""What speculation gains, the best draft length, and the text that flatters it."""
+
+from collections.abc import Sequence
+
+from orchestrator.model import figures
+from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.tables import Table, table
+from orchestrator.results.measured import grouped
+from orchestrator.results.studies.draft_lengths import BestLength
+from orchestrator.results.studies.easy_text import Copying, LoopingPrompt
+from orchestrator.results.studies.speculation import Drafting
+
+# The JSON has them all.
+_MOST_LISTED = 20
+_HEADERS = ("decode\nt/s", "accept\n/step", "mean\nlen", "accept\nrate", "gain over\nplain")
+
+
+def draft_length_sections(bests: Sequence[BestLength]) -> list[Section]:
+    found = []
+    groups = grouped(bests, lambda best: (best.device, best.among[0]))
+    for (device, first), own in groups.items():
+        which = f" · {first} and its like" if sum(d == device for d, _ in groups) > 1 else ""
+        rows = [
+            [
+                ": ".join(filter(None, [best.workload, best.prompt_class])),
+                str(best.n_max),
+                figures.number(best.decode_tps),
+                figures.gain(best.over_plain.value if best.over_plain else None),
+                str(best.runner_up_n_max),
+                figures.gain(best.lead.value if best.lead else None),
+                best.finding,
+            ]
+            for best in own
+        ]
+        headers = [
+            "content",
+            "best\nn-max",
+            "t/s",
+            "over\nplain",
+            "next\nbest",
+            "lead\nover it",
+            "",
+        ]
+        note = "Of lengths within the margin of the fastest, the shortest is best."
+        found += section(
+            f"Best draft length{which} · {device}",
+            table(headers, rows, left=(0, -1), footnotes=[note]),
+        )
+    return found
+
+
+def easy_text_sections(loops: Sequence[LoopingPrompt], copying: Sequence[Copying]) -> list[Section]:
+    found = []
+    for device, own in grouped(loops, lambda loop: loop.device).items():
+        dropped = sum(loop.dropped for loop in own)
+        kept = list(dict.fromkeys(loop.workload for loop in own if not loop.dropped))
+        rows = [
+            [
+                loop.workload,
+                loop.prompt,
+                figures.listed(loop.configs, most=1),
+                "dropped" if loop.dropped else "kept",
+            ]
+            for loop in own[:_MOST_LISTED]
+        ]
+        more = f"{len(own) - len(rows)} more are in the JSON." if len(own) > len(rows) else None
+        said = (
+            f"A loop is trivial to draft, so {figures.counted(dropped, 'prompt')} "
+            f"{'is' if dropped == 1 else 'are'} dropped from every config's figures."
+        )
+        warning = (
+            f"Loops are still in the figures of {figures.listed(kept)}, and flatter speculation "
+            "there: too little else was left. Try fewer `tokens`, "
+            "`ignore_eos: false` or other prompts."
+        )
+        found += section(
+            f"Prompts that looped · {device}",
+            sentences([said if dropped else None]),
+            sentences([warning if kept else None], warning=True),
+            table(
+                ["workload", "prompt", "looped under", ""], rows, left=range(4), footnotes=[more]
+            ),
+        )
+    warnings = (
+        f"At {case.workload}, {case.share:.0%} of the timed text is copied from its prompts. "
+        "That flatters speculation, n-gram drafting most of all: a misleading headline."
+        for case in copying
+    )
+    return found + section("Copied text", sentences(warnings, warning=True))
+
+
+def speculation_sections(rows: Sequence[Drafting]) -> list[Section]:
+    """Of one point on one model of card."""
+    if not rows:
+        return []
+    return section(
+        f"Speculation · {rows[0].workload} · {rows[0].device}",
+        *(_table(own) for own in grouped(rows, lambda row: row.prompt_class).values()),
+    )
+
+
+def _table(rows: Sequence[Drafting]) -> Table | None:
+    plains = list(dict.fromkeys(row.plain for row in rows if row.plain))
+    note = "Mean len is the tokens that a step yields: those accepted, and one more."
+    if plains:
+        note += f" Gains are paired with {figures.listed(plains)}, with 95% intervals."
+    return table(
+        [rows[0].prompt_class or "all prompts", *_HEADERS],
+        [
+            [
+                row.config,
+                figures.number(row.decode_tps.value),
+                figures.number(row.accepted_per_step),
+                figures.number(row.mean_draft_length),
+                figures.share(row.acceptance),
+                figures.gain_with_interval(row.over_plain),
+            ]
+            for row in rows
+        ],
+        footnotes=[] if rows[0].prompt_class else [note],
+    )

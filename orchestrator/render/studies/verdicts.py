@@ -1,0 +1,159 @@
+"""Each point's figures and verdicts."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from agents.protocol.config import Metric
+from orchestrator.model import figures
+from orchestrator.model.figures import Estimate
+from orchestrator.model.metrics import METRIC_HEADERS, metric_name
+from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.charts.kinds import Chart, Level, chart, series
+from orchestrator.render.tables import Cell, Table, Tone, table
+from orchestrator.results.measured import grouped
+from orchestrator.results.result import PresentVerdict, Result
+from orchestrator.results.studies.sweeps import Sweep
+
+_TONES: dict[PresentVerdict, Tone] = {
+    "record": "best",
+    "faster": "good",
+    "slower": "poor",
+    "invalid": "bad",
+    "retracted": "bad",
+    "stale": "poor",
+}
+ACROSS_LANES = "* Across lanes: the ratio describes, and proves nothing."
+
+
+def sweep_charts(sweeps: Sequence[Sweep]) -> Iterator[Chart | None]:
+    """Of one point on one model of card."""
+    for axis, own in grouped(sweeps, lambda sweep: sweep.axis).items():
+        label = metric_name(own[0].metric)
+        levels = {s.baseline: s.baseline_value for s in own}
+        yield chart(
+            Chart(
+                f"{label} against {axis}",
+                axis,
+                label,
+                tuple(series(s.name, ((v.value, v.figure) for v in s.values)) for s in own),
+                levels=tuple(Level(name, y) for name, y in levels.items() if name and y),
+            )
+        )
+        yield chart(
+            Chart(
+                f"acceptance against {axis}",
+                axis,
+                "drafted tokens accepted",
+                tuple(series(s.name, ((v.value, v.acceptance) for v in s.values)) for s in own),
+                y_unit="share",
+            )
+        )
+
+
+def verdict_cell(verdict: PresentVerdict) -> Cell:
+    return Cell(verdict, _TONES.get(verdict, "plain"))
+
+
+def gain_cell(gain: Estimate | None, *, beyond_noise: bool) -> Cell:
+    if gain is None:
+        return Cell(figures.UNKNOWN)
+    if not beyond_noise:
+        return Cell(f"~ {figures.gain_with_interval(gain)}", "faint")
+    return Cell(figures.gain_with_interval(gain), "good" if gain.value > 0 else "poor")
+
+
+def verdict_sections(
+    results: Sequence[Result],
+    charts: Iterable[Chart | None],
+    shown_elsewhere: Collection[Metric],
+    follow_up: bool,
+) -> list[Section]:
+    """Of one point on one model of card. A follow-up is read against the record."""
+    first = results[0]
+    models = dict.fromkeys(result.model for result in results if result.model)
+    others = [m for m in METRIC_HEADERS if m != first.metric and m not in shown_elsewhere]
+    return section(
+        " · ".join([first.workload, *models, first.device]),
+        _figures(results, follow_up),
+        sentences(reasons(results)),
+        *charts,
+        _other_figures([result for result in results if result.value is not None], others),
+    )
+
+
+def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
+    name = metric_name(results[0].metric)
+    return table(
+        [
+            "config",
+            f"{name}\n(95% interval)",
+            "accept\n/step",
+            "accept\nrate",
+            "memory",
+            "vs\nrecord" if follow_up else "vs\nbase",
+            "verdict",
+        ],
+        [
+            [
+                result.config + ("†" if result.depends_on_history else ""),
+                figures.estimate(result.figure),
+                figures.number(result.accepted_per_step),
+                figures.share(result.acceptance),
+                figures.size(result.memory_bytes),
+                figures.gain(result.gain) if follow_up else _against_baseline(result),
+                Cell(f"{result.verdict}, ALARM", "bad")
+                if result.alarm
+                else verdict_cell(result.verdict),
+            ]
+            for result in results
+        ],
+        left=(0, -1),
+        footnotes=[
+            ACROSS_LANES if any(map(_crosses_lanes, results)) and not follow_up else None,
+            "† Depends on what the server had been asked before."
+            if any(result.depends_on_history for result in results)
+            else None,
+        ],
+    )
+
+
+def _other_figures(results: Sequence[Result], metrics: Sequence[Metric]) -> Table | None:
+    return table(
+        [
+            "other figures",
+            *(METRIC_HEADERS[metric] for metric in metrics),
+            "tokens\nper J",
+            "copied",
+        ],
+        [
+            [
+                result.config,
+                *(figures.number(result.metrics.get(metric)) for metric in metrics),
+                figures.number(result.tokens_per_joule),
+                figures.share(result.copied_share),
+            ]
+            for result in results
+        ],
+    )
+
+
+def reasons(results: Sequence[Result]) -> list[str]:
+    """Configs refused for one cause, such as a build, share one sentence."""
+    configs: dict[str, dict[str, None]] = {}
+    for result in results:
+        configs.setdefault(result.reason, {})[result.config] = None
+    return [
+        reason
+        if len(names) == 1 and next(iter(names)) in reason
+        else f"{', '.join(names)}: {reason}"
+        for reason, names in configs.items()
+    ]
+
+
+def _crosses_lanes(result: Result) -> bool:
+    return result.vs_baseline is not None and not result.same_lane_as_baseline
+
+
+def _against_baseline(result: Result) -> str:
+    if result.config == result.baseline:
+        return "base"
+    return figures.gain(result.vs_baseline) + ("*" if _crosses_lanes(result) else "")

@@ -1,0 +1,136 @@
+"""`paddock devices`, `doctor`, `inspect` and `gc`."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from agents.models.summary import Inspection, ModelSummary
+from agents.service.doctor import DeviceReport, HostReport
+from orchestrator.gc.collection import UNCLAIMED, Collection
+from orchestrator.model import figures
+from orchestrator.model.figures import counted, size
+from orchestrator.render.terminal.page import Page, inert
+
+
+def print_devices(page: Page, devices: Sequence[DeviceReport]) -> None:
+    page.table(
+        ["id", "model", "arch", "backend", "free", "°C", "MHz", "W"],
+        [
+            [
+                device.id,
+                device.model,
+                device.arch,
+                device.backend,
+                figures.size(device.reading.memory_free_bytes),
+                _whole(device.reading.temperature_c),
+                _whole(device.reading.clock_mhz),
+                _whole(device.reading.power_w),
+            ]
+            for device in devices
+        ],
+        figures=range(4, 8),
+        foldable=(0, 1),
+    )
+    for device in devices:
+        if blind := [guard.guard for guard in device.guards if not guard.works]:
+            page.sentences(
+                [f"{device.id}: no reading for {', '.join(blind)}; see `paddock doctor`."]
+            )
+
+
+def print_diagnosis(page: Page, report: HostReport) -> None:
+    page.line(f"Host {report.host}", "bold")
+    page.sentences(
+        [f"settings: {report.host_file}", f"state: {report.home}", f"caches: {report.cache}"]
+    )
+    for device in report.devices:
+        facts = [device.arch, device.backend]
+        facts += [f"{figures.size(device.vram_bytes)} VRAM"] * bool(device.vram_bytes)
+        facts += [f"driver {device.driver}"] * bool(device.driver)
+        page.heading(f"{device.model} ({device.id}): {', '.join(facts)}")
+        rows: list[list[str | Text]] = []
+        if device.toolchain:
+            rows.append(["toolchain", _works(device.toolchain.works), device.toolchain.detail])
+        for guard in device.guards:
+            detail = guard.detail + (f". {guard.fix}" if guard.fix else "")
+            rows.append([guard.guard, _works(guard.works), detail])
+        page.table(["check", "works", ""], rows, foldable=(2,))
+    if report.problems:
+        page.heading("Problems")
+        page.sentences(report.problems)
+
+
+def _works(works: bool) -> Text:
+    return inert("yes", "green") if works else inert("no", "yellow")
+
+
+def _whole(reading: float | None) -> str:
+    return figures.UNKNOWN if reading is None else f"{reading:.0f}"
+
+
+def print_inspection(page: Page, report: Inspection) -> None:
+    models = [report, report.draft] if report.draft else [report]
+    columns = [_model_facts(model) for model in models]
+    page.table(
+        ["", "model", "drafter"][: len(models) + 1],
+        [[name, *(column[name] for column in columns)] for name in columns[0]],
+        foldable=(1, 2),
+    )
+    for model in models:
+        if model.unknown_tensor_types:
+            ids = ", ".join(map(str, model.unknown_tensor_types))
+            page.sentences(
+                [f"{model.path} has tensor types {ids}: it needs the fork that made it."]
+            )
+    if report.draft:
+        ability = "can't" if report.problems else "can"
+        page.heading(f"The drafter {ability} serve the model.")
+        page.sentences(report.problems)
+
+
+def _model_facts(model: ModelSummary) -> dict[str, str]:
+    tokenizer = "/".join(filter(None, (model.tokenizer, model.pre_tokenizer)))
+    facts = {
+        "name": model.name,
+        "architecture": model.architecture,
+        "parameters": f"{model.parameters:,}",
+        "blocks": model.blocks,
+        "context": model.context_length,
+        "quantisation": model.quantisation,
+        "tensors": ", ".join(f"{count} {name}" for name, count in model.tensor_types.items()),
+        "size": f"{figures.size(model.size_bytes)} in {figures.counted(model.shards, 'file')}",
+        "vocabulary": model.vocabulary_size and f"{model.vocabulary_size:,}",
+        "tokenizer": tokenizer or None,
+        "bos id": model.bos_token_id,
+        "eos id": model.eos_token_id,
+        "chat template": "yes" if model.has_chat_template else "no",
+        "MTP head": "yes" if model.has_mtp_head else "no",
+    }
+    return {name: figures.UNKNOWN if fact is None else str(fact) for name, fact in facts.items()}
+
+
+def print_collection(page: Page, collection: Collection) -> None:
+    done = "would remove" if collection.dry_run else "removed"
+    shown = [*collection.kept, *collection.removed] if collection.dry_run else collection.removed
+    if shown:
+        page.table(
+            ["what", "size", "outcome", "path"],
+            [
+                [e.kind, size(e.size_bytes), f"kept: {e.reason}" if e.reason else done, e.path]
+                for e in shown
+            ],
+            figures=(1,),
+            foldable=(2, 3),
+        )
+        page.line()
+    kept_bytes = sum(entry.size_bytes for entry in collection.kept)
+    page.line(
+        f"{done.capitalize()} {counted(len(collection.removed), 'item')}, "
+        f"{size(collection.freed_bytes)}. Kept {len(collection.kept)}, {size(kept_bytes)}"
+        + ("; --dry-run says why." if collection.kept and not collection.dry_run else ".")
+    )
+    if unclaimed := [entry.size_bytes for entry in collection.kept if entry.reason == UNCLAIMED]:
+        page.line(
+            f"{size(sum(unclaimed))} of that may be another store's. If no other uses this cache, "
+            "--unclaimed removes it."
+        )

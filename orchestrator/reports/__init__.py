@@ -1,1 +1,0 @@
-"""What the store holds, for people and for programs."""

@@ -1,0 +1,168 @@
+"""Attempts as `show` and `logs` give them. These models are JSON that programs rely on."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from statistics import fmean
+from typing import Literal
+
+from agents.protocol.attempt import Agreement, Answer, CanaryAnswer, Cause, Measurement, Transcript
+from agents.protocol.config import Prepared
+from agents.protocol.devices import Device, Telemetry
+from agents.system.errors import InputError
+from agents.system.frozen import Frozen
+from orchestrator.decide.evidence import Phase
+from orchestrator.store import attempts, contests, experiments, history
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
+from orchestrator.store.runs import Run
+from orchestrator.store.tables import AttemptRow
+
+
+class AttemptReport(Frozen):
+    id: str
+    config: str
+    device: str | None
+    state: Literal["ok", "rejected", "failed", "superseded", "lost"]
+    reason: str | None
+    rerun_of: str | None
+    cause: Cause | None
+    round: int
+    phase: Phase
+    started_at: datetime | None
+    duration_s: float | None
+    """Both, and the device, are None for an attempt that was ruled lost and never reported back."""
+
+
+class OutputLog(Agreement):
+    lane: str
+    reference: str | None
+    """None where it gave the reference, and this is its floor."""
+    kl: float
+
+
+class AttemptLog(AttemptReport):
+    command: tuple[str, ...]
+    env: dict[str, str]
+    nice: int | None
+    context_tokens: int | None
+    asked_context_tokens: int | None
+    devices: tuple[Device, ...]
+    prepared: Prepared | None
+    telemetry: Telemetry
+    canary: tuple[CanaryAnswer, ...]
+    measurements: tuple[Measurement, ...]
+    log: str
+    commands: tuple[tuple[str, ...], ...] = ()
+    notes: tuple[str, ...] = ()
+    outputs: tuple[OutputLog, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    transcripts: tuple[Transcript, ...] = ()
+
+
+def attempt_reports(past: History) -> list[AttemptReport]:
+    return [attempt_report(r, r.attempt) for r in past.runs if r.attempt or r.ruling("lost")]
+
+
+def attempt_report(run: Run, attempt: AttemptRow | None) -> AttemptReport:
+    # A rerun for one point is a spare at the others, and still counts where it was needed.
+    superseded = [ruling for ruling in run.rulings if ruling.kind == "superseded"]
+    everywhere = superseded if len(superseded) == len(run.samples) else []
+    dips = [ruling for ruling in superseded if ruling.is_dip]
+    overruled = run.ruling("lost") or next(iter(dips + everywhere), None)
+    ruling = overruled or run.ruling("invalid")
+    return AttemptReport.model_validate(
+        {
+            "id": run.id,
+            "config": run.config.name,
+            "device": attempt and attempt.device_id,
+            "state": overruled.kind if overruled else attempt and attempt.outcome,
+            "reason": ruling.reason if ruling else attempt and attempt.reason,
+            "rerun_of": run.assignment.rerun_of,
+            "cause": attempt and attempt.cause,
+            "round": run.round.number,
+            "phase": run.round.phase,
+            "started_at": attempt and attempt.started_at,
+            "duration_s": attempt and attempt.duration_s,
+        }
+    )
+
+
+def get_logs(tx: Transaction, wanted: str | None, config: str | None) -> list[AttemptLog]:
+    """`wanted` names an experiment, or else one attempt."""
+    try:
+        own = contests.of_experiment(tx, experiments.find(tx, wanted).id)
+        runs = [run for contest in own for run in history.load(tx, contest.id).runs]
+    except InputError:
+        assignment = attempts.find(tx, wanted or "")
+        if assignment is None:
+            raise
+        runs = [history.load(tx, attempts.config_of(tx, assignment).contest_id).run(assignment.id)]
+    names = dict.fromkeys(run.config.name for run in runs)
+    if config and names and config not in names:
+        raise InputError(f'No attempt ran a config "{config}". Those that ran: {", ".join(names)}.')
+    return [
+        _attempt_log(tx, run, run.attempt)
+        for run in runs
+        if run.attempt and config in (None, run.config.name)
+    ]
+
+
+def _attempt_log(tx: Transaction, run: Run, attempt: AttemptRow) -> AttemptLog:
+    return AttemptLog(
+        **dict(attempt_report(run, attempt)),
+        **dict(attempt.setting),
+        telemetry=attempt.telemetry,
+        canary=attempt.canary,
+        measurements=tuple(attempts.measurements_in_full(tx, run.id)),
+        log=attempt.log,
+        outputs=tuple(
+            OutputLog(
+                **dict(found),
+                lane=run.tasks[at].lane,
+                reference=anchor.name if (anchor := run.tasks[at].anchor) else None,
+                kl=fmean(found.divergences),
+            )
+            for at, found in sorted(run.outputs.items())
+            if found.divergences
+        ),
+        answers=tuple(attempts.answers_in_full(tx, run.id)),
+        transcripts=tuple(found for own in run.transcripts.values() for found in own),
+    )
+
+
+def rerun_sentences(past: History) -> list[str]:
+    return list(dict.fromkeys(_rerun_sentences(past)))
+
+
+def _rerun_sentences(past: History) -> Iterator[str]:
+    """Why each rerun was made; for a dip, how it came out."""
+    arrived = [run for run in past.runs if run.attempt and not run.ruling("lost")]
+    for rerun in (run for run in arrived if run.assignment.rerun_of):
+        batch = [
+            run
+            for run in arrived
+            if run.round is rerun.round
+            and run.assignment.rerun_reason == rerun.assignment.rerun_reason
+        ]
+        firsts = [past.run(run.assignment.rerun_of or run.id) for run in batch]
+        where = f"Round {rerun.round.number + 1}"
+        dips = [
+            f"{where}, {point}: {ruling.reason}"
+            for first in firsts
+            for point in first.samples
+            if (ruling := first.ruling("superseded", point))
+            and (ruling.is_dip or _replaced_a_dip(past, first, point))
+        ]
+        stands = " The first measurement stands." if all(map(_is_spare, batch)) else ""
+        yield from dips or [f"{where}: {rerun.assignment.rerun_reason}{stands}"]
+
+
+def _replaced_a_dip(past: History, run: Run, point: str) -> bool:
+    """Its figure has been told, so what took its place must be too."""
+    earlier = past.run(run.assignment.rerun_of) if run.assignment.rerun_of else None
+    ruling = earlier.ruling("superseded", point) if earlier else None
+    return bool(ruling and ruling.is_dip)
+
+
+def _is_spare(rerun: Run) -> bool:
+    return bool(rerun.samples) and all(rerun.ruling("superseded", point) for point in rerun.samples)

@@ -1,0 +1,155 @@
+"""An experiment's results. These models are the JSON of `paddock show`: add to them, only."""
+
+from datetime import datetime
+
+from agents.system.frozen import Frozen
+from orchestrator.decide.evidence import Evidence
+from orchestrator.decide.standings import standings
+from orchestrator.decide.steps import UNCHECKED
+from orchestrator.evidence.contest import evidence_of
+from orchestrator.model import figures
+from orchestrator.model.plan import Policy
+from orchestrator.results.attempts import (
+    AttemptReport,
+    attempt_reports,
+    rerun_sentences,
+)
+from orchestrator.results.measured import Measured
+from orchestrator.results.noise import NoiseReport, noise_reports
+from orchestrator.results.record_fates import as_they_stand
+from orchestrator.results.result import Result, Results, results_of
+from orchestrator.results.studies.conclusion import conclusion_of
+from orchestrator.results.studies.findings import Studies, studies_of
+from orchestrator.store import contests, decisions, experiments, history, records
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
+from orchestrator.store.tables import ExperimentRow, ExperimentState, now
+
+
+class ExperimentReport(Frozen):
+    id: str
+    name: str
+    state: ExperimentState
+    error: str | None
+    submitted_at: datetime
+    policy: Policy
+    results: tuple[Result, ...]
+    attempts: tuple[AttemptReport, ...]
+    reruns: tuple[str, ...]
+    notes: tuple[str, ...]
+    noise: tuple[NoiseReport, ...]
+    conclusion: str = ""
+    """The answer in a few sentences; empty while nothing is measured."""
+    studies: Studies = Studies()
+
+
+def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentReport:
+    cards = []
+    attempts: list[AttemptReport] = []
+    reruns: list[str] = []
+    notes: list[str] = []
+    retractions: list[str] = []
+    noise: list[NoiseReport] = []
+    for contest in contests.of_experiment(tx, experiment.id):
+        past = history.load(tx, contest.id)
+        attempts += attempt_reports(past)
+        if contest.heat == "too_hot":
+            continue
+        evidence = evidence_of(past)
+        if contest.concluded_at:
+            outcomes = decisions.in_force(tx, contest)
+        else:
+            outcomes = standings(evidence, experiment.plan.policy)
+        measured = Measured(past, evidence)
+        own = as_they_stand(tx, results_of(measured, outcomes), contest.concluded_at)
+        cards.append((measured, own))
+        reruns += rerun_sentences(past)
+        notes += [note for outcome in outcomes for note in outcome.notes]
+        notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
+        retractions += _retractions(tx, past, evidence, own) + _gone_stale(tx, past)
+        notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
+        if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
+            device = past.contest.device.model
+            notes.append(f"The `budget` ran out on {device}. A larger one would settle more.")
+        if experiment.plan.is_calibration:
+            noise += noise_reports(past, evidence)
+    results = tuple(result for _, own in cards for result in own.values())
+    studies = studies_of(cards)
+    return ExperimentReport(
+        id=experiment.id,
+        name=experiment.name,
+        state=experiment.state,
+        error=experiment.error,
+        submitted_at=experiment.submitted_at,
+        policy=experiment.plan.policy,
+        results=results,
+        attempts=tuple(attempts),
+        reruns=tuple(reruns),
+        notes=tuple(dict.fromkeys(notes)),
+        noise=tuple(noise),
+        conclusion=""
+        if noise
+        else " ".join([conclusion_of(results, studies, experiment), *retractions]),
+        studies=studies,
+    )
+
+
+def _absent_baselines(past: History) -> list[str]:
+    present = {c.name for c in past.configs if past.entries[c.id] or not c.refusal}
+    return [
+        f"The baseline {config.baseline} does not run on {past.contest.device.model}, so the first "
+        "config of each empty lane stands in for it."
+        for config in past.configs
+        if config.baseline and config.baseline not in present
+    ]
+
+
+def _retractions(tx: Transaction, past: History, evidence: Evidence, results: Results) -> list[str]:
+    """Of its configs' records that failed their first output check, and that no result names."""
+    told = {result.record_id for result in results.values()}
+    own = {contender.fingerprint for contender in evidence.contenders}
+    return [
+        f"Record {held.record.id} ({held.config.name}) is retracted. {held.record.retraction}"
+        for held in records.in_state(tx, past.lanes, "retracted")
+        if held.config.fingerprint in own
+        and held.record.id not in told
+        and held.record.output
+        and held.record.output.state == "failed"
+    ]
+
+
+def _gone_stale(tx: Transaction, past: History) -> list[str]:
+    """The holders that it found unable to run."""
+    own = {row.fingerprint for row in past.configs}
+    began, ended = past.experiment.submitted_at, past.contest.concluded_at or now()
+    return [
+        f"Record {held.record.id} ({held.config.name}) is stale, and has left its lane. Once it "
+        f"can run again, `paddock recheck {held.record.id}` lets it compete."
+        for held in records.in_state(tx, past.lanes, "stale")
+        if held.config.fingerprint in own and began <= (held.record.stale_at or began) <= ended
+    ]
+
+
+def _changed_settings(past: History) -> list[str]:
+    first = {run.config.name: run.attempt for run in reversed(past.runs) if run.samples}
+    configs: dict[str, list[str]] = {}
+    for name in (row.name for row in past.configs):
+        for note in attempt.setting.notes if (attempt := first.get(name)) else ():
+            configs.setdefault(note, []).append(name)
+    return [f"In {figures.listed(names)}, {note}." for note, names in configs.items()]
+
+
+def _unchecked(past: History) -> list[str]:
+    """No telemetry is not evidence of health, so say which guards were blind."""
+    blind = dict.fromkeys(
+        guard
+        for run in past.runs
+        if run.attempt and run.attempt.outcome == "ok" and not run.ruling("lost") and run.samples
+        for guard in run.attempt.telemetry.unchecked
+    )
+    listed = "; ".join("{} ({})".format(*guard.partition(": ")[::2]) for guard in blind)
+    return [f"Not checked on {past.contest.device.model}: {listed}."] if blind else []
+
+
+def get_experiment(tx: Transaction, wanted: str | None) -> ExperimentReport:
+    return experiment_report(tx, experiments.find(tx, wanted))

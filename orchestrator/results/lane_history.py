@@ -1,0 +1,77 @@
+"""A lane's chain of records. These models are the JSON of `paddock history`: add to them, only."""
+
+from datetime import datetime
+
+from agents.protocol.config import Metric
+from agents.system.frozen import Frozen
+from orchestrator.model.lanes import LaneFields
+from orchestrator.results.differences import Difference, differences
+from orchestrator.results.leaderboard import RecordReport, record_report, words_of_lanes
+from orchestrator.results.lookup import find_lane
+from orchestrator.results.today import Today, card_changes
+from orchestrator.store import records
+from orchestrator.store.database import Transaction
+
+
+class RecordStep(RecordReport):
+    """A record, with `gain` as it was proved against `opponent` in paired rounds."""
+
+    changes: tuple[Difference, ...]
+    """From the config that it beat: the record before it, or else its baseline."""
+    card_changes: tuple[str, ...]
+    """From the day of the record before it. They move the figure, but not the paired gain."""
+    retracted_at: datetime | None
+    retraction: str | None
+    stale_at: datetime | None = None
+    stale_reason: str | None = None
+
+
+class LaneHistory(Frozen):
+    lane: str
+    device: str
+    model: str | None
+    workload: str
+    lane_words: str
+    metric: Metric
+    lane_fields: LaneFields
+    holder: str | None
+    """The id of the current record. None if each was retracted or is stale."""
+    records: tuple[RecordStep, ...]
+    """Oldest first."""
+
+
+def lane_history(tx: Transaction, lane: str) -> LaneHistory:
+    """The lane may be named loosely."""
+    lane_id = find_lane(tx, lane)
+    words = words_of_lanes(records.one_for_each_lane(tx))[lane_id]
+    chain = {holding.record.id: holding for holding in records.of_lane(tx, lane_id)}
+    today = Today(tx)
+    steps = []
+    for holding in chain.values():
+        record, ours = holding.record, holding.config
+        earlier = chain.get(record.supersedes or "")
+        beaten = records.opponent_of(tx, holding) or (earlier.config if earlier else ours)
+        steps.append(
+            RecordStep(
+                **dict(record_report(holding, today, words)),
+                changes=differences(beaten.config, ours.config, beaten.prepared, ours.prepared),
+                card_changes=tuple(card_changes((earlier or holding).record.device, record.device)),
+                retracted_at=record.retracted_at,
+                retraction=record.retraction,
+                stale_at=record.stale_at,
+                stale_reason=record.stale_reason,
+            )
+        )
+    holder = next((step for step in steps if step.state == "current"), None)
+    named = holder or steps[-1]
+    return LaneHistory(
+        lane=lane_id,
+        device=named.device,
+        model=named.model,
+        workload=named.workload,
+        lane_words=words,
+        metric=named.metric,
+        lane_fields=named.lane_fields,
+        holder=holder.record_id if holder else None,
+        records=tuple(steps),
+    )

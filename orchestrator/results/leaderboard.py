@@ -1,0 +1,258 @@
+"""The current records. `RecordReport` is the JSON of `paddock leaderboard`: add to it, only."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from agents.protocol.backends import Backend
+from agents.protocol.config import Config, Metric
+from agents.system.frozen import Frozen
+from orchestrator.decide.steps import UNCHECKED, Quality, Verdict
+from orchestrator.model import figures
+from orchestrator.model.lanes import LaneFields
+from orchestrator.results.filters import LeaderboardFilter
+from orchestrator.results.lane_labels import NamedLane, lane_in_words, unique_lane_labels
+from orchestrator.results.record_fates import fate_of, in_the_past
+from orchestrator.results.today import Today
+from orchestrator.store import records
+from orchestrator.store.database import Transaction
+from orchestrator.store.runners_up import Showing, best_showings
+from orchestrator.store.tables import RecordState
+
+
+class RunnerUp(Frozen):
+    """Another config's latest figure in a record's lane. Only its paired gain is evidence."""
+
+    config: str
+    fingerprint: str | None
+    experiment: str
+    same_experiment: bool
+    """As the record. If not, the two figures come from different sittings."""
+    verdict: Verdict
+    reason: str
+    value: float
+    low: float | None
+    high: float | None
+    opponent: str | None
+    gain: float | None
+    gain_low: float | None
+    gain_high: float | None
+    decided_at: datetime
+
+
+class LatestFigure(Frozen):
+    """From a record's latest defence or recheck. Beside the record's own, it only describes."""
+
+    at: datetime
+    experiment: str
+    value: float
+    low: float | None
+    high: float | None
+    driver: str | None
+
+
+class RecordReport(Frozen):
+    record_id: str
+    lane: str
+    device: str
+    model: str | None
+    workload: str
+    depth: int
+    metric: Metric
+    config: str
+    value: float | None
+    low: float | None
+    high: float | None
+    experiment: str
+    supersedes: str | None
+    experiment_name: str
+    set_at: datetime
+    opponent: str | None
+    gain: float | None
+    gain_low: float | None
+    gain_high: float | None
+    changed_since: tuple[str, ...]
+    """How its card's driver, clocks or power limit, its binaries or its models differ now."""
+    lane_fields: LaneFields
+    recipe: Config
+    """All that is needed to rebuild and serve it."""
+    lane_words: str
+    """The workload, and what sets the lane apart from others of this card and model."""
+    arch: str
+    backend: Backend
+    quantisation: str | None
+    fingerprint: str | None
+    state: RecordState
+    reason: str
+    runners_up: tuple[RunnerUp, ...] = ()
+    """Best figure first. Empty unless they were asked for."""
+    output: Literal["passed", "first", "failed", "unchecked"] = "unchecked"
+    """A lane's first holder has no other output to be held against."""
+    quality: Quality | None = None
+    host_cpu: str | None = None
+    """For a record on a card that computes on the host's CPU too."""
+    latest: LatestFigure | None = None
+
+    @property
+    def since_in_words(self) -> str:
+        """Empty if nothing has changed, and it was as fast when it last ran."""
+        said = list(self.changed_since)
+        if (last := self.latest) and (said or not _overlap(self, last)):
+            figure = figures.with_interval(last.value, last.low, last.high)
+            day = last.at.astimezone().date()
+            driver = f", with driver {last.driver}" if last.driver else ""
+            said.append(f"it measured {figure} {figures.unit_of(self.metric)} on {day}{driver}")
+        return "; ".join(said)
+
+    @property
+    def caveats(self) -> list[str]:
+        """What must be said wherever it is shown."""
+        later = " It will be when the record is next defended." if self.state == "current" else ""
+        said = [UNCHECKED + later] if self.output == "unchecked" else []
+        return said + ([f"It also computes on {self.host_cpu}."] if self.host_cpu else [])
+
+
+def _overlap(record: RecordReport, last: LatestFigure) -> bool:
+    """Without an interval, nothing speaks against it."""
+    if record.low is None or record.high is None or last.low is None or last.high is None:
+        return True
+    return last.low <= record.high and record.low <= last.high
+
+
+def leaderboard(
+    tx: Transaction, wanted: LeaderboardFilter | None = None, runners_up: int = 0
+) -> list[RecordReport]:
+    """With up to that many runners-up for each record."""
+    holdings = records.current(tx)
+    words = words_of_lanes(holdings)
+    today = Today(tx)
+    reports = [
+        record_report(holding, today, words[holding.lane.id])
+        for holding in holdings
+        if wanted is None or admitted(holding, wanted)
+    ]
+    if runners_up > 0:
+        others: dict[str, list[Showing]] = {report.lane: [] for report in reports}
+        # One more, since the holder is among them.
+        for showing in best_showings(tx, {r.lane: r.metric for r in reports}, runners_up + 1):
+            others[showing.lane].append(showing)
+        reports = [_with_runners_up(r, others[r.lane], runners_up) for r in reports]
+    return sorted(reports, key=_place)
+
+
+def words_of_lanes(holdings: Sequence[records.Holding]) -> dict[str, str]:
+    return unique_lane_labels(
+        {h.lane.id: NamedLane(h.lane.fields, h.model_label, h.point) for h in holdings}
+    )
+
+
+def record_report(
+    holding: records.Holding, today: Today, lane_words: str | None = None
+) -> RecordReport:
+    record, lane, decision = holding.record, holding.lane.fields, holding.decision
+    prepared, last = holding.config.prepared, record.last_run
+    figure = last.model_dump(exclude={"device", "prepared"}) if last else {}
+    return RecordReport(
+        record_id=record.id,
+        lane=record.lane_id,
+        device=lane.card,
+        model=holding.model_label,
+        workload=holding.point,
+        depth=lane.depth,
+        metric=lane.metric,
+        config=holding.config.name,
+        value=decision.value,
+        low=decision.low,
+        high=decision.high,
+        experiment=holding.experiment_id,
+        supersedes=record.supersedes,
+        experiment_name=holding.experiment_name,
+        set_at=record.set_at,
+        opponent=decision.opponent,
+        gain=decision.gain,
+        gain_low=decision.gain_low,
+        gain_high=decision.gain_high,
+        changed_since=today.changes(holding),
+        lane_fields=lane,
+        recipe=holding.config.config,
+        lane_words=lane_words or lane_in_words(lane, holding.point),
+        arch=record.device.arch,
+        backend=prepared.build.backend if prepared else record.device.backend,
+        quantisation=prepared.model.quantisation if prepared else None,
+        fingerprint=holding.config.fingerprint,
+        state=record.state,
+        reason=decision.reason if record.state == "current" else in_the_past(decision.reason),
+        output=record.output.state if record.output else "unchecked",
+        host_cpu=record.device.host_cpu,
+        quality=record.output and record.output.quality,
+        latest=LatestFigure(**figure, driver=last.device.driver) if last else None,
+    )
+
+
+def admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:
+    prepared, device = holding.config.prepared, holding.record.device
+    return wanted.admits(
+        # A Vulkan build's record is found by "vulkan", whatever the card's own backend.
+        device=device.model_copy(update={"backend": prepared.build.backend})
+        if prepared
+        else device,
+        model=holding.model_label,
+        quantisation=prepared.model.quantisation if prepared else None,
+        workload=holding.point,
+        metric=holding.lane.fields.metric,
+        at=holding.record.set_at,
+    )
+
+
+def _place(record: RecordReport) -> tuple[str, str, str, int, str, str]:
+    workload = record.workload.partition("/")[0]
+    model = record.model or ""
+    return record.device, model, workload, record.depth, record.metric, record.lane_words
+
+
+def _with_runners_up(record: RecordReport, showings: list[Showing], count: int) -> RecordReport:
+    others = [showing for showing in showings if showing.fingerprint != record.fingerprint]
+    runners_up = tuple(
+        RunnerUp(
+            same_experiment=showing.experiment == record.experiment,
+            reason=in_the_past(showing.reason),
+            **{k: value for k, value in showing._asdict().items() if k not in ("lane", "reason")},
+        )
+        for showing in others[:count]
+    )
+    return record.model_copy(update={"runners_up": runners_up})
+
+
+class VacantLane(Frozen):
+    lane: str
+    device: str
+    model: str | None
+    lane_words: str
+    record_id: str
+    """Its latest record."""
+    config: str
+    fate: str | None
+
+    @property
+    def in_words(self) -> str:
+        lane = " · ".join(filter(None, [self.model, self.device, self.lane_words]))
+        return f"No record holds {lane}. Record {self.record_id} ({self.config}): {self.fate}"
+
+
+def vacant_lanes(tx: Transaction, wanted: LeaderboardFilter | None = None) -> list[VacantLane]:
+    if not (latest := records.latest_of_vacant_lanes(tx)):
+        return []
+    words = words_of_lanes([*records.current(tx), *latest])
+    return [
+        VacantLane(
+            lane=holding.lane.id,
+            device=holding.lane.fields.card,
+            model=holding.model_label,
+            lane_words=words[holding.lane.id],
+            record_id=holding.record.id,
+            config=holding.config.name,
+            fate=fate_of(holding, ()),
+        )
+        for holding in latest
+        if wanted is None or admitted(holding, wanted)
+    ]

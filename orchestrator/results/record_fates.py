@@ -1,0 +1,83 @@
+"""What has become of the records that an experiment set or defended. Decisions never change."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from orchestrator.model import figures
+from orchestrator.results.result import Result, Results
+from orchestrator.store import records
+from orchestrator.store.database import Transaction
+from orchestrator.store.records import Holding
+
+# The claims of `decide.wording`, which are stored as they were made.
+_IN_THE_PAST = {
+    " takes the record from ": " took the record from ",
+    " takes the empty lane: ": " took the empty lane: ",
+    " holds the record: ": " held the record: ",
+}
+
+
+def as_they_stand(tx: Transaction, results: Results, decided_at: datetime | None) -> Results:
+    return {
+        key: _as_it_stands(tx, result, decided_at) if result.verdict == "record" else result
+        for key, result in results.items()
+    }
+
+
+def in_the_past(reason: str) -> str:
+    for present, past in _IN_THE_PAST.items():
+        reason = reason.replace(present, past)
+    return reason
+
+
+def fates(results: Sequence[Result]) -> Iterator[str]:
+    """One sentence for all the records of a config that went the same way."""
+    ids: dict[tuple[str, str], dict[str, None]] = {}
+    for result in results:
+        if result.record_id and result.record_fate:
+            ids.setdefault((result.config, result.record_fate), {})[result.record_id] = None
+    for (config, fate), own in ids.items():
+        named = f"{'Records' if len(own) > 1 else 'Record'} {figures.listed(list(own), 3)}"
+        yield f"{named} ({config}): {fate}"
+
+
+def fate_of(holding: Holding, chain: Sequence[Holding]) -> str | None:
+    """None while it holds its lane."""
+    record = holding.record
+    if record.state == "retracted":
+        return _dated("retracted on", record.retracted_at, record.retraction)
+    if record.state == "stale":
+        return _dated("stale since", record.stale_at, record.stale_reason)
+    if record.state == "superseded" and record.stale_at:
+        return f"left its lane on {record.stale_at.astimezone().date()}, when it could not run."
+    if record.state == "superseded":
+        later = [other for other in chain if other.record.supersedes == record.id][-1:]
+        return f"since beaten{''.join(f' by {other.config.name}' for other in later)}."
+    return None
+
+
+def _as_it_stands(tx: Transaction, result: Result, decided_at: datetime | None) -> Result:
+    chain = records.of_lane(tx, result.lane or "")
+    own = [
+        holding
+        for holding in chain
+        if holding.config.fingerprint == result.fingerprint
+        # Until it concludes, an experiment is judged against the lane's present holder.
+        if (
+            holding.record.set_at <= decided_at if decided_at else holding.record.state == "current"
+        )
+    ]
+    if not own:
+        return result
+    record, fate = own[-1].record, fate_of(own[-1], chain)
+    update = {"record_id": record.id, "record_state": record.state, "record_fate": fate}
+    if fate:
+        update["reason"] = in_the_past(result.reason)
+    if record.state not in ("current", "superseded"):
+        update["verdict"] = record.state
+    return result.model_copy(update=update)
+
+
+def _dated(what: str, at: datetime | None, why: str | None) -> str:
+    why = (why or "").strip()
+    return f"{what} {at and at.astimezone().date()} ({why.removesuffix('.')})."

@@ -1,0 +1,95 @@
+"""An experiment's results, with all that is needed to say what they were measured on."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from agents.protocol.config import Config, Prepared
+from agents.protocol.devices import Device
+from agents.system.frozen import Frozen
+from orchestrator.results.experiment import ExperimentReport, experiment_report
+from orchestrator.results.today import Today
+from orchestrator.store import contests, experiments, history, records
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
+
+
+class Setup(Frozen):
+    """One config on one model of card."""
+
+    name: str
+    device: str
+    config: Config
+    prepared: Prepared | None
+    commands: tuple[tuple[str, ...], ...]
+    """Of its last good attempt, else of its last. Empty if no server was started."""
+    env: dict[str, str]
+
+
+class ReportData(Frozen):
+    report: ExperimentReport
+    finished_at: datetime | None
+    paddock_version: str
+    spec_path: str
+    spec_text: str
+    devices: tuple[Device, ...]
+    """As the attempts saw them: a card whose driver changed on the way is here twice."""
+    setups: tuple[Setup, ...]
+
+
+def report_data(tx: Transaction, wanted: str | None) -> ReportData:
+    experiment = experiments.find(tx, wanted)
+    pasts = [history.load(tx, contest.id) for contest in contests.of_experiment(tx, experiment.id)]
+    pasts = [past for past in pasts if past.contest.heat != "too_hot"]
+    report = experiment_report(tx, experiment)
+    return ReportData(
+        report=report.model_copy(update={"notes": (*report.notes, *_overtaken(tx, report))}),
+        finished_at=experiment.finished_at,
+        paddock_version=experiment.paddock_version,
+        spec_path=experiment.spec_path,
+        spec_text=experiment.spec_text,
+        devices=tuple(dict.fromkeys(device for past in pasts for device in _devices(past))),
+        setups=tuple(setup for past in pasts for setup in _setups(past)),
+    )
+
+
+def _overtaken(tx: Transaction, report: ExperimentReport) -> Iterator[str]:
+    """Its commands are those of its day, and may start something else by now."""
+    today = Today(tx)
+    for record_id in dict.fromkeys(filter(None, (result.record_id for result in report.results))):
+        if changes := today.changes(records.find(tx, record_id)):
+            yield f"Since record {record_id} was set: {'; '.join(changes)}."
+
+
+def _devices(past: History) -> list[Device]:
+    used = [device for run in past.runs if run.attempt for device in run.attempt.setting.devices]
+    return used or [past.contest.device]
+
+
+def _setups(past: History) -> list[Setup]:
+    setups = []
+    for config in past.configs:
+        own = [
+            run.attempt
+            for run in past.runs
+            if run.config is config and run.attempt and not run.round.tasks
+        ]
+        own.sort(key=lambda attempt: attempt.outcome == "ok")
+        last = next((a.setting for a in reversed(own) if a.setting.command), None)
+        setups.append(
+            Setup(
+                name=config.name,
+                device=past.contest.device.model,
+                config=config.config,
+                prepared=config.prepared,
+                commands=distinct_commands(last.command, last.commands) if last else (),
+                env=last.env if last else {},
+            )
+        )
+    return setups
+
+
+def distinct_commands(
+    usual: tuple[str, ...], every: Sequence[tuple[str, ...]]
+) -> tuple[tuple[str, ...], ...]:
+    """Of one attempt. Older attempts hold only the usual one."""
+    return tuple(dict.fromkeys(filter(None, (usual, *every))))

@@ -1,0 +1,291 @@
+"""One config at one point. These models are in the JSON of `paddock show`: add to them, only."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from agents.protocol.attempt import Answer, Sample
+from agents.protocol.config import Metric
+from agents.protocol.speculation import speculates
+from agents.system.frozen import Frozen
+from orchestrator.decide.steps import LaneOutcome, Quality, Standing, Verdict
+from orchestrator.model.figures import Estimate
+from orchestrator.model.metrics import speculation
+from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
+from orchestrator.store.runs import Run
+from orchestrator.store.tables import RecordState
+
+PresentVerdict = Verdict | Literal["retracted", "stale"]
+"""In place of `record`, the state of one that has left its lane unbeaten."""
+
+
+class Pair(Frozen):
+    round: int
+    attempt: str
+    value: float | None
+    opponent_attempt: str
+    opponent_value: float | None
+
+
+class Basis(Frozen):
+    """What a verdict rests on, for checking it by hand."""
+
+    figure_attempts: tuple[str, ...] = ()
+    pairs: tuple[Pair, ...] = ()
+    stage: Literal["race", "confirm"] = "race"
+    deviation: float | None = None
+    degrees_of_freedom: int = 0
+    alpha: float | None = None
+
+
+class Result(Frozen):
+    config: str
+    device: str
+    model: str | None
+    workload: str
+    depth: int
+    lane: str | None
+    metric: Metric
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    trials: int = 0
+    figure_trials: int = 0
+    """Those of them that `value` rests on: after a confirmation, its trials alone."""
+    acceptance: float | None = None
+    accepted_per_step: float | None = None
+    memory_bytes: int | None = None
+    tokens_per_joule: float | None = None
+    metrics: dict[Metric, float | None] = Field(default_factory=dict)
+    baseline: str | None = None
+    vs_baseline: float | None = None
+    same_lane_as_baseline: bool = False
+    opponent: str | None = None
+    gain: float | None = None
+    gain_low: float | None = None
+    gain_high: float | None = None
+    verdict: PresentVerdict
+    reason: str
+    unstable: bool = False
+    depends_on_history: bool = False
+    fingerprint: str | None = None
+    evidence: Basis = Basis()
+    vs_baseline_low: float | None = None
+    vs_baseline_high: float | None = None
+    mean_draft_length: float | None = None
+    """Tokens that a verification yields: one more than it accepts."""
+    copied_share: float | None = None
+    """Of the replies' tokens, those in runs that their prompts hold too."""
+    alarm: str | None = None
+    """What is wrong with its output, such that it may hold no record."""
+    quality: Quality | None = None
+    """Against the most exact lane at this point, or else against its own lane's reference."""
+    sustained: bool = False
+    record_id: str | None = None
+    """The record that it set or defended here."""
+    record_state: RecordState | None = None
+    """As it is now."""
+    record_fate: str | None = None
+    """In words, once that record no longer holds its lane."""
+
+    @property
+    def figure(self) -> Estimate | None:
+        return None if self.value is None else Estimate(self.value, self.low, self.high)
+
+    @property
+    def over_opponent(self) -> Estimate | None:
+        return None if self.gain is None else Estimate(self.gain, self.gain_low, self.gain_high)
+
+    @property
+    def over_baseline(self) -> Estimate | None:
+        if self.vs_baseline is None:
+            return None
+        return Estimate(self.vs_baseline, self.vs_baseline_low, self.vs_baseline_high)
+
+
+Results = Mapping[tuple[str, str], Result]
+"""One contest's, by config and point, in the plan's order."""
+
+
+def results_of(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Results:
+    by_point: dict[str, list[Result]] = {}
+    for result in _results(measured, outcomes):
+        by_point.setdefault(result.workload, []).append(result)
+    return {
+        (result.config, point): _with_baseline(result, beside, measured)
+        for point, beside in by_point.items()
+        for result in beside
+    }
+
+
+def figure_trials(measured: Measured, result: Result) -> list[Counted]:
+    """Those that the result's figure rests on."""
+    return [measured.trial(attempt, result.workload) for attempt in result.evidence.figure_attempts]
+
+
+def copied_share(replies: Sequence[Sample | Answer]) -> float | None:
+    known = [(r.copied_share, r.output_tokens) for r in replies if r.copied_share is not None]
+    tokens = sum(count for _, count in known)
+    return sum(share * count for share, count in known) / tokens if tokens else None
+
+
+def _results(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Iterator[Result]:
+    past = measured.past
+    decided = {(o.lane, standing.config): standing for o in outcomes for standing in o.standings}
+    alphas = {outcome.lane: outcome.alpha for outcome in outcomes}
+    plan = past.experiment.plan
+    planned = {config.name: config.points for config in plan.configs}
+    for point in plan.points:
+        for config in past.configs:
+            lane = past.entries[config.id].get(point.name)
+            if lane is None and point.name not in planned.get(config.name, ()):
+                continue
+            result = Result(
+                config=config.name,
+                device=past.contest.device.model,
+                model=config.prepared.model.label if config.prepared else None,
+                workload=point.name,
+                depth=point.depth,
+                lane=lane,
+                metric=point.metric,
+                baseline=config.baseline,
+                fingerprint=config.fingerprint,
+                sustained=measured.evidence.sustained,
+                verdict="invalid" if config.refusal else "undecided",
+                reason=config.refusal or "It has not been prepared yet.",
+            )
+            if lane and (standing := decided.get((lane, config.name))):
+                result = _with_standing(result, standing, alphas[lane], measured)
+                result = _with_samples(result, measured)
+            yield result
+
+
+def _with_standing(
+    result: Result, standing: Standing, alpha: float | None, measured: Measured
+) -> Result:
+    trials = [measured.trial(attempt, result.workload) for attempt in standing.gain_attempts]
+    pairs = [
+        Pair(
+            round=ours.run.round.number,
+            attempt=ours.run.id,
+            value=ours.figure(result.metric),
+            opponent_attempt=theirs.run.id,
+            opponent_value=theirs.figure(result.metric),
+        )
+        for ours, theirs in zip(trials[::2], trials[1::2], strict=True)
+    ]
+    update: dict[str, object] = {
+        "verdict": standing.verdict,
+        "reason": standing.reason,
+        "opponent": standing.opponent,
+        "unstable": standing.unstable,
+        "evidence": Basis(
+            figure_attempts=standing.figure_attempts,
+            pairs=tuple(pairs),
+            stage="confirm" if standing.confirmed else "race",
+            deviation=standing.gain_deviation,
+            degrees_of_freedom=standing.gain_df,
+            alpha=alpha,
+        ),
+    }
+    if shown := standing.figure:
+        update |= {"value": shown.value, "low": shown.low, "high": shown.high}
+    if gain := standing.gain:
+        update |= {"gain": gain.value, "gain_low": gain.low, "gain_high": gain.high}
+    return result.model_copy(update=update)
+
+
+def _with_samples(result: Result, measured: Measured) -> Result:
+    """The other columns describe the same attempts as the figure does."""
+    trials = figure_trials(measured, result)
+    runs = [trial.run for trial in trials]
+    samples = [sample for trial in trials for sample in trial.samples]
+    drafting = speculation(samples)
+    counted = {
+        run.assignment.trial_id
+        for run in measured.past.runs
+        if run.config.name == result.config
+        and _counts(run, result.workload)
+        and measured.trial(run.id, result.workload).samples
+    }
+    contender = next(c for c in measured.evidence.contenders if c.name == result.config)
+    update = {
+        "trials": len(counted) if runs else 0,
+        "figure_trials": len(runs),
+        "acceptance": drafting and drafting.acceptance,
+        "accepted_per_step": drafting and drafting.accepted_per_step,
+        "mean_draft_length": drafting and drafting.mean_length,
+        "copied_share": copied_share(samples),
+        "memory_bytes": max(
+            filter(None, (run.memory_at(result.workload) for run in runs)),
+            default=None,
+        ),
+        "tokens_per_joule": _tokens_per_joule(runs),
+        "metrics": {metric: _mean_figure(metric, trials) for metric in get_args(Metric)},
+        "depends_on_history": contender.history_dependent,
+        "alarm": contender.alarm,
+        "quality": measured.checks.output.quality(result.config, result.lane or ""),
+    }
+    return result.model_copy(update=update)
+
+
+def _with_baseline(result: Result, beside: Sequence[Result], measured: Measured) -> Result:
+    # A record holder from elsewhere is set against its challengers' baseline.
+    in_lane = (other.baseline for other in beside if other.lane == result.lane)
+    name = result.baseline or next(filter(None, in_lane), None)
+    if name and measured.plan.fastest_plain:
+        name = _fastest_plain(measured, beside, measured.matrix_entry(name)) or name
+        result = result.model_copy(update={"baseline": result.baseline and name})
+    lane = next((other.lane for other in beside if other.config == name), None)
+    if name is None or lane is None or result.value is None:
+        return result
+    if name == result.config:
+        gain: Estimate | None = Estimate(0.0)
+    elif name == result.opponent:
+        gain = result.over_opponent
+    else:
+        gain = as_gain(measured.gain(result.config, name, result.workload))
+    update = {
+        "vs_baseline": gain and gain.value,
+        "vs_baseline_low": gain and gain.low,
+        "vs_baseline_high": gain and gain.high,
+        "same_lane_as_baseline": lane == result.lane,
+    }
+    return result.model_copy(update=update)
+
+
+def _fastest_plain(measured: Measured, beside: Sequence[Result], entry: str | None) -> str | None:
+    """By pairs: figures from different rounds rest on different prompts."""
+    fastest = None
+    for result in beside:
+        plain = not speculates(measured.past.config(result.config).config)
+        ours = result.baseline and measured.matrix_entry(result.config) == entry
+        if plain and ours and result.value is not None:
+            gain = measured.gain(result.config, fastest, result.workload) if fastest else None
+            if fastest is None or (gain and gain.value > 0):
+                fastest = result.config
+    return fastest
+
+
+def _counts(run: Run, point: str) -> bool:
+    ruled_out = (
+        run.ruling("lost") or run.ruling("superseded", point) or run.ruling("invalid", point)
+    )
+    ok = run.attempt is not None and run.attempt.outcome == "ok"
+    return ok and point in run.samples and not ruled_out
+
+
+def _mean_figure(metric: Metric, trials: Sequence[Counted]) -> float | None:
+    mean = figure_over(trials, lambda trial: trial.figure(metric))
+    return mean.value if mean else None
+
+
+def _tokens_per_joule(runs: Sequence[Run]) -> float | None:
+    """Energy is read over timed requests alone, but is not told apart by point."""
+    tokens, joules = 0, 0.0
+    for run in runs:
+        if run.attempt and (energy_j := run.attempt.telemetry.energy_j):
+            tokens += sum(s.output_tokens for samples in run.samples.values() for s in samples)
+            joules += energy_j
+    return tokens / joules if tokens and joules else None

@@ -1,0 +1,147 @@
+"""Head against base, in each cell of model, card and workload, and pooled."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from agents.protocol.config import Metric
+from agents.system.frozen import Frozen
+from orchestrator.decide.intervals import Mean
+from orchestrator.decide.pooling import beyond_noise, pool
+from orchestrator.model import figures
+from orchestrator.model.figures import Estimate
+from orchestrator.model.metrics import speculation
+from orchestrator.results.measured import Counted, Measured, grouped
+from orchestrator.results.result import Results
+
+
+class Change(Frozen):
+    gain: Estimate
+    rounds: int
+    beyond_noise: bool
+    """Allowing for how many are read beside it."""
+
+
+class Delta(Frozen):
+    """One cell; or a pool of them, in which what varies is None."""
+
+    device: str | None = None
+    config: str | None = None
+    """Without its side."""
+    model: str | None = None
+    workload: str | None = None
+    temperature: float | None = None
+    metric: Metric | None = None
+    cells: int = 1
+    accepted_length: Change | None = None
+    speed: Change | None = None
+    """In the metric; for `ttft_ms` too, more is better."""
+
+
+class Comparison(Frozen):
+    base: str
+    head: str
+    cells: tuple[Delta, ...]
+    by_table: tuple[Delta, ...]
+    """Each config on each model of card, over its workloads."""
+    by_temperature: tuple[Delta, ...]
+    overall: Delta
+
+
+@dataclass(frozen=True)
+class _Cell:
+    where: Delta
+    lengths: dict[int, float]
+    speeds: dict[int, float]
+
+
+def comparison_of(cards: Sequence[tuple[Measured, Results]]) -> Comparison | None:
+    sides = cards[0][0].plan.comparison if cards else None
+    if sides is None:
+        return None
+    cells = [cell for measured, results in cards for cell in _cells(measured, results)]
+    temperatures = _pooled(cells, lambda where: Delta(temperature=where.temperature))
+    return Comparison(
+        base=sides.base,
+        head=sides.head,
+        cells=_judged([(cell.where, [cell]) for cell in cells]),
+        by_table=_pooled(cells, lambda w: Delta(device=w.device, config=w.config, model=w.model)),
+        by_temperature=temperatures if len(temperatures) > 1 else (),
+        overall=_judged([(Delta(), cells)])[0],
+    )
+
+
+def _cells(measured: Measured, results: Results) -> Iterator[_Cell]:
+    heads = {config.name for config in measured.plan.configs if config.side == "head"}
+    for (config, point), result in results.items():
+        base = result.baseline
+        if config in heads and base and (base, point) in results:
+            where = Delta(
+                device=measured.device,
+                config="/".join(part for part in config.split("/") if part != "head"),
+                model=result.model,
+                workload=point,
+                temperature=measured.plan.point(point).temperature,
+                metric=result.metric,
+            )
+            lengths = measured.log_ratios(config, base, point, _accepted_length)
+            yield _Cell(where, lengths, measured.log_gains(config, base, point))
+
+
+def _accepted_length(trial: Counted) -> float | None:
+    drafts = speculation(trial.samples)
+    return drafts.mean_length if drafts else None
+
+
+def _pooled(cells: Sequence[_Cell], key: Callable[[Delta], Delta]) -> tuple[Delta, ...]:
+    return _judged(list(grouped(cells, lambda cell: key(cell.where)).items()))
+
+
+def _judged(groups: Sequence[tuple[Delta, Sequence[_Cell]]]) -> tuple[Delta, ...]:
+    lengths = _changes([pool([cell.lengths for cell in cells]) for _, cells in groups])
+    speeds = _changes([pool([cell.speeds for cell in cells]) for _, cells in groups])
+    return tuple(
+        where.model_copy(
+            update={
+                "cells": sum(bool(cell.speeds) for cell in cells),
+                "accepted_length": length,
+                "speed": speed,
+            }
+        )
+        for (where, cells), length, speed in zip(groups, lengths, speeds, strict=True)
+    )
+
+
+def _changes(means: Sequence[Mean | None]) -> list[Change | None]:
+    return [
+        Change(gain=mean.as_gain(), rounds=mean.count, beyond_noise=marked) if mean else None
+        for mean, marked in zip(means, beyond_noise(means), strict=True)
+    ]
+
+
+def _doubt(change: Change) -> str:
+    if change.gain.low is None:
+        return ", unproven in one round"
+    return "" if change.beyond_noise else ", within noise"
+
+
+def summaries(comparison: Comparison) -> Iterator[str]:
+    overall = comparison.overall
+    changes = (("accepted length", overall.accepted_length), ("speed", overall.speed))
+    said = [
+        f"{name} by {figures.gain_with_interval(change.gain)}{_doubt(change)}"
+        for name, change in changes
+        if change
+    ]
+    if not said:
+        return
+    cells = figures.counted(overall.cells, "cell")
+    yield (
+        f"Over {cells}, {comparison.head} against {comparison.base} changes {', and '.join(said)}."
+    )
+    if overall.cells > 1 and overall.speed and overall.speed.gain.low is not None:
+        clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
+        faster = sum(gain > 0 for gain in clear)
+        yield (
+            f"Cell by cell, it is faster in {faster}, slower in {len(clear) - faster} and inside "
+            f"the noise in {overall.cells - len(clear)}."
+        )

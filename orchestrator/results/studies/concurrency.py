@@ -1,0 +1,69 @@
+"""Total and per-request rates and latencies, against the number of requests at once."""
+
+from collections.abc import Iterator, Sequence
+
+from agents.protocol.config import Point
+from agents.system.frozen import Frozen
+from orchestrator.model import figures
+from orchestrator.model.figures import Estimate
+from orchestrator.model.metrics import Percentiles, load
+from orchestrator.results.measured import Measured, figure_over, grouped, without_axis
+from orchestrator.results.result import Results, figure_trials
+
+
+class UnderLoad(Frozen):
+    device: str
+    workload: str
+    name: str
+    """The workload without its concurrency."""
+    config: str
+    concurrency: int
+    requests: int
+    total_tps: Estimate
+    per_request_tps: float | None
+    ttft_ms: Percentiles
+    latency_ms: Percentiles
+
+
+def loads_of(measured: Measured, results: Results) -> Iterator[UnderLoad]:
+    def name_of(point: Point) -> str:
+        return without_axis(point.name, "concurrency")
+
+    concurrent = {name_of(point) for point in measured.plan.points if point.concurrency > 1}
+    for result in results.values():
+        point = measured.plan.point(result.workload)
+        if name_of(point) not in concurrent:
+            continue
+        trials = figure_trials(measured, result)
+        # One at a time, each request is a wave of its own.
+        waves = [
+            [
+                sample.model_copy(update={"wave": at}) if sample.wave is None else sample
+                for at, sample in enumerate(trial.samples)
+            ]
+            for trial in trials
+        ]
+        total = figure_over(trials, lambda trial: trial.figure("decode_tps"))
+        if total and (found := load(waves)):
+            yield UnderLoad(
+                device=measured.device,
+                workload=point.name,
+                name=name_of(point),
+                config=result.config,
+                concurrency=point.concurrency,
+                requests=sum(map(len, waves)),
+                total_tps=total,
+                per_request_tps=found.per_request_tps if point.concurrency > 1 else total.value,
+                ttft_ms=found.ttft_ms,
+                latency_ms=found.latency_ms,
+            )
+
+
+def summaries(loads: Sequence[UnderLoad]) -> Iterator[str]:
+    for own in grouped(loads, lambda row: (row.device, row.name)).values():
+        best = max(own, key=lambda row: row.total_tps.value)
+        yield (
+            f"At {best.name} on {best.device}, the highest total is {best.config}'s "
+            f"{figures.number(best.total_tps.value)} t/s, with {best.concurrency} at once and "
+            f"{figures.number(best.per_request_tps)} t/s for each."
+        )

@@ -1,0 +1,123 @@
+"""Speed beside accuracy on sets of problems, with the problems that flipped."""
+
+from collections.abc import Collection, Iterator, Sequence
+from statistics import fmean
+
+from agents.protocol.attempt import Answer
+from agents.protocol.config import Metric
+from agents.system.frozen import Frozen
+from orchestrator.model import figures
+from orchestrator.model.figures import Estimate
+from orchestrator.results.measured import Measured, grouped
+from orchestrator.results.result import Results, copied_share
+
+
+class AgainstControl(Frozen):
+    control: str
+    """On the same weights: the config without speculation, or the lane's record holder."""
+    accuracy: float | None
+    """The control's."""
+    lost: tuple[str, ...]
+    gained: tuple[str, ...]
+    p_value: float
+    """Of so many losses, by McNemar's exact test, one-sided."""
+
+
+class DatasetResult(Frozen):
+    device: str
+    workload: str
+    config: str
+    thinking: bool | None
+    problems: int
+    metric: Metric
+    value: float | None
+    baseline: str | None
+    baseline_value: float | None
+    speedup: Estimate | None
+    """A ratio, paired by round."""
+    same_lane_as_baseline: bool
+    accuracy: float | None
+    unscored: int
+    unfinished: int
+    """Answers that met the limit on their length."""
+    controls: tuple[AgainstControl, ...]
+    copied_share: float | None
+
+
+def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]:
+    checks = measured.checks
+    for (config, name), result in results.items():
+        point = measured.plan.point(name)
+        if not point.problems or result.value is None:
+            continue
+        answers = checks.replies.answers.get((config, name), ())
+        copied = copied_share(answers)
+        baseline = results.get((result.baseline or "", name))
+        gain = result.over_baseline if config != result.baseline else None
+        controls = tuple(
+            AgainstControl(
+                control=pairing.control,
+                accuracy=_accuracy(checks.replies.answers[pairing.control, name]),
+                lost=(flips := checks.accuracy.flips(pairing)).lost,
+                gained=flips.gained,
+                p_value=flips.p_value,
+            )
+            for pairing in checks.accuracy.pairings
+            if (pairing.config, pairing.point) == (config, name)
+        )
+        yield DatasetResult(
+            device=measured.device,
+            workload=name,
+            config=config,
+            thinking=point.thinking,
+            problems=len(point.problems),
+            metric=point.metric,
+            value=result.value,
+            baseline=result.baseline,
+            baseline_value=baseline.value if baseline and baseline is not result else None,
+            speedup=_as_ratio(gain) if gain else None,
+            same_lane_as_baseline=result.same_lane_as_baseline,
+            accuracy=_accuracy(answers),
+            unscored=sum(answer.correct is None for answer in answers),
+            unfinished=sum(not answer.finished for answer in answers),
+            controls=controls,
+            copied_share=result.copied_share if copied is None else copied,
+        )
+
+
+def _accuracy(answers: Sequence[Answer]) -> float | None:
+    scores = [answer.correct for answer in answers if answer.correct is not None]
+    return fmean(scores) if scores else None
+
+
+def _as_ratio(gain: Estimate) -> Estimate:
+    if gain.low is None or gain.high is None:
+        return Estimate(1 + gain.value)
+    return Estimate(1 + gain.value, 1 + gain.low, 1 + gain.high)
+
+
+def summaries(rows: Sequence[DatasetResult], drafting: Collection[str]) -> Iterator[str]:
+    """Of the config that gains most on each model of card, among those that speculate if any do."""
+    compared = [row for row in rows if row.speedup]
+    compared = [row for row in compared if row.config in drafting] or compared
+    for device, on_card in (cards := grouped(compared, lambda row: row.device)).items():
+        configs = grouped(on_card, lambda row: row.config).values()
+        # One that ran on the easiest set alone must not stand for the study.
+        own = max(configs, key=lambda rows: (len(rows), fmean(_ratios(rows))))
+        spans = []
+        modes = grouped(sorted(own, key=lambda r: r.thinking is None), lambda row: row.thinking)
+        for thinking, alike in modes.items():
+            ends = dict.fromkeys(f"{end(_ratios(alike)):.2f}" for end in (min, max))
+            unset = " elsewhere" if len(modes) > 1 else ""
+            mode = {None: unset, True: " with thinking on", False: " with thinking off"}[thinking]
+            spans.append(f"{'–'.join(ends)}×{mode}")
+        bases = figures.listed(list(dict.fromkeys(row.baseline or "" for row in own)))
+        where = f" on {device}" if len(cards) > 1 else ""
+        yield f"Against {bases}{where}, {own[0].config} runs at {figures.listed(spans)}."
+        if moves := [abs(len(c.lost) - len(c.gained)) for row in own for c in row.controls[:1]]:
+            most = f"moves by at most {figures.counted(max(moves), 'problem')} a set"
+            yield f"Its accuracy {most if max(moves) else 'is unchanged'}."
+
+
+def _ratios(rows: Sequence[DatasetResult]) -> list[float]:
+    return [row.speedup.value for row in rows if row.speedup]

@@ -1,0 +1,183 @@
+"""Prefill and decode against the depth of the context, from llama-server or llama-bench."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from agents.protocol.config import Metric, Point
+from agents.system.frozen import Frozen
+from orchestrator.decide.intervals import Mean
+from orchestrator.decide.pooling import beyond_noise
+from orchestrator.model import figures
+from orchestrator.model.figures import Estimate
+from orchestrator.model.metrics import metric_name
+from orchestrator.results.measured import Counted, Measured, as_gain, figure_over, grouped, mean_of
+from orchestrator.results.result import Result, Results, figure_trials
+
+_SERVED: tuple[Metric, ...] = ("prefill_tps", "decode_tps")
+
+
+class AtDepth(Frozen):
+    workload: str
+    depth: int
+    figure: Estimate | None
+    acceptance: float | None
+    gain: Estimate | None
+    """Over the curve's `against`, paired."""
+    beyond_noise: bool
+    """Allowing for how many depths there are."""
+
+
+class Curve(Frozen):
+    device: str
+    name: str
+    """The workload without its depth; for llama-bench, the test, such as pp512."""
+    llama_bench: bool
+    config: str
+    metric: Metric
+    points: tuple[AtDepth, ...]
+    """By rising depth."""
+    decay: Estimate | None
+    """From its first measured point to its last."""
+    against: str | None
+    """Its baseline; for a second model, its counterpart on the first."""
+    same_lane: bool
+
+
+def curves_of(measured: Measured, results: Results) -> Iterator[Curve]:
+    def shape(point: Point) -> tuple[str, str]:
+        workload = measured.plan.origin_of(point.name).workload
+        return workload, point.model_dump_json(exclude={"name", "depth", "problems"})
+
+    for points in grouped(measured.plan.points, shape).values():
+        first = points[0]
+        if len(points) < 2 and not first.llama_bench:
+            continue
+        names = [point.name for point in sorted(points, key=lambda point: point.depth)]
+        rows = (r for name in names for (_, point), r in results.items() if point == name)
+        by_config = grouped(rows, lambda result: result.config)
+        metrics = [first.metric] if first.llama_bench else dict.fromkeys([*_SERVED, first.metric])
+        for metric in metrics:
+            for own in by_config.values():
+                against = _against(measured, own[0], list(by_config))
+                curve = _curve(measured, first, own, metric, against)
+                if any(point.figure for point in curve.points):
+                    yield curve
+
+
+def _against(measured: Measured, result: Result, configs: Sequence[str]) -> str | None:
+    if result.baseline in configs and result.baseline != result.config:
+        return result.baseline
+    return configs[0] if result.baseline and result.config != configs[0] else None
+
+
+def _name(measured: Measured, point: Point) -> str:
+    if point.llama_bench:
+        return f"pp{point.prompt_tokens}" if point.prompt_tokens else f"tg{point.tokens}"
+    origin = measured.plan.origin_of(point.name)
+    swept = (f"{axis}={label}" for axis, label in origin.swept.items() if axis != "depth")
+    return "/".join([origin.workload, *swept])
+
+
+def _curve(
+    measured: Measured, point: Point, results: Sequence[Result], metric: Metric, against: str | None
+) -> Curve:
+    def read(trial: Counted) -> float | None:
+        return trial.figure(metric)
+
+    def gain(result: Result) -> Mean | None:
+        if against is None:
+            return None
+        if metric == result.metric:
+            return measured.gain(result.config, against, result.workload)
+        return mean_of(measured.log_ratios(result.config, against, result.workload, read))
+
+    trials = [figure_trials(measured, result) for result in results]
+    gains = [gain(result) for result in results]
+    logs = [
+        {trial.block[0]: math.log(value) for trial in own if (value := read(trial))}
+        for own in trials
+    ]
+    first = results[0]
+    return Curve(
+        device=measured.device,
+        name=_name(measured, point),
+        llama_bench=point.llama_bench is not None,
+        config=first.config,
+        metric=metric,
+        points=tuple(
+            AtDepth(
+                workload=result.workload,
+                depth=result.depth,
+                figure=figure_over(own, read),
+                acceptance=result.acceptance,
+                gain=as_gain(mean),
+                beyond_noise=marked,
+            )
+            for result, own, mean, marked in zip(
+                results, trials, gains, beyond_noise(gains), strict=True
+            )
+        ),
+        decay=_decay([own for own in logs if own]),
+        against=against,
+        same_lane=against is None or measured.lane(against, first.workload) == first.lane,
+    )
+
+
+def _decay(logs: Sequence[dict[int, float]]) -> Estimate | None:
+    """Always the ratio of the two figures; it has an interval if they share their rounds."""
+    if len(logs) < 2:
+        return None
+    first, last = logs[0], logs[-1]
+    if first.keys() == last.keys():
+        return Mean.of([last[number] - first[number] for number in first]).as_gain()
+    start, end = (Mean.of(list(own.values())).value for own in (first, last))
+    return Estimate(math.expm1(end - start))
+
+
+def has_intervals(curves: Sequence[Curve]) -> bool:
+    return any(p.gain and p.gain.low is not None for curve in curves for p in curve.points)
+
+
+def measured_ends(curve: Curve) -> tuple[AtDepth, AtDepth]:
+    measured = [point for point in curve.points if point.figure]
+    return measured[0], measured[-1]
+
+
+def lead_of(curve: Curve) -> str | None:
+    compared = [point for point in curve.points if point.gain]
+    if not compared:
+        return None
+    what = curve.name if curve.llama_bench else metric_name(curve.metric).removesuffix(" t/s")
+    clear = (point for point in compared if point.beyond_noise)
+    sides = grouped(clear, lambda p: "ahead" if p.gain and p.gain.value > 0 else "behind")
+    if not has_intervals([curve]):
+        gains = [point.gain.value for point in compared if point.gain]
+        ends = dict.fromkeys(figures.gain(end(gains)) for end in (min, max))
+        said = [" to ".join(ends), "unproven in one round"]
+    elif len(curve.points) == 1:
+        said = [figures.gain_with_interval(compared[0].gain), *(sides or ["within noise"])]
+    else:
+        said = [
+            f"{side} at every depth"
+            if len(points) == len(compared)
+            else f"{side} at {figures.listed([str(point.depth) for point in points])}"
+            for side, points in sides.items()
+        ]
+        if not all(point.beyond_noise for point in compared):
+            said.append(f"within noise {'elsewhere' if said else 'at every depth'}")
+    mark = "" if curve.same_lane else " (in another lane)"
+    return f"In {what}, {curve.config} against {curve.against}{mark}: {', '.join(said)}."
+
+
+def summaries(curves: Sequence[Curve]) -> Iterator[str]:
+    falling = [c for c in curves if c.decay and c.metric == "decode_tps"]
+    served = [curve for curve in falling if not curve.llama_bench] or falling
+    cards = len({curve.device for curve in served})
+    spans = grouped(served, lambda c: (c.device, c.name, *(end.depth for end in measured_ends(c))))
+    for (device, _, first, last), own in spans.items():
+        said = [f"{figures.gain_with_interval(c.decay)} for {c.config}" for c in own]
+        where = f" on {device}" if cards > 1 else ""
+        yield f"From depth {first} to {last}{where}, decode changes by {figures.listed(said, 3)}."
+    # Within a lane, the verdicts have said it.
+    across = [curve for curve in served if not curve.same_lane]
+    yield from filter(None, map(lead_of, across if len(across) <= 2 else ()))

@@ -1,0 +1,59 @@
+"""A lane's record holder is run again beside its challengers: stored numbers never oppose."""
+
+from agents.protocol.builds import source_identity
+from agents.protocol.config import Config
+from agents.system.secrecy import Secrets
+from orchestrator.store import contests
+from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
+from orchestrator.store.tables import ConfigRow
+
+
+def bring_in_holders(tx: Transaction, history: History) -> bool:
+    """Enter each holder that is not in its lane yet. True if there was one."""
+    if history.experiment.plan.is_calibration:
+        return False
+    configs = list(history.configs)
+    changed = False
+
+    def row_for(other: ConfigRow, role: str, record_id: str) -> ConfigRow:
+        if twin := next((row for row in configs if row.fingerprint == other.fingerprint), None):
+            return twin
+        name = f"{role}:{other.name.removeprefix('record:')}"
+        # Releases up to 0.3 named a config after a swept secret.
+        name = Secrets(other.config).in_names(name)
+        if any(config.name == name for config in configs):
+            name += f"@{record_id}"
+        config = _with_local_parts(other.config, history.configs)
+        contest_id, fingerprint = history.contest.id, other.fingerprint
+        configs.append(contests.add_config(tx, contest_id, name, config, fingerprint=fingerprint))
+        return configs[-1]
+
+    for lane_id, holding in history.holders.items():
+        points = {c: point for c in history.configs if (point := history.point_in(c, lane_id))}
+        if all(config.fingerprint != holding.config.fingerprint for config in points):
+            row = row_for(holding.config, "record", holding.record.id)
+            contests.enter(tx, row.id, next(iter(points.values())), history.lanes[lane_id])
+            changed = True
+    # What an unchecked record is to be checked against enters no lane, and so is never timed.
+    for lane_id, origin in (
+        history.origins.items() if history.experiment.plan.policy.promote else ()
+    ):
+        row_for(origin, "reference", history.holders[lane_id].record.id)
+    return changed or len(configs) > len(history.configs)
+
+
+def _with_local_parts(holder: Config, ours: list[ConfigRow]) -> Config:
+    """Files move. Where this spec names the same content, its address is the fresher one."""
+    models = {m.sha256: m for row in ours for m in (row.config.model, row.config.draft) if m}
+    source = holder.build.source
+    for row in ours:
+        if source_identity(row.config.build) == source_identity(holder.build):
+            source = row.config.build.source
+    return holder.model_copy(
+        update={
+            "build": holder.build.model_copy(update={"source": source}),
+            "model": models.get(holder.model.sha256, holder.model),
+            "draft": holder.draft and models.get(holder.draft.sha256, holder.draft),
+        }
+    )

@@ -1,0 +1,149 @@
+"""Each page's HTML, from answers that are already redacted.
+
+Links are relative and end in .html, so the same pages work served, under any path and as files.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.resources import files
+
+from orchestrator.exchange.imports import ImportedFigure
+from orchestrator.render.charts.kinds import Progress, Step
+from orchestrator.render.document.contents import document_of
+from orchestrator.render.document.html import style_sheet, templates
+from orchestrator.results.attempts import AttemptReport
+from orchestrator.results.lane_history import LaneHistory
+from orchestrator.results.leaderboard import RecordReport, VacantLane
+from orchestrator.results.report_data import ReportData
+from orchestrator.results.site import AttemptInContext
+from orchestrator.results.status import ExperimentStatus, Status
+from orchestrator.store.experiments import UNFINISHED
+from orchestrator.web import attempt_page, imported_page
+from orchestrator.web.timeline import timeline
+
+CONTENT_POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'"
+)
+RUNNERS_UP = 3
+RECENT_EXPERIMENTS = 5
+EVERY_EXPERIMENT = 1_000_000
+
+_PACKAGE = "orchestrator.web"
+_METRICS = {
+    "decode_tps": "decode t/s",
+    "prefill_tps": "prefill t/s",
+    "after_ttft_tps": "t/s after TTFT",
+    "first_request_tps": "first-request t/s",
+    "wall_tps": "wall t/s",
+    "ttft_ms": "ms to first token",
+}
+
+
+def assets() -> dict[str, str]:
+    """The text of each file under assets/."""
+    folder = files(_PACKAGE) / "assets"
+    own = {name: (folder / name).read_text("utf-8") for name in ("site.css", "site.js", "icon.svg")}
+    return own | {"site.css": style_sheet() + own["site.css"]}
+
+
+def stamp_of(state: object) -> str:
+    """A live page sends it back, to ask whether anything has changed."""
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Pages:
+    title: str
+    served: bool
+    """If not, they are a snapshot: nothing refreshes, and they say when they were made."""
+
+    def leaderboard(
+        self, records: Sequence[RecordReport], vacant: Sequence[VacantLane] = ()
+    ) -> str:
+        facets = [_facets(record) for record in records]
+        choices = {name: sorted({f[name] for f in facets} - {""}) for name in _FILTERS}
+        cards: dict[str, list[tuple[RecordReport, dict[str, str]]]] = {}
+        for record, own in zip(records, facets, strict=True):
+            cards.setdefault(record.device, []).append((record, own))
+        return self._page(
+            "leaderboard", "", records=records, cards=cards, choices=choices, vacant=vacant
+        )
+
+    def lane(self, history: LaneHistory) -> str:
+        steps = tuple(
+            Step(f"#{at}", r.set_at, r.value, r.low, r.high, r.state == "retracted")
+            for at, r in enumerate(history.records, 1)
+            if r.value is not None
+        )
+        chart = Progress("The record over time, in UTC", _METRICS[history.metric], steps)
+        holder = next((r for r in history.records if r.record_id == history.holder), None)
+        return self._page("lane", "../", history=history, chart=chart, holder=holder)
+
+    def experiments(self, status: Status) -> str:
+        return self._page("experiments", "", stamp_of(status), status=status)
+
+    def experiment(
+        self, dossier: ReportData, now: ExperimentStatus, stamp: str | None = None
+    ) -> str:
+        report = dossier.report
+        stamp = stamp if report.state in UNFINISHED else None
+        by_device: dict[str | None, list[AttemptReport]] = {}
+        for attempt in sorted(report.attempts, key=lambda a: (a.device is None, a.device)):
+            by_device.setdefault(attempt.device, []).append(attempt)
+        return self._page(
+            "experiment",
+            "../",
+            stamp,
+            report=report,
+            document=document_of(dossier),
+            now=now,
+            attempts_by_device=by_device,
+        )
+
+    def attempt(self, attempt: AttemptInContext) -> str:
+        return self._page(
+            "attempt",
+            "../",
+            attempt=attempt,
+            peaks=attempt_page.peaks(attempt),
+            chart=timeline(attempt),
+            replies=attempt_page.replies(attempt),
+            untimed=attempt_page.untimed(attempt),
+            setting=attempt_page.setting(attempt),
+        )
+
+    def cards(self, status: Status) -> str:
+        queue = [row for row in status.experiments if row.state in UNFINISHED]
+        queue.sort(key=lambda row: (not row.jobs, -row.priority, row.submitted_at))
+        names = {row.id: row.name for row in status.experiments}
+        return self._page("cards", "", stamp_of(status), status=status, queue=queue, names=names)
+
+    def imported(self, imported: Sequence[ImportedFigure]) -> str:
+        return self._page("imported", "", files=imported_page.by_file(imported))
+
+    def problem(self, heading: str, message: str, depth: int) -> str:
+        return self._page("problem", "../" * depth, heading=heading, message=message)
+
+    def _page(self, name: str, root: str, stamp: str | None = None, **values: object) -> str:
+        template = templates(_PACKAGE).get_template(f"{name}.html")
+        return template.render(
+            site=self.title,
+            root=root,
+            stamp=stamp if self.served else None,
+            made_at=None if self.served else datetime.now(UTC),
+            policy=CONTENT_POLICY,
+            metrics=_METRICS,
+            **values,
+        )
+
+
+_FILTERS = ("device", "arch", "model", "quantisation", "workload", "metric")
+
+
+def _facets(record: RecordReport) -> dict[str, str]:
+    facets = {name: getattr(record, name) or "" for name in _FILTERS}
+    day = f"{record.set_at.astimezone(UTC):%Y-%m-%d}"
+    return facets | {"workload": record.workload.partition("/")[0], "day": day}

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.scheduler.hosts import Hosts
-
-
-@pytest.fixture
-def hosts(lab):
-    with Hosts(lab) as several:
-        yield several
