@@ -26,6 +26,9 @@ def one_ahead(gain: float) -> list[float]:
     return [100.0, 100 * (1 + gain), *(100 - 30 * step / 18 for step in range(19))]
 
 
+BEST_LAST = [100.0, *reversed(one_ahead(0.05)[1:])]
+
+
 @dataclass(frozen=True)
 class Row:
     name: str
@@ -76,6 +79,10 @@ ROWS = (
         (0.99, None),
     ),
     Row("4 equal, at two speeds", "2.3%", Field(EQUAL[:4], NOISY, two_speeds=True), (0.99, None)),
+    Row("20 equal, proposed 4 at a time", "2.3%", Field(EQUAL, NOISY, intake=4), (0.99, None)),
+    Row("the same", "0.33%", Field(EQUAL, QUIET, intake=4), (0.999, None)),
+    Row("20 equal, proposed one at a time", "2.3%", Field(EQUAL, NOISY, intake=1), (0.99, None)),
+    Row("one at +5%, proposed last of 20", "2.3%", Field(BEST_LAST, NOISY, intake=4), (0.9, None)),
 )
 # One run of 66 lanes takes as long as eighty runs of another row.
 MANY_LANES_DIVISOR = 8
@@ -163,8 +170,9 @@ def main() -> int:
     for row in [ROWS[number - 1] for number in arguments.rows] if arguments.rows else ROWS:
         seeds = seeds_for(row, arguments.runs, arguments.seed)
         ladder = score_ladder(row, seeds)
-        # The rivals have no rule for several lanes, for loops or for heat.
-        is_plain = row.field.lanes == 1 and not (row.field.looping or row.field.heats_up)
+        # The rivals have no rule for several lanes, loops, heat or a field that grows.
+        field = row.field
+        is_plain = field.lanes == 1 and not (field.looping or field.heats_up or field.intake)
         rules = RIVALS if is_plain and not arguments.no_rivals else ()
         print(line(row, ladder, [score_rival(row, rule, seeds) for rule in rules]), flush=True)
         missed |= row.target is not None and not ladder.meets(*row.target)

@@ -4,12 +4,14 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from agents.protocol.config import Point
 from orchestrator.decide.evidence import Attempt, Contender, Evidence, Lane, Measurement, Round
 from orchestrator.decide.ladder import advance
 from orchestrator.decide.loops import Asked, Loops
-from orchestrator.decide.steps import Conclude, Rerun, RunRound, Supersede, Sustain
+from orchestrator.decide.standings import standings
+from orchestrator.decide.steps import Conclude, Propose, Rerun, RunRound, Supersede, Sustain
 from orchestrator.model.plan import Policy
 
 DRIFT_MEMORY, DRIFT_DEVIATION = 0.995, 0.01
@@ -43,6 +45,8 @@ class Field:
     """As on a shared CPU: spells of trials run at little over half speed, and no guard sees it."""
     looping: float = 0.0
     """The chance that a round's one prompt loops."""
+    intake: int | None = None
+    """Challengers are proposed so many at a time, until one looks faster or none is left."""
 
     def evidence(self) -> Evidence:
         names = tuple(str(index) for index in range(len(self.speeds)))
@@ -207,13 +211,36 @@ def climb(
     evidence: Evidence, policy: Policy, execute: Execute, card: Card | None = None
 ) -> tuple[Evidence, Conclude]:
     """Follow the product's own `advance` to its conclusion. Heat and loops need the `card`."""
+    intake, whole = card and card.truth.intake, evidence
+    if intake:
+        evidence = with_first(whole, 1 + intake, replace(whole, contenders=()))
     while True:
-        step = advance(card.as_stored(evidence) if card else evidence, policy)
+        stored = card.as_stored(evidence) if card else evidence
+        waiting = whole.contenders[len(evidence.contenders) :]
+        step = advance(stored, policy, partial(_until_one_looks_good, stored, policy, waiting))
         if isinstance(step, Conclude):
             return evidence, step
-        if isinstance(step, Sustain):
+        if isinstance(step, Propose):
+            evidence = with_first(whole, len(evidence.contenders) + intake, evidence)
+        elif isinstance(step, Sustain):
             evidence = replace(evidence, rounds=(), sustained=True)
             if card:
                 card.sustain()
         else:
             evidence = perform(evidence, step, execute)
+
+
+def with_first(whole: Evidence, count: int, so_far: Evidence) -> Evidence:
+    """`so_far`, once it has that many of the configs."""
+    new = whole.contenders[len(so_far.contenders) : count]
+    contenders = (*so_far.contenders, *(replace(c, first_round=len(so_far.rounds)) for c in new))
+    lanes = tuple(replace(lane, contenders=lane.contenders[:count]) for lane in whole.lanes)
+    return replace(so_far, contenders=contenders, lanes=lanes)
+
+
+def _until_one_looks_good(evidence: Evidence, policy: Policy, waiting: tuple) -> tuple:
+    """The most tempting way to search, and the likeliest to stop on luck."""
+    if not waiting:
+        return ()
+    gains = (s.gain for lane in standings(evidence, policy) for s in lane.standings)
+    return () if any(gain and (gain.low or 0) > policy.margin for gain in gains) else waiting

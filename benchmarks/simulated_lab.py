@@ -19,7 +19,15 @@ from agents.protocol.models import ModelFile, ModelRequest
 from agents.protocol.orders import Inventory, Job, JobNews, News, Preparation, RoundJob, Trial
 from agents.system.frozen import content_hash
 from agents.system.progress import Activity, Progress
-from orchestrator.model.plan import BuildLayer, Layer, Plan, PlannedBuild, PlannedConfig, Policy
+from orchestrator.model.plan import (
+    BuildLayer,
+    Layer,
+    Plan,
+    PlannedBuild,
+    PlannedConfig,
+    PointOrigin,
+    Policy,
+)
 from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.leadership import take_leadership
 from orchestrator.scheduler.observer import Observer
@@ -190,6 +198,7 @@ def _plan(rounds: int) -> Plan:
         models={"target": ModelRequest(path=_PREPARED.model.path)},
         configs=planned,
         points=(_POINT,),
+        origins={_POINT.name: PointOrigin(workload=_POINT.name)},
         policy=Policy(rounds=rounds, promote=False),
     )
 

@@ -17,7 +17,7 @@ from agents.protocol.devices import Device, Telemetry
 from agents.protocol.models import ModelFile, ModelRequest
 from agents.system.frozen import content_hash
 from orchestrator.model.lanes import fingerprint_of, lane_of
-from orchestrator.model.plan import Plan, Policy
+from orchestrator.model.plan import Plan, PointOrigin, Policy
 from orchestrator.store import devices
 from orchestrator.store.database import Transaction
 from orchestrator.store.schema import METADATA
@@ -56,6 +56,12 @@ POINTS = (
     Point(name="sampled", suite="mixed", tokens=256, temperature=0.7, concurrency=4),
     Point(name="first-token", prompt_tokens=2048, tokens=256, metric="ttft_ms"),
 )
+_ORIGINS = {
+    point.name: PointOrigin(workload="deep", swept={"depth": str(point.depth)})
+    if point.depth
+    else PointOrigin(workload=point.name)
+    for point in POINTS
+}
 _CONFIGS = {"plain": {}} | {
     f"dflash/spec-draft-n-max={n}": {"spec-type": "draft-dflash", "spec-draft-n-max": str(n)}
     for n in (2, 3, 5, 7)
@@ -99,7 +105,13 @@ class _Rows:
             spec_path="synthetic.yaml",
             spec_text="# synthetic",
             plan=Plan(
-                name="synthetic", builds={}, models={}, configs=(), points=POINTS, policy=Policy()
+                name="synthetic",
+                builds={},
+                models={},
+                configs=(),
+                points=POINTS,
+                origins=_ORIGINS,
+                policy=Policy(),
             ),
             paddock_version="0",
             submitted_at=at,
@@ -119,6 +131,8 @@ class _Rows:
                 contest_id=contest,
                 name=name,
                 baseline="plain",
+                role="baseline" if name == "plain" else "challenger",
+                points=tuple(_ORIGINS),
                 config=config,
                 prepared=prepared,
                 fingerprint=fingerprint_of(config, prepared, source_identity(config.build)),
@@ -127,7 +141,8 @@ class _Rows:
                 self._add_attempt(round_id, config_id, place, card, at)
             for point in POINTS:
                 lane = lane_of(config, prepared, point, card, 1)
-                self.add("entries", config_id=config_id, point=point.name, lane_id=lane.id)
+                entry = {"point": point.name, "origin": _ORIGINS[point.name], "lane_id": lane.id}
+                self.add("entries", config_id=config_id, **entry)
                 decision = self._add_decision(contest, config_id, lane, place, at)
                 if place == 1:
                     self._add_record(lane, decision, card, at)

@@ -66,3 +66,10 @@ def test_every_link_leads_to_a_file_and_a_heading():
         for page, target, anchor in links
         if not target.exists() or (anchor and anchor not in anchors_of(target))
     ] == []
+
+
+def test_every_file_or_folder_of_the_source_that_a_page_names_is_there():
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
+    named = r"`((?:agents|orchestrator|tests|benchmarks)/[a-z0-9_/.]+)`"
+    paths = {path for page in pages for path in re.findall(named, page.read_text())}
+    assert paths and not [path for path in paths if not (ROOT / path).exists()]

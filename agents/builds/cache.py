@@ -67,7 +67,7 @@ def read_label(build_folder: Path) -> tuple[frozenset[str], frozenset[str]]:
     with suppress(OSError, ValueError):
         recipe, any_build, source = label_path(build_folder).read_text().split()
         return frozenset({recipe, any_build}), frozenset({source})
-    return frozenset({cache_tags.UNLABELLED_BUILD}), frozenset()
+    return frozenset(), frozenset()
 
 
 class _Receipt(Frozen):

@@ -138,3 +138,12 @@ def mount(path: Path, *, writable: bool = False) -> str:
     if ":" in str(path):
         raise InputError(f"{path} can't be mounted in a container: its name holds a colon.")
     return f"--volume={path}:{path}:{'rw' if writable else 'ro'}"
+
+
+def render_node_flags(engine: Engine) -> list[str]:
+    if engine.is_podman:
+        return ["--device=/dev/dri", "--group-add=keep-groups"]
+    # By number: "render" is another group in the image, or none.
+    nodes = [*Path("/dev").glob("kfd"), *Path("/dev/dri").glob("renderD*")]
+    groups = sorted({node.stat().st_gid for node in nodes})
+    return ["--device=/dev/dri", *(f"--group-add={group}" for group in groups)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from agents.builds.container_engine import Engine, find_engine, mount
 from agents.builds.images import Image
 from agents.builds.machine import Launch
+from agents.builds.recipes import RECIPES
 from agents.protocol.builds import Build
 from agents.protocol.devices import Device
 from agents.protocol.host_settings import BuildSettings
@@ -79,24 +80,8 @@ def _device_flags(engine: Engine, build: Build, devices: Sequence[Device]) -> li
 
     They are given even with no device assigned: without its driver a CUDA build can't start.
     """
-    through_vulkan = {device.backend for device in devices if build.backend == "vulkan"}
-    vendors = {build.backend} | through_vulkan
-    flags = []
-    if "cuda" in vendors:
-        flags += ["--device=nvidia.com/gpu=all" if engine.is_podman else "--gpus=all"]
-        graphics = ",graphics" if build.backend == "vulkan" else ""
-        flags += [f"--env=NVIDIA_DRIVER_CAPABILITIES=compute,utility{graphics}"]
-    if build.backend == "hip":
-        # ROCm maps memory with calls that the default filter forbids.
-        flags += ["--device=/dev/kfd", "--security-opt=seccomp=unconfined"]
-    if vendors & {"hip", "sycl"}:
-        flags += ["--device=/dev/dri", *_group_flags(engine)]
-    return flags
-
-
-def _group_flags(engine: Engine) -> list[str]:
-    if engine.is_podman:
-        return ["--group-add=keep-groups"]
-    # By number: "render" is another group in the image, or none.
-    nodes = [*Path("/dev").glob("kfd"), *Path("/dev/dri").glob("renderD*")]
-    return [f"--group-add={group}" for group in sorted({node.stat().st_gid for node in nodes})]
+    through_vulkan = build.backend == "vulkan"
+    natives = sorted({device.backend for device in devices}) if through_vulkan else [build.backend]
+    return [
+        flag for name in natives for flag in RECIPES[name].container_flags(engine, through_vulkan)
+    ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from agents.protocol.backends import GPU_BACKENDS
 from agents.system.errors import InputError
 
 # Each of these would download something, which no key could then account for.
@@ -59,7 +60,7 @@ def check_options(options: Mapping[str, str]) -> None:
 
 def check_backend(options: Mapping[str, str], backend: str) -> None:
     """The trial is pinned to the build's backend, whatever else was compiled in."""
-    for other in ("cuda", "hip", "sycl", "vulkan"):
+    for other in GPU_BACKENDS:
         value = options.get(name := f"GGML_{other.upper()}")
         if value is not None and (value.upper() not in _FALSE) != (other == backend):
             raise InputError(

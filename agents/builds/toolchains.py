@@ -42,8 +42,8 @@ def check_toolchain(target: Target, settings: BuildSettings) -> str:
     """Describe what would compile for `target`, or raise PaddockError saying what to install."""
     workshop = host_workshop(target, settings)
     parts = [workshop.description]
-    root = settings.cpu.root if target.backend == "cpu" else None
-    if root and not compilers_under_root(workshop.machine, settings.cpu):
+    root = settings.toolchain("cpu").root if target.backend == "cpu" else None
+    if root and not compilers_under_root(workshop.machine, settings.toolchain("cpu")):
         parts.append(f"builds.cpu.root is not used: {root}/bin has no C and C++ compilers")
     if settings.ccache:
         absent = "no ccache (install it to make nearby commits cheap to build)"

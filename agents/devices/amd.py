@@ -7,11 +7,11 @@ from pathlib import Path
 
 from agents.devices.amd_kfd import KfdNode, kfd_nodes
 from agents.devices.amd_metrics import is_integrated, parse_metrics
-from agents.devices.drm import DrmCard, driver_version
+from agents.devices.drm import DrmCard, closed_to_us, driver_version
 from agents.devices.fdinfo import CardUsers
 from agents.devices.hwmon import read_temperatures, thermometers
 from agents.devices.processes import process_name
-from agents.devices.reader import ProcessUse, Reading, Traits
+from agents.devices.reader import Discovery, ProcessUse, Reading, Traits
 from agents.protocol.devices import Device
 from agents.system.resources import Ram
 from agents.system.sysfs import read_bytes, read_int, read_scaled, read_text
@@ -33,7 +33,19 @@ _NAMES = {
 }
 
 
-def amd_readers(host_name: str, cards: Sequence[DrmCard], root: Path) -> list["AmdReader"]:
+def find(host_name: str, cards: Sequence[DrmCard], root: Path) -> Discovery:
+    own = [card for card in cards if card.accessible and card.driver == "amdgpu"]
+    readers = _readers(host_name, own, root)
+    unseen = (
+        f"ROCm does not see {reader.device.model} at {reader.device.pci_address}, so only Vulkan "
+        "builds can use it. Check that /dev/kfd exists and that this user can open it."
+        for reader in readers
+        if reader.traits.selector is None
+    )
+    return Discovery(tuple(readers), (*closed_to_us(cards, "amdgpu"), *unseen))
+
+
+def _readers(host_name: str, cards: Sequence[DrmCard], root: Path) -> list["AmdReader"]:
     nodes = {node.pci_address: node for node in kfd_nodes(root)}
     serials = [(read_text(card.folder / "unique_id") or "").lstrip("0") for card in cards]
     copies = Counter(serials)

@@ -1,57 +1,22 @@
-"""Finds the devices of this host."""
+"""Finds the devices of this host, through the `find` of each vendor's reader."""
 
-from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
-from agents.devices.amd import amd_readers
 from agents.devices.cpu import CpuReader
-from agents.devices.drm import DrmCard, drm_cards
-from agents.devices.intel import intel_readers
-from agents.devices.nvidia import nvidia_readers
-from agents.devices.reader import DeviceReader
-from agents.protocol.devices import Device
-
-_INTEL, _NVIDIA = 0x8086, 0x10DE
-
-
-@dataclass(frozen=True)
-class Discovery:
-    readers: tuple[DeviceReader, ...]
-    """Every GPU, then always the CPU."""
-    problems: tuple[str, ...]
-    """Each names its fix."""
-
-    @property
-    def devices(self) -> tuple[Device, ...]:
-        return tuple(reader.device for reader in self.readers)
+from agents.devices.drm import drm_cards
+from agents.devices.reader import Discovery
+from agents.protocol.backends import BACKENDS, GPU_BACKENDS
 
 
 def discover(host_name: str, root: Path = Path("/")) -> Discovery:
-    """`root` is where sys, proc and dev are."""
+    """Every GPU, then always the CPU. `root` is where sys, proc and dev are."""
     cards = drm_cards(root)
-    usable = [card for card in cards if card.accessible]
-    nvidia, problems = nvidia_readers(host_name, root)
-    amd = amd_readers(host_name, [card for card in usable if card.driver == "amdgpu"], root)
-    intel = intel_readers(host_name, [card for card in usable if card.vendor_id == _INTEL], root)
-    if not nvidia and not problems:
-        problems += [_no_nvml(card) for card in cards if card.vendor_id == _NVIDIA]
-    problems += [
-        f"The {card.driver} card at {card.pci_address} is left out: this user can't open "
-        f'{card.render_node}. Join the group "render" and log in again; in a container, pass it.'
-        for card in cards
-        if card.driver in ("amdgpu", "xe") and not card.accessible
+    found: list[Discovery] = [
+        import_module(f"agents.devices.{vendor}").find(host_name, cards, root)
+        for vendor in dict.fromkeys(BACKENDS[name].vendor for name in GPU_BACKENDS)
+        if vendor
     ]
-    problems += [
-        f"ROCm does not see {reader.device.model} at {reader.device.pci_address}, so only Vulkan "
-        "builds can use it. Check that /dev/kfd exists and that this user can open it."
-        for reader in amd
-        if reader.traits.selector is None
-    ]
-    return Discovery((*nvidia, *amd, *intel, CpuReader(host_name, root)), tuple(problems))
-
-
-def _no_nvml(card: DrmCard) -> str:
-    return (
-        f"The NVIDIA card at {card.pci_address} (driver {card.driver}) is left out: NVML does not "
-        "see it. Install NVIDIA's own driver with libnvidia-ml; in a container, pass --gpus."
-    )
+    readers = [reader for own in found for reader in own.readers]
+    problems = tuple(problem for own in found for problem in own.problems)
+    return Discovery((*readers, CpuReader(host_name, root)), problems)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,3 +60,12 @@ def driver_version(root: Path, driver: str) -> str:
     """A driver in the kernel's tree has no version but the kernel's."""
     version = read_text(root / "sys/module" / driver / "version")
     return f"{driver} {version or read_text(root / 'proc/sys/kernel/osrelease') or ''}".strip()
+
+
+def closed_to_us(cards: Sequence[DrmCard], driver: str) -> tuple[str, ...]:
+    return tuple(
+        f"The {card.driver} card at {card.pci_address} is left out: this user can't open "
+        f'{card.render_node}. Join the group "render" and log in again; in a container, pass it.'
+        for card in cards
+        if card.driver == driver and not card.accessible
+    )

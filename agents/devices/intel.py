@@ -8,10 +8,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.devices.drm import DrmCard, driver_version
+from agents.devices.drm import DrmCard, closed_to_us, driver_version
 from agents.devices.fdinfo import CardUsers
 from agents.devices.hwmon import read_temperatures, thermometers
-from agents.devices.reader import ProcessUse, Reading, Slowdown, Traits
+from agents.devices.reader import Discovery, ProcessUse, Reading, Slowdown, Traits
 from agents.protocol.devices import Device
 from agents.system.resources import Ram
 from agents.system.sysfs import list_folder, read_int, read_scaled
@@ -30,13 +30,16 @@ _REGION = struct.Struct("<HHIQQ64x")
 _VRAM_CLASS = 1
 
 
-def intel_readers(host_name: str, cards: Sequence[DrmCard], root: Path) -> list["IntelReader"]:
-    """`cards` are all accessible Intel GPUs: Level Zero counts those on other drivers too."""
-    return [
-        IntelReader(host_name, card, rank, root)
-        for rank, card in enumerate(cards)
-        if card.driver == "xe"
-    ]
+_VENDOR_ID = 0x8086
+
+
+def find(host_name: str, cards: Sequence[DrmCard], root: Path) -> Discovery:
+    # Level Zero counts the GPUs on Intel's other drivers too.
+    ranked = enumerate(card for card in cards if card.accessible and card.vendor_id == _VENDOR_ID)
+    readers = (
+        IntelReader(host_name, card, rank, root) for rank, card in ranked if card.driver == "xe"
+    )
+    return Discovery(tuple(readers), closed_to_us(cards, "xe"))
 
 
 class IntelReader:

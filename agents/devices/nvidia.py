@@ -1,15 +1,17 @@
 """NVIDIA cards, through NVML."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import pynvml
 
+from agents.devices.drm import DrmCard
 from agents.devices.hwmon import plausible
 from agents.devices.processes import peak_and_swapped_bytes, process_name
 from agents.devices.reader import (
+    Discovery,
     ProcessUse,
     Reading,
     Slowdown,
@@ -37,6 +39,7 @@ _MEMORY_TEMPERATURE, _SHUTDOWN_MARGIN, _SLOWDOWN_MARGIN = 82, 193, 194
 # By `valueType`.
 _VALUE_MEMBERS = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
 _LOST = {15: "it has fallen off the bus", 16: "it needs a reset"}
+_VENDOR_ID = 0x10DE
 _NO_LIBRARY, _NO_DRIVER, _MISMATCH = 12, 9, 18
 
 
@@ -61,7 +64,21 @@ class Activity:
         return self._busy_s
 
 
-def nvidia_readers(host_name: str, root: Path) -> tuple[list["NvidiaReader"], list[str]]:
+def find(host_name: str, cards: Sequence[DrmCard], root: Path) -> Discovery:
+    readers, problems = _readers(host_name, root)
+    if not readers and not problems:
+        problems = [_no_nvml(card) for card in cards if card.vendor_id == _VENDOR_ID]
+    return Discovery(tuple(readers), tuple(problems))
+
+
+def _no_nvml(card: DrmCard) -> str:
+    return (
+        f"The NVIDIA card at {card.pci_address} (driver {card.driver}) is left out: NVML does not "
+        "see it. Install NVIDIA's own driver with libnvidia-ml; in a container, pass --gpus."
+    )
+
+
+def _readers(host_name: str, root: Path) -> tuple[list["NvidiaReader"], list[str]]:
     """The readers, and what kept any card from having one."""
     try:
         pynvml.nvmlInit()

@@ -11,7 +11,6 @@ from agents.system.frozen import Frozen
 
 SlowdownKind = Literal["thermal", "hardware", "power"]
 """Sitting at the power cap is how a card normally runs; the other two spoil a measurement."""
-Vendor = Literal["nvidia", "amd", "intel", "cpu"]
 # A sleeping card takes up to a second to wake for its first reading.
 _PATIENCE_S = 3.0
 
@@ -118,7 +117,8 @@ class Reading(Frozen):
 class Traits:
     """What pinning and the guards need to know, beyond what is stored with results."""
 
-    vendor: Vendor
+    vendor: str
+    """As in `BACKENDS`."""
     selector: str | None = None
     """Its name in the variable that the vendor's runtime is pinned with."""
     shares_ram: bool = False
@@ -162,3 +162,14 @@ def read_in_time(reader: DeviceReader, patience_s: float = _PATIENCE_S) -> Readi
         return answers[0]
     _stuck[reader] = thread
     return Reading()
+
+
+@dataclass(frozen=True)
+class Discovery:
+    readers: tuple[DeviceReader, ...]
+    problems: tuple[str, ...] = ()
+    """Each names its fix."""
+
+    @property
+    def devices(self) -> tuple[Device, ...]:
+        return tuple(reader.device for reader in self.readers)

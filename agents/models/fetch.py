@@ -16,6 +16,7 @@ from agents.protocol.models import (
 )
 from agents.system.errors import InputError, Missing, PaddockError
 from agents.system.hashing import file_sha256
+from agents.system.locks import hold
 from agents.system.progress import Progress
 
 
@@ -80,8 +81,6 @@ def _resolve(
     known = hub_cache.recall(repository, request)
     if known and all(_is_intact(shard, progress) for shard in known.shards):
         return known
-
-    from agents.system.locks import hold  # Only now: filelock is slow to import.
 
     folder = hub_cache.repository_folder(repository)
     names = hub_cache.file_names(repository, request.file)

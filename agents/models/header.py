@@ -8,11 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from agents.models.gguf_file import (
-    FILE_TYPES,
     GgufFile,
     Strings,
     Tensor,
     Value,
+    file_type_name,
     parse_gguf,
     tensor_type_name,
 )
@@ -55,8 +55,8 @@ class Header:
     @property
     def quantisation(self) -> str | None:
         """The declared file type; failing that, the tensor type that holds the most bytes."""
-        if (declared := self.integer("general.file_type")) in FILE_TYPES:
-            return FILE_TYPES[declared]
+        if declared := file_type_name(self.integer("general.file_type")):
+            return declared
         bytes_by_type = Counter[int]()
         for tensor in self.tensors:
             bytes_by_type[tensor.type_id] += tensor.size_bytes

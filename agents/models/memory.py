@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from agents.models.gguf_file import TENSOR_TYPES, Tensor
+from agents.models.gguf_file import Tensor, tensor_types
 from agents.models.header import Header
 from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood
 from agents.models.overrides import Override
@@ -16,9 +16,6 @@ _GPU_RUNTIME_BYTES = 600 * _MIB
 _CPU_RUNTIME_BYTES = 30 * _MIB
 # llama.cpp rounds each slot's cache up to this.
 _CELL_PADDING = 256
-_BYTES_PER_VALUE = {
-    kind.name.lower(): kind.block_bytes / kind.block_values for kind in TENSOR_TYPES.values()
-}
 _BLOCK_TENSOR = re.compile(r"blk\.(\d{1,9})\.(.+)", re.ASCII)
 # Tables that are looked up rather than multiplied. llama.cpp keeps them on the host.
 _LOOKUP_TABLE = re.compile(r"(token_embd|position_embd|token_types|value_embd)\.")
@@ -232,8 +229,9 @@ class _Placed:
         return [output] if output else []
 
     def _bytes_per_token(self, block: _Block, unknown_type: float) -> float:
-        key = _BYTES_PER_VALUE.get(self._shape.cache_type_k.lower(), unknown_type)
-        value = _BYTES_PER_VALUE.get(self._shape.cache_type_v.lower(), unknown_type)
+        sizes = {t.name.lower(): t.block_bytes / t.block_values for t in tensor_types().values()}
+        key = sizes.get(self._shape.cache_type_k.lower(), unknown_type)
+        value = sizes.get(self._shape.cache_type_v.lower(), unknown_type)
         return block.cache.key_values * key + block.cache.value_values * value
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from agents.models.compatibility import drafter_problems
-from agents.models.gguf_file import TENSOR_TYPES, tensor_type_name
+from agents.models.gguf_file import tensor_type_name, tensor_types
 from agents.models.header import read_header
 from agents.system.frozen import Frozen
 
@@ -54,7 +54,7 @@ def summarise(path: Path) -> ModelSummary:
         has_chat_template=bool(header.text("tokenizer.chat_template")),
         quantisation=header.quantisation,
         tensor_types={tensor_type_name(type_id): count for type_id, count in types.most_common()},
-        unknown_tensor_types=tuple(sorted(types.keys() - TENSOR_TYPES.keys())),
+        unknown_tensor_types=tuple(sorted(types.keys() - tensor_types().keys())),
         has_mtp_head=header.has_mtp_head,
     )
 

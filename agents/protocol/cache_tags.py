@@ -9,9 +9,6 @@ from agents.protocol.builds import BinSource, BuildRequest, GitSource, Source, s
 from agents.protocol.models import shard_names
 from agents.system.frozen import content_hash
 
-UNLABELLED_BUILD = "build:?"
-"""The first release did not note what a build was made from."""
-
 
 def of_source(source: Source) -> str:
     """A snapshot or an archive."""

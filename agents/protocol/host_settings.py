@@ -3,11 +3,11 @@
 import shlex
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, create_model
 
-from agents.protocol.backends import Backend
+from agents.protocol.backends import BACKENDS, Backend
 from agents.protocol.orders import TrialScope
 from agents.system.frozen import Frozen
 
@@ -25,17 +25,26 @@ class ToolchainSettings(Frozen):
     """Options that this installation needs. A spec's own options override them."""
 
 
-class BuildSettings(Frozen):
+if TYPE_CHECKING:
+    _Toolchains = Frozen
+else:
+    _Toolchains = create_model(
+        "Toolchains",
+        __base__=Frozen,
+        **{
+            name: (ToolchainSettings, Field(default_factory=ToolchainSettings)) for name in BACKENDS
+        },
+    )
+
+
+class BuildSettings(_Toolchains):
+    """With a further key for each backend, which holds its toolchain."""
+
     jobs: int | None = Field(default=None, ge=1)
     """A further limit: cores and available memory always bound the jobs."""
     ccache: bool = True
     container_engine: str | None = None
     """The name or path of docker or podman. None: whichever is installed."""
-    cpu: ToolchainSettings = Field(default_factory=ToolchainSettings)
-    cuda: ToolchainSettings = Field(default_factory=ToolchainSettings)
-    hip: ToolchainSettings = Field(default_factory=ToolchainSettings)
-    sycl: ToolchainSettings = Field(default_factory=ToolchainSettings)
-    vulkan: ToolchainSettings = Field(default_factory=ToolchainSettings)
 
     def toolchain(self, backend: Backend) -> ToolchainSettings:
         chosen: ToolchainSettings = getattr(self, backend)

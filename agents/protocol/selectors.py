@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from agents.protocol.backends import BY_GGML_NAME
 from agents.protocol.devices import Device
-
-_BACKEND_NICKNAMES = {"rocm": "hip"}
 
 
 def matches(selector: str, device: Device) -> bool:
     wanted = selector.strip().lower()
-    wanted = _BACKEND_NICKNAMES.get(wanted, wanted)
+    wanted = BY_GGML_NAME.get(wanted, wanted)
     exact = (device.arch, device.backend, device.host, device.id, device.pci_address or "")
     # Whole words of the model's name, so that L4 does not select an L40S.
     in_name = re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", device.model.lower())

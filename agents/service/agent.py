@@ -139,15 +139,17 @@ class Agent:
     def _work(self, job: Job, running: _Running, clock: JobClock) -> None:
         work, progress = job.work, running.progress
         readers = tuple(self._readers[i] for i in work.device_ids)
-        rig = Hardware(self._host, readers, self._readiness, self._cpu)
+        hardware = Hardware(self._host, readers, self._readiness, self._cpu)
         if isinstance(work, PrepareJob):
             self._parts.forget()
             fetch_inputs(self._head, (c.build.source for c in work.configs.values()), progress)
-            for preparation in prepare(work, rig, self._spool, progress):
+            for preparation in prepare(work, hardware, self._spool, progress):
                 running.preparations.append(preparation)
             return
         fetch_inputs(self._head, (trial.config.build.source for trial in work.trials), progress)
-        attempts = run_round(work, rig, self._spool, self._parts, self._services, clock, progress)
+        attempts = run_round(
+            work, hardware, self._spool, self._parts, self._services, clock, progress
+        )
         for attempt in attempts:
             self._deliver(attempt)
 

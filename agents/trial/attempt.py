@@ -45,9 +45,9 @@ class _Misplaced(Exception):
         self.finding = finding
 
 
-def run_trial(trial: Trial, ready: Ready, rig: Hardware, progress: Progress) -> Attempt:
+def run_trial(trial: Trial, ready: Ready, hardware: Hardware, progress: Progress) -> Attempt:
     """Whatever the server does, the answer is an Attempt that says so."""
-    return _Run(trial, ready, rig, progress).attempt()
+    return _Run(trial, ready, hardware, progress).attempt()
 
 
 def _cause_of(findings: Sequence[Finding]) -> Cause:
@@ -58,21 +58,21 @@ def _cause_of(findings: Sequence[Finding]) -> Cause:
 
 
 class _Run:
-    def __init__(self, trial: Trial, ready: Ready, rig: Hardware, progress: Progress) -> None:
+    def __init__(self, trial: Trial, ready: Ready, hardware: Hardware, progress: Progress) -> None:
         self._trial = trial
         self._ready = ready
-        self._rig = rig
+        self._hardware = hardware
         self._progress = progress
-        self._readers = rig.readers[: trial.config.cards]
+        self._readers = hardware.readers[: trial.config.cards]
         self._started_at = datetime.now(UTC)
         self._began = time.monotonic()
-        self._server = Server(rig.host.timeouts, progress)
+        self._server = Server(hardware.host.timeouts, progress)
         self._watch = Watch(
-            self._readers, rig.host.guards, self._began, self._overheat, rig.cards_host
+            self._readers, hardware.host.guards, self._began, self._overheat, hardware.cards_host
         )
         self._too_hot = False
         self._setting = Setting(
-            devices=rig.devices[: trial.config.cards],
+            devices=hardware.devices[: trial.config.cards],
             prepared=ready.prepared,
             asked_context_tokens=trial.context_tokens,
             notes=ready.notes,
@@ -88,9 +88,9 @@ class _Run:
 
     def attempt(self) -> Attempt:
         try:
-            check_fit(self._trial, self._need, self._rig)
+            check_fit(self._trial, self._need, self._hardware)
         except PaddockError as refusal:
-            if intrusion := held_by_others(self._readers, self._rig.host):
+            if intrusion := held_by_others(self._readers, self._hardware.host):
                 return self._result("rejected", "shared", intrusion.message, Telemetry())
             return self._result("failed", "does_not_fit", str(refusal), Telemetry())
         findings: list[Finding] = []
@@ -129,7 +129,7 @@ class _Run:
     def _measure(self) -> None:
         for number, share in enumerate(self._shares):
             if share.cools_first and not self._trial.sustained:
-                self._rig.readiness.wait(self._readers, self._progress, thorough=False)
+                self._hardware.readiness.wait(self._readers, self._progress, thorough=False)
             if share.bench:
                 self._bench(number, share.bench)
                 continue
@@ -187,7 +187,7 @@ class _Run:
         if self._trial.sustained:
             self._progress.report(Activity(label=f"{self._trial.label}, heating the device"))
             is_first = self._trial.round_number == 0
-            soak(self._readers, self._rig.host.guards, work, thorough=is_first)
+            soak(self._readers, self._hardware.host.guards, work, thorough=is_first)
 
     def _overheat(self) -> None:
         self._too_hot = True
@@ -240,7 +240,7 @@ class _Run:
         models = [header_of(file) for file in (prepared.model, prepared.draft) if file]
         mounts = [shard for model in models for shard in model.shards]
         mounts += map(Path, prepared.file_sha256)
-        devices, builds = self._setting.devices, self._rig.host.builds
+        devices, builds = self._setting.devices, self._hardware.host.builds
         try:
             with (
                 server_command(prepared.build, argv, env, devices, mounts, builds) as launch,
@@ -266,7 +266,7 @@ class _Run:
             raise _Misplaced(finding)
 
     def _note_placement(self, log: str) -> Placement | None:
-        if (cpu := self._rig.cards_host) is None:
+        if (cpu := self._hardware.cards_host) is None:
             return None
         devices, need = self._setting.devices, self._need
         placement = read_placement(log, self._ready.pin, devices, need.weights_bytes)

@@ -50,13 +50,13 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
     return estimate_memory(header_of(prepared.model), drafter, shape)
 
 
-def check_fit(trial: Trial, need: MemoryEstimate, rig: Hardware) -> None:
+def check_fit(trial: Trial, need: MemoryEstimate, hardware: Hardware) -> None:
     """Raises PaddockError, with the numbers, for a config that clearly can't fit."""
     parts = [f"weights {mib(need.weights_bytes)}", f"KV cache {mib(need.kv_bytes)}"]
     if need.drafter_bytes:
         parts.append(f"drafter {mib(need.drafter_bytes)}")
     parts.append(f"buffers {mib(need.overhead_bytes)}")
-    readers, guards = rig.readers[: trial.config.cards], rig.host.guards
+    readers, guards = hardware.readers[: trial.config.cards], hardware.host.guards
     admit(
         need.floor_bytes,
         need.total_bytes,
@@ -65,8 +65,8 @@ def check_fit(trial: Trial, need: MemoryEstimate, rig: Hardware) -> None:
         readers,
         guards,
     )
-    if rig.cards_host and (least := need.host_floor_bytes):
-        admit(least, least, "what it leaves in the host's RAM", None, [rig.cards_host], guards)
+    if hardware.cards_host and (least := need.host_floor_bytes):
+        admit(least, least, "what it leaves in the host's RAM", None, [hardware.cards_host], guards)
 
 
 def held_by_others(readers: Sequence[DeviceReader], host: HostSettings) -> Finding | None:

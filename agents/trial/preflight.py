@@ -53,38 +53,43 @@ class Ready:
     """What each of the config's attempts should say about it."""
 
 
-def find_parts(config: Config, rig: Hardware, progress: Progress) -> Prepared:
+def find_parts(config: Config, hardware: Hardware, progress: Progress) -> Prepared:
     """Build and fetch what is missing. Raises PaddockError with why the config can't run."""
-    if config.cards > len(rig.readers):
+    if config.cards > len(hardware.readers):
         raise PaddockError(
-            f"It asks for {config.cards} cards, and {rig.host.name} has {len(rig.readers)} "
-            f"{rig.devices[0].model}. Lower cards."
+            f"It asks for {config.cards} cards, and {hardware.host.name} has "
+            f"{len(hardware.readers)} "
+            f"{hardware.devices[0].model}. Lower cards."
         )
     # Models first: a wrong name should not wait behind a compile.
-    model = ensure_model(config.model, progress, search=rig.host.model_folders)
-    draft = config.draft and ensure_model(config.draft, progress, search=rig.host.model_folders)
-    target = target_for(rig.devices[0], config.build)
-    build = ensure_build(config.build, target, rig.host.builds, progress)
+    model = ensure_model(config.model, progress, search=hardware.host.model_folders)
+    draft = config.draft and ensure_model(
+        config.draft, progress, search=hardware.host.model_folders
+    )
+    target = target_for(hardware.devices[0], config.build)
+    build = ensure_build(config.build, target, hardware.host.builds, progress)
     return Prepared(
         build=build, model=model, draft=draft, file_sha256=_hash_files(config, progress)
     )
 
 
 def make_ready(
-    config: Config, rig: Hardware, progress: Progress, prepared: Prepared | None = None
+    config: Config, hardware: Hardware, progress: Progress, prepared: Prepared | None = None
 ) -> Ready:
     """Find its parts, unless they are given, and ask the build what it can do."""
-    prepared = prepared or find_parts(config, rig, progress)
+    prepared = prepared or find_parts(config, hardware, progress)
     build = prepared.build
     if original_of(Path(build.bin_folder).resolve()) and build.bin_folder not in _faithful_copies:
-        _check_copy(build, rig, progress)
+        _check_copy(build, hardware, progress)
         _faithful_copies.add(build.bin_folder)
     if build.binary_sha256 not in _dialects:
-        help_text = _ask(build, "llama-server", "--help", {}, (), rig, progress)
+        help_text = _ask(build, "llama-server", "--help", {}, (), hardware, progress)
         _dialects[build.binary_sha256] = Dialect.from_help(help_text)
 
     def list_devices(env: Mapping[str, str]) -> str:
-        return _ask(build, "llama-server", "--list-devices", env, rig.devices, rig, progress)
+        return _ask(
+            build, "llama-server", "--list-devices", env, hardware.devices, hardware, progress
+        )
 
     def bench_help() -> str:
         if not (Path(build.bin_folder) / "llama-bench").is_file():
@@ -93,11 +98,11 @@ def make_ready(
                 "the llama_bench workload `configs:` of another build."
             )
         if build.binary_sha256 not in _bench_helps:
-            text = _ask(build, "llama-bench", "--help", {}, (), rig, progress)
+            text = _ask(build, "llama-bench", "--help", {}, (), hardware, progress)
             _bench_helps[build.binary_sha256] = text
         return _bench_helps[build.binary_sha256]
 
-    pinned = pin(rig.readers[: config.cards], build, list_devices)
+    pinned = pin(hardware.readers[: config.cards], build, list_devices)
     model = header_of(prepared.model)
     drafter = header_of(prepared.draft) if prepared.draft else None
     prepared = prepared.model_copy(update={"clamped": tuple(clamped_settings(config, drafter))})
@@ -149,9 +154,9 @@ def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
         raise PaddockError(" ".join(dict.fromkeys(problems)))
 
 
-def _check_copy(build: Build, rig: Hardware, progress: Progress) -> None:
+def _check_copy(build: Build, hardware: Hardware, progress: Progress) -> None:
     """Only the loader can say for certain that none of a rebuild's libraries gets in."""
-    log = _ask(build, "llama-server", "--help", {"LD_DEBUG": "files"}, (), rig, progress)
+    log = _ask(build, "llama-server", "--help", {"LD_DEBUG": "files"}, (), hardware, progress)
     if found := strays(log, Path(build.bin_folder)):
         raise Gone(
             f"Its binaries have changed, and the copy of them in {build.bin_folder} would load "
@@ -188,10 +193,10 @@ def _ask(
     flag: str,
     env: Mapping[str, str],
     devices: Sequence[Device],
-    rig: Hardware,
+    hardware: Hardware,
     progress: Progress,
 ) -> str:
     argv = [str(Path(build.bin_folder) / program), flag]
     full_env = server_environment(build, env)
-    with server_command(build, argv, full_env, devices, (), rig.host.builds) as launch:
+    with server_command(build, argv, full_env, devices, (), hardware.host.builds) as launch:
         return ask_binary(launch.argv, launch.env, progress)

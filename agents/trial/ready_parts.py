@@ -45,22 +45,22 @@ class ReadyParts:
         """A new experiment takes the toolchain as it is now, and its rounds must too."""
         self._found = {}
 
-    def of(self, config: Config, rig: Hardware, progress: Progress) -> Found:
+    def of(self, config: Config, hardware: Hardware, progress: Progress) -> Found:
         parts = config.model_dump_json(exclude={"flags", "env"})
-        key = parts, *files_named(config.flags), *(device.id for device in rig.devices)
+        key = parts, *files_named(config.flags), *(device.id for device in hardware.devices)
         # Held, so that a search which `forget` overtakes is forgotten too.
         known = self._found
         found = known.get(key)
         if found and all(_stamp(path) == stamp for path, stamp in found.stamps.items()):
             return found
         began_ns = time.time_ns()
-        prepared = find_parts(config, rig, progress)
+        prepared = find_parts(config, hardware, progress)
         stamps = {path: _stamp(path) for path in _files_of(config, prepared)}
         # One that changed meanwhile may not be what was verified. An image has no file to watch.
         changes_ns = [stamp.changed_ns for stamp in stamps.values() if stamp]
         if not all_settled_before(changes_ns, began_ns):
-            is_verified = find_parts(config, rig, progress) == prepared
-            return Found(prepared, stamps) if is_verified else self.of(config, rig, progress)
+            is_verified = find_parts(config, hardware, progress) == prepared
+            return Found(prepared, stamps) if is_verified else self.of(config, hardware, progress)
         if not config.build.image:
             known[key] = Found(prepared, stamps)
         return Found(prepared, stamps)

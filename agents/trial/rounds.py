@@ -50,7 +50,7 @@ class JobClock:
 
 
 def prepare(
-    job: PrepareJob, rig: Hardware, spool: Spool, progress: Progress
+    job: PrepareJob, hardware: Hardware, spool: Spool, progress: Progress
 ) -> Iterator[Preparation]:
     # Fifty configs of one broken build must not compile it fifty times.
     broken: dict[str, PaddockError] = {}
@@ -59,7 +59,7 @@ def prepare(
         prepared, refusal = None, broken.get(parts) or _lost_secret(config)
         try:
             if refusal is None:
-                ready = make_ready(_with_binaries_pinned(config, progress), rig, progress)
+                ready = make_ready(_with_binaries_pinned(config, progress), hardware, progress)
                 prepared = ready.prepared
                 check(config, ready, job.points.get(config_id, ()))
         except PaddockError as error:
@@ -79,7 +79,7 @@ def prepare(
 
 def run_round(
     job: RoundJob,
-    rig: Hardware,
+    hardware: Hardware,
     spool: Spool,
     parts: ReadyParts,
     services: ServicePause,
@@ -89,29 +89,33 @@ def run_round(
     for lost in filter(None, (_lost_secret(trial.config) for trial in job.trials)):
         raise lost
     # All compiling is over before the first server starts.
-    found = [parts.of(trial.config, rig, progress) for trial in job.trials]
+    found = [parts.of(trial.config, hardware, progress) for trial in job.trials]
     runnable = [
-        (trial, make_ready(trial.config, rig, progress, own.prepared))
+        (trial, make_ready(trial.config, hardware, progress, own.prepared))
         for trial, own in zip(job.trials, found, strict=True)
     ]
     # Work on the CPU is slowed by a neighbouring card's server, so it takes the whole host.
-    on_cpu = [not rig.cards_host or memory_needed(*each).host_floor_bytes > 0 for each in runnable]
-    alone = rig.host.one_trial_per == "host" or any(on_cpu)
+    on_cpu = [
+        not hardware.cards_host or memory_needed(*each).host_floor_bytes > 0 for each in runnable
+    ]
+    alone = hardware.host.one_trial_per == "host" or any(on_cpu)
     with (
         cards_to_ourselves(job.device_ids, progress, whole_host=alone),
-        services.paused(rig.devices, progress),
+        services.paused(hardware.devices, progress),
     ):
-        if rest_s := min(job.rest_s, _COOL_DOWNS_IN_A_REST * rig.host.guards.cool_down_s):
-            label = f"Resting {rig.devices[0].model} for {rest_s:.0f} s: it keeps slowing down"
+        if rest_s := min(job.rest_s, _COOL_DOWNS_IN_A_REST * hardware.host.guards.cool_down_s):
+            label = f"Resting {hardware.devices[0].model} for {rest_s:.0f} s: it keeps slowing down"
             progress.report(Activity(label=label))
             progress.sleep(rest_s)
         for position, (trial, ready) in enumerate(runnable):
-            readers = rig.readers[: trial.config.cards]
+            readers = hardware.readers[: trial.config.cards]
             cool = bool(trial.points) and not trial.sustained
             thorough, computes = job.is_rerun and position == 0, on_cpu[position]
-            _await_cards(rig, readers, progress, thorough, cool)
-            if rig.cards_host and trial.points:
-                rig.readiness.wait_for_host(rig.cpu, progress, thorough=thorough, computes=computes)
+            _await_cards(hardware, readers, progress, thorough, cool)
+            if hardware.cards_host and trial.points:
+                hardware.readiness.wait_for_host(
+                    hardware.cpu, progress, thorough=thorough, computes=computes
+                )
             if full := _full_disk(spool):
                 raise PaddockError(full)
             # As by a rebuild or a cleaner. The rest is asked for again, and its parts found anew.
@@ -119,8 +123,8 @@ def run_round(
                 return
             progress.report(Activity(label=trial.label))
             started_at = clock.now()
-            spool.begin(trial.attempt_id, Setting(devices=rig.devices), started_at)
-            attempt = run_trial(trial, ready, rig, progress)
+            spool.begin(trial.attempt_id, Setting(devices=hardware.devices), started_at)
+            attempt = run_trial(trial, ready, hardware, progress)
             update: dict[str, object] = {"started_at": started_at}
             if attempt.outcome == "failed" and (full := _full_disk(spool)):
                 update |= {"cause": "stopped", "reason": full}
@@ -134,10 +138,14 @@ def run_round(
 
 
 def _await_cards(
-    rig: Hardware, readers: Sequence[DeviceReader], progress: Progress, thorough: bool, cool: bool
+    hardware: Hardware,
+    readers: Sequence[DeviceReader],
+    progress: Progress,
+    thorough: bool,
+    cool: bool,
 ) -> None:
     try:
-        rig.readiness.wait(readers, progress, thorough=thorough, cool=cool)
+        hardware.readiness.wait(readers, progress, thorough=thorough, cool=cool)
     except PaddockError as error:
         raise CardFailed(str(error)) from error
 

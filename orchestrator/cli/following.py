@@ -72,7 +72,10 @@ def follow(experiment_id: str, *, as_json: bool) -> None:
 def _drive(experiment_id: str) -> None:
     api.refuse_beside_a_head()
     host, store, display = load_host_settings(), Store.open(), LiveProgress()
-    with display.shown(), take_leadership(store, experiment_id, Progress(display.activity)) as seat:
+    with (
+        display.shown(),
+        take_leadership(store, experiment_id, Progress(display.activity)) as leadership,
+    ):
         with store.read() as tx:
             experiment = experiments.get(tx, experiment_id)
             name, state = experiment.name, experiment.state
@@ -82,7 +85,7 @@ def _drive(experiment_id: str) -> None:
         display.note(f"Running {name} as {experiment_id}.")
         display.activity(Activity(label="Starting the agent"))
         with embedded_agent(host, spool_folder(store)) as agent:
-            Scheduler(store, agent, display).run(experiment_id, seat)
+            Scheduler(store, agent, display).run(experiment_id, leadership)
 
 
 def _watch(head: Head, experiment_id: str) -> None:

@@ -106,11 +106,12 @@ def leaderboard(
     elif form == Format.markdown:
         print("\n\n".join(filter(None, [as_markdown(tables), *map(markdown_text, vacant)])))
     else:
-        from orchestrator.render.terminal.leaderboard import print_leaderboard
-
-        if tables:
-            print_leaderboard(tables)
-        Page().sentences(vacant)
+        page = Page()
+        for at, section in enumerate(tables):
+            if at:
+                page.line()
+            page.section(section, spaced=False)
+        page.sentences(vacant)
 
 
 def _print_csv(text: str) -> None:

@@ -126,12 +126,12 @@ def _main(plan: DriverPlan) -> None:
     start_logging()
     journal = Journal()
     store = Store.open()
-    with take_leadership(store, None, Progress(journal.activity), plan.head.address) as seat:
+    with take_leadership(store, None, Progress(journal.activity), plan.head.address) as leadership:
         ray_runtime.connect(
             plan.ray_address, plan.ip, plan.head.token_file, plan.store_id, plan.encryption
         )
         _log.info("The scheduler has the store at %s.", store)
-        _Driver(Dispatcher(seat, journal, lease_s=plan.lease_s), plan.store_id).run()
+        _Driver(Dispatcher(leadership, journal, lease_s=plan.lease_s), plan.store_id).run()
 
 
 def _end_process(error: BaseException | None) -> None:

@@ -90,8 +90,8 @@ def start_head(options: HeadOptions) -> Started:
     supervisor.refuse_if_running()
     host = load_host_settings().name if options.with_agent else None
     with Store.open().read() as tx:
-        if seat := current_leader(tx):
-            holder = seat.head_address or f"`paddock run` of {seat.experiment_id}"
+        if leader := current_leader(tx):
+            holder = leader.head_address or f"`paddock run` of {leader.experiment_id}"
             raise PaddockError(
                 f"This store has a scheduler already: {holder}. Wait for it, or stop it first."
             )

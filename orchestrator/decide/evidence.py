@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from agents.protocol.config import RoundPrompt
+from agents.protocol.config import Metric, RoundPrompt
+from agents.protocol.devices import Device
+from orchestrator.model.plan import Plan, Proposal
 
 if TYPE_CHECKING:
     from orchestrator.decide.checks.every import Checks
@@ -30,6 +32,8 @@ class Contender:
     """A holder from another experiment. Once it has lost its lane, it can't take it back."""
     alarm: str | None = None
     """What is wrong with its output. It is measured, and may not hold a record."""
+    first_round: int = 0
+    """The number of the round before which it was proposed."""
 
     @property
     def may_hold(self) -> bool:
@@ -39,8 +43,7 @@ class Contender:
 @dataclass(frozen=True, slots=True)
 class Lane:
     id: str
-    metric: str
-    """`ttft_ms` is better when lower; every other metric when higher."""
+    metric: Metric
     contenders: tuple[str, ...]
     incumbent: str
     """The record holder if `held`, else the baseline."""
@@ -143,3 +146,14 @@ class Evidence:
     """Trials are timed heat-soaked."""
     checks: "Checks | None" = field(default=None, compare=False, repr=False)
     """None in a simulation, which has no output."""
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """What a strategy chooses from."""
+
+    plan: Plan
+    device: Device
+    configs: tuple[Proposal, ...] = ()
+    """All that it has proposed for this model of card, those that were refused too."""
+    evidence: Evidence = Evidence((), ())

@@ -1,19 +1,23 @@
-"""The ladder: smoke, race, check, confirm. Evidence goes in and the next step comes out."""
+"""The ladder: smoke, race, propose, check, confirm. Evidence goes in and a step comes out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from orchestrator.decide import cards, checking, race, reruns, settling, standings, wording
 from orchestrator.decide.dips import Dips
 from orchestrator.decide.evidence import Duel, Evidence, Phase
 from orchestrator.decide.lane_state import LaneState, lane_states
-from orchestrator.decide.steps import Conclude, Retire, RunRound, Step, Supersede, Sustain
-from orchestrator.model.plan import Policy
+from orchestrator.decide.steps import Conclude, Propose, Retire, RunRound, Step, Supersede, Sustain
+from orchestrator.model.plan import Policy, Proposal
 
 # Rounds that an empty lane's baseline may run alone to earn an interval, should some be lost.
 MOST_TOP_UPS = 3
 
 
-def advance(evidence: Evidence, policy: Policy) -> Step:
+Strategy = Callable[[], tuple[Proposal, ...]]
+"""Gives the configs that this evidence calls for, and that the contest does not have yet."""
+
+
+def advance(evidence: Evidence, policy: Policy, strategy: Strategy = tuple) -> Step:
     """What to do next, once every trial and rerun asked for so far has an attempt."""
     contests = lane_states(evidence, policy)
     dips = Dips(contests)
@@ -23,7 +27,7 @@ def advance(evidence: Evidence, policy: Policy) -> Step:
         return ending
     # Reruns are capped, and go past the budget: a known dip must not reach a figure.
     step = reruns.wanted(contests, dips) or (
-        None if evidence.out_of_budget else _next(evidence, contests)
+        None if evidence.out_of_budget else _next(evidence, contests, strategy)
     )
     may_begin_again = step and not (evidence.sustained or evidence.out_of_budget)
     if may_begin_again and cards.stays_hot(evidence) and any(map(_lacks_an_answer, contests)):
@@ -44,11 +48,15 @@ def _retirement(contests: Sequence[LaneState]) -> Retire | None:
     return None
 
 
-def _next(evidence: Evidence, contests: Sequence[LaneState]) -> RunRound | None:
+def _next(evidence: Evidence, contests: Sequence[LaneState], strategy: Strategy) -> Step | None:
     if step := checking.of_holders(evidence, contests) or _race_round(
         evidence, {c.lane.id: race.entrants(c) for c in contests}
     ):
         return step
+    # A config that came after a confirmation would be a second chance at the same record.
+    is_open = all(round_.phase in ("race", "check") for round_ in evidence.rounds)
+    if is_open and (proposals := strategy()):
+        return Propose(proposals)
     duels = [duel for contest in contests if (duel := open_duel(contest))]
     return (
         checking.of_challengers(evidence, contests, duels)
@@ -75,7 +83,7 @@ def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
     if checking.of_holders(evidence, contests):
         return None
     opening = (contest for contest in contests if race.is_opening(contest))
-    return _race_round(evidence, {contest.lane.id: contest.running for contest in opening})
+    return _race_round(evidence, {contest.lane.id: race.entrants(contest) for contest in opening})
 
 
 def open_duel(contest: LaneState) -> Duel | None:
@@ -90,7 +98,7 @@ def top_up(contest: LaneState) -> list[str]:
     """An empty lane's baseline, if it lacks only the trials to give its record an interval."""
     allowed = (contest.policy.rounds or race.FULL_ROUNDS) + MOST_TOP_UPS
     short = standings.claims_empty_lane(contest) and not standings.has_interval(contest)
-    return [contest.incumbent] if short and len(contest.races) < allowed else []
+    return [contest.incumbent] if short and len(contest.latest_races) < allowed else []
 
 
 def _race_round(

@@ -65,6 +65,16 @@ class LaneState:
         return [config for config in self.lane.contenders if config not in self.out]
 
     @cached_property
+    def intakes(self) -> list[int]:
+        """The rounds at which configs joined this lane. The race opens anew at each."""
+        return sorted({self.contenders[config].first_round for config in self.lane.contenders})
+
+    @cached_property
+    def latest_races(self) -> list[Round]:
+        """Since the last intake."""
+        return [round_ for round_ in self.races if round_.number >= self.intakes[-1]]
+
+    @cached_property
     def taken(self) -> Duel | None:
         """Our last duel, if its challenger has since become the holder: the lane is settled."""
         last = next(reversed(list(self.duels)), None)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from orchestrator.decide.evidence import Attempt, Evidence, Lane, Measurement, Phase, Round
+from orchestrator.model.metrics import METRICS
 
 # A transient that survives two cool-downs is not a transient.
 MOST_RERUNS = 2
@@ -116,8 +117,7 @@ def _enter(
             elif not (0 < measurement.value < math.inf and 0 < measurement.step_rate < math.inf):
                 cell.invalid = "its rate is not a positive number"
             else:
-                log = math.log(measurement.value)
-                score = -log if cell.lane.metric == "ttft_ms" else log
+                score = METRICS[cell.lane.metric].score(measurement.value)
                 pace = math.log(measurement.step_rate)
                 reading = Reading(
                     attempt, measurement, block, position, batch if retry else 0, retry, score, pace

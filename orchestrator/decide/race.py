@@ -21,18 +21,18 @@ ACCEPTANCE_STEP = 0.01
 
 
 def is_opening(contest: LaneState) -> bool:
-    """Whether the next round is one that everything runs, whatever the earlier ones showed."""
-    short = len(contest.races) < (contest.policy.rounds or FULL_ROUNDS)
+    """Whether the next round is one that all newcomers run, whatever the earlier ones showed."""
+    short = len(contest.latest_races) < (contest.policy.rounds or FULL_ROUNDS)
     return short and not contest.taken and not contest.duel
 
 
 def entrants(contest: LaneState) -> list[str]:
     """Who runs this lane's next race round, the incumbent included. Nobody: the race is over."""
     if is_opening(contest):
-        return contest.running
+        return _opening_field(contest)
     if contest.taken or contest.duel:
         return []
-    if contest.policy.rounds or len(contest.races) >= MOST_ROUNDS or not contest.defended:
+    if contest.policy.rounds or len(contest.latest_races) >= MOST_ROUNDS or not contest.defended:
         return []
     racing = survivors(contest)
     if contest.policy.promote:
@@ -55,7 +55,7 @@ def survivors(contest: LaneState) -> list[str]:
     # Within the margin of the leader is a tie, for acceptance to break.
     lag = max(_reach(contest, ranked), contest.margin)
     ranked = [config for config in ranked if levels[ranked[0]] - levels[config] <= lag]
-    if len(contest.races) > FULL_ROUNDS and not contest.policy.rounds:
+    if len(contest.latest_races) > FULL_ROUNDS and not contest.policy.rounds:
         return ranked[: max(2, math.ceil(len(field) / 2))]  # A flat field can't burn the budget.
     return ranked
 
@@ -79,6 +79,19 @@ def acceptance(readings: Sequence[Reading]) -> float | None:
     drafted = sum(reading.measurement.drafted_tokens for reading in readings)
     accepted = sum(reading.measurement.accepted_tokens for reading in readings)
     return accepted / drafted if drafted else None
+
+
+def _opening_field(contest: LaneState) -> list[str]:
+    """The newest configs meet the incumbent, and those of the earlier ones that survived."""
+    if len(contest.intakes) == 1:
+        return contest.running
+    earlier = contest.latest_races[0].configs if contest.latest_races else survivors(contest)
+    return [
+        config
+        for config in contest.running
+        if config in (contest.incumbent, *earlier)
+        or contest.contenders[config].first_round == contest.intakes[-1]
+    ]
 
 
 def _field(contest: LaneState) -> list[str]:

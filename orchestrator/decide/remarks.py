@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 
+from agents.protocol.config import Metric
 from orchestrator.decide import wording
 from orchestrator.decide.dips import Dips
 from orchestrator.decide.evidence import Measurement
@@ -11,6 +12,7 @@ from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.ledger import Reading, counted
 from orchestrator.decide.pairs import Comparison, Fit, with_pooled_noise
 from orchestrator.decide.verdicts import tails
+from orchestrator.model.metrics import METRICS
 
 # Every lane is checked, so the note must be rare on a steady card.
 DRIFT_TAIL = 0.001
@@ -22,10 +24,10 @@ UNSTABLE_DIPS = 3
 UNSTABLE_SHARE, UNSTABLE_RATIO = 0.2, 3
 
 Side = Callable[[Measurement], float | None]
-# By name: how to read it, which way is better, and the metric of a lane that it would repeat.
-SIDES: dict[str, tuple[Side, int, str]] = {
-    "wall time": (lambda measurement: measurement.wall_tps, 1, "wall_tps"),
-    "TTFT": (lambda measurement: measurement.ttft_ms, -1, "ttft_ms"),
+# By name: how to read it, and its metric.
+SIDES: dict[str, tuple[Side, Metric]] = {
+    "wall time": (lambda measurement: measurement.wall_tps, "wall_tps"),
+    "TTFT": (lambda measurement: measurement.ttft_ms, "ttft_ms"),
 }
 
 
@@ -89,9 +91,9 @@ def side_gains(contest: LaneState, comparison: Comparison) -> list[str]:
     """Proven gains in wall time or TTFT, from the pairs that gave none in the lane's metric."""
     tail = tails(contest, comparison)[1] / len(SIDES)
     found = []
-    for name, (side, sign, metric) in SIDES.items():
+    for name, (side, metric) in SIDES.items():
         values = [(side(a.measurement), side(b.measurement)) for a, b in comparison.pairs]
-        logs = [sign * math.log(ours / theirs) for ours, theirs in values if ours and theirs]
+        logs = [math.log(METRICS[metric].ratio(a, b)) for a, b in values if a and b]
         if metric == contest.lane.metric or not logs:
             continue
         gain = Mean.of(logs)

@@ -52,7 +52,8 @@ def with_opponents(evidence: Evidence, attempt_id: str) -> Rerun:
                     if (cell := contest.sheet.get(attempt.config, {}).get(round_.number))
                     for opponent in _opponents(contest, cell)
                 ]
-                return Rerun(round_.number, (attempt_id, *_in_order(opponents)), wording.BY_HAND)
+                repeated = attempt_id, *_in_order(opponents)
+                return Rerun(round_.number, repeated, wording.BY_HAND, by_hand=True)
     raise LookupError(f"no attempt {attempt_id} in this experiment")
 
 

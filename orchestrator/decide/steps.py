@@ -5,6 +5,7 @@ from typing import Literal
 
 from orchestrator.decide.evidence import Anchor, Duel, Phase, Task
 from orchestrator.model.figures import Estimate
+from orchestrator.model.plan import Proposal
 
 Verdict = Literal["record", "reference", "faster", "tie", "slower", "undecided", "invalid"]
 UNCHECKED = "Its output was not checked."
@@ -21,6 +22,13 @@ class RunRound:
     duels: tuple[Duel, ...] = ()
     tasks: tuple[Task, ...] = ()
     """For a round of checks, which times nothing and so has no lanes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Propose:
+    """Add these configs to the contest, prepare them, then ask again."""
+
+    configs: tuple[Proposal, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +60,7 @@ class Rerun:
     round: int
     attempts: tuple[str, ...]
     reason: str
+    by_hand: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,4 +149,4 @@ class Conclude:
     lanes: tuple[LaneOutcome, ...]
 
 
-Step = RunRound | Rerun | Supersede | Withdraw | Retire | Sustain | Conclude
+Step = RunRound | Propose | Rerun | Supersede | Withdraw | Retire | Sustain | Conclude

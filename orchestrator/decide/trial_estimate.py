@@ -37,7 +37,7 @@ def _race(contests: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:
     if not racing:
         return top_ups
     configs = len({name for _, names in racing for name in names})
-    done = min(len(contest.races) for contest, _ in racing)
+    done = min(len(contest.latest_races) for contest, _ in racing)
     if policy.rounds:
         return configs * (policy.rounds - done) + (top_ups if policy.rounds == 1 else 0)
     trials = configs * max(race.FULL_ROUNDS - done, 1)

@@ -18,7 +18,7 @@ def tails(contest: LaneState, comparison: Comparison) -> tuple[float, float]:
         return TAIL, contest.alpha
     looks = max(1, comparison.gain.count - 1)
     if contest.policy.rounds:
-        looks = 1 + contest.settling_rounds
+        looks = len(contest.intakes) + contest.settling_rounds
     loss = TAIL / (max(1, len(contest.challengers)) * looks)
     # People pick the best gain from all lanes and act on it; nobody picks the best loss.
     return loss, loss / contest.lanes

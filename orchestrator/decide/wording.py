@@ -7,6 +7,7 @@ from statistics import median
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import Cell, Reading
 from orchestrator.decide.steps import UNCHECKED, Output, Verdict
+from orchestrator.model.metrics import METRICS
 
 BY_HAND = "Rerun by hand."
 NO_INTERVAL = "One pair gives no interval: it takes at least 1 more round."
@@ -18,6 +19,14 @@ _CLAIMS: dict[Verdict, str] = {
     "tie": "ties with",
     "slower": "is slower than",
     "undecided": "is undecided against",
+}
+
+
+# Claims are stored as they were made, and retold once a record has left its lane.
+_IN_THE_PAST = {
+    " takes the record from ": " took the record from ",
+    " takes the empty lane: ": " took the empty lane: ",
+    " holds the record: ": " held the record: ",
 }
 
 
@@ -108,6 +117,12 @@ def verdict(config: str, word: Verdict, opponent: str, evidence: str) -> str:
 def holds(config: str, *, kept: bool, alone: bool) -> str:
     why = "it has no valid challenger" if alone else "no challenger is confirmed to beat it"
     return f"{config} {'holds the record' if kept else 'takes the empty lane'}: {why}."
+
+
+def in_the_past(reason: str) -> str:
+    for present, past in _IN_THE_PAST.items():
+        reason = reason.replace(present, past)
+    return reason
 
 
 def reference(
@@ -211,7 +226,7 @@ def _where(cell: Cell) -> str:
 
 
 def _value(cell: Cell, reading: Reading) -> str:
-    return f"{reading.measurement.value:.1f} {'ms' if cell.lane.metric == 'ttft_ms' else 't/s'}"
+    return f"{reading.measurement.value:.1f} {METRICS[cell.lane.metric].unit}"
 
 
 def _fall(cell: Cell, reading: Reading, beside: Sequence[Reading], on_curve: bool) -> str:

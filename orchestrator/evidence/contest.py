@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents.protocol.speculation import remembers_requests, speculates
 from agents.system.frozen import content_hash
 from orchestrator.decide.checks.every import Checks
-from orchestrator.decide.evidence import Contender, Evidence, Lane
+from orchestrator.decide.evidence import Contender, Evidence, Lane, Situation
 from orchestrator.decide.loops import Asked, Loops
 from orchestrator.evidence.replies import replies_of
 from orchestrator.evidence.rounds import digest_of, ends_of_breaks
@@ -31,10 +31,11 @@ def evidence_of(history: History) -> Evidence:
                 fingerprint=config.fingerprint or "",
                 refused=config.refusal,
                 is_gone=config.is_gone or _is_broken_holder(history, config),
-                only_defends=config.baseline is None,
+                only_defends=config.is_brought_in,
                 history_dependent=config.name in remembering
                 or (config.config.keep_history and remembers_requests(config.config)),
                 alarm=checks.alarm(config.name),
+                first_round=config.first_round,
             )
             for config in entered
         ),
@@ -48,6 +49,11 @@ def evidence_of(history: History) -> Evidence:
         sustained=history.contest.heat == "sustained",
         checks=checks,
     )
+
+
+def situation_of(history: History, evidence: Evidence) -> Situation:
+    proposed = tuple(row.proposal for row in history.configs if not row.is_brought_in)
+    return Situation(history.experiment.plan, history.contest.device, proposed, evidence)
 
 
 def checks_of(history: History) -> Checks:

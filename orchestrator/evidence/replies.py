@@ -39,7 +39,7 @@ def replies_of(past: History, lanes: Sequence[Lane], loops: Mapping[str, Loops])
     return Replies(
         entrants={row.name: _entrant(past, row, row.name in failed) for row in past.configs},
         points=plan.points,
-        workloads={point.name: plan.origin_of(point.name).workload for point in plan.points},
+        workloads={point.name: plan.origins[point.name].workload for point in plan.points},
         lanes={lane.id: lane for lane in lanes},
         lane_fields=past.lanes,
         holders={lane.id: _holder(past, lane) for lane in lanes if lane.held},
@@ -61,10 +61,12 @@ def _entrant(past: History, row: ConfigRow, failed: bool) -> Entrant:
     build = row.config.build
     return Entrant(
         name=row.name,
+        own_name=row.own_name,
         config=row.config,
         build=(source_identity(build), build.cmake, build.backend, build.image),
         model=row.prepared.model if row.prepared else None,
         baseline=row.baseline,
+        is_brought_in=row.is_brought_in,
         lanes=past.entries[row.id],
         refused=row.refusal is not None,
         failed=failed,

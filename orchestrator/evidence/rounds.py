@@ -132,6 +132,6 @@ def _measurement(history: History, run: Run, by_point: Samples, loops: Loops) ->
         accepted_tokens=sum(sample.accepted_tokens or 0 for sample in samples),
         wall_tps=figure("wall_tps", samples),
         ttft_ms=figure("ttft_ms", samples),
-        invalid=invalid,
+        invalid=str(invalid) if invalid else None,
         superseded=run.ruling("superseded", point.name) is not None,
     )

@@ -18,6 +18,7 @@ from orchestrator.model.imported import (
     ResultFile,
     Tool,
 )
+from orchestrator.model.plan import PointOrigin
 from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.store import imports
 from orchestrator.store.database import Transaction
@@ -183,7 +184,7 @@ def imported_beside(tx: Transaction, wanted: LeaderboardFilter) -> list[Imported
             device=" ".join(filter(None, (figure.device, figure.backend))),
             model=figure.model,
             quantisation=quantisation_of(figure),
-            workload=f"{figure.workload}/depth={figure.depth}",
+            workload=PointOrigin(workload=figure.workload, swept={"depth": str(figure.depth)}),
             metric=figure.metric,
             at=figure.measured_at,
         )

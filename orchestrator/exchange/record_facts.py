@@ -5,7 +5,8 @@ from agents.protocol.config import Point, Prepared
 from agents.protocol.devices import Device
 from agents.system.frozen import Frozen
 from orchestrator.evidence.contest import loops_of
-from orchestrator.model.figures import number, unit_of
+from orchestrator.model.figures import number
+from orchestrator.model.metrics import METRICS
 from orchestrator.results.leaderboard import RecordReport, record_report
 from orchestrator.results.lookup import find_record
 from orchestrator.results.today import Today
@@ -37,7 +38,8 @@ class RecordFacts(Frozen):
         state = "" if record.state == "current" else f" ({record.state})"
         return (
             f"Paddock record {record.record_id}{state}: {record.config}, {record.model} on "
-            f"{record.device}, {number(record.value)} {unit_of(record.metric)} at {record.workload}"
+            f"{record.device}, {number(record.value)} {METRICS[record.metric].unit} "
+            f"at {record.workload}"
             + (", sustained" if record.lane_fields.sustained else "")
             + (f", with {record.host_cpu}" if record.host_cpu else "")
             + _OUTPUT.get(record.output, "")

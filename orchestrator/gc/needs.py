@@ -55,7 +55,7 @@ def needs(tx: Transaction, used_since: datetime) -> Needs:
         sources = [part for part in _parts(experiment.plan) if isinstance(part, _Source)]
         used.update(map(cache_tags.of_any_build, sources))
         if experiment.state in UNFINISHED:
-            keep([*used, cache_tags.UNLABELLED_BUILD], f"{experiment.id} is unfinished")
+            keep(used, f"{experiment.id} is unfinished")
         elif (experiment.finished_at or experiment.submitted_at) > used_since:
             keep(used, f"{experiment.id} used it lately")
         elif experiment.state == "cancelled":

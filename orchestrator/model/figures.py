@@ -24,9 +24,11 @@ def number(value: float | None) -> str:
 
 
 def with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    if low is None or high is None:
-        return number(value)
-    return f"{number(value)} ({number(low)}–{number(high)})"
+    return _joined(number(value), bounds(low, high))
+
+
+def bounds(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"({number(low)}–{number(high)})"
 
 
 def gain(fraction: float | None) -> str:
@@ -34,30 +36,32 @@ def gain(fraction: float | None) -> str:
 
 
 def estimate(figure: Estimate | None) -> str:
-    if figure is None:
-        return UNKNOWN
-    if figure.low and figure.high and figure.high > _WIDEST_RATIO * figure.low:
-        return f"{number(figure.value)} {_TOO_WIDE}"
-    return with_interval(figure.value, figure.low, figure.high)
+    return _joined(number(figure.value), interval(figure)) if figure else UNKNOWN
 
 
-def ratio(speedup: Estimate | None) -> str:
-    if speedup is None:
-        return UNKNOWN
+def interval(figure: Estimate) -> str:
+    is_wide = figure.low and figure.high and figure.high > _WIDEST_RATIO * figure.low
+    return _TOO_WIDE if is_wide else bounds(figure.low, figure.high)
+
+
+def ratio_interval(speedup: Estimate) -> str:
     if speedup.low is None or speedup.high is None:
-        return f"{speedup.value:.2f}×"
-    if speedup.high > _WIDEST_RATIO * speedup.low:
-        return f"{speedup.value:.2f}× {_TOO_WIDE}"
-    return f"{speedup.value:.2f}× ({speedup.low:.2f}–{speedup.high:.2f})"
+        return ""
+    is_wide = speedup.high > _WIDEST_RATIO * speedup.low
+    return _TOO_WIDE if is_wide else f"({speedup.low:.2f}–{speedup.high:.2f})"
 
 
 def gain_with_interval(change: Estimate | None) -> str:
-    if change is None or change.low is None or change.high is None:
-        return gain(change.value if change else None)
+    return _joined(gain(change.value), gain_interval(change)) if change else UNKNOWN
+
+
+def gain_interval(change: Estimate) -> str:
+    if change.low is None or change.high is None:
+        return ""
     if 1 + change.high > _WIDEST_RATIO * (1 + change.low):
-        return f"{gain(change.value)} {_TOO_WIDE}"
+        return _TOO_WIDE
     low, high = (gain(bound).removesuffix("%") for bound in (change.low, change.high))
-    return f"{gain(change.value)} ({low} to {high})"
+    return f"({low} to {high})"
 
 
 def listed(items: Sequence[str], most: int = 8) -> str:
@@ -90,5 +94,5 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def unit_of(metric: str) -> str:
-    return "ms" if metric == "ttft_ms" else "t/s"
+def _joined(figure: str, its_interval: str) -> str:
+    return f"{figure} {its_interval}" if its_interval else figure

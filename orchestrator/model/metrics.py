@@ -7,7 +7,8 @@ The client may see a first token late, with others already behind it. So no rate
 later than the server's own decode time allows.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
 from statistics import fmean
@@ -15,13 +16,61 @@ from statistics import fmean
 from agents.protocol.attempt import Sample
 from agents.protocol.config import Metric
 
-METRIC_HEADERS: dict[Metric, str] = {
-    "decode_tps": "decode\nt/s",
-    "first_request_tps": "first\nrequest t/s",
-    "after_ttft_tps": "after\nTTFT t/s",
-    "wall_tps": "wall\nt/s",
-    "prefill_tps": "prefill\nt/s",
-    "ttft_ms": "TTFT\nms",
+
+@dataclass(frozen=True)
+class MetricFacts:
+    header: str
+    """With a line break for narrow tables."""
+    in_words: str
+    formula: Callable[[Sequence[Sample]], float | None]
+    """For requests that came one at a time."""
+    unit: str = "t/s"
+    lower_is_better: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.header.replace("\n", " ")
+
+    def score(self, value: float) -> float:
+        """Its log, signed so that higher is better."""
+        return -math.log(value) if self.lower_is_better else math.log(value)
+
+    def ratio(self, ours: float, theirs: float) -> float:
+        """Over 1 where ours is better."""
+        return theirs / ours if self.lower_is_better else ours / theirs
+
+
+def _decode_tps(samples: Sequence[Sample]) -> float | None:
+    decoding = [s for s in samples if s.output_tokens > 1]
+    return _rate(_later_tokens(decoding), sum(s.decode_ms for s in decoding))
+
+
+def _after_ttft_tps(samples: Sequence[Sample]) -> float | None:
+    return _rate(_later_tokens(samples), sum(s.wall_ms - _first_ms(s) for s in samples))
+
+
+def _wall_tps(samples: Sequence[Sample]) -> float | None:
+    return _rate(sum(s.output_tokens for s in samples), sum(s.wall_ms for s in samples))
+
+
+def _prefill_tps(samples: Sequence[Sample]) -> float | None:
+    return _rate(sum(s.prompt_tokens for s in samples), sum(s.prompt_ms for s in samples))
+
+
+def _ttft_ms(samples: Sequence[Sample]) -> float | None:
+    total_ms = sum(s.ttft_ms for s in samples)
+    return total_ms / len(samples) if total_ms > 0 else None
+
+
+METRICS: dict[Metric, MetricFacts] = {
+    "decode_tps": MetricFacts("decode\nt/s", "decode t/s", _decode_tps),
+    "first_request_tps": MetricFacts(
+        "first\nrequest t/s", "first-request t/s", lambda samples: _after_ttft_tps(samples[:1])
+    ),
+    "after_ttft_tps": MetricFacts("after\nTTFT t/s", "t/s after TTFT", _after_ttft_tps),
+    "wall_tps": MetricFacts("wall\nt/s", "wall t/s", _wall_tps),
+    "prefill_tps": MetricFacts("prefill\nt/s", "prefill t/s", _prefill_tps),
+    "ttft_ms": MetricFacts("TTFT\nms", "ms to first token", _ttft_ms, "ms", lower_is_better=True),
 }
 
 
@@ -63,21 +112,7 @@ def figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
         return _bench_figure(metric, samples)
     if metric != "ttft_ms" and any(s.wave is not None for s in samples):
         return _total_figure(metric, waves_of(samples))
-    match metric:
-        case "decode_tps":
-            decoding = [s for s in samples if s.output_tokens > 1]
-            return _rate(_later_tokens(decoding), sum(s.decode_ms for s in decoding))
-        case "prefill_tps":
-            return _rate(sum(s.prompt_tokens for s in samples), sum(s.prompt_ms for s in samples))
-        case "after_ttft_tps":
-            return _rate(_later_tokens(samples), sum(s.wall_ms - _first_ms(s) for s in samples))
-        case "first_request_tps":
-            return figure("after_ttft_tps", samples[:1])
-        case "wall_tps":
-            return _rate(sum(s.output_tokens for s in samples), sum(s.wall_ms for s in samples))
-        case "ttft_ms":
-            total_ms = sum(s.ttft_ms for s in samples)
-            return total_ms / len(samples) if total_ms > 0 else None
+    return METRICS[metric].formula(samples)
 
 
 def step_rate(metric: Metric, samples: Sequence[Sample]) -> float | None:
@@ -184,7 +219,3 @@ def _target_passes(sample: Sample) -> int:
 
 def _rate(count: int, ms: float) -> float | None:
     return 1000 * count / ms if count > 0 and ms > 0 else None
-
-
-def metric_name(metric: Metric) -> str:
-    return METRIC_HEADERS[metric].replace("\n", " ")

@@ -3,7 +3,7 @@
 What depends on the device (`for`, `only`) stays open until devices are known.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -176,10 +176,51 @@ class PlannedConfig(Frozen):
         )
 
 
+Role = Literal[
+    "baseline",  # what the others are compared with
+    "challenger",
+    "holder",  # a lane's record holder, brought in from the experiment that set it
+    "reference",  # brought in to give the output that a holder is checked against; never timed
+]
+
+
+class ConfigOrigin(Frozen):
+    """Where in its spec a config came from."""
+
+    family: str | None = None
+    swept: dict[str, str] = Field(default_factory=dict)
+    matrix: str | None = None
+    side: Literal["base", "head"] | None = None
+    """These four are as in `PlannedConfig`."""
+    record: StartingRecord | None = None
+    """That it starts `from`."""
+
+    def name_without(self, axis: str, repeat: int = 1) -> str:
+        """What it shares with the configs that differ from it on that axis alone."""
+        own = _joined(self.family or "", self.swept, axis) + (f"#{repeat}" if repeat > 1 else "")
+        return "/".join(filter(None, (own, self.matrix, self.side)))
+
+
+class Proposal(Frozen):
+    """A config for one model of card, as a strategy asks for it."""
+
+    name: str
+    config: Config
+    baseline: str
+    """By name. A baseline gives its own."""
+    points: tuple[str, ...]
+    """Among the plan's."""
+    origin: ConfigOrigin = Field(default_factory=ConfigOrigin)
+
+
 class PointOrigin(Frozen):
     workload: str
     swept: dict[str, str] = Field(default_factory=dict)
     """Its value on each axis, "depth" among them, in the order and spelling of its name."""
+
+    def name_without(self, axis: str) -> str:
+        """What it shares with the points that differ from it on that axis alone."""
+        return _joined(self.workload, self.swept, axis)
 
 
 class Comparison(Frozen):
@@ -221,7 +262,9 @@ class Plan(Frozen):
     """Gains are shown against the fastest config without speculation in each matrix entry."""
     comparison: Comparison | None = None
     origins: dict[str, PointOrigin] = Field(default_factory=dict)
-    """By point. Read it through `origin_of`."""
+    """By point."""
+    strategy: str = "grid"
+    """What chooses the configs; see `decide.strategies`. The grid runs `configs`."""
 
     def configs_on(self, device: Device) -> list[PlannedConfig]:
         return [
@@ -261,17 +304,18 @@ class Plan(Frozen):
             keep_history=settled.keep_history,
         )
 
-    def origin_of(self, point: str) -> PointOrigin:
-        """Plans of the first release hold it only in the point's name."""
-        workload, *labels = point.split("/")
-        swept = {key: value for key, _, value in (label.partition("=") for label in labels)}
-        return self.origins.get(point) or PointOrigin(workload=workload, swept=swept)
-
     def point(self, name: str) -> Point:
         return next(point for point in self.points if point.name == name)
 
 
 class FoundRecord(Frozen):
+    """What a spec's `from` takes from the store."""
+
     record: StartingRecord
     point: Point
     """What its lane asks."""
+    origin: PointOrigin
+
+
+def _joined(name: str, swept: Mapping[str, str], without: str) -> str:
+    return name + "".join(f"/{axis}={label}" for axis, label in swept.items() if axis != without)

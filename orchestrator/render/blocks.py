@@ -22,26 +22,6 @@ class Sentences:
     warning: bool = False
 
 
-Part = Table | Sentences | Chart
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    parts: tuple[Part, ...]
-
-
-def sentences(items: Iterable[str | None], *, warning: bool = False) -> Sentences | None:
-    said = tuple(dict.fromkeys(filter(None, items)))
-    return Sentences(said, warning) if said else None
-
-
-def section(title: str, *parts: Part | None) -> list[Section]:
-    """One section, or none if it has nothing to say."""
-    present = tuple(part for part in parts if part)
-    return [Section(title, present)] if present else []
-
-
 @dataclass(frozen=True)
 class Listing:
     title: str
@@ -66,13 +46,15 @@ class Breakdown:
     tables: tuple[Table, ...]
 
 
-Block = Part | Gains | Listing | Facts | Breakdown
+Block = Table | Breakdown | Sentences | Chart | Gains | Listing | Facts
+SectionKind = Literal["study", "reruns", "notes"]
 
 
 @dataclass(frozen=True)
-class Chapter:
+class Section:
     title: str
     blocks: tuple[Block, ...]
+    kind: SectionKind = "study"
 
 
 @dataclass(frozen=True)
@@ -81,8 +63,19 @@ class Document:
     conclusion: str
     summary: tuple[str, ...]
     """Its id, its date and the like."""
-    findings: tuple[Chapter, ...]
-    provenance: tuple[Chapter, ...]
+    findings: tuple[Section, ...]
+    provenance: tuple[Section, ...]
+
+
+def sentences(items: Iterable[str | None], *, warning: bool = False) -> Sentences | None:
+    said = tuple(dict.fromkeys(filter(None, items)))
+    return Sentences(said, warning) if said else None
+
+
+def section(title: str, *blocks: Block | None, kind: SectionKind = "study") -> list[Section]:
+    """One section, or none if it has nothing to say."""
+    present = tuple(block for block in blocks if block)
+    return [Section(title, present, kind)] if present else []
 
 
 def around_commands(sentence: str) -> list[str]:

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from orchestrator.exchange.imports import ImportedFigure, quantisation_of
-from orchestrator.exchange.spreadsheets import Cell
+from orchestrator.exchange.spreadsheets import CsvValue
 from orchestrator.model import figures
-from orchestrator.render.leaderboard import Section
+from orchestrator.render.blocks import Section
+from orchestrator.render.cells import Cell
+from orchestrator.render.leaderboard import leaderboard_section
+from orchestrator.render.tables import Row
 
 # Enough of an id to tell a hundred thousand apart.
 _ID_SHOWN = 10
@@ -35,10 +38,12 @@ def imported_sections(imported: Sequence[ImportedFigure]) -> Iterator[Section]:
     for at, (setup, own) in enumerate(groups, start=1):
         rows = [_leaderboard_row(figure, settings) for figure, settings in own]
         notes = ["Imported figures were not guarded or paired, and hold no record."]
-        yield Section(f"Imported: {setup}", _HEADERS, rows, notes if at == len(groups) else [])
+        yield leaderboard_section(
+            f"Imported: {setup}", _HEADERS, rows, notes if at == len(groups) else []
+        )
 
 
-def imported_rows(imported: Sequence[ImportedFigure]) -> list[dict[str, Cell]]:
+def imported_rows(imported: Sequence[ImportedFigure]) -> list[dict[str, CsvValue]]:
     """For the leaderboard's CSV. A deviation is no interval, so `low` and `high` stay empty."""
     return [
         {
@@ -74,10 +79,10 @@ def _grouped(
     ]
 
 
-def _leaderboard_row(figure: ImportedFigure, settings: str) -> tuple[str, ...]:
+def _leaderboard_row(figure: ImportedFigure, settings: str) -> Row:
     spread = "" if figure.deviation is None else f" ± {figures.number(figure.deviation)}"
     unit = "ms" if figure.metric.endswith("_ms") else "t/s"
-    shown = f"{figures.number(figure.value)}{spread} {unit}"
+    shown = Cell(figure.value, f"{figures.number(figure.value)}{spread} {unit}")
     return _test(figure), settings, shown, "dip" if figure.dip else "", short_id(figure)
 
 

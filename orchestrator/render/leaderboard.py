@@ -1,13 +1,17 @@
-"""The leaderboard as rows of text, and as Markdown and CSV."""
+"""The leaderboard as tables, and as Markdown and CSV."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
-from orchestrator.exchange.spreadsheets import Cell, write_csv
+from orchestrator.exchange.spreadsheets import CsvValue, write_csv
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
+from orchestrator.render import cells
+from orchestrator.render.blocks import Section, Sentences
+from orchestrator.render.cells import Cell
 from orchestrator.render.markdown import markdown_table, markdown_text
+from orchestrator.render.tables import Row, Table
 from orchestrator.results.leaderboard import RecordReport, RunnerUp
 
 _HEADERS = ("workload", "config", "figure (95% interval)", "gain", "record")
@@ -20,23 +24,13 @@ _CSV_HEADERS = (
 )
 
 
-@dataclass(frozen=True)
-class Section:
-    """The figures of one model on one card. The third and fourth columns hold numbers."""
-
-    title: str
-    headers: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-    """A runner-up's follows its record's, with its verdict in place of an id."""
-    notes: list[str]
-
-
 def sections(records: Sequence[RecordReport]) -> Iterator[Section]:
+    """One for each model on each card."""
     for (device, model), group in groupby(records, lambda record: (record.device, record.model)):
         own = list(group)
-        said = [record.lane_words.removeprefix(record.workload).split(", ")[1:] for record in own]
+        said = [record.lane_traits for record in own]
         shared = [word for word in said[0] if all(word in words for words in said)]
-        rows: list[tuple[str, ...]] = []
+        rows: list[Row] = []
         for record, words in zip(own, said, strict=True):
             lane = ", ".join([record.workload, *(word for word in words if word not in shared)])
             rows.append((lane, record.config, *_figures(record, record), record.record_id))
@@ -45,7 +39,14 @@ def sections(records: Sequence[RecordReport]) -> Iterator[Section]:
         notes = [*_caveats(own), *_changes(own)]
         if own[-1] is records[-1]:
             notes += _footnotes(records)
-        yield Section(title, _HEADERS, rows, notes)
+        yield leaderboard_section(title, _HEADERS, rows, notes)
+
+
+def leaderboard_section(
+    title: str, headers: Sequence[str], rows: Sequence[Row], notes: Sequence[str]
+) -> Section:
+    listed = Table.of(headers, rows, right=(2, 3), folds=(0, 1))
+    return Section(title, (listed, Sentences(tuple(notes))))
 
 
 def _footnotes(records: Sequence[RecordReport]) -> Iterator[str]:
@@ -56,20 +57,23 @@ def _footnotes(records: Sequence[RecordReport]) -> Iterator[str]:
         yield f"{_OTHER_SITTING} A runner-up from another experiment: its figure is descriptive."
 
 
-def as_markdown(tables: Iterable[Section]) -> str:
-    blocks = []
-    for table in tables:
-        blocks.append(f"### {markdown_text(table.title)}")
-        blocks.append(markdown_table(table.headers, table.rows, figures=(2, 3)))
-        blocks += map(markdown_text, table.notes)
-    return "\n\n".join(blocks)
+def as_markdown(sections: Iterable[Section]) -> str:
+    paragraphs = []
+    for section in sections:
+        paragraphs.append(f"### {markdown_text(section.title)}")
+        for block in section.blocks:
+            if isinstance(block, Table):
+                paragraphs.append(markdown_table(block))
+            elif isinstance(block, Sentences):
+                paragraphs += map(markdown_text, block.items)
+    return "\n\n".join(paragraphs)
 
 
-def as_csv(records: Sequence[RecordReport], more: Iterable[Mapping[str, Cell]] = ()) -> str:
+def as_csv(records: Sequence[RecordReport], more: Iterable[Mapping[str, CsvValue]] = ()) -> str:
     """`more` are further rows, by the names of the columns."""
-    rows: list[dict[str, Cell]] = []
+    rows: list[dict[str, CsvValue]] = []
     for record in records:
-        own: dict[str, Cell] = dict(record)
+        own: dict[str, CsvValue] = dict(record)
         rows.append(own | {"standing": "record", "changed_since": record.since_in_words})
         for other in record.runners_up:
             row = own | dict(other)
@@ -84,12 +88,13 @@ def as_csv(records: Sequence[RecordReport], more: Iterable[Mapping[str, Cell]] =
     return file.getvalue()
 
 
-def _figures(shown: RecordReport | RunnerUp, record: RecordReport) -> tuple[str, str]:
-    figure = figures.with_interval(shown.value, shown.low, shown.high)
-    return f"{figure} {figures.unit_of(record.metric)}", figures.gain(shown.gain)
+def _figures(shown: RecordReport | RunnerUp, record: RecordReport) -> tuple[Cell, Cell]:
+    figure = Cell(shown.value, figures.number(shown.value), figures.bounds(shown.low, shown.high))
+    return figure.followed_by(f" {METRICS[record.metric].unit}"), cells.gain(shown.gain)
 
 
-def _runner_up(other: RunnerUp, record: RecordReport) -> tuple[str, ...]:
+def _runner_up(other: RunnerUp, record: RecordReport) -> Row:
+    """It follows its record's, with its verdict in place of an id."""
     place = "runner-up" if other.same_experiment else f"{other.experiment} {_OTHER_SITTING}"
     verdict = "former" if other.verdict == "record" else other.verdict
     return f"↳ {place}", other.config, *_figures(other, record), verdict

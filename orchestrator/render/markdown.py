@@ -1,7 +1,8 @@
 """GitHub Markdown in which users' text stays text: no markup, HTML, mention or new cell."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+
+from orchestrator.render.tables import Table
 
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -24,10 +25,9 @@ def markdown_text(text: str) -> str:
     return _LINKED.sub(r"\1&#8288;", text)
 
 
-def markdown_table(
-    headers: Sequence[str], rows: Iterable[Sequence[str]], *, figures: Collection[int] = ()
-) -> str:
-    """Takes plain text. The columns numbered in `figures` are set to the right."""
-    rule = ["---:" if at in figures else "---" for at in range(len(headers))]
-    lines = [map(markdown_text, headers), rule, *(map(markdown_text, row) for row in rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+def markdown_table(table: Table) -> str:
+    """Without its footnotes."""
+    head = [markdown_text(column.header) for column in table.columns]
+    rule = ["---:" if column.align == "right" else "---" for column in table.columns]
+    body = ([markdown_text(cell.text) for cell in row] for row in table.rows)
+    return "\n".join(f"| {' | '.join(line)} |" for line in (head, rule, *body))

@@ -130,12 +130,8 @@ def _attempt_log(tx: Transaction, run: Run, attempt: AttemptRow) -> AttemptLog:
     )
 
 
-def rerun_sentences(past: History) -> list[str]:
-    return list(dict.fromkeys(_rerun_sentences(past)))
-
-
-def _rerun_sentences(past: History) -> Iterator[str]:
-    """Why each rerun was made; for a dip, how it came out."""
+def reruns_of(past: History) -> Iterator[tuple[str, list[str]]]:
+    """Why each was made, or for a dip how it came out; and the attempts that this accounts for."""
     arrived = [run for run in past.runs if run.attempt and not run.ruling("lost")]
     for rerun in (run for run in arrived if run.assignment.rerun_of):
         batch = [
@@ -147,14 +143,16 @@ def _rerun_sentences(past: History) -> Iterator[str]:
         firsts = [past.run(run.assignment.rerun_of or run.id) for run in batch]
         where = f"Round {rerun.round.number + 1}"
         dips = [
-            f"{where}, {point}: {ruling.reason}"
+            (f"{where}, {point}: {ruling.reason}", [first.id])
             for first in firsts
             for point in first.samples
             if (ruling := first.ruling("superseded", point))
             and (ruling.is_dip or _replaced_a_dip(past, first, point))
         ]
         stands = " The first measurement stands." if all(map(_is_spare, batch)) else ""
-        yield from dips or [f"{where}: {rerun.assignment.rerun_reason}{stands}"]
+        asked = [] if rerun.assignment.by_hand else firsts
+        rejected = [run.id for run in asked if run.attempt and run.attempt.outcome == "rejected"]
+        yield from dips or [(f"{where}: {rerun.assignment.rerun_reason}{stands}", rejected)]
 
 
 def _replaced_a_dip(past: History, run: Run, point: str) -> bool:

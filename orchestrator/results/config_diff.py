@@ -8,6 +8,7 @@ from agents.system.frozen import Frozen
 from orchestrator.decide.standings import paired_gain
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.model.figures import Estimate
+from orchestrator.model.metrics import METRICS
 from orchestrator.results.config_lookup import Found, find_pair
 from orchestrator.results.differences import Difference, differences
 from orchestrator.results.experiment import experiment_report
@@ -168,7 +169,7 @@ def _matched(a: _Measured, b: _Measured) -> list[tuple[Figure | None, Figure | N
 def _compared(a: _Measured, b: _Measured, old: Figure | None, new: Figure | None) -> FigurePair:
     if not (old and new and old.value and new.value):
         return FigurePair(a=old, b=new)
-    ratio = old.value / new.value if new.metric == "ttft_ms" else new.value / old.value
+    ratio = METRICS[new.metric].ratio(new.value, old.value)
     if old.lane != new.lane:
         return FigurePair(a=old, b=new, basis="different_lanes", gain=ratio - 1)
     if a.found.attempt_id or b.found.attempt_id:

@@ -9,11 +9,7 @@ from orchestrator.decide.steps import UNCHECKED
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.model import figures
 from orchestrator.model.plan import Policy
-from orchestrator.results.attempts import (
-    AttemptReport,
-    attempt_reports,
-    rerun_sentences,
-)
+from orchestrator.results.attempts import AttemptReport, attempt_reports, reruns_of
 from orchestrator.results.measured import Measured
 from orchestrator.results.noise import NoiseReport, noise_reports
 from orchestrator.results.record_fates import as_they_stand
@@ -63,7 +59,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         measured = Measured(past, evidence)
         own = as_they_stand(tx, results_of(measured, outcomes), contest.concluded_at)
         cards.append((measured, own))
-        reruns += rerun_sentences(past)
+        reruns += dict.fromkeys(sentence for sentence, _ in reruns_of(past))
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
         retractions += _retractions(tx, past, evidence, own) + _gone_stale(tx, past)

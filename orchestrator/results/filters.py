@@ -12,6 +12,7 @@ from agents.protocol.devices import Device
 from agents.protocol.selectors import matches
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
+from orchestrator.model.plan import PointOrigin
 
 _SPAN = re.compile(r"([0-9]{1,4})([hdw])")
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
@@ -65,7 +66,7 @@ class LeaderboardFilter(Frozen):
         device: Device | str | None,
         model: str | None,
         quantisation: str | None,
-        workload: str | None,
+        workload: PointOrigin,
         metric: str,
         at: datetime | None,
     ) -> bool:
@@ -101,11 +102,11 @@ def _is_or_begins(text: str | None, word: str, separator: str) -> bool:
     return f"{text or ''}{separator}".lower().startswith(word.lower() + separator)
 
 
-def _is_workload(name: str | None, word: str) -> bool:
+def _is_workload(origin: PointOrigin, word: str) -> bool:
     """Its name with any swept values, or one of those values."""
-    parts = (name or "").lower().split("/")
-    values = [part.partition("=")[2] for part in parts]
-    return _is_or_begins(name, word, "/") or word.lower() in parts + values
+    labels = [f"{axis}={label}" for axis, label in origin.swept.items()]
+    is_swept = word.lower() in map(str.lower, [*labels, *origin.swept.values()])
+    return is_swept or _is_or_begins("/".join([origin.workload, *labels]), word, "/")
 
 
 def _metric(written: str) -> Metric:

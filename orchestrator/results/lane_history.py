@@ -6,7 +6,7 @@ from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
 from orchestrator.model.lanes import LaneFields
 from orchestrator.results.differences import Difference, differences
-from orchestrator.results.leaderboard import RecordReport, record_report, words_of_lanes
+from orchestrator.results.leaderboard import RecordReport, labels_of_lanes, record_report
 from orchestrator.results.lookup import find_lane
 from orchestrator.results.today import Today, card_changes
 from orchestrator.store import records
@@ -43,7 +43,7 @@ class LaneHistory(Frozen):
 def lane_history(tx: Transaction, lane: str) -> LaneHistory:
     """The lane may be named loosely."""
     lane_id = find_lane(tx, lane)
-    words = words_of_lanes(records.one_for_each_lane(tx))[lane_id]
+    words = labels_of_lanes(records.one_for_each_lane(tx))[lane_id]
     chain = {holding.record.id: holding for holding in records.of_lane(tx, lane_id)}
     today = Today(tx)
     steps = []
@@ -69,7 +69,7 @@ def lane_history(tx: Transaction, lane: str) -> LaneHistory:
         device=named.device,
         model=named.model,
         workload=named.workload,
-        lane_words=words,
+        lane_words=str(words),
         metric=named.metric,
         lane_fields=named.lane_fields,
         holder=holder.record_id if holder else None,

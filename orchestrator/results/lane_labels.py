@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from orchestrator.model.figures import counted
 from orchestrator.model.lanes import LaneFields
+from orchestrator.model.plan import PointOrigin
 from orchestrator.results.differences import flag_text
 
 # Longer values, such as a template or a file's hash, are only named.
@@ -31,12 +32,23 @@ class NamedLane(NamedTuple):
     fields: LaneFields
     model: str | None
     workload: str
+    origin: PointOrigin
 
 
-def lane_in_words(lane: LaneFields, workload: str) -> str:
+class LaneLabel(NamedTuple):
     """Such as "mixed, 256 tokens, cache-type-k q4_0": without the card and the model."""
-    swept = {part.partition("=")[0].removeprefix("request.") for part in workload.split("/")[1:]}
-    words, unspoken = [workload], _UNSPOKEN | swept
+
+    workload: str
+    traits: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return ", ".join((self.workload, *self.traits))
+
+
+def lane_label(named: NamedLane) -> LaneLabel:
+    lane, workload = named.fields, named.workload
+    swept = {axis.removeprefix("request.") for axis in named.origin.swept}
+    words, unspoken = [], _UNSPOKEN | swept
     if lane.prompts == "llama-bench":
         test = f"pp{lane.prompt_tokens}" if lane.prompt_tokens else f"tg{lane.tokens}"
         words.append("llama-bench" if test in workload else f"llama-bench {test}")
@@ -46,22 +58,23 @@ def lane_in_words(lane: LaneFields, workload: str) -> str:
             words += (_setting(name, inner) for name, inner in value.items() if name not in swept)
         elif value is not None and value != _USUAL.get(field):
             words.append(_words(field, value))
-    return ", ".join(words)
+    return LaneLabel(workload, tuple(words))
 
 
-def unique_lane_labels(lanes: Mapping[str, NamedLane]) -> dict[str, str]:
-    """Each lane's words by its id, with more of them where two would read the same."""
-    alike: dict[tuple[str, str | None, str], list[str]] = {}
-    for lane_id, (fields, model, workload) in lanes.items():
-        alike.setdefault((fields.card, model, lane_in_words(fields, workload)), []).append(lane_id)
-    named = {}
-    for (_, _, words), ids in alike.items():
-        marks = {lane_id: _marks(lanes[lane_id].fields) for lane_id in ids}
-        telling = [own for own in zip(*marks.values(), strict=True) if len(set(own)) > 1]
-        more = [", ".join([words, *(own[at] for own in telling)]) for at in range(len(ids))]
-        for lane_id, text in zip(ids, more, strict=True):
-            named[lane_id] = text if more.count(text) == 1 else f"{text}, lane {lane_id[:6]}"
-    return named
+def unique_lane_labels(lanes: Mapping[str, NamedLane]) -> dict[str, LaneLabel]:
+    """By id, with more traits where two would read the same."""
+    alike: dict[tuple[str, str | None, LaneLabel], list[str]] = {}
+    for lane_id, lane in lanes.items():
+        alike.setdefault((lane.fields.card, lane.model, lane_label(lane)), []).append(lane_id)
+    labels = {}
+    for (_, _, label), ids in alike.items():
+        marks = [_marks(lanes[lane_id].fields) for lane_id in ids]
+        telling = [own for own in zip(*marks, strict=True) if len(set(own)) > 1]
+        more = [tuple(own[at] for own in telling) for at in range(len(ids))]
+        for lane_id, own in zip(ids, more, strict=True):
+            by_id = () if more.count(own) == 1 else (f"lane {lane_id[:6]}",)
+            labels[lane_id] = LaneLabel(label.workload, (*label.traits, *own, *by_id))
+    return labels
 
 
 def _marks(lane: LaneFields) -> tuple[str, ...]:

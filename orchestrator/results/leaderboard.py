@@ -8,12 +8,15 @@ from agents.protocol.backends import Backend
 from agents.protocol.config import Config, Metric
 from agents.system.frozen import Frozen
 from orchestrator.decide.steps import UNCHECKED, Quality, Verdict
+from orchestrator.decide.wording import in_the_past
 from orchestrator.model import figures
 from orchestrator.model.lanes import LaneFields
+from orchestrator.model.metrics import METRICS
 from orchestrator.results.filters import LeaderboardFilter
-from orchestrator.results.lane_labels import NamedLane, lane_in_words, unique_lane_labels
-from orchestrator.results.record_fates import fate_of, in_the_past
+from orchestrator.results.lane_labels import LaneLabel, NamedLane, lane_label, unique_lane_labels
+from orchestrator.results.record_fates import fate_of
 from orchestrator.results.today import Today
+from orchestrator.results.unlisted import PartlyListed
 from orchestrator.store import records
 from orchestrator.store.database import Transaction
 from orchestrator.store.runners_up import Showing, best_showings
@@ -51,7 +54,7 @@ class LatestFigure(Frozen):
     driver: str | None
 
 
-class RecordReport(Frozen):
+class RecordReport(PartlyListed):
     record_id: str
     lane: str
     device: str
@@ -92,6 +95,12 @@ class RecordReport(Frozen):
     host_cpu: str | None = None
     """For a record on a card that computes on the host's CPU too."""
     latest: LatestFigure | None = None
+    workload_name: str = ""
+    """Without its swept values."""
+    lane_traits: tuple[str, ...] = ()
+    """The parts of `lane_words` that follow the workload."""
+
+    unlisted = ("workload_name", "lane_traits")
 
     @property
     def since_in_words(self) -> str:
@@ -101,7 +110,7 @@ class RecordReport(Frozen):
             figure = figures.with_interval(last.value, last.low, last.high)
             day = last.at.astimezone().date()
             driver = f", with driver {last.driver}" if last.driver else ""
-            said.append(f"it measured {figure} {figures.unit_of(self.metric)} on {day}{driver}")
+            said.append(f"it measured {figure} {METRICS[self.metric].unit} on {day}{driver}")
         return "; ".join(said)
 
     @property
@@ -124,7 +133,7 @@ def leaderboard(
 ) -> list[RecordReport]:
     """With up to that many runners-up for each record."""
     holdings = records.current(tx)
-    words = words_of_lanes(holdings)
+    words = labels_of_lanes(holdings)
     today = Today(tx)
     reports = [
         record_report(holding, today, words[holding.lane.id])
@@ -140,18 +149,21 @@ def leaderboard(
     return sorted(reports, key=_place)
 
 
-def words_of_lanes(holdings: Sequence[records.Holding]) -> dict[str, str]:
-    return unique_lane_labels(
-        {h.lane.id: NamedLane(h.lane.fields, h.model_label, h.point) for h in holdings}
-    )
+def labels_of_lanes(holdings: Sequence[records.Holding]) -> dict[str, LaneLabel]:
+    return unique_lane_labels({holding.lane.id: _named(holding) for holding in holdings})
+
+
+def _named(holding: records.Holding) -> NamedLane:
+    return NamedLane(holding.lane.fields, holding.model_label, holding.point, holding.origin)
 
 
 def record_report(
-    holding: records.Holding, today: Today, lane_words: str | None = None
+    holding: records.Holding, today: Today, label: LaneLabel | None = None
 ) -> RecordReport:
     record, lane, decision = holding.record, holding.lane.fields, holding.decision
     prepared, last = holding.config.prepared, record.last_run
     figure = last.model_dump(exclude={"device", "prepared"}) if last else {}
+    label = label or lane_label(_named(holding))
     return RecordReport(
         record_id=record.id,
         lane=record.lane_id,
@@ -175,7 +187,9 @@ def record_report(
         changed_since=today.changes(holding),
         lane_fields=lane,
         recipe=holding.config.config,
-        lane_words=lane_words or lane_in_words(lane, holding.point),
+        lane_words=str(label),
+        lane_traits=label.traits,
+        workload_name=holding.origin.workload,
         arch=record.device.arch,
         backend=prepared.build.backend if prepared else record.device.backend,
         quantisation=prepared.model.quantisation if prepared else None,
@@ -198,15 +212,14 @@ def admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:
         else device,
         model=holding.model_label,
         quantisation=prepared.model.quantisation if prepared else None,
-        workload=holding.point,
+        workload=holding.origin,
         metric=holding.lane.fields.metric,
         at=holding.record.set_at,
     )
 
 
 def _place(record: RecordReport) -> tuple[str, str, str, int, str, str]:
-    workload = record.workload.partition("/")[0]
-    model = record.model or ""
+    workload, model = record.workload_name, record.model or ""
     return record.device, model, workload, record.depth, record.metric, record.lane_words
 
 
@@ -242,13 +255,13 @@ class VacantLane(Frozen):
 def vacant_lanes(tx: Transaction, wanted: LeaderboardFilter | None = None) -> list[VacantLane]:
     if not (latest := records.latest_of_vacant_lanes(tx)):
         return []
-    words = words_of_lanes([*records.current(tx), *latest])
+    words = labels_of_lanes([*records.current(tx), *latest])
     return [
         VacantLane(
             lane=holding.lane.id,
             device=holding.lane.fields.card,
             model=holding.model_label,
-            lane_words=words[holding.lane.id],
+            lane_words=str(words[holding.lane.id]),
             record_id=holding.record.id,
             config=holding.config.name,
             fate=fate_of(holding, ()),

@@ -8,7 +8,8 @@ from agents.system.errors import InputError
 from orchestrator.model.plan import FoundRecord, StartingRecord
 from orchestrator.results import lookup
 from orchestrator.results.filters import mentions
-from orchestrator.results.leaderboard import words_of_lanes
+from orchestrator.results.lane_labels import LaneLabel
+from orchestrator.results.leaderboard import labels_of_lanes
 from orchestrator.store import experiments, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.records import Holding
@@ -51,7 +52,7 @@ def _find(tx: Transaction, wanted: str) -> tuple[Holding, bool]:
     """A record, or the one that stands for a lane; and whether a record's id named it."""
     start = wanted.strip().lower()
     lanes = records.one_for_each_lane(tx)
-    words = words_of_lanes(lanes)
+    words = labels_of_lanes(lanes)
     by_id = records.starting_with(tx, start)
     by_lane = [held for held in lanes if start and held.lane.id.startswith(start)]
     if not any(start in (held.record.id, held.lane.id) for held in by_id + by_lane):
@@ -64,7 +65,7 @@ def _find(tx: Transaction, wanted: str) -> tuple[Holding, bool]:
             "card, model and workload. `paddock leaderboard` lists them."
         )
     listed = [(_place(h), f"{h.record.id}  {h.config.name} · {words[h.lane.id]}") for h in by_id]
-    by_lane.sort(key=lambda h: (_place(h), h.lane.fields.depth, words[h.lane.id]))
+    by_lane.sort(key=lambda h: (_place(h), h.lane.fields.depth, str(words[h.lane.id])))
     listed += [(_place(h), f"{h.lane.id[:8]}  {words[h.lane.id]}") for h in by_lane]
     lines = [
         f"  {line}" if at and place == listed[at - 1][0] else f"{place}\n    {line}"
@@ -78,7 +79,7 @@ def _place(holding: Holding) -> str:
     return f"{holding.model_label} · {holding.lane.fields.card}"
 
 
-def _described(lanes: Sequence[Holding], words: dict[str, str], wanted: str) -> list[Holding]:
+def _described(lanes: Sequence[Holding], words: dict[str, LaneLabel], wanted: str) -> list[Holding]:
     """Lanes that fit every word. If some fit by whole words, only those."""
     asked = re.findall(r"[^\s,/·]+", wanted)
     loosely, wholly = [], []
@@ -111,4 +112,4 @@ def starting_record(tx: Transaction, wanted: str) -> FoundRecord | str:
         config=holding.config.config,
     )
     plan = experiments.get(tx, holding.experiment_id).plan
-    return FoundRecord(record=record, point=plan.point(holding.point))
+    return FoundRecord(record=record, point=plan.point(holding.point), origin=holding.origin)

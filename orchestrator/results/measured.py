@@ -15,7 +15,7 @@ from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.ledger import Block
 from orchestrator.evidence.contest import checks_of, loops_of
 from orchestrator.model.figures import Estimate
-from orchestrator.model.metrics import figure
+from orchestrator.model.metrics import METRICS, figure
 from orchestrator.store.history import History
 from orchestrator.store.runs import Run
 
@@ -55,7 +55,6 @@ class Measured:
         self.device = past.contest.device.model
         self.loops = loops_of(past)
         self._contests = {c.lane.id: c for c in lane_states(evidence, self.plan.policy)}
-        self._planned = {config.name: config for config in self.plan.configs}
         self._trials: dict[tuple[str, str], list[Counted]] = {}
         for config in past.configs:
             for point, lane in past.entries[config.id].items():
@@ -89,7 +88,7 @@ class Measured:
         return self.past.entries[self.past.config(config).id].get(point)
 
     def matrix_entry(self, config: str) -> str | None:
-        return self._planned[config].matrix if config in self._planned else None
+        return self.past.config(config).origin.matrix
 
     def log_ratios(self, config: str, other: str, point: str, read: Read) -> dict[int, float]:
         """Within rounds, by round number."""
@@ -103,7 +102,7 @@ class Measured:
     def log_gains(self, config: str, other: str, point: str) -> dict[int, float]:
         """In the point's metric, signed so that more is better."""
         metric = self.plan.point(point).metric
-        ours, theirs = (other, config) if metric == "ttft_ms" else (config, other)
+        ours, theirs = (other, config) if METRICS[metric].lower_is_better else (config, other)
         return self.log_ratios(ours, theirs, point, lambda trial: trial.figure(metric))
 
     def gain(self, config: str, other: str, point: str) -> Mean | None:
@@ -130,11 +129,6 @@ def figure_over(trials: Sequence[Counted], read: Read) -> Estimate | None:
     """The geometric mean."""
     logs = [math.log(value) for trial in trials if (value := read(trial))]
     return Mean.of(logs).as_figure() if logs else None
-
-
-def without_axis(name: str, axis: str) -> str:
-    """A swept name, less its value on that axis."""
-    return "/".join(part for part in name.split("/") if not part.startswith(f"{axis}="))
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -6,7 +6,7 @@ from typing import Literal
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
 from orchestrator.results.experiment import experiment_report
-from orchestrator.results.leaderboard import RecordReport, record_report, words_of_lanes
+from orchestrator.results.leaderboard import RecordReport, labels_of_lanes, record_report
 from orchestrator.results.lookup import find_record
 from orchestrator.results.result import Result
 from orchestrator.results.today import Today
@@ -49,7 +49,7 @@ def records_to_recheck(tx: Transaction, wanted: Sequence[str]) -> list[str]:
 
 def recheck_outcome(tx: Transaction, record_id: str, experiment_id: str | None) -> Recheck:
     holding = records.find(tx, record_id)
-    words = words_of_lanes(records.one_for_each_lane(tx))[holding.lane.id]
+    words = labels_of_lanes(records.one_for_each_lane(tx))[holding.lane.id]
     record = record_report(holding, Today(tx), words)
     if experiment_id is None:
         return Recheck(record=record, outcome="not_measured", reason=f"No {record.device} is here.")

@@ -3,18 +3,12 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from orchestrator.decide.wording import in_the_past
 from orchestrator.model import figures
 from orchestrator.results.result import Result, Results
 from orchestrator.store import records
 from orchestrator.store.database import Transaction
 from orchestrator.store.records import Holding
-
-# The claims of `decide.wording`, which are stored as they were made.
-_IN_THE_PAST = {
-    " takes the record from ": " took the record from ",
-    " takes the empty lane: ": " took the empty lane: ",
-    " holds the record: ": " held the record: ",
-}
 
 
 def as_they_stand(tx: Transaction, results: Results, decided_at: datetime | None) -> Results:
@@ -22,12 +16,6 @@ def as_they_stand(tx: Transaction, results: Results, decided_at: datetime | None
         key: _as_it_stands(tx, result, decided_at) if result.verdict == "record" else result
         for key, result in results.items()
     }
-
-
-def in_the_past(reason: str) -> str:
-    for present, past in _IN_THE_PAST.items():
-        reason = reason.replace(present, past)
-    return reason
 
 
 def fates(results: Sequence[Result]) -> Iterator[str]:

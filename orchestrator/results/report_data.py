@@ -6,6 +6,7 @@ from datetime import datetime
 from agents.protocol.config import Config, Prepared
 from agents.protocol.devices import Device
 from agents.system.frozen import Frozen
+from orchestrator.results.attempts import reruns_of
 from orchestrator.results.experiment import ExperimentReport, experiment_report
 from orchestrator.results.today import Today
 from orchestrator.store import contests, experiments, history, records
@@ -17,6 +18,8 @@ class Setup(Frozen):
     """One config on one model of card."""
 
     name: str
+    family: str
+    """Its key under `configs`."""
     device: str
     config: Config
     prepared: Prepared | None
@@ -34,6 +37,8 @@ class ReportData(Frozen):
     devices: tuple[Device, ...]
     """As the attempts saw them: a card whose driver changed on the way is here twice."""
     setups: tuple[Setup, ...]
+    explained: frozenset[str]
+    """The attempts of which the report's `reruns` say why they do not count."""
 
 
 def report_data(tx: Transaction, wanted: str | None) -> ReportData:
@@ -49,6 +54,7 @@ def report_data(tx: Transaction, wanted: str | None) -> ReportData:
         spec_text=experiment.spec_text,
         devices=tuple(dict.fromkeys(device for past in pasts for device in _devices(past))),
         setups=tuple(setup for past in pasts for setup in _setups(past)),
+        explained=frozenset(i for past in pasts for _, ids in reruns_of(past) for i in ids),
     )
 
 
@@ -78,6 +84,7 @@ def _setups(past: History) -> list[Setup]:
         setups.append(
             Setup(
                 name=config.name,
+                family=config.origin.family or config.name,
                 device=past.contest.device.model,
                 config=config.config,
                 prepared=config.prepared,

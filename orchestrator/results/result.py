@@ -135,11 +135,10 @@ def _results(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Iterator[Re
     decided = {(o.lane, standing.config): standing for o in outcomes for standing in o.standings}
     alphas = {outcome.lane: outcome.alpha for outcome in outcomes}
     plan = past.experiment.plan
-    planned = {config.name: config.points for config in plan.configs}
     for point in plan.points:
         for config in past.configs:
             lane = past.entries[config.id].get(point.name)
-            if lane is None and point.name not in planned.get(config.name, ()):
+            if lane is None and point.name not in config.points:
                 continue
             result = Result(
                 config=config.name,
@@ -259,8 +258,9 @@ def _fastest_plain(measured: Measured, beside: Sequence[Result], entry: str | No
     """By pairs: figures from different rounds rest on different prompts."""
     fastest = None
     for result in beside:
-        plain = not speculates(measured.past.config(result.config).config)
-        ours = result.baseline and measured.matrix_entry(result.config) == entry
+        row = measured.past.config(result.config)
+        plain = not speculates(row.config)
+        ours = not row.is_brought_in and row.origin.matrix == entry
         if plain and ours and result.value is not None:
             gain = measured.gain(result.config, fastest, result.workload) if fastest else None
             if fastest is None or (gain and gain.value > 0):

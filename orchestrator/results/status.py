@@ -84,20 +84,20 @@ def current_status(tx: Transaction, recent: int = 10, only: str | None = None) -
 
 
 def status(tx: Transaction, rows: Sequence[ExperimentRow]) -> Status:
-    seat = current_leader(tx)
-    fleet = fleet_as_stored(tx, seat)
+    leader = current_leader(tx)
+    fleet = fleet_as_stored(tx, leader)
     running = running_jobs(tx, fleet)
     return Status(
-        experiments=tuple(_experiment(tx, row, seat, fleet, running) for row in rows),
+        experiments=tuple(_experiment(tx, row, leader, fleet, running) for row in rows),
         cards=tuple(_card(tx, card, fleet, running) for card in devices.last_seen(tx).values()),
         hosts=tuple(_host(host, fleet, running) for host in fleet.hosts.values()),
-        head=seat.head_address if seat else None,
+        head=leader.head_address if leader else None,
     )
 
 
-def fleet_as_stored(tx: Transaction, seat: LeaderRow | None) -> Fleet:
-    present = [name for name, host in hosts.everyone(tx).items() if seat and answers_lately(host)]
-    return read_fleet(tx, present, alone=bool(seat and seat.experiment_id))
+def fleet_as_stored(tx: Transaction, leader: LeaderRow | None) -> Fleet:
+    present = [name for name, host in hosts.everyone(tx).items() if leader and answers_lately(host)]
+    return read_fleet(tx, present, alone=bool(leader and leader.experiment_id))
 
 
 def running_jobs(tx: Transaction, fleet: Fleet) -> list[JobStatus]:
@@ -116,20 +116,20 @@ def running_jobs(tx: Transaction, fleet: Fleet) -> list[JobStatus]:
 
 
 def waiting_of(
-    tx: Transaction, row: ExperimentRow, seat: LeaderRow | None, fleet: Fleet
+    tx: Transaction, row: ExperimentRow, leader: LeaderRow | None, fleet: Fleet
 ) -> str | None:
     if row.state not in experiments.UNFINISHED:
         return None
-    if seat and seat.experiment_id in (None, row.id):
-        return why_waiting(tx, row, fleet, awaits_cards=seat.experiment_id is None)
-    cause = f"the scheduler is busy with {seat.experiment_id}" if seat else "no scheduler is up"
+    if leader and leader.experiment_id in (None, row.id):
+        return why_waiting(tx, row, fleet, awaits_cards=leader.experiment_id is None)
+    cause = f"the scheduler is busy with {leader.experiment_id}" if leader else "no scheduler is up"
     return f"{cause}; `paddock resume {row.id}` runs it"
 
 
 def _experiment(
     tx: Transaction,
     row: ExperimentRow,
-    seat: LeaderRow | None,
+    leader: LeaderRow | None,
     fleet: Fleet,
     running: Sequence[JobStatus],
 ) -> ExperimentStatus:
@@ -143,7 +143,7 @@ def _experiment(
         submitted_at=row.submitted_at,
         finished_at=row.finished_at,
         error=row.error,
-        waiting=waiting_of(tx, row, seat, fleet),
+        waiting=waiting_of(tx, row, leader, fleet),
         priority=row.plan.priority,
         jobs=tuple(job for job in running if job.experiment == row.id),
     )
@@ -199,8 +199,8 @@ class ExperimentProgress(Frozen):
 
 def progress_of(tx: Transaction, experiment_id: str, seen: frozenset[str]) -> ExperimentProgress:
     """With the attempts that are not among those `seen`."""
-    row, seat = experiments.get(tx, experiment_id), current_leader(tx)
-    fleet = fleet_as_stored(tx, seat)
+    row, leader = experiments.get(tx, experiment_id), current_leader(tx)
+    fleet = fleet_as_stored(tx, leader)
     finished = []
     for attempt, round_, config in experiments.arrivals(tx, experiment_id):
         if attempt.id in seen:
@@ -219,7 +219,7 @@ def progress_of(tx: Transaction, experiment_id: str, seen: frozenset[str]) -> Ex
         )
     return ExperimentProgress(
         state=row.state,
-        waiting=waiting_of(tx, row, seat, fleet),
+        waiting=waiting_of(tx, row, leader, fleet),
         jobs=tuple(job for job in running_jobs(tx, fleet) if job.experiment == experiment_id),
         attempts=tuple(finished),
     )

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 
 from agents.protocol.orders import Inventory, Job, News, Orders
 from agents.system.progress import Activity
+from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet, read_fleet
-from orchestrator.scheduler.histories import Histories
-from orchestrator.scheduler.jobs import Offer, Work, next_work
+from orchestrator.scheduler.jobs import Work, next_work
 from orchestrator.scheduler.leadership import HEARTBEAT_S, Leadership
 from orchestrator.scheduler.observer import Observer
-from orchestrator.scheduler.poll_backoff import PollBackoff
+from orchestrator.scheduler.poll_backoff import Offer
 from orchestrator.scheduler.queue import Queue
 from orchestrator.scheduler.recorder import Recorded, pause_after, record_news
 from orchestrator.store import hosts, jobs
@@ -30,19 +30,18 @@ class Dispatcher:
     """Not for two threads at once. With `only`, one experiment runs on the hosts at hand."""
 
     def __init__(
-        self, seat: Leadership, observer: Observer, *, lease_s: float, only: str | None = None
+        self, leadership: Leadership, observer: Observer, *, lease_s: float, only: str | None = None
     ) -> None:
-        self._seat = seat
+        self._leadership = leadership
         self._observer = observer
         self._lease_s = lease_s
         self._only = only
-        self._queue = Queue(seat, only)
+        self._cache = ContestCache()
+        self._queue = Queue(leadership, self._cache, only)
         self._count = itertools.count(1)
         self._listening_since = self._looked = self._beat = time.monotonic()
         self._heard: dict[str, float] = {}
         self._inventories: dict[str, Inventory] = {}
-        self._histories = Histories()
-        self._lulls = PollBackoff()
         self._fleet: Fleet | None = None
         self._held: dict[str, list[jobs.Held]] = {}
         """By host, as `tend` read them. Each serves for that host's next poll only."""
@@ -53,13 +52,14 @@ class Dispatcher:
 
     def welcome(self, inventory: Inventory) -> Orders:
         self._forget_fleet_and_jobs()
-        with self._seat.write() as tx:
+        with self._leadership.write() as tx:
             hosts.note_arrival(tx, inventory)
             # Its cards were another host's: it has been renamed, or they were moved.
             own = {device.id for device in inventory.devices}
             for job in jobs.live(tx):
                 if job.host != inventory.host and own.intersection(job.device_ids):
                     jobs.end(tx, job, "gone")
+                    self._cache.touch(tx, job.contest_id)
         self._inventories[inventory.host] = inventory
         self.heard_from(inventory.host)
         return Orders(serial=self._serial())
@@ -84,9 +84,9 @@ class Dispatcher:
         )
 
     def beat(self) -> None:
-        """Keep the seat, and tell readers of the store which hosts answer and what they do."""
+        """Stay the leader, and tell readers of the store which hosts answer and what they do."""
         if self._has_new_labels or time.monotonic() - self._beat > HEARTBEAT_S:
-            with self._seat.write() as tx:
+            with self._leadership.write() as tx:
                 hosts.note_heard(tx, [h for h, at in self._heard.items() if at > self._beat])
                 jobs.note_activities(tx, self._activities)
             self._beat, self._activities, self._has_new_labels = time.monotonic(), {}, False
@@ -95,27 +95,21 @@ class Dispatcher:
         """What is no one host's affair: new experiments, decisions that need no card, endings."""
         self._fleet, self._held = None, {}
         fleet = self.fleet()
-        placed = self._queue.admit(fleet, self._heard.keys() - set(fleet.away))
-        for contest in self._queue.in_turn():
-            if contest.experiment_id in placed:
-                self._lulls.end(contest.id)
-        with self._seat.store.read() as tx:
+        self._queue.admit(fleet, self._heard.keys() - set(fleet.away))
+        with self._leadership.store.read() as tx:
             live = jobs.held(tx)
         self._held = {host: [] for host in fleet.hosts}
         for job in live:
             self._held.setdefault(job.host, []).append(job)
         working = {job.contest_id for job in live if job.host not in fleet.away}
         for contest in self._queue.in_turn():
-            if contest.id not in working and self._lulls.is_due(contest.id, None, fleet):
+            if contest.id not in working and self._cache[contest.id].backoff.is_due(None, fleet):
                 self._ask(contest, None, fleet)
-        open_ids = {contest.id for contest in self._queue.in_turn()}
-        self._lulls.keep_only(open_ids)
-        self._histories.keep_only(open_ids)
         self._queue.finish()
 
     def fleet(self) -> Fleet:
         if self._fleet is None or time.monotonic() - self._looked > _FLEET_KEEPS_S:
-            with self._seat.store.read() as tx:
+            with self._leadership.store.read() as tx:
                 if self._only:
                     self._fleet = read_fleet(tx, self._heard, alone=True)
                 else:
@@ -125,8 +119,7 @@ class Dispatcher:
 
     def _forget_fleet_and_jobs(self) -> None:
         self._fleet, self._held = None, {}
-        self._lulls.keep_only(())
-        self._queue.reconsider()
+        self._cache.doubt_all()
 
     def _within_lease(self, names: Iterable[str]) -> list[str]:
         """A scheduler that has just begun, or was held up, gives each host a whole lease anew."""
@@ -141,20 +134,19 @@ class Dispatcher:
         if (wanted := self._wanted_if_nothing_is_new(host, news)) is not None:
             return Recorded(wanted_jobs=wanted)
         try:
-            with self._seat.write() as tx:
+            with self._leadership.write() as tx:
                 recorded = record_news(tx, host, news)
+                for contest_id in sorted(recorded.attempted_in | recorded.changed):
+                    self._cache.touch(
+                        tx, contest_id, by_attempts=contest_id not in recorded.changed
+                    )
         except BaseException:
             # It may have been stored all the same, and will then not be news again.
             self._forget_fleet_and_jobs()
             raise
-        for contest_id in recorded.attempted_in:
-            self._lulls.attempt_arrived(contest_id)
-        for contest_id in recorded.ended_in:
-            self._lulls.end(contest_id)
-        self._queue.reconsider(recorded.ended_in)
         if recorded.changes_fleet:
             self._fleet = None
-            self._lulls.end_occupations()
+            self._cache.end_occupations()
         for config, reason in recorded.refusals:
             self._observer.refused(config, reason)
         for attempt in recorded.fresh:
@@ -176,7 +168,7 @@ class Dispatcher:
         if news.attempts or (live is None and len(news.running) < len(news.jobs)):
             return None
         if live is None:
-            with self._seat.store.read() as tx:
+            with self._leadership.store.read() as tx:
                 live = jobs.held(tx, host)
         if not {job.id for job in live} <= {job.id for job in news.running}:
             return None
@@ -186,7 +178,6 @@ class Dispatcher:
         taken = {card_id for job in news.running for card_id in job.device_ids}
         started: list[Work] = []
         while (free := self._free_cards(host, taken)) and (work := self._next_for(host, free)):
-            self._lulls.end(work.history.contest.id)
             self._observer.assigned(work)
             started.append(work)
             taken |= set(work.job.device_ids)
@@ -208,15 +199,10 @@ class Dispatcher:
             usable = tuple(card.id for card in fleet.usable(own, contest.id))
             if not usable or fleet.pause(contest.id, host):
                 continue
-            offer = Offer(host, usable)
-            is_due = self._lulls.is_due(contest.id, offer, fleet)
-            if is_due and (work := self._ask(contest, offer, fleet)):
+            offer, known = Offer(host, usable), self._cache[contest.id]
+            if known.backoff.is_due(offer, fleet) and (work := self._ask(contest, offer, fleet)):
                 return work
-            if (
-                len(usable)
-                < self._queue.most_cards(contest)
-                <= self._cards_for(contest, host, fleet)
-            ):
+            if len(usable) < known.most_cards <= self._cards_for(contest, host, fleet):
                 # Kept for it until enough are free at once, or narrower rounds would starve it.
                 free = [card_id for card_id in free if card_id not in usable]
         return None
@@ -226,21 +212,20 @@ class Dispatcher:
         return len(fleet.usable(own, contest.id))
 
     def _ask(self, contest: OpenContest, offer: Offer | None, fleet: Fleet) -> Work | None:
-        self._queue.reconsider([contest.id])
         try:
-            answer = next_work(self._seat, self._histories, contest.id, offer, fleet)
+            answer = next_work(self._leadership, self._cache, contest.id, offer, fleet)
         except Exception as error:  # noqa: BLE001 - the observer raises it again, or records it
             self._observer.broke(contest, error)
             if offer:
-                with self._seat.write() as tx:
+                with self._leadership.write() as tx:
                     fault = f"the scheduler could not go on ({error!r}); see the head's log"
                     pause_after(jobs.turn_of(tx, contest.id, offer.host), fault)
                 self._fleet = None
             answer = None
         if isinstance(answer, Work):
             return answer
-        self._lulls.note(contest.id, offer, answer)
+        self._cache[contest.id].backoff.note(offer, answer)
         return None
 
     def _serial(self) -> tuple[int, int]:
-        return self._seat.term, next(self._count)
+        return self._leadership.term, next(self._count)

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from agents.protocol.attempt import Attempt
-from orchestrator.model.reasons import BROKEN_CAUSES, CARD_CAUSES
+from orchestrator.model.reasons import BROKEN_CAUSES, CARD_CAUSES, Loss, loss_in_words
 from orchestrator.store import attempts, contests, devices, failures, jobs, records, rounds
 from orchestrator.store.database import Transaction
-from orchestrator.store.failures import Loss
 from orchestrator.store.tables import AssignmentRow, now
 
 # A trial that is cut off this often is the cause, not the victim.
@@ -58,15 +57,17 @@ def hosts_taken_down(tx: Transaction, trial_id: int) -> list[str]:
     return list(hosts.values())
 
 
-def run_again(tx: Transaction, assignment: AssignmentRow, reason: str) -> None:
-    attempts.rule(tx, assignment.id, "lost", reason)
-    rounds.assign(
-        tx, assignment.trial_id, assignment.position, assignment.rerun_of, assignment.rerun_reason
-    )
+def run_again(
+    tx: Transaction, assignment: AssignmentRow, reason: str, loss: Loss | None = None
+) -> None:
+    attempts.rule(tx, assignment.id, "lost", reason, loss=loss)
+    rerun = assignment.rerun_of, assignment.rerun_reason, assignment.by_hand
+    rounds.assign(tx, assignment.trial_id, assignment.position, *rerun)
 
 
-def review_cards(tx: Transaction, device_ids: Iterable[str]) -> None:
-    """Quarantine each that fails again and again, and clear the configs that it failed."""
+def review_cards(tx: Transaction, device_ids: Iterable[str]) -> set[int]:
+    """Quarantine each that fails again and again. Gives the contests whose trials it clears."""
+    cleared = set()
     for device_id in device_ids:
         card = devices.get(tx, device_id)
         is_out = card.quarantined_until is not None and card.quarantined_until > now()
@@ -77,7 +78,7 @@ def review_cards(tx: Transaction, device_ids: Iterable[str]) -> None:
             failure
             for failure in failures.of_proven_configs(tx, device_id, CARD_CAUSES, since)
             # A trial is cleared once. If it fails again, it may be its prompts that crash servers.
-            if not failures.was_lost_as(tx, failure.assignment.trial_id, Loss.QUARANTINED)
+            if not failures.was_lost_as(tx, failure.assignment.trial_id, "quarantined")
         ]
         silences = jobs.card_failures(tx, card.host, device_id, since)
         reasons = [failure.reason for failure in failed] + silences
@@ -89,4 +90,7 @@ def review_cards(tx: Transaction, device_ids: Iterable[str]) -> None:
             card.quarantine_reason = f"it failed {len(reasons)} times in a row. {reasons[-1]}"
         for failure in failed:
             if not failure.is_lost and not contests.get(tx, failure.config.contest_id).concluded_at:
-                run_again(tx, failure.assignment, f"{Loss.QUARANTINED} {failure.reason}")
+                reason = loss_in_words("quarantined", failure.reason)
+                run_again(tx, failure.assignment, reason, "quarantined")
+                cleared.add(failure.config.contest_id)
+    return cleared

@@ -1,45 +1,36 @@
 """The next job of a contest, worked out from the store alone."""
 
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NoReturn
+from enum import Enum, auto
 
 from agents.protocol.orders import PrepareJob, RoundJob
 from orchestrator.decide import cards
 from orchestrator.decide.ladder import advance, round_ahead
 from orchestrator.decide.steps import Rerun, RunRound
-from orchestrator.evidence.contest import evidence_of
-from orchestrator.scheduler import recorder, relocation
+from orchestrator.decide.strategies import new_proposals
+from orchestrator.evidence.contest import evidence_of, situation_of
+from orchestrator.scheduler import relocation
+from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet
-from orchestrator.scheduler.histories import Histories
 from orchestrator.scheduler.holders import bring_in_holders
 from orchestrator.scheduler.leadership import Leadership
+from orchestrator.scheduler.poll_backoff import Occupied, Offer
 from orchestrator.scheduler.recorder import settle_config
 from orchestrator.scheduler.steps import carry_out
 from orchestrator.scheduler.trials import trials_of, with_values
 from orchestrator.store import devices, jobs, rounds
 from orchestrator.store.cluster_tables import PreparationRow
 from orchestrator.store.database import Conflict, Transaction
-from orchestrator.store.failures import Loss
 from orchestrator.store.history import History
 from orchestrator.store.runs import Run, pending_of
-from orchestrator.store.tables import ConfigRow, RoundRow
+from orchestrator.store.tables import RoundRow
 
 # Each conflict is another experiment taking a lane at the same moment; a run of them is a fault.
 _MOST_CONFLICTS = 5
 
 Preparations = Mapping[int, Mapping[str, PreparationRow]]
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A host with cards to spare."""
-
-    host: str
-    free_ids: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -50,82 +41,72 @@ class Work:
     history: History
 
 
-@dataclass(frozen=True)
-class Occupied:
-    """All of a contest's rounds are running, and it needs no other before one of them ends."""
+class _Again(Enum):
+    """The contest has moved on, and is to be asked again."""
 
-    hosts: frozenset[str]
-    ready_hosts: frozenset[str]
-    """Those with nothing left to prepare."""
-    awaits_first_attempts: bool
-    """It will want another card once each config has run."""
-    since: float = field(default_factory=time.monotonic)
-
-    def holds_for(self, host: str, fleet: Fleet) -> bool:
-        return host in self.ready_hosts and self.hosts.isdisjoint(fleet.away)
-
-
-class _Changed(Exception):
-    """The contest has moved on, and is to be read again."""
-
-
-class _NewRuns(Exception):
-    """Attempts have been asked for, and nothing else has changed."""
+    FROM_THE_STORE = auto()
+    WITH_NEW_RUNS = auto()
+    """Attempts have been asked for and nothing else has changed, so the transaction goes on."""
 
 
 def next_work(
-    seat: Leadership, histories: Histories, contest_id: int, offer: Offer | None, fleet: Fleet
+    leadership: Leadership, cache: ContestCache, contest_id: int, offer: Offer | None, fleet: Fleet
 ) -> Work | Occupied | None:
     """Advance the contest until it needs a card, and lease one if the offer suits it."""
     conflicts = 0
     while True:
         try:
-            with seat.write() as tx, suppress(_Changed):
-                return _advance(tx, histories, contest_id, offer, fleet)
+            with leadership.write() as tx:
+                past = cache.load(tx, contest_id)
+                known = jobs.preparations(tx, contest_id, offer.host if offer else None)
+                answer = first = _advance(tx, past, known, offer, fleet)
+                while answer is _Again.WITH_NEW_RUNS:
+                    past = cache.with_rounds_as_now(tx, past)
+                    answer = _advance(tx, past, known, offer, fleet)
+                if isinstance(first, _Again | Work):
+                    cache.touch(tx, contest_id)
         except BaseException as error:
-            histories.forget(contest_id)
+            cache.forget(contest_id)
             if not isinstance(error, Conflict) or (conflicts := conflicts + 1) == _MOST_CONFLICTS:
                 raise
+        else:
+            if not isinstance(answer, _Again):
+                return answer
 
 
 def _advance(
-    tx: Transaction, histories: Histories, contest_id: int, offer: Offer | None, fleet: Fleet
-) -> Work | Occupied | None:
-    past = histories.load(tx, contest_id)
+    tx: Transaction, past: History, known: Preparations, offer: Offer | None, fleet: Fleet
+) -> Work | Occupied | _Again | None:
     if past.contest.concluded_at or past.experiment.state != "running":
         return None
-    known = jobs.preparations(tx, contest_id, offer.host if offer else None)
-    _refuse_what_no_host_can_run(tx, past, known, fleet)
+    if _refuse_what_no_host_can_run(tx, past, known, fleet):
+        return _Again.FROM_THE_STORE
     if offer and (work := _preparation(tx, past, known, offer, fleet)):
         return work
     if any(config.prepared is None and config.refusal is None for config in past.configs):
         return None
-    while True:
-        try:
-            if not past.pending:
-                _decide(tx, past, fleet)
-            return _round(tx, past, known, offer, fleet) if offer else None
-        except _NewRuns:
-            past = histories.with_rounds_as_now(tx, past)
+    if not past.pending:
+        return _decide(tx, past, fleet)
+    return _round(tx, past, known, offer, fleet) if offer else None
 
 
-def _decide(tx: Transaction, past: History, fleet: Fleet) -> NoReturn:
+def _decide(tx: Transaction, past: History, fleet: Fleet) -> _Again:
     # A job's last result comes before its end, and a host that is away may never say more.
     for job in jobs.live_in(tx, past.contest.id):
         if job.round_id is not None:
             jobs.end(tx, job, "done")
     if bring_in_holders(tx, past) or relocation.seek_second_opinion(tx, past, fleet):
-        raise _Changed
+        return _Again.FROM_THE_STORE
     evidence = evidence_of(past)
-    recorder.rule_on_older(tx, past, evidence)
-    step = advance(evidence, past.experiment.plan.policy)
+    policy = past.experiment.plan.policy
+    step = advance(evidence, policy, lambda: new_proposals(situation_of(past, evidence)))
     carry_out(tx, past, step, past.contest.device_ids)
-    raise _NewRuns if isinstance(step, RunRound | Rerun) else _Changed
+    return _Again.WITH_NEW_RUNS if isinstance(step, RunRound | Rerun) else _Again.FROM_THE_STORE
 
 
 def _refuse_what_no_host_can_run(
     tx: Transaction, past: History, known: Preparations, fleet: Fleet
-) -> None:
+) -> bool:
     # One that is away is waited for: it may be the only one with the model.
     owners = {fleet.cards[i].host for i in past.contest.device_ids if i in fleet.cards}
     hosts = sorted(owners - set(fleet.drained))
@@ -138,8 +119,7 @@ def _refuse_what_no_host_can_run(
     for row in refused:
         is_gone = all(known[row.config_id][host].answer.is_gone for host in hosts)
         settle_config(tx, row.answer.model_copy(update={"is_gone": is_gone}))
-    if refused:
-        raise _Changed
+    return bool(refused)
 
 
 def _preparation(
@@ -154,7 +134,9 @@ def _preparation(
         device_ids=tuple(own),
         configs={config.id: with_values(config.config) for config in new},
         points={
-            config.id: tuple(map(past.experiment.plan.point, _points_of(past, config)))
+            config.id: tuple(
+                map(past.experiment.plan.point, config.points or past.entries[config.id])
+            )
             for config in new
         },
     )
@@ -162,14 +144,9 @@ def _preparation(
     return Work(row.id, row.started_at, job, past)
 
 
-def _points_of(past: History, config: ConfigRow) -> Sequence[str]:
-    planned = (p.points for p in past.experiment.plan.configs if p.name == config.name)
-    return next(planned, None) or list(past.entries[config.id])
-
-
 def _round(
     tx: Transaction, past: History, known: Preparations, offer: Offer, fleet: Fleet
-) -> Work | Occupied | None:
+) -> Work | Occupied | _Again | None:
     live = {job.round_id: job for job in jobs.live_in(tx, past.contest.id)}
     by_round = {own.round.id: own.runs for own in past.by_round if own.pending}
     for runs in by_round.values():
@@ -188,15 +165,15 @@ def _round(
                 continue
             if job:
                 relocation.expire(tx, job, runs)
-            relocation.move(tx, round_, runs, chosen, Loss.MOVED, why, fleet)
-            raise _Changed
+            relocation.move(tx, round_, runs, chosen, "moved", why, fleet)
+            return _Again.FROM_THE_STORE
     is_able = not any(_refusal_on(offer.host, runs, known) for runs in by_round.values())
     if not is_able or not by_round.keys() <= live.keys():
         return None
     # Until a config has run once it may take its host down, so only one host gets it.
     tried = {r.config.name for r in past.runs if r.attempt and r.attempt.cause != "agent_died"}
     if tried and bring_in_holders(tx, past):
-        raise _Changed
+        return _Again.FROM_THE_STORE
     step = round_ahead(evidence_of(past), past.experiment.plan.policy) if tried else None
     if step is None or not tried >= set(step.configs):
         return Occupied(
@@ -207,7 +184,7 @@ def _round(
     if max(past.config(name).config.cards for name in step.configs) > len(offer.free_ids):
         return None
     carry_out(tx, past, step, offer.free_ids)
-    raise _NewRuns
+    return _Again.WITH_NEW_RUNS
 
 
 def _choose_cards(round_: RoundRow, offer: Offer) -> tuple[str, ...]:

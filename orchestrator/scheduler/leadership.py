@@ -1,7 +1,7 @@
 """One scheduler acts on a store at a time.
 
-On one machine a lock file settles it, at once and even after a SIGKILL. Across machines the seat
-goes to a newcomer that has watched it stay silent; the old holder's next write then fails.
+On one machine a lock file settles it, at once and even after a SIGKILL. Across machines a newcomer
+takes over once it has watched the leader stay silent; the old leader's next write then fails.
 """
 
 import socket
@@ -56,26 +56,26 @@ def take_leadership(
     lock = spool_folder(store) / "scheduler.lock"
     folders.make_folder(lock.parent)
     with hold(lock, "the scheduler that is running now", progress):
-        seat = Leadership(
+        leader = Leadership(
             store, _await_turn(store, _place(lock), head_address, experiment_id, progress)
         )
         try:
-            yield seat
+            yield leader
         finally:
             with suppress(PaddockError), store.write() as tx:
-                leadership.leave(tx, seat.term)
+                leadership.leave(tx, leader.term)
 
 
 def current_leader(tx: Transaction) -> LeaderRow | None:
-    """The seat, if its scheduler is alive."""
-    seat = leadership.get(tx)
-    if seat is None or seat.place is None:
+    """None unless it is alive."""
+    leader = leadership.get(tx)
+    if leader is None or leader.place is None:
         return None
-    lock = Path(seat.place.split(":", 2)[2])
+    lock = Path(leader.place.split(":", 2)[2])
     with suppress(OSError):
-        if seat.place == _place(lock):
-            return seat if is_held(lock) else None
-    return seat if now() - seat.seen_at < timedelta(seconds=SILENCE_S) else None
+        if leader.place == _place(lock):
+            return leader if is_held(lock) else None
+    return leader if now() - leader.seen_at < timedelta(seconds=SILENCE_S) else None
 
 
 def spool_folder(store: Store) -> Path:
@@ -100,13 +100,15 @@ def _await_turn(
     last_sign, since = None, time.monotonic()
     while True:
         with store.write() as tx:
-            seat = leadership.get_or_add(tx)
+            leader = leadership.get_or_add(tx)
             # By our own clock alone: the holder's may differ.
-            if (seat.term, seat.seen_at) != last_sign:
-                last_sign, since = (seat.term, seat.seen_at), time.monotonic()
-            is_free = seat.place in (None, place) or time.monotonic() - since > SILENCE_S
-            if is_free and (term := leadership.take(tx, seat, place, head_address, experiment_id)):
+            if (leader.term, leader.seen_at) != last_sign:
+                last_sign, since = (leader.term, leader.seen_at), time.monotonic()
+            is_free = leader.place in (None, place) or time.monotonic() - since > SILENCE_S
+            if is_free and (
+                term := leadership.take(tx, leader, place, head_address, experiment_id)
+            ):
                 return term
-        machine = (seat.place or "").partition(":")[0]
+        machine = (leader.place or "").partition(":")[0]
         progress.report(Activity(label=f"Waiting for the scheduler that is running on {machine}"))
         progress.sleep(1)

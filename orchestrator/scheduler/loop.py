@@ -31,16 +31,18 @@ class Scheduler:
         self._observer = observer
         self._orders = Orders(serial=(0, 0))
 
-    def run(self, experiment_id: str, seat: Leadership | None = None) -> None:
+    def run(self, experiment_id: str, leadership: Leadership | None = None) -> None:
         """Until it ends. However this returns, the agent is stopped and its results are kept."""
         taking = (
-            nullcontext(seat) if seat else take_leadership(self._store, experiment_id, Progress())
+            nullcontext(leadership)
+            if leadership
+            else take_leadership(self._store, experiment_id, Progress())
         )
-        with taking as seat:
-            with seat.write() as tx:
+        with taking as leadership:
+            with leadership.write() as tx:
                 for contest in contests.of_experiment(tx, experiment_id):
                     jobs.forgive(tx, contest.id)
-            dispatcher = Dispatcher(seat, self._observer, lease_s=0, only=experiment_id)
+            dispatcher = Dispatcher(leadership, self._observer, lease_s=0, only=experiment_id)
             inventory = self._agent.inventory()
             self._orders = dispatcher.welcome(inventory)
             try:

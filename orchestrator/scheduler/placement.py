@@ -4,6 +4,9 @@ from collections.abc import Collection, Sequence
 
 from agents.protocol.devices import Device
 from agents.protocol.selectors import select
+from agents.system.errors import InputError
+from orchestrator.decide.evidence import Situation
+from orchestrator.decide.strategies import new_proposals
 from orchestrator.model.device_groups import cards_by_kind, kind_of, require_device_groups
 from orchestrator.model.plan import Plan
 from orchestrator.store import contests, devices
@@ -36,15 +39,14 @@ def place(
         if kind not in existing and (is_open or (lacking and select(lacking, group)))
     ]
     # Everything that can fail comes before the first row.
-    resolved = [
-        [(c, plan.resolve(c, group[0])) for c in plan.configs_on(group[0])] for group in new
-    ]
-    for group, configs in zip(new, resolved, strict=True):
+    proposed = [new_proposals(Situation(plan, group[0])) for group in new]
+    if not all(proposed):
+        raise InputError(f"The strategy {plan.strategy} found no config to begin with.")
+    for group, configs in zip(new, proposed, strict=True):
         contest = contests.add(tx, experiment_id, group)
         if plan.is_sustained:
             contest.heat = "sustained"
-        for planned, config in configs:
-            contests.add_config(tx, contest.id, planned.name, config, baseline=planned.baseline)
+        contests.add_configs(tx, contest.id, configs)
     for kind, contest in existing.items():
         arrived = (card.id for card in groups.get(kind, ()))
         contest.device_ids = tuple(dict.fromkeys((*contest.device_ids, *arrived)))

@@ -1,50 +1,58 @@
-"""Contests that had nothing to hand out, and when each is worth asking again."""
+"""When a contest that had nothing to hand out is worth asking again."""
 
 import time
-from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from orchestrator.scheduler.fleet import Fleet
-from orchestrator.scheduler.jobs import Occupied, Offer
 
 # A contest that had nothing for a host is asked again when it changes, or after this long.
 _ASK_AGAIN_S = 5.0
-# An occupied one is told of every change. Should one be missed, cards idle no longer than this.
+# Should a change to an occupied one be missed, cards idle no longer than this.
 _ASK_OCCUPIED_S = 60.0
 
 
-class PollBackoff:
-    def __init__(self) -> None:
-        self._asked_at: dict[int, dict[Offer | None, float]] = {}
-        self._occupied: dict[int, Occupied] = {}
+@dataclass(frozen=True)
+class Offer:
+    """A host with cards to spare."""
 
-    def is_due(self, contest_id: int, offer: Offer | None, fleet: Fleet) -> bool:
-        asked_at = self._asked_at.get(contest_id, {}).get(offer)
+    host: str
+    free_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Occupied:
+    """All of a contest's rounds are running, and it needs no other before one of them ends."""
+
+    hosts: frozenset[str]
+    ready_hosts: frozenset[str]
+    """Those with nothing left to prepare."""
+    awaits_first_attempts: bool
+    """It will want another card once each config has run."""
+    since: float = field(default_factory=time.monotonic)
+
+    def holds_for(self, host: str, fleet: Fleet) -> bool:
+        return host in self.ready_hosts and self.hosts.isdisjoint(fleet.away)
+
+
+@dataclass
+class PollBackoff:
+    """What one version of a contest has answered."""
+
+    occupied: Occupied | None = None
+    asked_at: dict[Offer | None, float] = field(default_factory=dict)
+
+    def is_due(self, offer: Offer | None, fleet: Fleet) -> bool:
+        asked_at = self.asked_at.get(offer)
         if offer is None:
             return asked_at is None
-        if (occupied := self._occupied.get(contest_id)) and occupied.holds_for(offer.host, fleet):
-            return time.monotonic() - occupied.since > _ASK_OCCUPIED_S
+        if self.occupied and self.occupied.holds_for(offer.host, fleet):
+            return time.monotonic() - self.occupied.since > _ASK_OCCUPIED_S
         return asked_at is None or time.monotonic() - asked_at > _ASK_AGAIN_S
 
-    def note(self, contest_id: int, offer: Offer | None, answer: Occupied | None) -> None:
-        if answer:
-            self._occupied[contest_id] = answer
-        else:
-            # The asking may have ended its jobs, whose own end is then no news.
-            self._occupied.pop(contest_id, None)
-        self._asked_at.setdefault(contest_id, {})[offer] = time.monotonic()
+    def note(self, offer: Offer | None, answer: Occupied | None) -> None:
+        self.occupied, self.asked_at[offer] = answer, time.monotonic()
 
-    def attempt_arrived(self, contest_id: int) -> None:
-        self._asked_at.pop(contest_id, None)
-        if (occupied := self._occupied.get(contest_id)) and occupied.awaits_first_attempts:
-            del self._occupied[contest_id]
-
-    def end(self, contest_id: int) -> None:
-        self._asked_at.pop(contest_id, None)
-        self._occupied.pop(contest_id, None)
-
-    def end_occupations(self) -> None:
-        self._occupied.clear()
-
-    def keep_only(self, contest_ids: Collection[int]) -> None:
-        for contest_id in (self._asked_at.keys() | self._occupied.keys()) - set(contest_ids):
-            self.end(contest_id)
+    def after_attempts(self) -> "PollBackoff":
+        """An occupied contest stays so until a round ends, or each of its configs has run."""
+        lasts = self.occupied and not self.occupied.awaits_first_attempts
+        return PollBackoff(self.occupied if lasts else None)

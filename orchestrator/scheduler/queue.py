@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from agents.system.errors import InputError
+from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.leadership import Leadership
 from orchestrator.scheduler.placement import awaited_selectors, place
@@ -18,28 +19,24 @@ from orchestrator.store.tables import ExperimentState
 class _Placed:
     circumstances: object
     priority: int
-    most_cards: int
     awaits_cards: bool
 
 
 class Queue:
-    """It remembers what would be slow to read again, and what only the scheduler changes."""
-
-    def __init__(self, seat: Leadership, only: str | None) -> None:
-        self._seat = seat
+    def __init__(self, leadership: Leadership, cache: ContestCache, only: str | None) -> None:
+        self._leadership = leadership
+        self._cache = cache
         self._only = only
         self._here: frozenset[str] = frozenset()
         self._placed: dict[str, _Placed] = {}
         self._turns: dict[OpenContest, tuple[int, ...]] = {}
-        self._owners: dict[int, str] = {}
-        self._stale: set[str] = set()
         self._in_turn: list[OpenContest] = []
 
-    def admit(self, fleet: Fleet, heard: Collection[str]) -> set[str]:
-        """Place what is new, and what newly arrived cards suit. Gives those experiments."""
-        with self._seat.store.read() as tx:
+    def admit(self, fleet: Fleet, heard: Collection[str]) -> None:
+        """Place what is new, and what newly arrived cards suit."""
+        with self._leadership.store.read() as tx:
             states = experiments.unfinished_states(tx, self._only)
-            open_ids = contests.open_ids(tx)
+            self._cache.sync([v for v in contests.open_versions(tx) if v.experiment_id in states])
         here = frozenset(
             card.id
             for card in fleet.cards.values()
@@ -49,50 +46,35 @@ class Queue:
         self._here = here = self._here if here == self._here else here
         before = self._placed
         self._placed = {i: before[i] for i in states if i in before}
-        self._stale |= before.keys() - states.keys()
-        owners = {i: owner for i, owner in open_ids.items() if owner in states}
-        self._stale |= {owner for _, owner in owners.items() ^ self._owners.items()}
         stale = [
             i for i in states if i not in before or before[i].circumstances != (states[i], here)
         ]
-        self._stale.update(stale)
         for experiment_id in stale:
-            with self._seat.write() as tx:
+            with self._leadership.write() as tx:
                 placed = self._place(tx, experiment_id, fleet, here)
             self._placed[experiment_id] = placed
-        return set(stale)
-
-    def reconsider(self, contest_ids: Collection[int] | None = None) -> None:
-        """These may have had a job end, or have concluded. By default, any."""
-        ids = self._owners if contest_ids is None else contest_ids
-        self._stale.update(self._owners[i] for i in ids if i in self._owners)
 
     def in_turn(self) -> list[OpenContest]:
         """By priority, then the experiment that has had least, then its contest that has had least.
 
         So a short experiment overtakes a long one, and a budget is not spent on one card.
         """
-        if not self._stale:
+        if not (changed := self._cache.changed_experiments):
             return self._in_turn
-        wanted = self._stale & self._placed.keys()
-        with self._seat.store.read() as tx:
-            shares = contests.shares(tx, wanted)
+        with self._leadership.store.read() as tx:
+            shares = contests.shares(tx, changed & self._placed.keys())
         had_ms: Counter[str] = Counter()
         for share in shares:
             had_ms[share.experiment_id] += round(share.busy_s * 1000)
-        turns = {c: turn for c, turn in self._turns.items() if c.experiment_id not in self._stale}
+        turns = {c: turn for c, turn in self._turns.items() if c.experiment_id not in changed}
         for share in shares:
             if contest := share.contest:
                 priority = self._placed[share.experiment_id].priority
                 turns[contest] = -priority, had_ms[share.experiment_id], share.rounds, contest.id
-        self._turns, self._stale = turns, set()
-        self._owners = {contest.id: contest.experiment_id for contest in turns}
+        self._turns = turns
+        changed.clear()
         self._in_turn = sorted(turns, key=turns.__getitem__)
         return self._in_turn
-
-    def most_cards(self, contest: OpenContest) -> int:
-        """That a trial of its experiment may need at once."""
-        return self._placed[contest.experiment_id].most_cards
 
     def finish(self) -> None:
         """End each experiment that has nothing left to run, and no card to wait for."""
@@ -100,7 +82,7 @@ class Queue:
         for experiment_id, placed in self._placed.items():
             if experiment_id in busy or placed.awaits_cards:
                 continue
-            with self._seat.write() as tx:
+            with self._leadership.write() as tx:
                 own = contests.of_experiment(tx, experiment_id)
                 if own and all(contest.concluded_at for contest in own):
                     error = _why_nothing_was_measured(tx, experiment_id)
@@ -126,8 +108,9 @@ class Queue:
             )
         state = experiments.state_of(tx, experiment_id)
         awaits = state == "queued" or bool(awaited_selectors(tx, experiment_id, plan, known, here))
-        cards = max(layer.cards or 1 for config in plan.configs for layer in config.layers)
-        return _Placed((state, here), plan.priority, cards, awaits_cards=on_cluster and awaits)
+        for contest in contests.of_experiment(tx, experiment_id):
+            self._cache.touch(tx, contest.id)
+        return _Placed((state, here), plan.priority, awaits_cards=on_cluster and awaits)
 
 
 def _why_nothing_was_measured(tx: Transaction, experiment_id: str) -> str | None:

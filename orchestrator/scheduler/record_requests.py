@@ -49,7 +49,7 @@ def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) ->
     first = experiments.get(tx, holding.experiment_id)
     rows = {holding.config.name: holding.config}
     if opponent := _opponent(tx, holding):
-        name = opponent.name.removeprefix("record:")
+        name = opponent.own_name
         rows[f"{name} (before)" if name in rows else name] = opponent
     plan = first.plan.model_copy(
         update={
@@ -57,9 +57,10 @@ def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) ->
             "name": f"recheck-{record_id}",
             "devices": tuple(card.id for card in fitting if card.host == host),
             "points": (first.plan.point(holding.point),),
-            "origins": {holding.point: first.plan.origin_of(holding.point)},
+            "origins": {holding.point: first.plan.origins[holding.point]},
             "policy": replace(first.plan.policy, rounds=None),
             "budget_s": None,
+            "strategy": "grid",
             "fastest_plain": False,
             "comparison": None,
             "is_recheck": True,

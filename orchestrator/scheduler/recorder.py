@@ -9,8 +9,7 @@ from agents.protocol.config import Config, Prepared
 from agents.protocol.models import ModelFile, ModelRequest
 from agents.protocol.orders import JobNews, News, Preparation
 from agents.workloads.suites import load_suite
-from orchestrator.decide.evidence import Evidence
-from orchestrator.decide.validity import may_be_a_stall, why_invalid
+from orchestrator.decide.validity import why_invalid
 from orchestrator.model.lanes import fingerprint_of, lane_of
 from orchestrator.model.reasons import CARD_CAUSES
 from orchestrator.scheduler import failure_policy
@@ -19,7 +18,6 @@ from orchestrator.scheduler.trials import with_values
 from orchestrator.store import attempts, contests, experiments, jobs, records
 from orchestrator.store.cluster_tables import JobEnd, JobRow, TurnRow
 from orchestrator.store.database import Transaction
-from orchestrator.store.history import History
 from orchestrator.store.tables import ConfigRow, now
 
 # Doubled for each fault in a row.
@@ -38,8 +36,9 @@ class Recorded:
     """Each a config's name, and why this host can't run it."""
     faults: list[str] = field(default_factory=list)
     attempted_in: set[int] = field(default_factory=set)
-    ended_in: set[int] = field(default_factory=set)
-    """Contests that have a new attempt, and those in which a job has ended."""
+    """Contests that have a new attempt."""
+    changed: set[int] = field(default_factory=set)
+    """Those in which a job has ended, or a card's quarantine has asked for trials again."""
     changes_fleet: bool = False
     """A pause may have begun or ended, or a card been quarantined and its trials asked again."""
     wanted_jobs: set[str] = field(default_factory=set)
@@ -66,7 +65,7 @@ def record_news(tx: Transaction, host: str, news: News) -> Recorded:
             continue
         _record_end(tx, job, report, recorded)
         suspects |= {*job.device_ids} if job.ending == "card_failed" else set()
-    failure_policy.review_cards(tx, sorted(suspects))
+    recorded.changed |= failure_policy.review_cards(tx, sorted(suspects))
     recorded.changes_fleet |= bool(suspects)
     return recorded
 
@@ -81,14 +80,14 @@ def record_attempt(tx: Transaction, attempt: Attempt, slot: attempts.Slot) -> bo
     if attempt.setting.devices[0].id not in slot.device_ids:
         failure_policy.run_again(tx, assignment, "It ran on a card that its round had left.")
     elif attempt.outcome == "ok":
-        rule_on_arrival(tx, attempt, slot)
+        _rule_on_validity(tx, attempt, slot)
     elif failure_policy.is_cut_off(tx, attempt, assignment):
         failure_policy.run_again(tx, assignment, attempt.reason or "")
     return True
 
 
 def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: Recorded) -> None:
-    recorded.ended_in.add(job.contest_id)
+    recorded.changed.add(job.contest_id)
     ending: JobEnd
     if report is None:
         # A compile that takes its host down must not begin again at once, for ever.
@@ -142,18 +141,17 @@ def settle_config(tx: Transaction, answer: Preparation) -> None:
     row = contests.get_config(tx, answer.config_id)
     row.prepared, row.refusal, row.is_gone = answer.prepared, answer.refusal, answer.is_gone
     prepared = answer.prepared
-    if prepared is None or row.baseline is None:
+    if prepared is None or row.is_brought_in:
         return
     row.config = config = _held_to(row.config, prepared)
     row.fingerprint = fingerprint_of(with_values(config), prepared, source_identity(config.build))
     contest = contests.get(tx, row.contest_id)
     plan = experiments.get(tx, contest.experiment_id).plan
-    planned = next(planned for planned in plan.configs if planned.name == row.name)
-    for point in map(plan.point, planned.points):
+    for point in map(plan.point, row.points):
         suite_version = load_suite(point.suite).version if point.suite else None
         lane = lane_of(config, prepared, point, contest.device, suite_version)
         lane = lane.model_copy(update={"sustained": contest.heat == "sustained"})
-        contests.enter(tx, row.id, point.name, lane)
+        contests.enter(tx, row.id, point.name, plan.origins[point.name], lane)
 
 
 def _what_differs(row: ConfigRow, theirs: Prepared) -> str | None:
@@ -191,26 +189,16 @@ def _held_to(config: Config, prepared: Prepared) -> Config:
     )
 
 
-def rule_on_arrival(tx: Transaction, attempt: Attempt, slot: attempts.Slot) -> None:
-    """At once, so that the views are right for a round that never ends."""
+def _rule_on_validity(tx: Transaction, attempt: Attempt, slot: attempts.Slot) -> None:
+    """For the SQL views, even if the round never ends. Decisions derive validity afresh."""
     assignment, config = slot.assignment, slot.config
     plan = experiments.get(tx, slot.experiment_id).plan
     samples = {each.point: each.samples for each in attempt.measurements}
     faults = {
         p: why for p in samples if (why := why_invalid(plan.point(p), config.config, samples))
     }
-    stalls = [why for point, why in faults.items() if may_be_a_stall(why, samples[point])]
+    stalls = [why for why in faults.values() if why.may_be_a_stall]
     if stalls and failure_policy.may_stall_again(tx, assignment.trial_id):
         failure_policy.run_again(tx, assignment, f"Its host may have stalled: {stalls[0]}.")
     else:
-        attempts.rule_invalid(tx, attempt.id, faults)
-
-
-def rule_on_older(tx: Transaction, past: History, evidence: Evidence) -> None:
-    """Release 0.1.0 stored an attempt unruled until its round ended."""
-    for attempt in (attempt for round_ in evidence.rounds for attempt in round_.attempts):
-        for each in (each for each in attempt.measurements if each.invalid):
-            run = past.run(attempt.id)
-            point = past.point_in(run.config, each.lane) or ""
-            if not run.ruling("invalid", point):
-                attempts.rule_invalid(tx, run.id, {point: each.invalid or ""})
+        attempts.rule_invalid(tx, attempt.id, {p: str(why) for p, why in faults.items()})

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 
 from agents.protocol.attempt import Attempt, Setting
-from orchestrator.decide.wording import BY_HAND
-from orchestrator.model.reasons import CARD_CAUSES
+from orchestrator.model.reasons import CARD_CAUSES, Loss, loss_in_words
 from orchestrator.scheduler import failure_policy
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.store import attempts, failures, jobs, rounds
 from orchestrator.store.cluster_tables import JobRow
 from orchestrator.store.database import Transaction
-from orchestrator.store.failures import Loss
 from orchestrator.store.history import History
 from orchestrator.store.runs import Run, pending_of
 from orchestrator.store.tables import RoundRow, now
@@ -20,7 +18,7 @@ def may_leave(tx: Transaction, job: JobRow | None, runs: Sequence[Run], fleet: F
     """Whether a round whose card is lost may go to another."""
     pending = pending_of(runs)
     # A rerun by hand must not be a way to measure a whole healthy round afresh.
-    if all(run.assignment.rerun_reason == BY_HAND for run in pending):
+    if all(run.assignment.by_hand for run in pending):
         return False
     if job is None or job.host in fleet.drained:
         return True
@@ -45,17 +43,17 @@ def move(
     fleet: Fleet,
 ) -> None:
     """What the old card measured is kept, as is whatever it still sends, and none of it counts."""
-    reason = f"{loss} {detail}."
+    reason = loss_in_words(loss, detail)
     trials: dict[int, list[Run]] = {}
     for run in runs:
         trials.setdefault(run.assignment.trial_id, []).append(run)
     for trial_id, own in trials.items():
         standing = [run for run in own if not run.ruling("lost")]
         failed = [r for r in standing if r.attempt and r.attempt.outcome == "failed"]
-        kept = [] if loss is Loss.ALL_FAILED else failed
+        kept = [] if loss == "all_failed" else failed
         for run in standing:
             if run not in kept:
-                attempts.rule(tx, run.id, "lost", reason)
+                attempts.rule(tx, run.id, "lost", reason, loss=loss)
         if not kept:
             attempt_id = rounds.assign(tx, trial_id, own[0].assignment.position)
             _fail_if_deadly(tx, trial_id, attempt_id, round_, fleet)
@@ -68,13 +66,13 @@ def seek_second_opinion(tx: Transaction, past: History, fleet: Fleet) -> bool:
         round_, runs = own.round, own.runs
         if own.pending or not all(row.cause in CARD_CAUSES for _, row in own.arrived):
             continue
-        if failures.was_lost_as(tx, runs[0].assignment.trial_id, Loss.ALL_FAILED):
+        if failures.was_lost_as(tx, runs[0].assignment.trial_id, "all_failed"):
             continue
         others = [i for i in past.contest.device_ids if i not in round_.device_ids]
         if cards := fleet.usable(others, past.contest.id):
             beside = [card.id for card in cards if card.host == cards[0].host]
             if len(chosen := beside[: len(round_.device_ids)]) == len(round_.device_ids):
-                move(tx, round_, runs, chosen, Loss.ALL_FAILED, round_.device_ids[0], fleet)
+                move(tx, round_, runs, chosen, "all_failed", round_.device_ids[0], fleet)
                 return True
     return False
 

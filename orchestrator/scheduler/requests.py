@@ -39,10 +39,10 @@ def cards_of_cluster(tx: Transaction) -> list[Device]:
 
 def refuse_beside_a_head(tx: Transaction) -> None:
     """For a machine that shares a head's database. Its sources would not reach the hosts."""
-    if (seat := current_leader(tx)) and seat.head_address:
+    if (leader := current_leader(tx)) and leader.head_address:
         raise InputError(
-            f"The head at {seat.head_address} runs this store's experiments. Go through it: set "
-            f"PADDOCK_ADDRESS={seat.head_address} and PADDOCK_TOKEN_FILE."
+            f"The head at {leader.head_address} runs this store's experiments. Go through it: set "
+            f"PADDOCK_ADDRESS={leader.head_address} and PADDOCK_TOKEN_FILE."
         )
 
 
@@ -131,6 +131,7 @@ def calibration_of(plan: Plan, rounds: int) -> Plan:
         update={
             "name": f"{plan.name}-calibration",
             "configs": tuple(twins),
+            "strategy": "grid",
             "policy": replace(plan.policy, rounds=rounds, promote=False),
             "canary_repeats": 0,
             "is_calibration": True,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from orchestrator.decide.steps import (
     Conclude,
+    Propose,
     Rerun,
     Retire,
     RunRound,
@@ -25,6 +26,8 @@ def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequenc
             configs = [history.config(name) for name in step.configs]
             cards = max(config.config.cards for config in configs)
             rounds.add(tx, history.contest.id, step, [c.id for c in configs], device_ids[:cards])
+        case Propose():
+            contests.add_configs(tx, history.contest.id, step.configs, len(history.by_round))
         case Rerun():
             order_rerun(tx, history, step)
         case Supersede():
@@ -37,8 +40,8 @@ def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequenc
             records.mark_stale(tx, history.holders[step.lane].record, step.reason)
         case Sustain():
             sustained = contests.continue_sustained(tx, history.contest)
-            for row in (row for row in history.configs if row.baseline):
-                contests.add_config(tx, sustained.id, row.name, row.config, baseline=row.baseline)
+            own = (row.proposal for row in history.configs if not row.is_brought_in)
+            contests.add_configs(tx, sustained.id, own)
         case Conclude():
             _conclude(tx, history, step)
 
@@ -47,7 +50,7 @@ def order_rerun(tx: Transaction, history: History, step: Rerun) -> None:
     last = max(run.assignment.position for run in history.runs if run.round.number == step.round)
     for position, attempt_id in enumerate(step.attempts, start=last + 1):
         trial_id = history.run(attempt_id).assignment.trial_id
-        rounds.assign(tx, trial_id, position, attempt_id, step.reason)
+        rounds.assign(tx, trial_id, position, attempt_id, step.reason, step.by_hand)
 
 
 def _supersede(tx: Transaction, history: History, step: Supersede) -> None:

@@ -16,7 +16,7 @@ from orchestrator.spec.pin import located
 from orchestrator.spec.spec import Spec
 from orchestrator.spec.spec_secrets import text_with_marks
 from orchestrator.spec.validation import validate
-from orchestrator.spec.writing import as_yaml
+from orchestrator.spec.writing import as_written, as_yaml
 
 # Every cell gets an interval, so nothing is raced. Six pairs give one of about the noise's size.
 _ROUNDS = 6
@@ -89,7 +89,8 @@ def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
             part.pop("build", None)
     _change_workloads(data.get("workloads", {}), changes)
     expand(replace(document, data=data))
-    return f"# Made by `paddock compare`; `paddock run` runs it.\n{text_with_marks(as_yaml(data))}"
+    text = text_with_marks(as_yaml(as_written(data)))
+    return f"# Made by `paddock compare`; `paddock run` runs it.\n{text}"
 
 
 def _builds(written: Any, spec: Spec, sides: Sides, document: Document) -> dict[str, object]:

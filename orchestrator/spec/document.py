@@ -16,6 +16,7 @@ from ruamel.yaml.reader import ReaderError
 
 from agents.system.errors import InputError
 from agents.system.folders import expand_home
+from agents.system.text_files import decoded
 
 Location = tuple[str | int, ...]
 
@@ -53,9 +54,8 @@ class Document:
             raise InputError(f"{path}: {error.strerror}. Give the path of a YAML file.") from None
         if len(content) > LARGEST_FILE_BYTES:
             raise InputError(f"{path}: larger than 1 MiB. Is this the right file?")
-        is_utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
         try:
-            return cls.parse(path, content.decode("utf-16" if is_utf16 else "utf-8-sig"))
+            return cls.parse(path, decoded(content))
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             raise InputError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None

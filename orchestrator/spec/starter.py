@@ -1,11 +1,9 @@
 """First specs: a shipped one, or a user's llama-server command line turned into one."""
 
-import io
 import os
 import shutil
 from pathlib import Path
 
-from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from agents.protocol.config import FlagValue
@@ -23,6 +21,7 @@ from orchestrator.spec.flags import (
 )
 from orchestrator.spec.load import expand
 from orchestrator.spec.spec_secrets import text_with_marks
+from orchestrator.spec.writing import as_yaml
 
 _TEMPLATE = """\
 # Made from a llama-server command line. `paddock plan` shows what it would run.
@@ -97,7 +96,7 @@ def spec_from_command(command: str, destination: Path) -> str:
     temperature = given.get("temp")
     text = _TEMPLATE.format(
         left_out="".join(f"# Left out {note}.\n" for note in left_out),
-        parts=_dumped(parts),
+        parts=as_yaml(parts),
         sweep="spec-draft-n-max: [2, 3, 4, 6]" if speculative else _ubatches(given),
         temperature=f", temperature: {temperature}" if isinstance(temperature, str) else "",
     )
@@ -158,11 +157,3 @@ def _scalar(text: str) -> object:
 def _absolute(path: str) -> str:
     """The command's paths start at the current folder, and a spec's at its own."""
     return os.path.normpath(expand_home(path).absolute())
-
-
-def _dumped(parts: object) -> str:
-    yaml = YAML()
-    yaml.width = 4096
-    stream = io.StringIO()
-    yaml.dump(parts, stream)
-    return stream.getvalue()

@@ -6,7 +6,7 @@ from agents.protocol.builds import BuildRequest
 from agents.protocol.config import Point
 from agents.protocol.models import ModelRequest
 from agents.system.errors import InputError
-from orchestrator.model.plan import BuildLayer, FoundRecord, Layer
+from orchestrator.model.plan import BuildLayer, FoundRecord, Layer, PointOrigin
 from orchestrator.spec.config_section import Start
 from orchestrator.spec.document import Document, Location
 
@@ -28,6 +28,7 @@ class Starts:
         self.builds: dict[str, BuildLayer] = {}
         self.models: dict[str, ModelRequest] = {}
         self.points: dict[str, Point] = {}
+        self.origins: dict[str, PointOrigin] = {}
         self.cards: dict[str, None] = {}
         self.unresolved: dict[str, str] = {}
         """By the name that stands in for the record: why it was not found, and where."""
@@ -56,6 +57,7 @@ class Starts:
         if config.draft:
             self.models[f"{name}'s drafter"] = config.draft
         self.points[found.record.lane] = found.point
+        self.origins[found.point.name] = found.origin
         self.cards[found.record.card] = None
         return Layer(
             starts_over=True,

@@ -1,66 +1,61 @@
-"""A document's data as YAML again, with every scalar as it was written."""
+"""Writing YAML."""
 
 import io
 import re
-from collections.abc import Iterator
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import YAML, ScalarNode
+from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.representer import RoundTripRepresenter
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, ScalarString
-from ruamel.yaml.tag import Tag
 
 from orchestrator.spec.document import Unquoted
 
-# Never written, but the emitter looks at it.
-_TEXT = Tag(suffix="tag:yaml.org,2002:str")
 _PLAIN = re.compile(r"[A-Za-z/][\w./@=+-]*(:[\w./@=+-]+)*", re.ASCII)
 _NOT_TEXT = ("on", "off", "yes", "no", "y", "n", "true", "false", "null")
 
 
+class _Representer(RoundTripRepresenter):
+    def unquoted(self, text: Unquoted) -> ScalarNode:
+        # Under the tag that it would be read as, it needs no quotes.
+        tag = self.dumper.resolver.resolve(ScalarNode, text, (True, False))
+        return self.represent_scalar(tag, str(text))
+
+
+_Representer.add_representer(Unquoted, _Representer.unquoted)
+
+
 def as_yaml(data: object) -> str:
-    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.width = 4096
-    begin = [events.StreamStartEvent(), events.DocumentStartEvent()]
-    yaml.emit([*begin, *_events(data), events.DocumentEndEvent(), events.StreamEndEvent()], stream)
-    return stream.getvalue()
-
-
-def _events(value: object) -> Iterator[events.Event]:
-    if isinstance(value, dict):
-        yield events.MappingStartEvent(None, None, True, flow_style=not value)
-        for key, inner in value.items():
-            yield from _events(Unquoted(key) if key != "<<" else key)
-            yield from _events(inner)
-        yield events.MappingEndEvent()
-    elif isinstance(value, list):
-        is_short = all(isinstance(item, Unquoted) and len(item) < 30 for item in value)
-        yield events.SequenceStartEvent(None, None, True, flow_style=is_short)
-        for item in value:
-            yield from _events(item)
-        yield events.SequenceEndEvent()
-    else:
-        style = None if value is None or isinstance(value, Unquoted) else '"'
-        text = "null" if value is None else str(value)
-        yield events.ScalarEvent(None, _TEXT, (True, True, True), text, style=style)
-
-
-def yaml_text(data: object) -> str:
-    yaml = YAML()
-    yaml.width = 1 << 30
+    yaml, stream = YAML(), io.StringIO()
+    yaml.Representer, yaml.width = _Representer, 1 << 30
     yaml.indent(mapping=2, sequence=4, offset=2)
-    stream = io.StringIO()
-    yaml.dump(_quoted(data), stream)
+    yaml.dump(data, stream)
     return stream.getvalue()
+
+
+def as_written(data: object) -> object:
+    """A document's data, with every scalar quoted or not as it was."""
+    if isinstance(data, dict):
+        return {quoted(str(key)): as_written(value) for key, value in data.items()}
+    if isinstance(data, list):
+        items = CommentedSeq(map(as_written, data))
+        if all(isinstance(item, Unquoted) and len(item) < 30 for item in data):
+            items.fa.set_flow_style()
+        return items
+    if data is None:
+        return Unquoted("null")
+    return data if isinstance(data, Unquoted) else DoubleQuotedScalarString(str(data))
 
 
 def comment(*sentences: str) -> str:
     return "".join(f"# {''.join(c if c.isprintable() else ' ' for c in s)}\n" for s in sentences)
 
 
-def _quoted(data: object) -> object:
+def quoted(data: object) -> object:
+    """So that text stays text, for Paddock and for readers of YAML 1.1 alike."""
     if isinstance(data, dict):
-        return {_quoted(key): _quoted(value) for key, value in data.items()}
+        return {quoted(key): quoted(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
-        return [_quoted(item) for item in data]
+        return [quoted(item) for item in data]
     if not isinstance(data, str) or isinstance(data, ScalarString):
         return data
     plain = _PLAIN.fullmatch(data) and data.lower() not in _NOT_TEXT

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, insert, select
 
 from agents.protocol.attempt import Answer, Attempt, Measurement, Reference, Sample, Setting
+from orchestrator.model.reasons import Loss
 from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import complete
 from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow
@@ -160,6 +161,7 @@ def rule(
     measurement_id: int | None = None,
     by_attempt_id: str | None = None,
     is_dip: bool = False,
+    loss: Loss | None = None,
 ) -> None:
     tx.add(
         RulingRow(
@@ -169,5 +171,6 @@ def rule(
             measurement_id=measurement_id,
             by_attempt_id=by_attempt_id,
             is_dip=is_dip,
+            loss=loss,
         )
     )

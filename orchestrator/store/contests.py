@@ -1,13 +1,16 @@
 """Contests, their configs, and the lanes that these compete in."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, exists, func, select, update
 
 from agents.protocol.config import Config
 from agents.protocol.devices import Device
+from agents.system.keyring import with_marks
 from orchestrator.model.lanes import LaneFields
+from orchestrator.model.plan import ConfigOrigin, PointOrigin, Proposal, Role
 from orchestrator.store.cluster_tables import TurnRow
 from orchestrator.store.database import Transaction, insert_once
 from orchestrator.store.record_tables import DecisionRow
@@ -26,11 +29,20 @@ from orchestrator.store.tables import (
 
 _ONE = select(ContestRow).where(ContestRow.id == bindparam("id"))
 _SIBLINGS = select(func.count()).where(ContestRow.experiment_id == bindparam("experiment_id"))
-_OPEN_IDS = (
-    select(ContestRow.id, ContestRow.experiment_id)
+
+
+_OPEN_VERSIONS = (
+    select(ContestRow.id, ContestRow.experiment_id, ContestRow.version)
     .join(ExperimentRow)
     .where(ExperimentRow.state == "running", ContestRow.concluded_at.is_(None))
 )
+_TOUCH = (
+    update(ContestRow)
+    .where(ContestRow.id == bindparam("contest_id"))
+    .values(version=ContestRow.version + 1)
+    .returning(ContestRow.id, ContestRow.experiment_id, ContestRow.version)
+)
+
 _SHARES = (
     select(ContestRow.id, ContestRow.experiment_id, ContestRow.device_ids, ContestRow.concluded_at)
     .add_columns(func.sum(TurnRow.rounds), func.sum(TurnRow.busy_s))
@@ -43,6 +55,12 @@ _SHARES = (
 _OF_CONTEST = (
     select(ConfigRow).where(ConfigRow.contest_id == bindparam("contest_id")).order_by(ConfigRow.id)
 )
+
+
+class Version(NamedTuple):
+    contest_id: int
+    experiment_id: str
+    number: int
 
 
 @dataclass(frozen=True)
@@ -94,17 +112,35 @@ def latest(tx: Transaction, count: int) -> Sequence[ContestRow]:
     return tx.scalars(select(ContestRow).order_by(ContestRow.id.desc()).limit(count)).all()
 
 
-def add_config(
-    tx: Transaction,
-    contest_id: int,
-    name: str,
-    config: Config,
-    *,
-    baseline: str | None = None,
-    fingerprint: str | None = None,
+def add_configs(
+    tx: Transaction, contest_id: int, proposals: Iterable[Proposal], first_round: int = 0
+) -> list[ConfigRow]:
+    rows = [
+        ConfigRow(
+            **dict(with_marks(proposal)),
+            contest_id=contest_id,
+            role="baseline" if proposal.name == proposal.baseline else "challenger",
+            first_round=first_round,
+        )
+        for proposal in proposals
+    ]
+    tx.add_all(rows)
+    tx.flush()
+    return rows
+
+
+def bring_in(
+    tx: Transaction, contest_id: int, role: Role, name: str, config: Config, fingerprint: str | None
 ) -> ConfigRow:
+    """A config of another experiment."""
     row = ConfigRow(
-        contest_id=contest_id, name=name, config=config, baseline=baseline, fingerprint=fingerprint
+        contest_id=contest_id,
+        role=role,
+        name=name,
+        config=config,
+        fingerprint=fingerprint,
+        points=(),
+        origin=ConfigOrigin(),
     )
     tx.add(row)
     tx.flush()
@@ -115,9 +151,12 @@ def get_config(tx: Transaction, config_id: int) -> ConfigRow:
     return tx.get_one(ConfigRow, config_id)
 
 
-def enter(tx: Transaction, config_id: int, point: str, lane: LaneFields) -> None:
+def enter(
+    tx: Transaction, config_id: int, point: str, origin: PointOrigin, lane: LaneFields
+) -> None:
     tx.execute(insert_once(tx, LaneRow).values(id=lane.id, fields=lane))
-    tx.execute(insert_once(tx, EntryRow).values(config_id=config_id, point=point, lane_id=lane.id))
+    entry = {"config_id": config_id, "point": point, "origin": origin, "lane_id": lane.id}
+    tx.execute(insert_once(tx, EntryRow).values(entry))
 
 
 def has_siblings(tx: Transaction, contest: ContestRow) -> bool:
@@ -147,6 +186,7 @@ def lanes_elsewhere(tx: Transaction, contest: ContestRow) -> int:
 
 def reopen(tx: Transaction, contest: ContestRow, *, prepare_again: bool) -> None:
     contest.concluded_at = None
+    touch(tx, contest.id)
     if prepare_again:
         refused = ConfigRow.contest_id == contest.id, ConfigRow.refusal.is_not(None)
         tx.execute(
@@ -154,9 +194,13 @@ def reopen(tx: Transaction, contest: ContestRow, *, prepare_again: bool) -> None
         )
 
 
-def open_ids(tx: Transaction) -> dict[int, str]:
-    """Each open contest's experiment."""
-    return dict(tx.execute(_OPEN_IDS).all())
+def open_versions(tx: Transaction) -> list[Version]:
+    return list(map(Version._make, tx.execute(_OPEN_VERSIONS)))
+
+
+def touch(tx: Transaction, contest_id: int) -> Version:
+    """Raise its version, so that a scheduler drops what it had worked out about it."""
+    return Version._make(tx.connection().execute(_TOUCH, {"contest_id": contest_id}).one())
 
 
 def shares(tx: Transaction, experiment_ids: Collection[str]) -> list[Share]:

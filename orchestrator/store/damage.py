@@ -88,7 +88,7 @@ def check_every_page(file: Path, reading: sqlite3.Connection) -> None:
         )
         for table, column in documents.fetchall():
             doubtful = f'SELECT "{column}" FROM "{table}" WHERE NOT json_valid("{column}")'
-            # Python also takes the bare NaN that the first release wrote.
+            # Python also takes a bare NaN, which a store may hold until it is upgraded.
             for [written] in reading.execute(f'{doubtful} AND "{column}" IS NOT NULL'):
                 parse_json(file, written)
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest migration. A store that is already there opens without importing Alembic.
-SCHEMA_REVISION = "0007"
+SCHEMA_REVISION = "0008"
 CARRIED_TABLE = "kept_files"
 _FIRST_TO_KEEP = "0007"
 

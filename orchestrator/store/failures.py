@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import aliased
 
 from agents.protocol.attempt import Cause
+from orchestrator.model.reasons import Loss
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import (
     AssignmentRow,
@@ -18,14 +18,6 @@ from orchestrator.store.tables import (
     RulingRow,
     TrialRow,
 )
-
-
-class Loss(StrEnum):
-    """Why an attempt was ruled lost, as the ruling's reason begins. Stored, so never reworded."""
-
-    MOVED = "Its round began again on another card, since"
-    ALL_FAILED = f"{MOVED} every trial of it failed on"
-    QUARANTINED = "Its card was quarantined."
 
 
 @dataclass(frozen=True)
@@ -51,7 +43,7 @@ def was_lost_as(tx: Transaction, trial_id: int, loss: Loss) -> bool:
     ruled = exists().where(
         AssignmentRow.trial_id == trial_id,
         RulingRow.attempt_id == AssignmentRow.id,
-        RulingRow.reason.startswith(loss.value),
+        RulingRow.loss == loss,
     )
     return bool(tx.scalar(select(ruled)))
 

@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, delete, func, select, update
 
 from agents.protocol.orders import Preparation
 from agents.system.progress import Activity
-from orchestrator.store import devices
+from orchestrator.store import contests, devices
 from orchestrator.store.cluster_tables import JobEnd, JobRow, PreparationRow, TurnRow
 from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import new_id
@@ -174,6 +174,7 @@ def forgive(tx: Transaction, contest_id: int) -> None:
     tx.execute(delete(PreparationRow).where(*refusals))
     cleared = {"faults_in_a_row": 0, "fault": None, "retry_at": None}
     tx.execute(update(TurnRow).where(TurnRow.contest_id == contest_id).values(cleared))
+    contests.touch(tx, contest_id)
 
 
 def _age(job: JobRow) -> timedelta:

@@ -19,6 +19,7 @@ from sqlalchemy import (
 from agents.protocol.devices import Device
 from agents.system.errors import InputError
 from orchestrator.decide.steps import Output
+from orchestrator.model.plan import PointOrigin
 from orchestrator.store.database import Conflict, Transaction
 from orchestrator.store.ids import complete, new_id
 from orchestrator.store.record_tables import DecisionRow, RecordRow
@@ -39,6 +40,7 @@ _HOLDINGS = (
         DecisionRow,
         ConfigRow,
         EntryRow.point,
+        EntryRow.origin,
         ExperimentRow.id,
         ExperimentRow.name,
     )
@@ -62,6 +64,7 @@ class Holding:
     decision: DecisionRow
     config: ConfigRow
     point: str
+    origin: PointOrigin
     experiment_id: str
     experiment_name: str
 

@@ -50,6 +50,7 @@ def assign(
     position: int,
     rerun_of: str | None = None,
     rerun_reason: str | None = None,
+    by_hand: bool = False,
 ) -> str:
     attempt_id = new_id("a")
     tx.add(
@@ -59,6 +60,7 @@ def assign(
             position=position,
             rerun_of=rerun_of,
             rerun_reason=rerun_reason,
+            by_hand=by_hand,
         )
     )
     return attempt_id

@@ -9,6 +9,7 @@ from sqlalchemy.orm import aliased
 
 from agents.protocol.config import Metric
 from orchestrator.decide.steps import Verdict
+from orchestrator.model.metrics import METRICS
 from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow, RecordRow
 from orchestrator.store.tables import ConfigRow, ContestRow
@@ -59,7 +60,9 @@ def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) ->
         .group_by(DecisionRow.lane_id, ConfigRow.fingerprint)
         .correlate(None)
     )
-    timed = DecisionRow.lane_id.in_([lane for lane in metrics if metrics[lane] == "ttft_ms"])
+    timed = DecisionRow.lane_id.in_(
+        [lane for lane in metrics if METRICS[metrics[lane]].lower_is_better]
+    )
     best_first = case((timed, DecisionRow.value), else_=-DecisionRow.value), DecisionRow.id.desc()
     place = (
         func.row_number().over(partition_by=DecisionRow.lane_id, order_by=best_first).label("place")

@@ -22,7 +22,8 @@ from agents.protocol.devices import Device, Telemetry
 from orchestrator.decide.evidence import Duel, Phase, Task
 from orchestrator.decide.loops import OPENING_ROUNDS
 from orchestrator.model.lanes import LaneFields
-from orchestrator.model.plan import Plan
+from orchestrator.model.plan import ConfigOrigin, Plan, PointOrigin, Proposal, Role
+from orchestrator.model.reasons import Loss
 from orchestrator.store.columns import Document, Prose, Row, one_of, unique_where
 
 ExperimentState = Literal[
@@ -48,6 +49,8 @@ RulingKind = Literal[
     "invalid",  # its samples can't count
     "lost",  # the attempt was cut off, through no fault of its config
 ]
+
+NAME_PREFIXES: dict[Role, str] = {"holder": "record:", "reference": "reference:"}
 
 
 def now() -> datetime:
@@ -83,9 +86,13 @@ class ContestRow(Row):
     heat: Mapped[Heat] = mapped_column(default="cooled", server_default="cooled")
     opening_rounds: Mapped[int] = mapped_column(default=OPENING_ROUNDS, server_default="3")
     """See decide/loops.py. A contest that concluded before schema 0006 had no other rounds."""
+    version: Mapped[int] = mapped_column(default=0, server_default="0")
+    """It rises with every change that bears on what the contest runs next."""
 
 
 class ConfigRow(Row):
+    """These rows, and not the plan, say what a contest runs. More may be added while it does."""
+
     __tablename__ = "configs"
     __table_args__ = (UniqueConstraint("contest_id", "name"),)
 
@@ -93,13 +100,33 @@ class ConfigRow(Row):
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
     name: Mapped[str]
     baseline: Mapped[str | None]
-    """The name of its baseline. None for a record holder or a reference that was brought in."""
+    """By name. One that was brought in has none."""
     config: Mapped[Config] = mapped_column(Document(Config))
     prepared: Mapped[Prepared | None] = mapped_column(Document(Prepared))
     fingerprint: Mapped[str | None] = mapped_column(index=True)
     refusal: Mapped[str | None] = mapped_column(Prose)
     is_gone: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Every host's refusal will last."""
+    role: Mapped[Role] = mapped_column(server_default="challenger")
+    points: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), server_default="[]")
+    """That it was proposed for. A holder runs at those where it is entered to defend a lane."""
+    origin: Mapped[ConfigOrigin] = mapped_column(Document(ConfigOrigin), server_default="{}")
+    first_round: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How many rounds the contest had when this was proposed."""
+
+    @property
+    def is_brought_in(self) -> bool:
+        return self.role in ("holder", "reference")
+
+    @property
+    def own_name(self) -> str:
+        """As its own experiment called it."""
+        return self.name.removeprefix(NAME_PREFIXES.get(self.role, ""))
+
+    @property
+    def proposal(self) -> Proposal:
+        assert self.baseline  # One that was brought in was never proposed.
+        return Proposal(**{name: getattr(self, name) for name in Proposal.model_fields})
 
 
 class LaneRow(Row):
@@ -117,6 +144,8 @@ class EntryRow(Row):
     config_id: Mapped[int] = mapped_column(ForeignKey("configs.id"), primary_key=True)
     point: Mapped[str] = mapped_column(primary_key=True)
     lane_id: Mapped[str] = mapped_column(ForeignKey("lanes.id"), index=True)
+    origin: Mapped[PointOrigin] = mapped_column(Document(PointOrigin), server_default="{}")
+    """Of the point, so that a leaderboard need read no plan."""
 
 
 class RoundRow(Row):
@@ -154,6 +183,8 @@ class AssignmentRow(Row):
     """Its place in the round's running order; reruns come after the trials."""
     rerun_of: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
     rerun_reason: Mapped[str | None] = mapped_column(Prose)
+    by_hand: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """A user asked for this rerun."""
 
 
 class AttemptRow(Row):
@@ -209,3 +240,5 @@ class RulingRow(Row):
     is_dip: Mapped[bool] = mapped_column(default=False)
     """Superseded for being slow, which counts against the card."""
     ruled_at: Mapped[datetime] = mapped_column(default=now)
+    loss: Mapped[Loss | None]
+    """For an attempt that is lost because the scheduler gave it up."""

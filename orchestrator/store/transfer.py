@@ -5,7 +5,6 @@ The tables are read from the database, not from the models, so that an old schem
 
 import hashlib
 import itertools
-import json
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from agents.system.errors import PaddockError
-from orchestrator.store.columns import Moment, strict_json
+from orchestrator.store.columns import Moment
 from orchestrator.store.database import CARRIED_TABLE, Store
 
 Values = tuple[Any, ...]
@@ -59,30 +58,20 @@ class _Tally:
         return row
 
 
-class _JsonText(sa.TypeDecorator[str]):
-    impl = sa.Text
-    cache_ok = True
-
-    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        # The first release let SQLite keep these bare.
-        if value and ("NaN" in value or "Infinity" in value):
-            return strict_json(json.loads(value))
-        return value
-
-
 def _plain(table: sa.Table) -> sa.TableClause:
     """JSON stays the text that it is, and times keep their zone."""
 
     def type_of(column: sa.Column[Any]) -> sa.types.TypeEngine[Any]:
         if isinstance(column.type, sa.DateTime):
             return Moment()
-        return _JsonText() if isinstance(column.type, sa.JSON) else column.type.as_generic()
+        return sa.Text() if isinstance(column.type, sa.JSON) else column.type.as_generic()
 
     return sa.table(table.name, *(sa.column(column.name, type_of(column)) for column in table.c))
 
 
 def _rows(connection: sa.Connection, table: sa.Table) -> Iterator[Values]:
-    columns = [sa.cast(c, c.type) if isinstance(c.type, _JsonText) else c for c in _plain(table).c]
+    documents = {column.name for column in table.c if isinstance(column.type, sa.JSON)}
+    columns = [sa.cast(c, c.type) if c.name in documents else c for c in _plain(table).c]
     with connection.execute(sa.select(*columns).execution_options(yield_per=_BATCH_ROWS)) as rows:
         yield from map(tuple, rows)
 

@@ -37,6 +37,8 @@ def needed_sources(tx: Transaction) -> list[Source]:
     configs = tx.scalars(_behind_records(select(ConfigRow.config).select_from(RecordRow)))
     sources = [config.build.source for config in configs]
     may_go_on = ExperimentRow.state.in_(("queued", "running", "cancelled"))
+    added = select(ConfigRow.config).join(ContestRow).join(ExperimentRow).where(may_go_on)
+    sources += [config.build.source for config in tx.scalars(added)]
     for plan in tx.scalars(select(ExperimentRow.plan).where(may_go_on)):
         sources += [x.source for build in plan.builds.values() for x in build.layers if x.source]
     return list(dict.fromkeys(sources))

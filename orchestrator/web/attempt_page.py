@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from agents.protocol.attempt import Sample
 from orchestrator.model import figures
 from orchestrator.model.metrics import figure, speculation
-from orchestrator.render.blocks import Block, Chapter, Listing
+from orchestrator.render.blocks import Block, Listing, Section
 from orchestrator.render.document import commands, provenance
 from orchestrator.results.attempts import AttemptLog
 from orchestrator.results.report_data import distinct_commands
@@ -70,7 +70,7 @@ def untimed(attempt: AttemptLog) -> dict[str, list[UntimedReply]]:
     }
 
 
-def setting(attempt: AttemptLog) -> list[Chapter]:
+def setting(attempt: AttemptLog) -> list[Section]:
     server: list[Block] = []
     if started := distinct_commands(attempt.command, attempt.commands):
         text = "\n\n".join(commands.server_command(each, attempt.env) for each in started)
@@ -82,8 +82,8 @@ def setting(attempt: AttemptLog) -> list[Chapter]:
         parts.append(provenance.build_facts("Build", None, prepared.build))
         files = (("Model", prepared.model), ("Drafter", prepared.draft))
         parts += [provenance.model_facts(role, None, file) for role, file in files if file]
-    chapters = (
-        Chapter("Server", tuple(server)),
-        Chapter("Hardware, build and models", tuple(filter(None, parts))),
+    sections = (
+        Section("Server", tuple(server)),
+        Section("Hardware, build and models", tuple(filter(None, parts))),
     )
-    return [chapter for chapter in chapters if chapter.blocks]
+    return [section for section in sections if section.blocks]

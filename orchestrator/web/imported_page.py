@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from orchestrator.exchange.imports import ImportedFigure
 from orchestrator.model import figures
+from orchestrator.render import cells
+from orchestrator.render.cells import Cell
 from orchestrator.render.imported import varied_settings
-from orchestrator.render.tables import Cell, Table, table
+from orchestrator.render.tables import Row, Table, table
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
     caveats = dict.fromkeys(caveat for row in rows for caveat in row.caveats)
     everywhere = [caveat for caveat in caveats if all(caveat in row.caveats for row in rows)]
     has_depths = any(row.depth for row in rows)
-    cells: list[list[str | Cell]] = [
+    lines: list[Row] = [
         [
             row.workload + (f", {row.concurrency} at once" if row.concurrency > 1 else ""),
             str(row.depth) if has_depths else "",
@@ -39,7 +41,7 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
             row.metric,
             *(own[name] for name in varying),
             settings,
-            Cell(_remarks(row, everywhere), "poor"),
+            cells.text(_remarks(row, everywhere), "poor"),
         ]
         for row, own, settings in zip(rows, facts, varied_settings(rows), strict=True)
     ]
@@ -48,7 +50,7 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
         name=rows[0].file,
         summary=(rows[0].tool, figures.counted(len(rows), "figure"), *shared),
         dips=sum(bool(row.dip) for row in rows),
-        table=table(headers, cells, left=(0, *range(3, len(headers))), footnotes=everywhere),
+        table=table(headers, lines, left=(0, *range(3, len(headers))), footnotes=everywhere),
     )
 
 
@@ -63,9 +65,9 @@ def _facts(row: ImportedFigure) -> dict[str, str]:
     }
 
 
-def _figure(row: ImportedFigure) -> str:
-    spread = "" if row.deviation is None else f" (± {figures.number(row.deviation)})"
-    return figures.number(row.value) + spread
+def _figure(row: ImportedFigure) -> Cell:
+    spread = "" if row.deviation is None else f"(± {figures.number(row.deviation)})"
+    return Cell(row.value, figures.number(row.value), spread)
 
 
 def _remarks(row: ImportedFigure, said_of_all: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from importlib.resources import files
 
 from orchestrator.exchange.imports import ImportedFigure
+from orchestrator.model.metrics import METRICS
 from orchestrator.render.charts.kinds import Progress, Step
 from orchestrator.render.document.contents import document_of
 from orchestrator.render.document.html import style_sheet, templates
@@ -32,14 +33,6 @@ RECENT_EXPERIMENTS = 5
 EVERY_EXPERIMENT = 1_000_000
 
 _PACKAGE = "orchestrator.web"
-_METRICS = {
-    "decode_tps": "decode t/s",
-    "prefill_tps": "prefill t/s",
-    "after_ttft_tps": "t/s after TTFT",
-    "first_request_tps": "first-request t/s",
-    "wall_tps": "wall t/s",
-    "ttft_ms": "ms to first token",
-}
 
 
 def assets() -> dict[str, str]:
@@ -78,17 +71,15 @@ class Pages:
             for at, r in enumerate(history.records, 1)
             if r.value is not None
         )
-        chart = Progress("The record over time, in UTC", _METRICS[history.metric], steps)
+        chart = Progress("The record over time, in UTC", METRICS[history.metric].in_words, steps)
         holder = next((r for r in history.records if r.record_id == history.holder), None)
         return self._page("lane", "../", history=history, chart=chart, holder=holder)
 
     def experiments(self, status: Status) -> str:
         return self._page("experiments", "", stamp_of(status), status=status)
 
-    def experiment(
-        self, dossier: ReportData, now: ExperimentStatus, stamp: str | None = None
-    ) -> str:
-        report = dossier.report
+    def experiment(self, data: ReportData, now: ExperimentStatus, stamp: str | None = None) -> str:
+        report = data.report
         stamp = stamp if report.state in UNFINISHED else None
         by_device: dict[str | None, list[AttemptReport]] = {}
         for attempt in sorted(report.attempts, key=lambda a: (a.device is None, a.device)):
@@ -98,7 +89,7 @@ class Pages:
             "../",
             stamp,
             report=report,
-            document=document_of(dossier),
+            document=document_of(data),
             now=now,
             attempts_by_device=by_device,
         )
@@ -135,7 +126,7 @@ class Pages:
             stamp=stamp if self.served else None,
             made_at=None if self.served else datetime.now(UTC),
             policy=CONTENT_POLICY,
-            metrics=_METRICS,
+            metrics=METRICS,
             **values,
         )
 
@@ -146,4 +137,4 @@ _FILTERS = ("device", "arch", "model", "quantisation", "workload", "metric")
 def _facets(record: RecordReport) -> dict[str, str]:
     facets = {name: getattr(record, name) or "" for name in _FILTERS}
     day = f"{record.set_at.astimezone(UTC):%Y-%m-%d}"
-    return facets | {"workload": record.workload.partition("/")[0], "day": day}
+    return facets | {"workload": record.workload_name, "day": day}

@@ -1,13 +1,10 @@
-"""One recipe per backend: its CMake options, and how to find and vet its toolchain."""
+"""One recipe per backend, in a module of its name: its CMake options, toolchain and devices."""
 
-from agents.builds.recipes import cpu, cuda, hip, sycl, vulkan
+from importlib import import_module
+
 from agents.builds.recipes.recipe import Recipe
-from agents.protocol.backends import Backend
+from agents.protocol.backends import BACKENDS, Backend
 
 RECIPES: dict[Backend, Recipe] = {
-    "cpu": cpu.RECIPE,
-    "cuda": cuda.RECIPE,
-    "hip": hip.RECIPE,
-    "sycl": sycl.RECIPE,
-    "vulkan": vulkan.RECIPE,
+    name: import_module(f"{__name__}.{name}").RECIPE for name in BACKENDS
 }

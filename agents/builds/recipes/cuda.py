@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from agents.builds.container_engine import Engine
 from agents.builds.machine import Machine
 from agents.builds.recipes.recipe import (
     Recipe,
@@ -96,4 +97,11 @@ def _find_cublas(machine: Machine, root: str) -> str:
     )
 
 
-RECIPE = Recipe(options=_options, find_toolchain=_find_toolchain)
+def _container_flags(engine: Engine, through_vulkan: bool) -> list[str]:
+    return [
+        "--device=nvidia.com/gpu=all" if engine.is_podman else "--gpus=all",
+        f"--env=NVIDIA_DRIVER_CAPABILITIES=compute,utility{',graphics' * through_vulkan}",
+    ]
+
+
+RECIPE = Recipe(_options, _find_toolchain, container_flags=_container_flags)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from agents.builds.container_engine import Engine, render_node_flags
 from agents.builds.machine import Machine
 from agents.builds.recipes.recipe import (
     Recipe,
@@ -83,4 +84,10 @@ def _find_library(machine: Machine, root: str, pattern: str) -> bool:
     return any(machine.find(root, f"{folder}/{pattern}") for folder in _LIBRARY_FOLDERS)
 
 
-RECIPE = Recipe(options=_options, find_toolchain=_find_toolchain)
+def _container_flags(engine: Engine, through_vulkan: bool) -> list[str]:
+    # ROCm maps memory with calls that the default filter forbids.
+    rocm = [] if through_vulkan else ["--device=/dev/kfd", "--security-opt=seccomp=unconfined"]
+    return rocm + render_node_flags(engine)
+
+
+RECIPE = Recipe(_options, _find_toolchain, container_flags=_container_flags)

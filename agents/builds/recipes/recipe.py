@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from agents.builds.container_engine import Engine
 from agents.builds.machine import Machine
 from agents.protocol.host_settings import ToolchainSettings
 from agents.system.errors import PaddockError
@@ -37,6 +38,8 @@ class Recipe:
     """Three times the largest compiler measured (0.65 GB), since forks add heavier kernels."""
     usual_script: Callable[[ToolchainSettings], Path | None] = lambda settings: None
     """The vendor's environment script, for hosts that name none."""
+    container_flags: Callable[[Engine, bool], list[str]] = lambda engine, through_vulkan: []
+    """What gives a container all of the vendor's cards, for this backend or for Vulkan."""
 
 
 def first_program(machine: Machine, candidates: Iterable[str | None]) -> str | None:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from agents.builds.container_engine import render_node_flags
 from agents.builds.machine import Machine
 from agents.builds.recipes.recipe import Recipe, Toolchain, named_root, version_of
 from agents.protocol.host_settings import ToolchainSettings
@@ -43,4 +44,10 @@ def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) ->
 
 # Twice the usual memory: device and host code are compiled together, and the heaviest
 # objects have not been measured.
-RECIPE = Recipe(_options, _find_toolchain, job_bytes=4 << 30, usual_script=_usual_script)
+RECIPE = Recipe(
+    _options,
+    _find_toolchain,
+    job_bytes=4 << 30,
+    usual_script=_usual_script,
+    container_flags=lambda engine, through_vulkan: render_node_flags(engine),
+)

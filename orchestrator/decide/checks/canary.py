@@ -35,7 +35,7 @@ class Canary:
         Other weights are another model, which may fairly know less; and a baseline that gave no
         answers has the first config that did in its place.
         """
-        if config.baseline is None:
+        if config.is_brought_in:
             return None
         replies, weights = self._replies, config.config.model.sha256
         alike = [

@@ -168,7 +168,7 @@ class OutputCheck:
 
     def _as_anchor(self, done: Done, floor: Agreement) -> Anchor:
         name = done.task.config
-        shown = name.removeprefix("record:").removeprefix("reference:")
+        shown = self._replies.entrants[name].own_name
         kl = fmean(floor.divergences or [0.0])
         return Anchor(
             id=done.id,

@@ -21,11 +21,14 @@ class Check(Protocol):
 @dataclass(frozen=True)
 class Entrant:
     name: str
+    own_name: str
+    """For one that was brought in, as its own experiment called it."""
     config: Config
     build: object
     """Equal for configs that run the same build."""
     model: ModelFile | None
     baseline: str | None
+    is_brought_in: bool
     lanes: Mapping[str, str]
     """By point."""
     refused: bool

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from agents.system.errors import InputError
+from agents.system.text_files import decoded
 from orchestrator.exchange.dips import with_dips_on_curves
 from orchestrator.exchange.readers import b70_lab, csv_rows, llama_bench, llama_benchy
 from orchestrator.exchange.readers.fields import BadLine, Fields, without_terminal_codes
@@ -30,9 +31,8 @@ def read_file(path: Path) -> ResultFile:
             f"{path}: larger than the limit of {LARGEST_FILE_BYTES >> 20} MiB. Split it, or cut "
             "out the log around the results."
         )
-    is_utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
     # Logs hold stray bytes. One inside a result is refused where that is read.
-    return read_text(path, content.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace"))
+    return read_text(path, decoded(content, errors="replace"))
 
 
 def read_text(path: Path, text: str) -> ResultFile:

@@ -6,7 +6,7 @@ from ruamel.yaml.scalarstring import LiteralScalarString
 
 from agents.system.errors import InputError
 from orchestrator.exchange.serving import Serving
-from orchestrator.spec.writing import yaml_text
+from orchestrator.spec.writing import as_yaml, quoted
 
 PORT = "${PORT}"
 _BARE = re.compile(r"[\w@%+=:,./-]+", re.ASCII)
@@ -27,7 +27,7 @@ def llama_swap_entry(serving: Serving, name: str, description: str) -> str:
         "description": description.replace("${", "$ {"),
         "cmd": LiteralScalarString("".join(" ".join(map(_quoted, line)) + "\n" for line in lines)),
     }
-    return yaml_text({"models": {name: entry | ({"env": variables} if variables else {})}})
+    return as_yaml(quoted({"models": {name: entry | ({"env": variables} if variables else {})}}))
 
 
 def _quoted(word: str) -> str:

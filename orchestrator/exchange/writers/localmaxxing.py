@@ -6,6 +6,7 @@ from statistics import geometric_mean, mean
 
 from pydantic import JsonValue
 
+from agents.protocol.backends import BACKENDS
 from agents.protocol.builds import GitSource
 from agents.protocol.config import Metric
 from agents.protocol.flags import settings_of
@@ -44,7 +45,7 @@ def localmaxxing_payload(facts: RecordFacts, hf_id: str | None) -> str:
         engineRepository=source.url
         if isinstance(source, GitSource) and re.match(r"https://[^@]*$", source.url)
         else None,
-        backend="rocm" if backend == "hip" else backend,
+        backend=BACKENDS[backend].ggml_name.lower(),
         quantization=facts.prepared.model.quantisation,
         hardware=_hardware(facts),
         tokSOut=_figure(facts, "decode_tps"),

@@ -5,6 +5,7 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from agents.protocol.backends import BACKENDS, BY_GGML_NAME
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import setting_of
 from agents.protocol.tensor_placement import with_shorthands_last
@@ -20,9 +21,9 @@ from orchestrator.spec.flags import (
     why_variable_refused,
 )
 from orchestrator.spec.load import expand
-from orchestrator.spec.writing import as_typed, comment, yaml_text
+from orchestrator.spec.writing import as_typed, as_yaml, comment, quoted
 
-_SELECTORS = {"cuda": "cuda", "rocm": "hip", "sycl": "sycl", "cpu": "cpu"}
+_SELECTORS = {ggml: name for ggml, name in BY_GGML_NAME.items() if BACKENDS[name].vendor}
 # The tools' own defaults, for the half of a request that a row does not give.
 _PROMPT_TOKENS, _OUTPUT_TOKENS = 2048, 32
 
@@ -106,7 +107,7 @@ def proof_spec(
         f"To prove {import_id}, imported from {measurement.tool}: {figure.value:.2f} "
         f"{figure.metric} at {test}, on {measurement.device or 'an unnamed device'}."
     )
-    text = comment(claim, *notes) + yaml_text(spec)
+    text = comment(claim, *notes) + as_yaml(quoted(spec))
     try:
         expand(Document.parse(Path("spec"), text))
     except InputError as error:

@@ -18,7 +18,7 @@ from agents.protocol.config import Point
 from agents.protocol.tensor_placement import with_shorthands_last
 from orchestrator.exchange.output import Output
 from orchestrator.exchange.record_facts import RecordFacts
-from orchestrator.spec.writing import as_typed, comment, yaml_text
+from orchestrator.spec.writing import as_typed, as_yaml, comment, quoted
 
 Section = dict[str, object]
 
@@ -52,7 +52,7 @@ def record_spec(facts: RecordFacts) -> Output:
     }
     notes = tuple(_notes(facts))
     identity = f"Fingerprint {record.fingerprint}, lane {record.lane}."
-    text = comment(f"{facts.in_words}.", identity, *notes) + yaml_text(spec)
+    text = comment(f"{facts.in_words}.", identity, *notes) + as_yaml(quoted(spec))
     return Output(text, notes, patches | prompts)
 
 

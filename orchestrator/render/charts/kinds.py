@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from orchestrator.model.figures import Estimate
-from orchestrator.render.tables import Tone
+from orchestrator.render.cells import Tone
 
 
 @dataclass(frozen=True)

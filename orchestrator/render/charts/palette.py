@@ -1,6 +1,6 @@
 """Charts are drawn in the light colours. A page's style sheet swaps each for its dark one."""
 
-from orchestrator.render.tables import Tone
+from orchestrator.render.cells import Tone
 
 PAPER = "#ffffff"
 INK = "#1c2128"

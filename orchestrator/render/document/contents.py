@@ -1,16 +1,17 @@
 """What a report says, in order: the conclusion, the evidence, and where it came from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC
-from itertools import takewhile
 
 from orchestrator.model import figures
-from orchestrator.render.blocks import Block, Breakdown, Chapter, Document, Sentences
+from orchestrator.render import cells
+from orchestrator.render.blocks import Block, Document, Section, Sentences
 from orchestrator.render.charts.kinds import Chart, Gain, Gains
 from orchestrator.render.document.provenance import provenance
 from orchestrator.render.studies.outline import sections_of
 from orchestrator.render.studies.verdicts import verdict_cell
-from orchestrator.render.tables import Cell, Table, table
+from orchestrator.render.tables import table
 from orchestrator.results.attempts import AttemptReport
 from orchestrator.results.experiment import ExperimentReport
 from orchestrator.results.report_data import ReportData
@@ -25,37 +26,18 @@ _UNFINISHED = {
 }
 
 
-def document_of(dossier: ReportData) -> Document:
-    report = dossier.report
-    chapters = [
-        Chapter(section.title, _charts_by_tables(_classes_folded(section.parts)))
-        for section in sections_of(report)
-    ]
-    reruns = [block for c in chapters if c.title == "Reruns" for block in c.blocks]
-    notes = [chapter for chapter in chapters if chapter.title == "Notes"]
-    studies = [chapter for chapter in chapters if chapter.title not in ("Reruns", "Notes")]
+def document_of(data: ReportData) -> Document:
+    report = data.report
+    sections = [replace(s, blocks=_charts_by_tables(s.blocks)) for s in sections_of(report)]
+    studies, notes = ([s for s in sections if s.kind == kind] for kind in ("study", "notes"))
+    reruns = [block for s in sections if s.kind == "reruns" for block in s.blocks]
     return Document(
         title=report.name,
         conclusion=_conclusion(report),
-        summary=_summary(dossier),
-        findings=(*studies, *_gains(report, studies), *_set_aside(report, reruns), *notes),
-        provenance=provenance(dossier),
+        summary=_summary(data),
+        findings=(*studies, *_gains(report, studies), *_set_aside(data, reruns), *notes),
+        provenance=provenance(data),
     )
-
-
-def _classes_folded(parts: Sequence[Block]) -> Sequence[Block]:
-    """A table for each class of prompt would bury what comes after it."""
-    tables = list(takewhile(lambda part: isinstance(part, Table), parts))
-    by_class = [part for part in tables if isinstance(part, Table)]
-    if len(by_class) < 3 or by_class[0].columns[0].header != "all prompts":
-        return parts
-    whole = by_class.pop(0)
-    names = ", ".join(part.columns[0].header for part in by_class)
-    return [
-        whole,
-        Breakdown(f"By class of prompt: {names}", tuple(by_class)),
-        *parts[len(tables) :],
-    ]
 
 
 def _charts_by_tables(parts: Sequence[Block]) -> tuple[Block, ...]:
@@ -75,21 +57,21 @@ def _conclusion(report: ExperimentReport) -> str:
     return " ".join(filter(None, said)) or "It has no result to give."
 
 
-def _summary(dossier: ReportData) -> tuple[str, ...]:
-    report = dossier.report
+def _summary(data: ReportData) -> tuple[str, ...]:
+    report = data.report
     device_s = sum(attempt.duration_s or 0 for attempt in report.attempts)
     return (
         report.id,
         f"{report.submitted_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
-        *dict.fromkeys(device.model for device in dossier.devices),
+        *dict.fromkeys(device.model for device in data.devices),
         figures.counted(len(report.attempts), "attempt"),
         f"{figures.duration(device_s)} of device time",
     )
 
 
-def _gains(report: ExperimentReport, studies: Sequence[Chapter]) -> list[Chapter]:
+def _gains(report: ExperimentReport, studies: Sequence[Section]) -> list[Section]:
     compared = [result for result in report.results if result.gain is not None and result.opponent]
-    has_lines = any(isinstance(block, Chart) for chapter in studies for block in chapter.blocks)
+    has_lines = any(isinstance(block, Chart) for section in studies for block in section.blocks)
     if has_lines and len({result.workload for result in compared}) > _MOST_POINTS_AS_ROWS:
         return []
     charts = []
@@ -99,7 +81,7 @@ def _gains(report: ExperimentReport, studies: Sequence[Chapter]) -> list[Chapter
             _gain_chart(device, own[at : at + _ROWS_IN_A_CHART], report.policy.margin)
             for at in range(0, len(own), _ROWS_IN_A_CHART)
         ]
-    return [Chapter("Paired gains", tuple(charts))] if charts else []
+    return [Section("Paired gains", tuple(charts))] if charts else []
 
 
 def _gain_chart(device: str, results: Sequence[Result], margin: float) -> Gains:
@@ -124,13 +106,13 @@ def _gain_chart(device: str, results: Sequence[Result], margin: float) -> Gains:
     return Gains(f"{over}: {where}", f"gain, with its interval{band}", rows, margin)
 
 
-def _set_aside(report: ExperimentReport, reruns: Sequence[Block]) -> list[Chapter]:
+def _set_aside(data: ReportData, reruns: Sequence[Block]) -> list[Section]:
+    report = data.report
     if not report.attempts:
         return []
     alike: dict[tuple[str, str, str], list[AttemptReport]] = {}
     for attempt in report.attempts:
-        told = attempt.reason and any(attempt.reason in sentence for sentence in report.reruns)
-        if (attempt.state != "ok" or attempt.reason) and not told:
+        if (attempt.state != "ok" or attempt.reason) and attempt.id not in data.explained:
             alike.setdefault((attempt.config, attempt.state, attempt.reason or ""), []).append(
                 attempt
             )
@@ -141,7 +123,9 @@ def _set_aside(report: ExperimentReport, reruns: Sequence[Block]) -> list[Chapte
                 config,
                 ", ".join(dict.fromkeys(str(attempt.round + 1) for attempt in own)),
                 # An attempt that ran well has a reason only if its samples were ruled invalid.
-                Cell("invalid" if state == "ok" else state, "bad" if state == "failed" else "poor"),
+                cells.text(
+                    "invalid" if state == "ok" else state, "bad" if state == "failed" else "poor"
+                ),
                 reason,
             ]
             for (config, state, reason), own in alike.items()
@@ -149,4 +133,4 @@ def _set_aside(report: ExperimentReport, reruns: Sequence[Block]) -> list[Chapte
         left=range(4),
     )
     blocks = (*reruns, *filter(None, [dropped]))
-    return [Chapter("Rerun or dropped", blocks or (Sentences(("No attempt was set aside.",)),))]
+    return [Section("Rerun or dropped", blocks or (Sentences(("No attempt was set aside.",)),))]

@@ -14,12 +14,12 @@ from markupsafe import Markup, escape
 
 from orchestrator.model import figures
 from orchestrator.render.blocks import Block, Document, around_commands, printable
+from orchestrator.render.cells import Cell
 from orchestrator.render.charts import drawing, palette
 from orchestrator.render.charts.kinds import Drawable
 from orchestrator.render.tables import Table
 
 _PACKAGE = "orchestrator.render.document"
-_WITH_INTERVAL = re.compile(r"([+−]?[\d.]+\S*) (\([^()]*\)[*†‡]?)")
 # A cell with more letters than this is a sentence, and may take several lines.
 _LONGEST_LABEL = 44
 _HALF_PAGE_LETTERS = 66
@@ -56,6 +56,7 @@ def templates(*other_packages: str) -> Environment:
         "day": lambda at: f"{at.astimezone(UTC):%Y-%m-%d}",
         "is_sentence": lambda text: len(text) > _LONGEST_LABEL and text.count(" ") > 3,
         "moment": _moment,
+        "name": _name,
         "prose": _prose,
         "svg": _svg,
     }
@@ -80,11 +81,15 @@ def _kind(block: Block) -> str:
     return type(block).__name__
 
 
-def _cell(text: str) -> Markup:
-    text = printable(text).strip()
-    if parts := _WITH_INTERVAL.fullmatch(text):
-        return Markup('<b>{}</b> <span class="interval">{}</span>').format(*parts.groups())
-    return Markup("/<wbr>").join(re.split(r"/(?=\w\w)", text))
+def _cell(cell: Cell) -> Markup:
+    if cell.interval:
+        return Markup('<b>{}</b> <span class="interval">{}</span>').format(cell.main, cell.interval)
+    return _name(cell.main)
+
+
+def _name(text: str) -> Markup:
+    """It may break at its slashes."""
+    return Markup("/<wbr>").join(re.split(r"/(?=\w\w)", printable(text).strip()))
 
 
 def _moment(at: datetime) -> str:

@@ -56,19 +56,14 @@ def as_markdown(document: Document, chart_stem: str | None) -> MarkdownReport:
         _prose(document.conclusion),
         f"<sub>{markdown_text(' · '.join(document.summary))}</sub>",
     ]
-    for chapter in (*document.findings, *document.provenance):
-        if own := [text for block in chapter.blocks if (text := written(block, chapter.title))]:
-            paragraphs += [f"### {markdown_text(chapter.title)}", *own]
+    for section in (*document.findings, *document.provenance):
+        if own := [text for block in section.blocks if (text := written(block, section.title))]:
+            paragraphs += [f"### {markdown_text(section.title)}", *own]
     return MarkdownReport(printable("\n\n".join(paragraphs)) + "\n", charts)
 
 
 def _table(table: Table) -> str:
-    text = markdown_table(
-        [column.header for column in table.columns],
-        [[cell.text for cell in row] for row in table.rows],
-        figures=[at for at, column in enumerate(table.columns) if column.align == "right"],
-    )
-    return "\n\n".join([text, *map(_prose, table.footnotes)])
+    return "\n\n".join([markdown_table(table), *map(_prose, table.footnotes)])
 
 
 def _sentences(sentences: Sentences) -> str:

@@ -8,28 +8,30 @@ from agents.protocol.builds import Build, BuildRequest, GitSource, TreeSource, d
 from agents.protocol.devices import Device
 from agents.protocol.models import ModelFile, ModelRequest
 from orchestrator.model import figures
-from orchestrator.render.blocks import Block, Chapter, Facts, Listing, Sentences
+from orchestrator.render import cells
+from orchestrator.render.blocks import Block, Facts, Listing, Section, Sentences
+from orchestrator.render.cells import Cell
 from orchestrator.render.document import commands
 from orchestrator.render.tables import Table, table
 from orchestrator.results.report_data import ReportData, Setup
 
 
-def provenance(dossier: ReportData) -> tuple[Chapter, ...]:
-    builds = _builds(dossier.setups)
-    setup: list[Block | None] = [hardware(dossier.devices)]
+def provenance(data: ReportData) -> tuple[Section, ...]:
+    builds = _builds(data.setups)
+    setup: list[Block | None] = [hardware(data.devices)]
     setup += [build_facts(title, request, build) for title, request, build in builds]
-    setup += _models(dossier.setups)
-    again = [*_spec(dossier), *_by_hand(builds), *_servers(dossier.setups)]
-    chapters = (
-        Chapter("Hardware, builds and models", tuple(filter(None, setup))),
-        Chapter("Reproduce it", tuple(again)),
+    setup += _models(data.setups)
+    again = [*_spec(data), *_by_hand(builds), *_servers(data.setups)]
+    sections = (
+        Section("Hardware, builds and models", tuple(filter(None, setup))),
+        Section("Reproduce it", tuple(again)),
     )
-    return tuple(chapter for chapter in chapters if chapter.blocks)
+    return tuple(section for section in sections if section.blocks)
 
 
 def hardware(devices: Sequence[Device]) -> Table | None:
-    def known(value: float | None, unit: str) -> str:
-        return figures.UNKNOWN if value is None else f"{value:g} {unit}"
+    def known(value: float | None, unit: str) -> Cell | None:
+        return None if value is None else Cell(value, f"{value:g} {unit}")
 
     return table(
         [
@@ -47,8 +49,8 @@ def hardware(devices: Sequence[Device]) -> Table | None:
                 device.model,
                 device.host,
                 device.arch,
-                device.driver or figures.UNKNOWN,
-                figures.size(device.vram_bytes),
+                device.driver or None,
+                cells.size(device.vram_bytes),
                 known(device.power_limit_w, "W"),
                 known(device.max_clock_mhz, "MHz"),
                 device.host_cpu or "",
@@ -108,7 +110,7 @@ def _builds(setups: Sequence[Setup]) -> _Builds:
     for (_, device), own in users.items():
         title = f"Build for {device}"
         if sum(device == other for _, other in users) > 1:
-            names = dict.fromkeys(setup.name.partition("/")[0] for setup, _ in own)
+            names = dict.fromkeys(setup.family for setup, _ in own)
             title += f" of {own[0][0].name if len(own) == 1 else ', '.join(names)}"
         named.append((title, own[0][0].config.build, own[0][1]))
     return named
@@ -125,18 +127,18 @@ def _models(setups: Sequence[Setup]) -> list[Facts]:
     return list(found.values())
 
 
-def _spec(dossier: ReportData) -> list[Block]:
-    if not dossier.spec_text.strip():
+def _spec(data: ReportData) -> list[Block]:
+    if not data.spec_text.strip():
         return []
-    file = PurePath(dossier.spec_path).name or "spec.yaml"
+    file = PurePath(data.spec_path).name or "spec.yaml"
     advice = (
-        f"With Paddock {dossier.paddock_version}, save the spec as {file} and run "
+        f"With Paddock {data.paddock_version}, save the spec as {file} and run "
         f"`paddock run {shlex.quote(file)}`."
     )
-    sources = [setup.config.build.source for setup in dossier.setups]
+    sources = [setup.config.build.source for setup in data.setups]
     if any(isinstance(s, GitSource) and s.ref and not s.commit.startswith(s.ref) for s in sources):
         advice += " A branch moves on: to build the same code, give the commit above as its ref."
-    return [Sentences((advice,)), Listing(file, "yaml", dossier.spec_text)]
+    return [Sentences((advice,)), Listing(file, "yaml", data.spec_text)]
 
 
 def _by_hand(builds: _Builds) -> Iterator[Listing]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from orchestrator.model import figures
+from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
-from orchestrator.render.tables import table
+from orchestrator.render.tables import Row, table
 from orchestrator.results.measured import grouped
 from orchestrator.results.noise import NoiseReport
 from orchestrator.results.studies.agreement import Agreement
@@ -13,11 +13,11 @@ from orchestrator.results.studies.agreement import Agreement
 def agreement_sections(agreements: Sequence[Agreement]) -> list[Section]:
     found = []
     for (device, cards), own in grouped(agreements, lambda a: (a.device, a.cards)).items():
-        rows = [
+        rows: list[Row] = [
             [
                 a.config,
-                figures.gain(a.speed),
-                *map(_exactly, (*a.acceptance, *a.accepted_per_step)),
+                cells.gain(a.speed),
+                *(cells.fixed(value, 3) for value in (*a.acceptance, *a.accepted_per_step)),
                 "same" if a.same_prompts else "different",
             ]
             for a in own
@@ -36,10 +36,6 @@ def agreement_sections(agreements: Sequence[Agreement]) -> list[Section]:
     return found
 
 
-def _exactly(value: float | None) -> str:
-    return figures.UNKNOWN if value is None else f"{value:.3f}"
-
-
 def noise_sections(noise: NoiseReport) -> list[Section]:
     interval = ""
     if noise.cv_low is not None and noise.cv_high is not None:
@@ -50,7 +46,7 @@ def noise_sections(noise: NoiseReport) -> list[Section]:
         table(
             ["pairs", "time to confirm", "smallest provable gain"],
             [
-                [str(p.pairs), figures.duration(p.seconds), figures.gain(p.gain)]
+                [cells.fixed(p.pairs), cells.duration(p.seconds), cells.gain(p.gain)]
                 for p in noise.provable
             ],
             left=(),

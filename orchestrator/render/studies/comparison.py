@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
 from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.studies.verdicts import gain_cell, reasons
-from orchestrator.render.tables import Cell, Table, table
-from orchestrator.results.measured import grouped, without_axis
+from orchestrator.render.tables import Table, table
+from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.comparison import Change, Comparison, Delta
 
@@ -48,7 +50,7 @@ def _labels(cells: Sequence[Delta]) -> list[str]:
     """The temperature alone, where nothing else varies."""
     names = [cell.workload or "" for cell in cells]
     if len({cell.temperature for cell in cells}) == len(cells) > 1:
-        rest = {without_axis(name, "temperature") for name in names}
+        rest = {cell.at_any_temperature for cell in cells}
         if len(rest) == 1:
             return [f"temperature {cell.temperature:g}" for cell in cells]
     return names
@@ -57,7 +59,11 @@ def _labels(cells: Sequence[Delta]) -> list[str]:
 def _table(
     heading: str, rows: Sequence[tuple[str, Delta]], note: str | None = None
 ) -> Table | None:
-    speed = "Δ speed" if any(row.metric == "ttft_ms" for _, row in rows) else "Δ t/s"
+    speed = (
+        "Δ speed"
+        if any(row.metric and METRICS[row.metric].unit != "t/s" for _, row in rows)
+        else "Δ t/s"
+    )
     return table(
         [heading, "Δ accepted length", speed],
         [[label, _cell(row.accepted_length), _cell(row.speed)] for label, row in rows],
@@ -67,14 +73,13 @@ def _table(
 
 def _cell(change: Change | None) -> Cell:
     if change is None:
-        return Cell(figures.UNKNOWN)
+        return gain_cell(None, beyond_noise=False)
     return gain_cell(change.gain, beyond_noise=change.beyond_noise)
 
 
 def _charts(cells: Sequence[Delta]) -> Iterator[Chart | None]:
     def line(cell: Delta) -> str:
-        rest = without_axis(cell.workload or "", "temperature")
-        return f"{cell.config} · {rest}"
+        return f"{cell.config} · {cell.at_any_temperature}"
 
     lines = grouped(cells, line)
     for label in ("Δ accepted length", "Δ t/s"):

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
+from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Table, table
-from orchestrator.results.measured import grouped, without_axis
+from orchestrator.results.measured import grouped
 from orchestrator.results.studies.datasets import DatasetResult
 
 
@@ -43,26 +46,29 @@ def _footnotes(rows: Sequence[DatasetResult]) -> Iterator[str]:
 
 def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | None:
     thinking = {None: "workload", True: "thinking on", False: "thinking off"}[rows[0].thinking]
-    units = "/".join(dict.fromkeys(figures.unit_of(row.metric) for row in rows))
+    units = "/".join(dict.fromkeys(METRICS[row.metric].unit for row in rows))
     return table(
         [thinking, "n", f"base\n{units}", units, "speedup\n(95% interval)", "accuracy", "copied"],
         [
             [
-                without_axis(row.workload, "thinking"),
-                str(row.problems),
-                figures.number(row.baseline_value),
-                figures.number(row.value),
-                figures.ratio(row.speedup) + "*" * _is_across_lanes(row),
-                " → ".join(
-                    figures.UNKNOWN if share is None else f"{share:.2f}"
-                    for share in (*(c.accuracy for c in row.controls[:1]), row.accuracy)
-                ),
-                figures.share(row.copied_share),
+                row.in_either_mode,
+                cells.fixed(row.problems),
+                cells.number(row.baseline_value),
+                cells.number(row.value),
+                cells.ratio(row.speedup).followed_by("*" * _is_across_lanes(row)),
+                _accuracy(row),
+                cells.share(row.copied_share),
             ]
             for row in rows
         ],
         footnotes=footnotes,
     )
+
+
+def _accuracy(row: DatasetResult) -> Cell:
+    shares = [*(control.accuracy for control in row.controls[:1]), row.accuracy]
+    known = next((share for share in reversed(shares) if share is not None), None)
+    return Cell(known, " → ".join(cells.fixed(share, 2).text for share in shares))
 
 
 def _flips(row: DatasetResult) -> Iterator[str]:

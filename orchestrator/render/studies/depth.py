@@ -1,13 +1,16 @@
 """Depth curves and llama-bench's tests, with configs side by side."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from orchestrator.model import figures
-from orchestrator.model.metrics import metric_name
-from orchestrator.render.blocks import Part, Section, section, sentences
+from orchestrator.model.metrics import METRICS
+from orchestrator.render import cells
+from orchestrator.render.blocks import Block, Section, section, sentences
+from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.studies.verdicts import ACROSS_LANES, gain_cell, reasons
-from orchestrator.render.tables import Cell, Table, table
+from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.depth import AtDepth, Curve, has_intervals, lead_of, measured_ends
@@ -26,29 +29,29 @@ def depth_sections(curves: Sequence[Curve], results: Sequence[Result]) -> list[S
     return found
 
 
-def _bench(curves: Sequence[Curve]) -> Iterator[Part | None]:
+def _bench(curves: Sequence[Curve]) -> Iterator[Block | None]:
     configs = dict.fromkeys(curve.config for curve in curves)
-    rows: dict[str, dict[str, str]] = {}
+    rows: dict[str, dict[str, Cell]] = {}
     for curve in curves:
         for point in curve.points:
             test = curve.name + (f" @ d{point.depth}" if point.depth else "")
-            rows.setdefault(test, {})[curve.config] = figures.estimate(point.figure)
+            rows.setdefault(test, {})[curve.config] = cells.number(point.figure)
         if curve.decay:
             rows.setdefault(f"{curve.name} decay", {})[curve.config] = _decay(curve)
     yield table(
         ["t/s (95% interval)", *map(_header, configs)],
-        [[test, *(row.get(c, figures.UNKNOWN) for c in configs)] for test, row in rows.items()],
+        [[test, *(row.get(c) for c in configs)] for test, row in rows.items()],
     )
     for name, own in grouped(curves, lambda curve: curve.name).items():
         yield _chart(own, f"{name} t/s")
 
 
-def _served(curves: Sequence[Curve]) -> Iterator[Part | None]:
+def _served(curves: Sequence[Curve]) -> Iterator[Block | None]:
     for metric, own in grouped(curves, lambda curve: curve.metric).items():
-        label = metric_name(metric)
+        label = METRICS[metric].label
         yield table(
             [f"{label}\nat depth", *(_header(curve.config) for curve in own)],
-            [*_rows(own, lambda p: figures.estimate(p.figure)), ["decay", *map(_decay, own)]],
+            [*_rows(own, lambda p: cells.number(p.figure)), ["decay", *map(_decay, own)]],
         )
         yield _gains([curve for curve in own if any(p.gain for p in curve.points)], label)
         yield _chart(own, label)
@@ -56,7 +59,7 @@ def _served(curves: Sequence[Curve]) -> Iterator[Part | None]:
     drafting = [curve for curve in decoding if any(point.acceptance for point in curve.points)]
     yield table(
         ["acceptance\nat depth", *(_header(curve.config) for curve in drafting)],
-        _rows(drafting, lambda point: figures.share(point.acceptance)),
+        _rows(drafting, lambda point: cells.share(point.acceptance)),
     )
 
 
@@ -79,22 +82,22 @@ def _gains(curves: Sequence[Curve], label: str) -> Table | None:
     )
 
 
-def _rows(curves: Sequence[Curve], cell: Callable[[AtDepth], str | Cell]) -> list[list[str | Cell]]:
-    cells = [{point.depth: cell(point) for point in curve.points} for curve in curves]
-    depths = sorted({depth for own in cells for depth in own})
-    return [[str(depth), *(own.get(depth, figures.UNKNOWN) for own in cells)] for depth in depths]
+def _rows(curves: Sequence[Curve], cell: Callable[[AtDepth], Cell]) -> list[Row]:
+    columns = [{point.depth: cell(point) for point in curve.points} for curve in curves]
+    depths = sorted({depth for own in columns for depth in own})
+    return [[cells.fixed(depth), *(own.get(depth) for own in columns)] for depth in depths]
 
 
 def _header(config: str) -> str:
     return config.replace("/", "\n/")
 
 
-def _decay(curve: Curve) -> str:
+def _decay(curve: Curve) -> Cell:
     first, last = measured_ends(curve)
     whole = (first, last) == (curve.points[0], curve.points[-1])
     if whole or curve.decay is None:
-        return figures.gain_with_interval(curve.decay)
-    return f"{figures.gain(curve.decay.value)} ({first.depth}→{last.depth})"
+        return cells.gain(curve.decay)
+    return replace(cells.gain(curve.decay), interval=f"({first.depth}→{last.depth})")
 
 
 def _chart(curves: Sequence[Curve], label: str) -> Chart | None:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from agents.protocol.config import Metric
-from orchestrator.model import figures
+from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.studies.verdicts import verdict_cell
-from orchestrator.render.tables import Cell, table
+from orchestrator.render.tables import Row, table
 from orchestrator.results.studies.ladder import Rung
 from orchestrator.results.studies.models import ModelPair
 
@@ -17,11 +17,11 @@ def ladder_sections(rungs: Sequence[Rung]) -> list[Section]:
     """Of one point on one model of card."""
     if not rungs:
         return []
-    rows: list[list[str | Cell]] = [
+    rows: list[Row] = [
         [
             rung.config,
-            f"{rung.canary_passed}/{rung.canary_total}" if rung.canary_total else figures.UNKNOWN,
-            *map(figures.number, (rung.first_request_tps, rung.after_ttft_tps, rung.wall_tps)),
+            f"{rung.canary_passed}/{rung.canary_total}" if rung.canary_total else None,
+            *map(cells.number, (rung.first_request_tps, rung.after_ttft_tps, rung.wall_tps)),
             verdict_cell(rung.verdict),
         ]
         for rung in rungs
@@ -35,7 +35,13 @@ def ladder_sections(rungs: Sequence[Rung]) -> list[Section]:
     headers = ["config", "canary", "first request\nafter TTFT t/s", "mean after\nTTFT t/s"]
     return section(
         f"Ladder · {rungs[0].workload} · {rungs[0].device}",
-        table([*headers, "wall\nt/s", "verdict"], rows, left=(0, -1), footnotes=notes),
+        table(
+            [*headers, "wall\nt/s", "verdict"],
+            rows,
+            left=(0, -1),
+            footnotes=notes,
+            ends_in_verdict=True,
+        ),
         sentences(map(_recipe, rungs)),
     )
 

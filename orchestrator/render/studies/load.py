@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from orchestrator.model import figures
+from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section
 from orchestrator.render.charts.kinds import Chart, chart, series
-from orchestrator.render.tables import table
+from orchestrator.render.tables import Row, table
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.concurrency import UnderLoad
 
@@ -16,14 +17,14 @@ def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
     headers += [f"{what}\np{p}" for what in ("TTFT", "whole") for p in (50, 90, 99)]
     for (device, name), own in grouped(loads, lambda row: (row.device, row.name)).items():
         by_config = grouped(own, lambda row: row.config)
-        rows = [
+        rows: list[Row] = [
             [
                 "" if at else config,
-                str(row.concurrency),
-                figures.number(row.total_tps.value),
-                figures.number(row.per_request_tps),
+                cells.fixed(row.concurrency),
+                cells.number(row.total_tps.value),
+                cells.number(row.per_request_tps),
                 *(
-                    f"{ms:.0f}" if ms >= 100 else figures.number(ms)
+                    cells.fixed(ms) if ms >= 100 else cells.number(ms)
                     for times in (row.ttft_ms, row.latency_ms)
                     for ms in (times.p50, times.p90, times.p99)
                 ),

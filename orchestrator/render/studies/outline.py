@@ -66,8 +66,8 @@ def sections_of(report: ExperimentReport) -> list[Section]:
         *easy_text_sections(studies.loops, studies.copying),
         *agreement_sections(studies.card_agreement),
         *(found for noise in report.noise for found in cards.noise_sections(noise)),
-        *section("Reruns", sentences(report.reruns)),
-        *section("Notes", sentences(report.notes)),
+        *section("Reruns", sentences(report.reruns), kind="reruns"),
+        *section("Notes", sentences(report.notes), kind="notes"),
     ]
 
 

@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.decide.checks.greedy import Finding
 from orchestrator.model import figures
-from orchestrator.model.metrics import metric_name
+from orchestrator.model.metrics import METRICS
+from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
-from orchestrator.render.tables import Cell, Table, table
+from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.determinism import Determinism
 from orchestrator.results.studies.quality import Price, by_reference
 
 _FINDINGS: dict[Finding, Cell] = {
-    "identical": Cell("identical"),
-    "near-tie": Cell("near-tie: benign"),
-    "wide gap": Cell("wide gap: ALARM", "bad"),
-    "unknown": Cell("gap unknown", "poor"),
+    "identical": cells.text("identical"),
+    "near-tie": cells.text("near-tie: benign"),
+    "wide gap": cells.text("wide gap: ALARM", "bad"),
+    "unknown": cells.text("gap unknown", "poor"),
 }
 _WHERE: dict[Finding, str] = {
     "near-tie": "at a near-tie",
@@ -54,11 +56,11 @@ def _summaries(checks: Sequence[Determinism]) -> Iterator[str]:
 
 def _divergences(checks: Sequence[Determinism]) -> Table | None:
     several = len({check.workload for check in checks}) > 1
-    rows: list[list[str | Cell]] = [
+    rows: list[Row] = [
         [
             "" if at else check.config + (f" at {check.workload}" if several else ""),
             prompt.prompt,
-            "" if prompt.char is None else str(prompt.char),
+            "" if prompt.char is None else cells.fixed(prompt.char),
             _gap(prompt.top2_gap_nats),
             "" if prompt.taken_gap_nats == prompt.top2_gap_nats else _gap(prompt.taken_gap_nats),
             _FINDINGS[prompt.finding],
@@ -79,8 +81,8 @@ def _divergences(checks: Sequence[Determinism]) -> Table | None:
     )
 
 
-def _gap(nats: float | None) -> str:
-    return "" if nats is None else f"{nats:.3f}"
+def _gap(nats: float | None) -> Cell | str:
+    return "" if nats is None else cells.fixed(nats, 3)
 
 
 def quality_sections(prices: Sequence[Price]) -> list[Section]:
@@ -90,7 +92,7 @@ def quality_sections(prices: Sequence[Price]) -> list[Section]:
         for found in section(
             f"Speed, memory and quality · {workload} · {device}",
             table(
-                ["config", metric_name(own[0].metric), "gain", "memory", "KL", "same top\ntoken"],
+                ["config", METRICS[own[0].metric].label, "gain", "memory", "KL", "same top\ntoken"],
                 map(_price_row, sorted(own, key=lambda price: price.kl)),
                 footnotes=[
                     f"KL is how far the output is from that of {reference}'s lane, in nats; less "
@@ -102,13 +104,13 @@ def quality_sections(prices: Sequence[Price]) -> list[Section]:
     ]
 
 
-def _price_row(price: Price) -> list[str]:
+def _price_row(price: Price) -> Row:
     is_reference = price.config == price.reference
     return [
         price.config,
-        figures.number(price.value),
-        f"{figures.gain(price.gain.value)}*" if price.gain else "",
-        figures.size(price.memory_bytes),
-        "reference" if is_reference else f"{price.kl:.4f}",
-        "" if is_reference else figures.share(price.same_top_token),
+        cells.number(price.value),
+        cells.gain(price.gain.value).followed_by("*") if price.gain else "",
+        cells.size(price.memory_bytes),
+        "reference" if is_reference else cells.fixed(price.kl, 4),
+        "" if is_reference else cells.share(price.same_top_token),
     ]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from orchestrator.model import figures
-from orchestrator.render.blocks import Section, section, sentences
-from orchestrator.render.tables import Table, table
+from orchestrator.render import cells
+from orchestrator.render.blocks import Block, Breakdown, Section, section, sentences
+from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.draft_lengths import BestLength
 from orchestrator.results.studies.easy_text import Copying, LoopingPrompt
@@ -20,14 +21,14 @@ def draft_length_sections(bests: Sequence[BestLength]) -> list[Section]:
     groups = grouped(bests, lambda best: (best.device, best.among[0]))
     for (device, first), own in groups.items():
         which = f" · {first} and its like" if sum(d == device for d, _ in groups) > 1 else ""
-        rows = [
+        rows: list[Row] = [
             [
                 ": ".join(filter(None, [best.workload, best.prompt_class])),
-                str(best.n_max),
-                figures.number(best.decode_tps),
-                figures.gain(best.over_plain.value if best.over_plain else None),
-                str(best.runner_up_n_max),
-                figures.gain(best.lead.value if best.lead else None),
+                cells.fixed(best.n_max),
+                cells.number(best.decode_tps),
+                cells.gain(best.over_plain.value if best.over_plain else None),
+                cells.fixed(best.runner_up_n_max),
+                cells.gain(best.lead.value if best.lead else None),
                 best.finding,
             ]
             for best in own
@@ -93,10 +94,14 @@ def speculation_sections(rows: Sequence[Drafting]) -> list[Section]:
     """Of one point on one model of card."""
     if not rows:
         return []
-    return section(
-        f"Speculation · {rows[0].workload} · {rows[0].device}",
-        *(_table(own) for own in grouped(rows, lambda row: row.prompt_class).values()),
-    )
+    classes = grouped(rows, lambda row: row.prompt_class)
+    whole, *by_class = filter(None, map(_table, classes.values()))
+    parts: Sequence[Block] = by_class
+    if len(by_class) > 1:
+        # A table for each would bury what comes after it.
+        names = ", ".join(filter(None, classes))
+        parts = [Breakdown(f"By class of prompt: {names}", tuple(by_class))]
+    return section(f"Speculation · {rows[0].workload} · {rows[0].device}", whole, *parts)
 
 
 def _table(rows: Sequence[Drafting]) -> Table | None:
@@ -109,11 +114,11 @@ def _table(rows: Sequence[Drafting]) -> Table | None:
         [
             [
                 row.config,
-                figures.number(row.decode_tps.value),
-                figures.number(row.accepted_per_step),
-                figures.number(row.mean_draft_length),
-                figures.share(row.acceptance),
-                figures.gain_with_interval(row.over_plain),
+                cells.number(row.decode_tps.value),
+                cells.number(row.accepted_per_step),
+                cells.number(row.mean_draft_length),
+                cells.share(row.acceptance),
+                cells.gain(row.over_plain),
             ]
             for row in rows
         ],

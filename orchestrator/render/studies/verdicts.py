@@ -1,14 +1,16 @@
 """Each point's figures and verdicts."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from agents.protocol.config import Metric
-from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
-from orchestrator.model.metrics import METRIC_HEADERS, metric_name
+from orchestrator.model.metrics import METRICS
+from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.cells import Cell, Tone
 from orchestrator.render.charts.kinds import Chart, Level, chart, series
-from orchestrator.render.tables import Cell, Table, Tone, table
+from orchestrator.render.tables import Table, table
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import PresentVerdict, Result
 from orchestrator.results.studies.sweeps import Sweep
@@ -27,7 +29,7 @@ ACROSS_LANES = "* Across lanes: the ratio describes, and proves nothing."
 def sweep_charts(sweeps: Sequence[Sweep]) -> Iterator[Chart | None]:
     """Of one point on one model of card."""
     for axis, own in grouped(sweeps, lambda sweep: sweep.axis).items():
-        label = metric_name(own[0].metric)
+        label = METRICS[own[0].metric].label
         levels = {s.baseline: s.baseline_value for s in own}
         yield chart(
             Chart(
@@ -50,15 +52,16 @@ def sweep_charts(sweeps: Sequence[Sweep]) -> Iterator[Chart | None]:
 
 
 def verdict_cell(verdict: PresentVerdict) -> Cell:
-    return Cell(verdict, _TONES.get(verdict, "plain"))
+    return cells.text(verdict, _TONES.get(verdict, "plain"))
 
 
 def gain_cell(gain: Estimate | None, *, beyond_noise: bool) -> Cell:
+    cell = cells.gain(gain)
     if gain is None:
-        return Cell(figures.UNKNOWN)
+        return cell
     if not beyond_noise:
-        return Cell(f"~ {figures.gain_with_interval(gain)}", "faint")
-    return Cell(figures.gain_with_interval(gain), "good" if gain.value > 0 else "poor")
+        return Cell(gain, f"~ {cell.text}", tone="faint")
+    return replace(cell, tone="good" if gain.value > 0 else "poor")
 
 
 def verdict_sections(
@@ -70,7 +73,7 @@ def verdict_sections(
     """Of one point on one model of card. A follow-up is read against the record."""
     first = results[0]
     models = dict.fromkeys(result.model for result in results if result.model)
-    others = [m for m in METRIC_HEADERS if m != first.metric and m not in shown_elsewhere]
+    others = [m for m in METRICS if m != first.metric and m not in shown_elsewhere]
     return section(
         " · ".join([first.workload, *models, first.device]),
         _figures(results, follow_up),
@@ -81,7 +84,7 @@ def verdict_sections(
 
 
 def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
-    name = metric_name(results[0].metric)
+    name = METRICS[results[0].metric].label
     return table(
         [
             "config",
@@ -95,18 +98,19 @@ def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
         [
             [
                 result.config + ("†" if result.depends_on_history else ""),
-                figures.estimate(result.figure),
-                figures.number(result.accepted_per_step),
-                figures.share(result.acceptance),
-                figures.size(result.memory_bytes),
-                figures.gain(result.gain) if follow_up else _against_baseline(result),
-                Cell(f"{result.verdict}, ALARM", "bad")
+                cells.number(result.figure),
+                cells.number(result.accepted_per_step),
+                cells.share(result.acceptance),
+                cells.size(result.memory_bytes),
+                cells.gain(result.gain) if follow_up else _against_baseline(result),
+                cells.text(f"{result.verdict}, ALARM", "bad")
                 if result.alarm
                 else verdict_cell(result.verdict),
             ]
             for result in results
         ],
         left=(0, -1),
+        ends_in_verdict=True,
         footnotes=[
             ACROSS_LANES if any(map(_crosses_lanes, results)) and not follow_up else None,
             "† Depends on what the server had been asked before."
@@ -120,16 +124,16 @@ def _other_figures(results: Sequence[Result], metrics: Sequence[Metric]) -> Tabl
     return table(
         [
             "other figures",
-            *(METRIC_HEADERS[metric] for metric in metrics),
+            *(METRICS[metric].header for metric in metrics),
             "tokens\nper J",
             "copied",
         ],
         [
             [
                 result.config,
-                *(figures.number(result.metrics.get(metric)) for metric in metrics),
-                figures.number(result.tokens_per_joule),
-                figures.share(result.copied_share),
+                *(cells.number(result.metrics.get(metric)) for metric in metrics),
+                cells.number(result.tokens_per_joule),
+                cells.share(result.copied_share),
             ]
             for result in results
         ],
@@ -153,7 +157,7 @@ def _crosses_lanes(result: Result) -> bool:
     return result.vs_baseline is not None and not result.same_lane_as_baseline
 
 
-def _against_baseline(result: Result) -> str:
+def _against_baseline(result: Result) -> Cell:
     if result.config == result.baseline:
-        return "base"
-    return figures.gain(result.vs_baseline) + ("*" if _crosses_lanes(result) else "")
+        return cells.text("base")
+    return cells.gain(result.vs_baseline).followed_by("*" * _crosses_lanes(result))

@@ -2,34 +2,37 @@
 
 from collections.abc import Sequence
 
-from rich.text import Text
-
 from agents.models.summary import Inspection, ModelSummary
 from agents.service.doctor import DeviceReport, HostReport
 from orchestrator.gc.collection import UNCLAIMED, Collection
 from orchestrator.model import figures
 from orchestrator.model.figures import counted, size
-from orchestrator.render.terminal.page import Page, inert
+from orchestrator.render import cells
+from orchestrator.render.cells import Cell
+from orchestrator.render.tables import Row, Table
+from orchestrator.render.terminal.page import Page
 
 
 def print_devices(page: Page, devices: Sequence[DeviceReport]) -> None:
     page.table(
-        ["id", "model", "arch", "backend", "free", "°C", "MHz", "W"],
-        [
+        Table.of(
+            ["id", "model", "arch", "backend", "free", "°C", "MHz", "W"],
             [
-                device.id,
-                device.model,
-                device.arch,
-                device.backend,
-                figures.size(device.reading.memory_free_bytes),
-                _whole(device.reading.temperature_c),
-                _whole(device.reading.clock_mhz),
-                _whole(device.reading.power_w),
-            ]
-            for device in devices
-        ],
-        figures=range(4, 8),
-        foldable=(0, 1),
+                [
+                    device.id,
+                    device.model,
+                    device.arch,
+                    device.backend,
+                    cells.size(device.reading.memory_free_bytes),
+                    cells.fixed(device.reading.temperature_c),
+                    cells.fixed(device.reading.clock_mhz),
+                    cells.fixed(device.reading.power_w),
+                ]
+                for device in devices
+            ],
+            right=range(4, 8),
+            folds=(0, 1),
+        )
     )
     for device in devices:
         if blind := [guard.guard for guard in device.guards if not guard.works]:
@@ -48,33 +51,31 @@ def print_diagnosis(page: Page, report: HostReport) -> None:
         facts += [f"{figures.size(device.vram_bytes)} VRAM"] * bool(device.vram_bytes)
         facts += [f"driver {device.driver}"] * bool(device.driver)
         page.heading(f"{device.model} ({device.id}): {', '.join(facts)}")
-        rows: list[list[str | Text]] = []
+        rows: list[Row] = []
         if device.toolchain:
             rows.append(["toolchain", _works(device.toolchain.works), device.toolchain.detail])
         for guard in device.guards:
             detail = guard.detail + (f". {guard.fix}" if guard.fix else "")
             rows.append([guard.guard, _works(guard.works), detail])
-        page.table(["check", "works", ""], rows, foldable=(2,))
+        page.table(Table.of(["check", "works", ""], rows, folds=(2,)))
     if report.problems:
         page.heading("Problems")
         page.sentences(report.problems)
 
 
-def _works(works: bool) -> Text:
-    return inert("yes", "green") if works else inert("no", "yellow")
-
-
-def _whole(reading: float | None) -> str:
-    return figures.UNKNOWN if reading is None else f"{reading:.0f}"
+def _works(works: bool) -> Cell:
+    return cells.text("yes", "good") if works else cells.text("no", "poor")
 
 
 def print_inspection(page: Page, report: Inspection) -> None:
     models = [report, report.draft] if report.draft else [report]
     columns = [_model_facts(model) for model in models]
     page.table(
-        ["", "model", "drafter"][: len(models) + 1],
-        [[name, *(column[name] for column in columns)] for name in columns[0]],
-        foldable=(1, 2),
+        Table.of(
+            ["", "model", "drafter"][: len(models) + 1],
+            [[name, *(column[name] for column in columns)] for name in columns[0]],
+            folds=(1, 2),
+        )
     )
     for model in models:
         if model.unknown_tensor_types:
@@ -114,13 +115,20 @@ def print_collection(page: Page, collection: Collection) -> None:
     shown = [*collection.kept, *collection.removed] if collection.dry_run else collection.removed
     if shown:
         page.table(
-            ["what", "size", "outcome", "path"],
-            [
-                [e.kind, size(e.size_bytes), f"kept: {e.reason}" if e.reason else done, e.path]
-                for e in shown
-            ],
-            figures=(1,),
-            foldable=(2, 3),
+            Table.of(
+                ["what", "size", "outcome", "path"],
+                [
+                    [
+                        e.kind,
+                        cells.size(e.size_bytes),
+                        f"kept: {e.reason}" if e.reason else done,
+                        e.path,
+                    ]
+                    for e in shown
+                ],
+                right=(1,),
+                folds=(2, 3),
+            )
         )
         page.line()
     kept_bytes = sum(entry.size_bytes for entry in collection.kept)

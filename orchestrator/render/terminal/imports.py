@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from orchestrator.exchange.imports import ImportedFigure
-from orchestrator.model.figures import UNKNOWN
+from orchestrator.render import cells
 from orchestrator.render.imported import setup_in_words, short_id, varied_settings
+from orchestrator.render.tables import Row, Table
 from orchestrator.render.terminal.page import Page
 
 
@@ -25,19 +26,19 @@ def print_imported(page: Page, figures: Sequence[ImportedFigure]) -> None:
 
 def _print_table(page: Page, group: Sequence[ImportedFigure]) -> None:
     varied = varied_settings(group)
-    rows = [
+    rows: list[Row] = [
         [
             short_id(figure),
             _test_in_words(figure),
             figure.metric + (" (median)" if figure.statistic == "median" else ""),
-            f"{figure.value:.2f}",
-            UNKNOWN if figure.deviation is None else f"{figure.deviation:.2f}",
+            cells.fixed(figure.value, 2),
+            cells.fixed(figure.deviation, 2),
             " ".join(filter(None, (settings, "DIP" if figure.dip else None))),
         ]
         for figure, settings in zip(group, varied, strict=True)
     ]
     headers = ["id", "test", "metric", "value", "±", "settings" if any(varied) else ""]
-    page.table(headers, rows, figures=(3, 4), foldable=(1, 5))
+    page.table(Table.of(headers, rows, right=(3, 4), folds=(1, 5)))
 
 
 def _test_in_words(figure: ImportedFigure) -> str:

@@ -18,7 +18,7 @@ from agents.system.secrecy import Secrets
 from orchestrator.decide.trial_estimate import expected_trials
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.model import figures
-from orchestrator.model.metrics import figure
+from orchestrator.model.metrics import METRICS, figure
 from orchestrator.render.terminal.page import Page, inert
 from orchestrator.results.status import FinishedAttempt, JobStatus
 from orchestrator.scheduler.jobs import Work
@@ -133,7 +133,7 @@ class LiveProgress(Observer):
         metric = trial.points[0].metric
         value = figure(metric, attempt.measurements[0].samples)
         outlook = "" if self._live else f" [{self._outlook()}]"
-        self.note(f"{trial.label}: {figures.number(value)} {figures.unit_of(metric)}{outlook}")
+        self.note(f"{trial.label}: {figures.number(value)} {METRICS[metric].unit}{outlook}")
 
     def finished(self, attempt: FinishedAttempt) -> None:
         """As `attempted`, for one that the head told of."""
@@ -142,7 +142,7 @@ class LiveProgress(Observer):
         elif attempt.metric is None:
             self.note(f"{attempt.label}: output check done")
         else:
-            unit = figures.unit_of(attempt.metric)
+            unit = METRICS[attempt.metric].unit
             self.note(f"{attempt.label}: {figures.number(attempt.value)} {unit}")
 
     def jobs(self, jobs: Sequence[JobStatus]) -> None:

@@ -8,6 +8,7 @@ from agents.protocol.config import Point
 from agents.protocol.flags import values_of
 from agents.workloads.selection import timed_per_round
 from orchestrator.model import figures
+from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
 from orchestrator.results.preview import ConfigPreview, DevicePreview, Preview
 from orchestrator.results.preview_parts import Part
@@ -30,7 +31,9 @@ def print_preview(page: Page, preview: Preview) -> None:
     page.sentences(list(map(_workload, preview.workloads)) or ["The record's own [unresolved]"])
     for device, configs in groupby(preview.configs, key=lambda config: config.device):
         page.heading(f"Configs on {device}" if device else "Configs, before `for` and `only`")
-        page.table(["config", "build", "model", "settings"], map(_config, configs), foldable=(0, 3))
+        page.table(
+            Table.of(["config", "build", "model", "settings"], map(_config, configs), folds=(0, 3))
+        )
     if preview.fastest_plain:
         page.line("Gains will be shown against whichever plain config proves fastest.")
     page.heading("Trials")

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
+from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
 from orchestrator.results.config_diff import Basis, ConfigDiff, Figure, FigurePair, Side
 from orchestrator.results.lane_history import LaneHistory, RecordStep
@@ -29,7 +31,7 @@ def print_history(page: Page, history: LaneHistory) -> None:
         figure = figures.with_interval(step.value, step.low, step.high)
         page.heading(f"{_day(step.set_at)}  {step.record_id}  {step.config}  ({step.state})")
         page.line(
-            f"{figure} {figures.unit_of(step.metric)} in {step.experiment_name} ({step.experiment})"
+            f"{figure} {METRICS[step.metric].unit} in {step.experiment_name} ({step.experiment})"
         )
         page.sentences(_story(step))
     if len(history.records) > 1:
@@ -67,13 +69,13 @@ def print_diff(page: Page, diff: ConfigDiff) -> None:
     page.line()
     if diff.differences:
         rows = [(d.name, d.before or "unset", d.after or "unset") for d in diff.differences]
-        page.table(["setting", "A", "B"], rows, foldable=(0, 1, 2))
+        page.table(Table.of(["setting", "A", "B"], rows, folds=(0, 1, 2)))
     else:
         page.line("The same source, build, models, flags and environment.")
     if diff.figures:
         page.line()
         rows_of_figures = [_row(pair) for pair in diff.figures]
-        page.table(["workload", "A", "B", "B over A"], rows_of_figures, figures=(1, 2, 3))
+        page.table(Table.of(["workload", "A", "B", "B over A"], rows_of_figures, right=(1, 2, 3)))
     page.sentences([*dict.fromkeys(_remarks(diff)), *diff.notes])
 
 
@@ -96,7 +98,7 @@ def _row(pair: FigurePair) -> tuple[str, ...]:
 def _figure(figure: Figure | None) -> str:
     if figure is None or figure.value is None:
         return figures.UNKNOWN
-    return f"{figures.number(figure.value)} {figures.unit_of(figure.metric)}"
+    return f"{figures.number(figure.value)} {METRICS[figure.metric].unit}"
 
 
 def _remarks(diff: ConfigDiff) -> Iterator[str]:
@@ -134,9 +136,7 @@ def print_rechecks(page: Page, rechecks: Sequence[Recheck], asked: int) -> None:
         if recheck.value is not None:
             then = figures.with_interval(record.value, record.low, record.high)
             now = figures.with_interval(recheck.value, recheck.low, recheck.high)
-            said.insert(
-                0, f"Today {now} {figures.unit_of(record.metric)}; when it was set, {then}."
-            )
+            said.insert(0, f"Today {now} {METRICS[record.metric].unit}; when it was set, {then}.")
         if record.changed_since:
             said.append(f"Since it was set: {'; '.join(record.changed_since)}.")
         if recheck.experiment:

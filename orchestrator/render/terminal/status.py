@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from agents.service.head import Unreachable
 from orchestrator.cluster.launching import Started
-from orchestrator.model import figures
+from orchestrator.render import cells
+from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
 from orchestrator.results.status import JobStatus, Status
 
@@ -42,20 +43,22 @@ def print_status(page: Page, status: Status) -> None:
 
 def _print_experiments(page: Page, status: Status) -> None:
     page.table(
-        ["id", "name", "state", "attempts", "device time", "submitted"],
-        [
+        Table.of(
+            ["id", "name", "state", "attempts", "device time", "submitted"],
             [
-                experiment.id,
-                experiment.name + (f" (priority {p})" if (p := experiment.priority) else ""),
-                experiment.state,
-                str(experiment.attempts),
-                figures.duration(experiment.device_time_s),
-                f"{experiment.submitted_at.astimezone():%Y-%m-%d %H:%M}",
-            ]
-            for experiment in status.experiments
-        ],
-        figures=(3, 4),
-        foldable=(1,),
+                [
+                    experiment.id,
+                    experiment.name + (f" (priority {p})" if (p := experiment.priority) else ""),
+                    experiment.state,
+                    cells.fixed(experiment.attempts),
+                    cells.duration(experiment.device_time_s),
+                    f"{experiment.submitted_at.astimezone():%Y-%m-%d %H:%M}",
+                ]
+                for experiment in status.experiments
+            ],
+            right=(3, 4),
+            folds=(1,),
+        )
     )
     page.sentences(f"{e.id} waits: {e.waiting}." for e in status.experiments if e.waiting)
     page.sentences(f"{e.id} failed: {e.error}" for e in status.experiments if e.error)
@@ -73,7 +76,7 @@ def _print_hosts(page: Page, status: Status) -> None:
             doing = [f"last heard {host.seen_at.astimezone():%Y-%m-%d %H:%M}"]
         rows.append([host.name, host.state, ", ".join(counted) or "CPU", "\n".join(doing)])
     if rows:
-        page.table(["host", "state", "cards", "doing"], rows, foldable=(0, 2, 3))
+        page.table(Table.of(["host", "state", "cards", "doing"], rows, folds=(0, 2, 3)))
     else:
         page.line(f"No host has joined. On each, run `paddock join {status.head}`.")
     page.sentences(f"{h.name} was turned away. {h.problem}" for h in status.hosts if h.problem)

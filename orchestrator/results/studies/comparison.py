@@ -12,6 +12,7 @@ from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import speculation
 from orchestrator.results.measured import Counted, Measured, grouped
 from orchestrator.results.result import Results
+from orchestrator.results.unlisted import PartlyListed
 
 
 class Change(Frozen):
@@ -21,7 +22,7 @@ class Change(Frozen):
     """Allowing for how many are read beside it."""
 
 
-class Delta(Frozen):
+class Delta(PartlyListed):
     """One cell; or a pool of them, in which what varies is None."""
 
     device: str | None = None
@@ -35,6 +36,10 @@ class Delta(Frozen):
     accepted_length: Change | None = None
     speed: Change | None = None
     """In the metric; for `ttft_ms` too, more is better."""
+    at_any_temperature: str | None = None
+    """The workload's name without its temperature."""
+
+    unlisted = ("at_any_temperature",)
 
 
 class Comparison(Frozen):
@@ -71,15 +76,16 @@ def comparison_of(cards: Sequence[tuple[Measured, Results]]) -> Comparison | Non
 
 
 def _cells(measured: Measured, results: Results) -> Iterator[_Cell]:
-    heads = {config.name for config in measured.plan.configs if config.side == "head"}
+    heads = {row.name for row in measured.past.configs if row.origin.side == "head"}
     for (config, point), result in results.items():
         base = result.baseline
         if config in heads and base and (base, point) in results:
             where = Delta(
                 device=measured.device,
-                config="/".join(part for part in config.split("/") if part != "head"),
+                config=config.removesuffix("/head"),
                 model=result.model,
                 workload=point,
+                at_any_temperature=measured.plan.origins[point].name_without("temperature"),
                 temperature=measured.plan.point(point).temperature,
                 metric=result.metric,
             )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
 from orchestrator.results.measured import grouped
 from orchestrator.results.record_fates import fates
 from orchestrator.results.result import Result
@@ -69,7 +70,7 @@ def _verdicts(results: Sequence[Result], studies: Studies, promote: bool) -> Ite
             yield from _over_plain(lane, studies)
     elif len(lanes) <= _MOST_TOLD and not studies.concurrency:
         for result in results:
-            figure = f"{figures.estimate(result.figure)} {figures.unit_of(result.metric)}"
+            figure = f"{figures.estimate(result.figure)} {METRICS[result.metric].unit}"
             yield f"{result.config} gives {figure} at {result.workload}."
 
 

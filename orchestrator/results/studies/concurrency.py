@@ -7,7 +7,7 @@ from agents.system.frozen import Frozen
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import Percentiles, load
-from orchestrator.results.measured import Measured, figure_over, grouped, without_axis
+from orchestrator.results.measured import Measured, figure_over, grouped
 from orchestrator.results.result import Results, figure_trials
 
 
@@ -27,7 +27,7 @@ class UnderLoad(Frozen):
 
 def loads_of(measured: Measured, results: Results) -> Iterator[UnderLoad]:
     def name_of(point: Point) -> str:
-        return without_axis(point.name, "concurrency")
+        return measured.plan.origins[point.name].name_without("concurrency")
 
     concurrent = {name_of(point) for point in measured.plan.points if point.concurrency > 1}
     for result in results.values():

@@ -10,6 +10,7 @@ from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.results.measured import Measured, grouped
 from orchestrator.results.result import Results, copied_share
+from orchestrator.results.unlisted import PartlyListed
 
 
 class AgainstControl(Frozen):
@@ -23,7 +24,7 @@ class AgainstControl(Frozen):
     """Of so many losses, by McNemar's exact test, one-sided."""
 
 
-class DatasetResult(Frozen):
+class DatasetResult(PartlyListed):
     device: str
     workload: str
     config: str
@@ -42,6 +43,10 @@ class DatasetResult(Frozen):
     """Answers that met the limit on their length."""
     controls: tuple[AgainstControl, ...]
     copied_share: float | None
+    in_either_mode: str = ""
+    """The workload's name without its `thinking`."""
+
+    unlisted = ("in_either_mode",)
 
 
 def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]:
@@ -68,6 +73,7 @@ def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]
         yield DatasetResult(
             device=measured.device,
             workload=name,
+            in_either_mode=measured.plan.origins[name].name_without("thinking"),
             config=config,
             thinking=point.thinking,
             problems=len(point.problems),

@@ -9,7 +9,7 @@ from orchestrator.decide.intervals import Mean
 from orchestrator.decide.pooling import beyond_noise
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
-from orchestrator.model.metrics import metric_name
+from orchestrator.model.metrics import METRICS
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over, grouped, mean_of
 from orchestrator.results.result import Result, Results, figure_trials
 
@@ -45,7 +45,7 @@ class Curve(Frozen):
 
 def curves_of(measured: Measured, results: Results) -> Iterator[Curve]:
     def shape(point: Point) -> tuple[str, str]:
-        workload = measured.plan.origin_of(point.name).workload
+        workload = measured.plan.origins[point.name].workload
         return workload, point.model_dump_json(exclude={"name", "depth", "problems"})
 
     for points in grouped(measured.plan.points, shape).values():
@@ -67,15 +67,14 @@ def curves_of(measured: Measured, results: Results) -> Iterator[Curve]:
 def _against(measured: Measured, result: Result, configs: Sequence[str]) -> str | None:
     if result.baseline in configs and result.baseline != result.config:
         return result.baseline
-    return configs[0] if result.baseline and result.config != configs[0] else None
+    is_own = not measured.past.config(result.config).is_brought_in
+    return configs[0] if is_own and result.config != configs[0] else None
 
 
 def _name(measured: Measured, point: Point) -> str:
     if point.llama_bench:
         return f"pp{point.prompt_tokens}" if point.prompt_tokens else f"tg{point.tokens}"
-    origin = measured.plan.origin_of(point.name)
-    swept = (f"{axis}={label}" for axis, label in origin.swept.items() if axis != "depth")
-    return "/".join([origin.workload, *swept])
+    return measured.plan.origins[point.name].name_without("depth")
 
 
 def _curve(
@@ -147,7 +146,7 @@ def lead_of(curve: Curve) -> str | None:
     compared = [point for point in curve.points if point.gain]
     if not compared:
         return None
-    what = curve.name if curve.llama_bench else metric_name(curve.metric).removesuffix(" t/s")
+    what = curve.name if curve.llama_bench else METRICS[curve.metric].label.removesuffix(" t/s")
     clear = (point for point in compared if point.beyond_noise)
     sides = grouped(clear, lambda p: "ahead" if p.gain and p.gain.value > 0 else "behind")
     if not has_intervals([curve]):

@@ -32,15 +32,14 @@ class Rung(Frozen):
 
 
 def rungs_of(measured: Measured, results: Results) -> Iterator[Rung]:
-    device, plan = measured.past.contest.device, measured.plan
-    starts = {config.name: config.settle(device).record for config in plan.configs}
+    plan = measured.plan
     for name, own in grouped(results.values(), lambda result: result.workload).items():
-        has_record = any(starts.get(result.config) or result.baseline is None for result in own)
+        rows = [measured.past.config(result.config) for result in own]
+        has_record = any(row.origin.record or row.is_brought_in for row in rows)
         if not has_record and not _is_fixed_shape(plan, plan.point(name)):
             continue
-        for result in own:
-            row = measured.past.config(result.config)
-            if start := starts.get(result.config):
+        for result, row in zip(own, rows, strict=True):
+            if start := row.origin.record:
                 origin, changes = f"the record {start.id}", differences(start.config, row.config)
                 rung = _rung(measured, result, origin, changes)
                 yield rung.model_copy(update={"from_record": start.id})
@@ -56,8 +55,8 @@ def _is_fixed_shape(plan: Plan, point: Point) -> bool:
     """A sweep of depth or concurrency asks another question."""
     if not point.prompt_tokens or point.llama_bench:
         return False
-    workload = plan.origin_of(point.name).workload
-    alike = (other for other in plan.points if plan.origin_of(other.name).workload == workload)
+    workload = plan.origins[point.name].workload
+    alike = (other for other in plan.points if plan.origins[other.name].workload == workload)
     return all(other.depth == point.depth and other.concurrency == 1 for other in alike)
 
 

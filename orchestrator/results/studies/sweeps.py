@@ -1,6 +1,7 @@
 """Speed and acceptance against a swept number."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from agents.protocol.config import Metric
@@ -32,12 +33,15 @@ class Sweep(Frozen):
 
 
 def sweeps_of(measured: Measured, results: Results) -> Iterator[Sweep]:
-    planned = {config.name: config for config in measured.plan.configs}
     curves: dict[tuple[str, str, str], list[SweptValue]] = {}
+    # A value that is swept twice gives two configs of one origin.
+    repeats: Counter[tuple[str, str]] = Counter()
     for (config, point), result in results.items():
-        for axis, label in planned[config].swept.items() if config in planned else ():
+        origin = measured.past.config(config).origin
+        repeats[alike := (point, origin.model_dump_json())] += 1
+        for axis, label in origin.swept.items():
             if (value := as_number(label)) is not None and result.figure:
-                name = f"{config}/".replace(f"/{axis}={label}/", "/").removesuffix("/")
+                name = origin.name_without(axis, repeats[alike])
                 curves.setdefault((point, axis, name), []).append(
                     SweptValue(
                         config=config,

@@ -52,11 +52,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hub, path = self.server.hub, unquote(self.path.partition("?")[0])
-        hub.requests.append(Request(self.command, path, dict(self.headers)))
+        headers = {name.title(): value for name, value in self.headers.items()}
+        hub.requests.append(Request(self.command, path, headers))
         if hub.refusals:
             self._reply(hub.refusals.pop(0))
         elif path.startswith(f"/api/models/{REPOSITORY}/tree/"):
-            self._reply(200, body=json.dumps([{"path": name} for name in hub.files]).encode())
+            listed = [{"type": "file", "path": n, "size": 1, "oid": "0" * 40} for n in hub.files]
+            self._reply(200, body=json.dumps(listed).encode())
         elif path.startswith("/storage/"):
             _, _, commit, name = path.split("/", 3)
             self._content(hub, hub.commits[commit][name], {"ETag": f'"{"f" * 64}"'})

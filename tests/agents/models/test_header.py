@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agents.models.compatibility import drafter_problems
-from agents.models.gguf_file import FILE_TYPES, TENSOR_TYPES, parse_gguf
+from agents.models.gguf_file import file_type_name, parse_gguf
 from agents.models.header import read_header
 from agents.models.memory import ServingShape, estimate_memory
 from agents.models.summary import summarise
@@ -33,12 +33,11 @@ def test_a_header_reads_as_the_gguf_package_reads_it(tmp_path):
     assert found == expected
 
 
-def test_the_type_tables_agree_with_the_gguf_package():
-    for type_id, kind in TENSOR_TYPES.items():
-        reference = gguf.GGMLQuantizationType(type_id)
-        assert kind == (reference.name, *gguf.GGML_QUANT_SIZES[reference])
-    for type_id, name in FILE_TYPES.items():
-        assert gguf.LlamaFileType(type_id).name.partition("_")[2] == name
+@pytest.mark.parametrize(
+    ("number", "name"), [(0, "F32"), (15, "Q4_K_M"), (38, "MXFP4_MOE"), (1024, None), (999, None)]
+)
+def test_a_file_type_is_named_as_llama_quantize_names_it(number, name):
+    assert file_type_name(number) == name
 
 
 def test_a_summary_covers_every_shard(shards):

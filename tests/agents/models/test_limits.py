@@ -9,7 +9,7 @@ from tests.support.capped import capped_python
 READ_EACH = """
     import sys
     from pathlib import Path
-    from agents.errors import InputError
+    from agents.system.errors import InputError
     from agents.models import header
     from agents.models.memory import ServingShape, estimate_memory
     from agents.models.summary import summarise

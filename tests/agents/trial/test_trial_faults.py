@@ -70,7 +70,7 @@ def test_a_stop_reaches_a_trial_that_is_stuck_in_a_request(lab):
 )
 def test_what_a_server_got_wrong_shows_in_the_raw_samples(lab, env, words):
     [measurement] = attempt(lab, env=env).measurements
-    assert words in why_invalid(SHORT, config_of(lab), {"mixed": measurement.samples})
+    assert words in str(why_invalid(SHORT, config_of(lab), {"mixed": measurement.samples}))
 
 
 def test_a_healthy_card_at_its_power_cap_gives_a_pinned_attempt_with_telemetry(lab, card):

@@ -120,14 +120,18 @@ def test_a_drafter_that_never_drafts_is_invalid(real_lab):
     flags = ONE_THREAD | {"spec-draft-n-max": "2", "spec-draft-n-min": "5"}
     fields = {"draft": "drafter.gguf", "flags": flags}
     samples = samples_of(attempt(real_lab, **fields))
-    assert "never drafted" in why_invalid(SHORT, config_of(real_lab, **fields), {"mixed": samples})
+    assert "never drafted" in str(
+        why_invalid(SHORT, config_of(real_lab, **fields), {"mixed": samples})
+    )
 
 
 def test_a_reply_cut_by_the_context_is_invalid(real_lab):
     point = Point(name="long", prompts=("Hello",), tokens=400)
     flags = ONE_THREAD | {"c": "256"}
     samples = samples_of(attempt(real_lab, flags=flags, points=[point]))
-    assert "truncated" in why_invalid(point, config_of(real_lab, flags=flags), {"long": samples})
+    assert "truncated" in str(
+        why_invalid(point, config_of(real_lab, flags=flags), {"long": samples})
+    )
 
 
 def test_a_prompt_longer_than_the_context_says_what_to_raise(real_lab):

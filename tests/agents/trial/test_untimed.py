@@ -76,7 +76,7 @@ def test_nothing_untimed_comes_before_a_first_request(lab):
 def test_a_wrong_count_at_depth_is_invalid(lab, fault, words):
     point = Point(name="deep", prompt_tokens=200, depth=300, tokens=4)
     [measured] = attempt(lab, points=[point], env={"STAND_IN_FAULT": fault}).measurements
-    assert words in why_invalid(point, config_of(lab), {"deep": measured.samples})
+    assert words in str(why_invalid(point, config_of(lab), {"deep": measured.samples}))
 
 
 def test_a_reply_without_end_is_cut_off_at_the_limit(lab, monkeypatch):

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 
 import pytest
@@ -13,7 +14,7 @@ from benchmarks import synthetic_store
 from orchestrator import api
 from orchestrator.cli.main import app
 from orchestrator.render.leaderboard import sections
-from orchestrator.render.terminal.leaderboard import table_lines
+from orchestrator.render.terminal.page import Page
 from orchestrator.results.lookup import find_record
 from orchestrator.store.database import Store
 from tests.support.synthetic_cards import SyntheticCard
@@ -120,11 +121,20 @@ def test_runners_up_come_best_first_in_either_direction(any_database):
 
 @pytest.mark.parametrize("width", [80, 60])
 def test_a_narrow_table_keeps_names_whole_and_figures_in_line(sixty_lanes, width):
-    for table in sections(api.leaderboard(None, 3)):
-        lines = list(table_lines([table.headers, *table.rows], width))
+    page = Page()
+    page.console.width = width
+    for section in sections(api.leaderboard(None, 3)):
+        table = section.blocks[0]
+        with page.console.capture() as captured:
+            page.table(table)
+        lines = captured.get().splitlines()
         assert max(map(len, lines)) <= width
-        assert all(any(cell in line for line in lines) for row in table.rows for cell in row)
-        assert len({line.index("%") for line in lines if "t/s" in line and "%" in line}) == 1
+        # A name may break after a space or before a slash, and a figure nowhere.
+        names = [cell.text for row in table.rows for cell in row[:2]]
+        whole = [word for name in names for word in re.split(" |(?=/)", name)]
+        whole += [cell.text for row in table.rows for cell in row[2:]]
+        assert all(any(text in line for line in lines) for text in whole)
+        assert len({line.index("t/s") for line in lines if "t/s" in line}) == 1
 
 
 def test_imported_figures_stand_apart_and_only_on_request(lab, shared_data):

@@ -8,7 +8,9 @@ from benchmarks.decisions import ROWS, score_ladder, score_rival, seeds_for
 RUNS = 40
 
 
-@pytest.mark.parametrize("row", [ROWS[n] for n in (0, 1, 4, 5, 6, 7)], ids=lambda row: row.name)
+@pytest.mark.parametrize(
+    "row", [ROWS[n] for n in (0, 1, 4, 5, 6, 7, 18, 21)], ids=lambda row: row.name
+)
 def test_the_ladder_is_right_within_its_budget_on_the_simulated_card(row):
     score = score_ladder(row, seeds_for(row, RUNS, "slice"))
     assert score.meets(*row.target), score

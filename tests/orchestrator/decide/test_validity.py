@@ -10,7 +10,8 @@ DRAFTER = ModelRequest(path="/d.gguf")
 
 
 def judge(samples, point=POINT, **changes):
-    return why_invalid(point, config(**changes), {"p": samples})
+    found = why_invalid(point, config(**changes), {"p": samples})
+    return found and str(found)
 
 
 def test_a_sound_sample_counts():
@@ -50,7 +51,7 @@ def test_only_a_prompts_first_showing_to_a_server_is_fresh():
     showings = {"p": [first], "later": [again]}
     assert why_invalid(POINT, config(), showings) is None
     later = POINT.model_copy(update={"name": "later"})
-    assert "seen a prompt before" in why_invalid(later, config(), showings)
+    assert "seen a prompt before" in str(why_invalid(later, config(), showings))
     assert judge([first, again.model_copy(update={"server_start": 1})]) is None
 
 

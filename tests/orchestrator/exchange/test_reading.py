@@ -236,7 +236,7 @@ def test_what_is_past_a_limit_or_made_to_be_slow_is_refused_under_a_cap(tmp_path
         (tmp_path / name).write_text(text)
     code = """if True:
         import sys, pathlib
-        from agents.errors import InputError
+        from agents.system.errors import InputError
         from orchestrator.exchange.readers.files import read_file
         for name in sys.argv[1:]:
             try:

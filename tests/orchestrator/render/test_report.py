@@ -12,7 +12,7 @@ from agents.protocol.builds import Build, BuildRequest, CherryPick, GitSource
 from agents.system.errors import InputError
 from orchestrator import api
 from orchestrator.cli.main import app
-from orchestrator.render.blocks import Chapter, Document, Listing
+from orchestrator.render.blocks import Document, Listing, Section
 from orchestrator.render.document import commands
 from orchestrator.render.document.contents import document_of
 from orchestrator.render.document.markdown import as_markdown
@@ -79,7 +79,7 @@ def test_a_sweeps_report_has_its_charts_and_folds_its_classes_away(lab):
 def test_a_spec_cannot_close_its_code_block():
     spec = "# ```\n```\n<script>\n"
     listing = Listing("</summary><img>", "yaml", spec, folded=True)
-    document = Document("t", "c", (), (Chapter("h", (listing,)),), ())
+    document = Document("t", "c", (), (Section("h", (listing,)),), ())
     page = Rendered(as_markdown(document, None).text)
     assert page.texts[-2:] == [listing.title, spec]
 

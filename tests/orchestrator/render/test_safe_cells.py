@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 from orchestrator.exchange.spreadsheets import csv_cell, write_csv
 from orchestrator.render.markdown import markdown_table, markdown_text
+from orchestrator.render.tables import Table
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 WORD_JOINER = "\u2060"
@@ -42,7 +43,7 @@ def texts_of(markdown):
 @given(MARKUP)
 def test_text_reads_back_the_same_from_a_cell_a_heading_and_a_sentence(text):
     plain = " ".join(text.split())
-    assert texts_of(markdown_table(["h", "i"], [[text, "x"]])) == ["h", "i", plain, "x"]
+    assert texts_of(markdown_table(Table.of(["h", "i"], [[text, "x"]]))) == ["h", "i", plain, "x"]
     assert texts_of(f"### {markdown_text(text)}") == [plain]
     assert texts_of(markdown_text(text)) == [plain]
 

@@ -5,8 +5,9 @@ from agents.protocol.config import LlamaBench, Point
 from agents.protocol.models import ModelRequest
 from benchmarks.synthetic_store import CARDS
 from orchestrator.model.lanes import lane_of
+from orchestrator.model.plan import PointOrigin
 from orchestrator.results.differences import differences
-from orchestrator.results.lane_labels import NamedLane, lane_in_words, unique_lane_labels
+from orchestrator.results.lane_labels import NamedLane, lane_label, unique_lane_labels
 from tests.support.samples import config, prepared
 
 
@@ -81,7 +82,8 @@ def lane(flags=(), weights="a" * 64, **point):
     ],
 )
 def test_a_lane_says_what_is_unusual_about_it_once(fields, workload, expected):
-    assert lane_in_words(fields, workload) == expected
+    origin = PointOrigin(workload="w", swept={"depth": "4096"} if "depth" in workload else {})
+    assert str(lane_label(NamedLane(fields, "m", workload, origin))) == expected
 
 
 def test_no_two_lanes_read_the_same():
@@ -91,6 +93,8 @@ def test_no_two_lanes_read_the_same():
         lane(prompts=("one",), weights="b" * 64),
         *(lane({"chat-template": letter * 99}, suite="mixed") for letter in "xy"),
     ]
-    named = unique_lane_labels({one.id: NamedLane(one, "m", "w") for one in lanes})
+    named = unique_lane_labels(
+        {one.id: NamedLane(one, "m", "w", PointOrigin(workload="w")) for one in lanes}
+    )
     assert len(set(named.values())) == 5
-    assert "weights bbbbbb" in named[lanes[2].id]
+    assert "weights bbbbbb" in named[lanes[2].id].traits

@@ -11,11 +11,11 @@ from agents.protocol.orders import Preparation
 from benchmarks import memory, scheduling
 from benchmarks.simulated_lab import SimulatedLab
 from orchestrator.evidence.contest import evidence_of
-from orchestrator.scheduler import dispatch, histories, jobs, recorder
+from orchestrator.scheduler import contest_cache, dispatch, jobs
 from orchestrator.store import experiments, footprints, history
 from orchestrator.store.database import Store, Unavailable
-from orchestrator.store.failures import Loss
 from orchestrator.store.jobs import note_preparation
+from orchestrator.store.runs import PackedSamples
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +49,7 @@ def end_round(lab, host, alter=lambda attempt: attempt):
 
 def remembered_and_fresh(lab):
     with lab.store.write() as tx:
-        remembered = evidence_of(lab.dispatcher._histories.load(tx, 1))
+        remembered = evidence_of(lab.dispatcher._cache.load(tx, 1))
     with lab.store.read() as tx:
         return remembered, evidence_of(history.load(tx, 1))
 
@@ -109,9 +109,9 @@ def test_only_the_samples_of_the_round_that_ended_are_looked_at(monkeypatch):
     with lab_of(1) as lab:
         lab.add_experiments(1, rounds_done=5, rounds_left=3)
         lab.one_pass()
-        unpack = histories.PackedSamples.__getitem__
+        unpack = PackedSamples.__getitem__
         monkeypatch.setattr(
-            histories.PackedSamples, "__getitem__", lambda *a: unpacked.append(a) or unpack(*a)
+            PackedSamples, "__getitem__", lambda *a: unpacked.append(a) or unpack(*a)
         )
         end_round(lab, lab.hosts[0])
 
@@ -177,10 +177,10 @@ def test_a_round_that_was_rolled_back_is_not_remembered(monkeypatch):
 
 
 def test_the_contest_asked_longest_ago_is_forgotten_when_memory_runs_short(monkeypatch):
-    monkeypatch.setattr(histories, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(contest_cache, "MOST_BYTES", 200_000)
     with lab_of(1) as lab:
         lab.add_experiments(3, rounds_done=1, rounds_left=1)
-        kept = histories.Histories()
+        kept = contest_cache.ContestCache()
         with lab.store.read() as tx:
             first, second, _, _ = (kept.load(tx, i).by_round for i in (1, 2, 1, 3))
 
@@ -227,14 +227,6 @@ def test_the_memory_that_a_config_took_is_found_however_long_ago(any_database, r
             assert footprints.last_used_bytes(tx, "another", asked) == {}
 
 
-def test_losses_are_known_by_the_words_that_released_stores_hold():
-    assert list(Loss) == [
-        "Its round began again on another card, since",
-        "Its round began again on another card, since every trial of it failed on",
-        "Its card was quarantined.",
-    ]
-
-
 @pytest.mark.chooses_database
 def test_the_scheduling_benchmark_runs(capsys):
     scheduling.main(["--cards", "2", "--trials", "20", "--history", "200", "--passes", "1"])
@@ -249,22 +241,3 @@ def test_the_memory_benchmark_runs(capsys):
     said = capsys.readouterr().out
     assert said.count(" MiB |") == 20
     assert said.count("; target under 10% more: ") == 2
-
-
-def test_an_invalid_attempt_that_the_first_release_left_unruled_is_ruled(monkeypatch):
-    def truncated(attempt):
-        [measured] = attempt.measurements
-        samples = tuple(each.model_copy(update={"truncated": True}) for each in measured.samples)
-        measured = measured.model_copy(update={"samples": samples})
-        return attempt.model_copy(update={"measurements": (measured,)})
-
-    monkeypatch.setattr(recorder, "rule_on_arrival", lambda *_: None)
-    with lab_of(1) as lab:
-        lab.add_experiments(1, rounds_done=1, rounds_left=3)
-        lab.one_pass()
-        end_round(lab, lab.hosts[0], truncated)
-        end_round(lab, lab.hosts[0])
-        with lab.store.read() as tx:
-            ruled = [[r.kind for r in run.rulings] for run in history.load(tx, 1).runs[:30]]
-
-    assert ruled == [[]] * 10 + [["invalid"]] * 10 + [[]] * 10

@@ -14,7 +14,7 @@ from orchestrator.cli.main import app
 from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import load_spec
 from orchestrator.spec.pin import pin_builds
-from orchestrator.spec.writing import as_yaml
+from orchestrator.spec.writing import as_written, as_yaml
 from tests.agents.builds.tiny_project import commit, git, repository, saying
 from tests.orchestrator.spec.test_from_record import CPU
 from tests.support import stand_in_server
@@ -144,7 +144,7 @@ def test_a_printed_spec_reads_back_as_it_was(data):
             return {key: typed(inner) for key, inner in value.items()}
         return list(map(typed, value)) if isinstance(value, list) else (type(value), value)
 
-    again = Document.parse(Path("printed.yaml"), as_yaml({"key": data})).data
+    again = Document.parse(Path("printed.yaml"), as_yaml(as_written({"key": data}))).data
     assert typed(again) == typed({"key": data})
 
 

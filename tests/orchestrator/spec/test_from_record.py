@@ -5,11 +5,11 @@ from agents.protocol.builds import GitSource, Patch
 from agents.protocol.config import Config, Point
 from agents.system.errors import InputError
 from agents.system.progress import Progress
+from orchestrator.api import submission
 from orchestrator.api.submission import read_spec
-from orchestrator.model.plan import FoundRecord, StartingRecord
+from orchestrator.model.plan import FoundRecord, PointOrigin, StartingRecord
 from orchestrator.results.past_runs import PastRuns
 from orchestrator.results.preview import preview
-from orchestrator.spec import starts
 from orchestrator.spec.pin import pin_builds
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
@@ -82,8 +82,12 @@ def recipe(tmp_path, monkeypatch):
     }
     config = Config(build=build, model={"path": "/m.gguf"}, draft={"path": "/d.gguf"})
     record = StartingRecord(id="r1", lane="l", card=CPU.model, config_name="c", config=config)
-    found = FoundRecord(record=record, point=Point(name="w", suite="mixed", tokens=8))
-    monkeypatch.setattr(starts, "find", lambda wanted: found)
+    found = FoundRecord(
+        record=record,
+        point=Point(name="w", suite="mixed", tokens=8),
+        origin=PointOrigin(workload="w"),
+    )
+    monkeypatch.setattr(submission, "_find_record", lambda wanted: found)
     return config
 
 

@@ -13,7 +13,7 @@ MIXED = PARTS + "workloads: {w: {suite: mixed}}\n"
 REFUSE_EACH = """
 import json, sys
 from pathlib import Path
-from agents.errors import InputError
+from agents.system.errors import InputError
 from orchestrator.spec.load import load_spec
 said = {}
 for path in sorted(Path(sys.argv[1]).glob("*.yaml")):

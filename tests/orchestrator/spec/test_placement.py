@@ -13,7 +13,7 @@ from orchestrator.model.lanes import fingerprint_of
 from orchestrator.spec.document import Document
 from orchestrator.spec.load import expand
 from orchestrator.spec.starter import spec_from_command
-from orchestrator.spec.writing import as_typed, yaml_text
+from orchestrator.spec.writing import as_typed, as_yaml, quoted
 from tests.support.samples import config, prepared
 
 DIALECT = Dialect.from_help(
@@ -58,7 +58,7 @@ ORDERS = [
 @pytest.mark.parametrize("line", ORDERS)
 def test_the_order_as_typed_survives_init_and_an_exported_spec(line, tmp_path):
     flags = typed(line)
-    [exported] = settled(yaml_text({"base": {"flags": as_typed(flags)}}))
+    [exported] = settled(as_yaml(quoted({"base": {"flags": as_typed(flags)}})))
     started = settled(spec_from_command(f"-m m.gguf {line}", tmp_path / "s.yaml"))[0]
     assert [command(each) for each in (flags, exported, started)] == [line] * 3
     assert fingerprint(flags) == fingerprint(exported) == fingerprint(started)

@@ -35,7 +35,7 @@ def test_llama_bench_gives_a_point_for_each_test_and_depth(load):
         ("w/test=tg128/depth=0", None, 128, 0, "decode_tps"),
         ("w/test=tg128/depth=4096", None, 128, 4096, "decode_tps"),
     ]
-    assert plan.origin_of("w/test=tg128/depth=0").swept == {"test": "tg128", "depth": "0"}
+    assert plan.origins["w/test=tg128/depth=0"].swept == {"test": "tg128", "depth": "0"}
     by_name, by_mapping = load("llama_bench: [tg32, tg64]"), load("llama_bench: {tg: [32, 64]}")
     assert [point.tokens for point in by_name.plan.points] == [32, 64]
     assert by_name.plan.points == by_mapping.plan.points

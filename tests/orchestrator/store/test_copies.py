@@ -66,7 +66,8 @@ def test_a_copy_holds_every_table_and_goes_on_working(source, target, lab, comma
 
 
 @pytest.mark.provided
-def test_json_that_only_sqlite_accepted_is_copied(source, target, command):
+def test_json_that_only_sqlite_accepted_is_copied(target, command):
+    source = Store(sqlite_url(released_file(folders.home() / "paddock.db")))
     edit(source, "DROP TRIGGER samples_no_update")
     edit(source, "UPDATE samples SET timings = :timings", timings='{"per_second": Infinity}')
     command("db", "copy")

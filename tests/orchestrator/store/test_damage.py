@@ -13,6 +13,7 @@ from sqlalchemy import text
 
 from agents.system import folders
 from agents.system.errors import InputError, PaddockError
+from orchestrator import api
 from orchestrator.gc.stores import needs_of_all
 from orchestrator.store.address import configured_url
 from orchestrator.store.damage import Damaged
@@ -135,7 +136,7 @@ def test_gc_removes_nothing_while_a_store_that_shares_the_cache_is_empty(file, m
     os.truncate(file, 0)
     monkeypatch.setenv("PADDOCK_HOME", str(file.parent.with_name("other")))
     with pytest.raises(PaddockError, match=r"Nothing was removed.*is damaged"):
-        needs_of_all(datetime.now(UTC))
+        needs_of_all(api.needs, datetime.now(UTC))
 
 
 def test_a_backup_restores_it_as_the_message_says(file, tmp_path, command):

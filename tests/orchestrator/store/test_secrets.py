@@ -19,7 +19,7 @@ from orchestrator.exchange import imports
 from orchestrator.model.lanes import fingerprint_of
 from orchestrator.spec import load, spec_secrets
 from orchestrator.spec.pin import pin_builds
-from orchestrator.store import experiments, records
+from orchestrator.store import contests, experiments, records
 from orchestrator.store.database import Store
 from tests.orchestrator.cluster.test_gateway import door  # noqa: F401
 from tests.orchestrator.exchange.result_files import jsonl, record
@@ -145,6 +145,7 @@ def test_an_older_store_shows_none_and_its_record_is_defended(
 ):
     with monkeypatch.context() as older:
         older.setattr(experiments, "with_marks", lambda configs: configs)
+        older.setattr(contests, "with_marks", lambda proposal: proposal)
         older.setattr(spec_secrets, "text_without_secrets", lambda written: written)
         older.setattr(load, "with_discreet_names", lambda configs, _: configs)
         older.setattr(rounds, "Secrets", lambda *_: Secrets())

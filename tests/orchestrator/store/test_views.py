@@ -16,6 +16,7 @@ from orchestrator import api
 from orchestrator.exchange.writers.samples import as_jsonl
 from orchestrator.model.lanes import lane_of
 from orchestrator.model.metrics import figure
+from orchestrator.model.plan import PointOrigin
 from orchestrator.store import attempts, contests, records
 from orchestrator.store.database import Store
 from orchestrator.store.reply_tables import SampleRow
@@ -160,7 +161,7 @@ def test_sql_and_python_give_every_metric_alike(any_database):
                 point = Point(name=f"{kind} {metric}", suite="s", tokens=tokens, metric=metric)
                 card = synthetic_store.CARDS[0]
                 lane = lane_of(samples.config(), samples.prepared(), point, card, 1)
-                contests.enter(tx, 1, point.name, lane)
+                contests.enter(tx, 1, point.name, PointOrigin(workload=point.name), lane)
                 expected[point.name] = figure(metric, own)
                 measure(tx, 1000 + len(expected), attempt.id, point.name, own)
 

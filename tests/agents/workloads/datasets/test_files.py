@@ -38,7 +38,7 @@ def as_csv(rows, **dialect):
 CONTAINERS = {
     "set.json": lambda rows: json.dumps(rows, indent=2).encode(),
     "wrapped.json": lambda rows: json.dumps({"version": 1, "data": rows}).encode(),
-    "set.jsonl.gz": lambda rows: gzip.compress(jsonl(rows)),
+    "set.jsonl.gz": lambda rows: gzip.compress(jsonl(rows), mtime=0),
     "set.parquet": parquet,
     "no-ending": jsonl,
 }
@@ -176,7 +176,7 @@ def test_an_instruction_keeps_the_text_that_it_is_about(read):
         ("p.csv", "Tell a joke\nTell another\n", 'it begins "Tell a joke"'),
         ("p.csv", "class,prompt\nchat,Hello, you\n", "p.csv:2: has 3 cells"),
         ("p.csv", 'class,prompt\na,b\nchat,"Hello\ncode,Sort\n', "p.csv:3: its quotes do not pair"),
-        ("p.jsonl.gz", gzip.compress(b'{"prompt": "a"}')[:-6], "cut-off gzip"),
+        ("p.jsonl.gz", gzip.compress(b'{"prompt": "a"}', mtime=0)[:-6], "cut-off gzip"),
         ("p.parquet", parquet([{"prompt": "a"}])[:-9], "can't be read as Parquet"),
         ("p.parquet", "version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         ("p.jsonl", '{"prompt": "f", "test_list": []}', "any code would pass"),

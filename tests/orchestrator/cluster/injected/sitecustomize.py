@@ -9,7 +9,7 @@ ARCHS = os.environ.get("TEST_MACHINE_CARDS", "").split()
 
 
 def give_synthetic_cards():
-    from agents.devices.discovery import Discovery
+    from agents.devices.reader import Discovery
     from agents.service import agent
     from tests.support.synthetic_cards import SyntheticCard
 

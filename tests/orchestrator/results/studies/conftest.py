@@ -14,7 +14,7 @@ def on_terminal():
         with page.console.capture() as captured:
             print_experiment(page, report)
         text = captured.get()
-        assert type(report).model_validate_json(report.model_dump_json()) == report
+        assert type(report).model_validate_json(report.model_dump_json(round_trip=True)) == report
         return text
 
     return show

@@ -7,6 +7,7 @@ import math
 import random
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 
 from agents.protocol.attempt import (
@@ -26,10 +27,12 @@ from agents.protocol.flags import settings_of
 from agents.protocol.speculation import speculates
 from agents.system.frozen import content_hash
 from agents.workloads.requests import requests_for, requests_to_score, requests_to_transcribe
+from orchestrator.decide.evidence import Situation
 from orchestrator.decide.ladder import advance
+from orchestrator.decide.strategies import grid
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.model.lanes import fingerprint_of, lane_of
-from orchestrator.render.blocks import Sentences
+from orchestrator.render.blocks import Breakdown, Sentences
 from orchestrator.render.charts.kinds import Chart
 from orchestrator.render.studies.outline import sections_of
 from orchestrator.render.tables import Table
@@ -103,15 +106,12 @@ class Replay:
             for group in self.groups:
                 devices.note_seen(tx, group)
                 contest = contests.add(tx, experiment_id, group)
-                for planned in plan.configs:
-                    config = plan.resolve(planned, group[0])
-                    row = contests.add_config(
-                        tx, contest.id, planned.name, config, baseline=planned.baseline
-                    )
+                proposed = grid.propose(Situation(plan, group[0]))
+                for row in contests.add_configs(tx, contest.id, proposed):
                     _prepare(row, self.shape)
-                    for point in map(plan.point, planned.points):
+                    for point in map(plan.point, row.points):
                         lane = lane_of(row.config, row.prepared, point, group[0], 1)
-                        contests.enter(tx, row.id, point.name, lane)
+                        contests.enter(tx, row.id, point.name, plan.origins[point.name], lane)
         return experiment_id
 
     def finish(self, experiment_id):
@@ -271,7 +271,9 @@ def titles(report):
 
 def parts(report, title, kind):
     own = [section for section in sections_of(report) if section.title.startswith(title)]
-    return [part for section in own for part in section.parts if isinstance(part, kind)]
+    blocks = [block for section in own for block in section.blocks]
+    unfolded = chain(*(b.tables if isinstance(b, Breakdown) else [b] for b in blocks))
+    return [part for part in unfolded if isinstance(part, kind)]
 
 
 def tables(report, title):
