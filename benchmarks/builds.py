@@ -15,9 +15,9 @@ from statistics import median
 from unittest import mock
 
 from agents.builds.cache import ensure_build
+from agents.builds.options import native_target
 from agents.builds.pinning import pin_tree
 from agents.builds.snapshots import snapshot_path
-from agents.builds.target import native_target
 from agents.builds.unpacking import unpack
 from agents.protocol.builds import BuildRequest
 from agents.protocol.host_settings import BuildSettings

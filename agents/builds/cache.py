@@ -13,10 +13,9 @@ from agents.builds.checkouts import check_out, fetch_source
 from agents.builds.compiling import Compilation
 from agents.builds.environment import for_trials, shaping_the_build
 from agents.builds.images import Image, find_image
-from agents.builds.options import COMMON_OPTIONS, check_backend, check_options, layered
+from agents.builds.options import COMMON_OPTIONS, Target, check_backend, check_options, layered
 from agents.builds.prebuilt import prebuilt
 from agents.builds.recipes import RECIPES
-from agents.builds.target import Target
 from agents.builds.toolchains import (
     Workshop,
     host_workshop,

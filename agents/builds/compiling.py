@@ -10,9 +10,8 @@ from pathlib import Path
 
 from agents.builds.commands import follow
 from agents.builds.environment import cmake_program, ninja_program
-from agents.builds.options import layered
+from agents.builds.options import Target, layered
 from agents.builds.recipes import RECIPES
-from agents.builds.target import Target
 from agents.builds.toolchains import Workshop, processor_identity
 from agents.protocol.host_settings import BuildSettings
 from agents.system import folders

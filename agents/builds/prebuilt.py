@@ -18,7 +18,7 @@ from agents.builds.binaries import (
 )
 from agents.builds.environment import for_trials
 from agents.builds.images import Image
-from agents.builds.target import Target
+from agents.builds.options import Target
 from agents.builds.toolchains import script_environment
 from agents.protocol.builds import BinSource, Build, BuildRequest, source_identity
 from agents.protocol.host_settings import BuildSettings

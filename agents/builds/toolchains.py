@@ -7,9 +7,9 @@ from pathlib import Path
 
 from agents.builds.environment import clean_environment, for_trials, set_by_script
 from agents.builds.machine import Host, Machine
+from agents.builds.options import Target
 from agents.builds.recipes import RECIPES
 from agents.builds.recipes.recipe import Toolchain, compilers_under_root
-from agents.builds.target import Target
 from agents.protocol.host_settings import BuildSettings, ToolchainSettings
 from agents.system.folders import expand_home
 from agents.system.frozen import content_hash

@@ -7,9 +7,14 @@ from pathlib import Path
 
 from agents.devices.amd_kfd import KfdNode, kfd_nodes
 from agents.devices.amd_metrics import is_integrated, parse_metrics
-from agents.devices.drm import DrmCard, closed_to_us, driver_version
+from agents.devices.drm import (
+    DrmCard,
+    closed_to_us,
+    driver_version,
+    read_temperatures,
+    thermometers,
+)
 from agents.devices.fdinfo import CardUsers
-from agents.devices.hwmon import read_temperatures, thermometers
 from agents.devices.processes import process_name
 from agents.devices.reader import Discovery, ProcessUse, Reading, Traits
 from agents.protocol.devices import Device

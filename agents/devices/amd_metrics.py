@@ -3,7 +3,7 @@
 import struct
 from dataclasses import dataclass
 
-from agents.devices.hwmon import plausible
+from agents.devices.drm import plausible
 from agents.devices.reader import Slowdown, SlowdownKind, Temperature
 
 _SIZES = {0: 80, 1: 96, 2: 104, 3: 120}

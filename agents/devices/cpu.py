@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
-from agents.devices.hwmon import read_temperatures, thermometers
+from agents.devices.drm import read_temperatures, thermometers
 from agents.devices.processes import (
     TICK_S,
     companions,

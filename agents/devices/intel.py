@@ -8,9 +8,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.devices.drm import DrmCard, closed_to_us, driver_version
+from agents.devices.drm import (
+    DrmCard,
+    closed_to_us,
+    driver_version,
+    read_temperatures,
+    thermometers,
+)
 from agents.devices.fdinfo import CardUsers
-from agents.devices.hwmon import read_temperatures, thermometers
 from agents.devices.reader import Discovery, ProcessUse, Reading, Slowdown, Traits
 from agents.protocol.devices import Device
 from agents.system.resources import Ram

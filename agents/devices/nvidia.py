@@ -7,8 +7,7 @@ from typing import Any
 
 import pynvml
 
-from agents.devices.drm import DrmCard
-from agents.devices.hwmon import plausible
+from agents.devices.drm import DrmCard, plausible
 from agents.devices.processes import peak_and_swapped_bytes, process_name
 from agents.devices.reader import (
     Discovery,

@@ -1,7 +1,9 @@
-"""Before a trial: waits until its devices are free and cool, each for a limited time."""
+"""Before a trial: waits until its devices are free, and either cool or as hot as they get."""
 
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
+from statistics import median
 
 from agents.devices.processes import busiest, others_running, take_census
 from agents.devices.reader import CpuLoad, DeviceReader, Reading, read_in_time
@@ -22,6 +24,11 @@ _LOAD_WINDOW_S = 0.25
 _THOROUGH = 3
 # A card that has not lost a degree for this share of the limit is as cool as the room allows.
 _PLATEAU_SHARE = 1 / 3
+# Both in cool-downs, so that a host that limits those limits this too.
+_LONGEST = 5
+_PLATEAU = 1 / 3
+# At its limit a card's temperature stands still, while its clocks go on sinking.
+_SLOWER, _RECENT = 1.02, 5
 
 
 class Readiness:
@@ -137,3 +144,33 @@ def _read(reader: DeviceReader) -> Reading:
     if reading.lost:
         raise PaddockError(Finding.of("device_lost", reader.device, reading.lost).message)
     return reading
+
+
+def soak(
+    readers: Sequence[DeviceReader],
+    settings: GuardSettings,
+    work: Callable[[], object],
+    *,
+    thorough: bool,
+) -> None:
+    """It ends once the device gets neither hotter nor slower.
+
+    One that has been soaked thoroughly only has to make up for a load, and is ready once it
+    throttles.
+    """
+    began = last_change = time.monotonic()
+    hottest_c, slowest_s = float("-inf"), 0.0
+    durations_s: deque[float] = deque(maxlen=_RECENT)
+    while (now := time.monotonic()) - began < _LONGEST * settings.cool_down_s:
+        readings = [read_in_time(reader) for reader in readers]
+        throttles = any(fault.kind == "thermal" for each in readings for fault in faults(each))
+        if throttles and not thorough:
+            return
+        if (celsius := max(reading.temperature_c or 0.0 for reading in readings)) >= hottest_c + 1:
+            hottest_c, last_change = celsius, now
+        if len(durations_s) == _RECENT and (usual_s := median(durations_s)) > slowest_s * _SLOWER:
+            slowest_s, last_change = usual_s, now
+        if now - last_change > _PLATEAU * settings.cool_down_s:
+            return
+        work()
+        durations_s.append(time.monotonic() - now)

@@ -1,4 +1,4 @@
-"""Did part of the server move to slower memory: from VRAM to the host, or from RAM to swap?"""
+"""Did part of the server move to slower memory: from VRAM to the host, or from RAM to the disk?"""
 
 from agents.guards.findings import Finding, Judgement, mib
 from agents.guards.sampler import History, Sample
@@ -10,6 +10,8 @@ _EVICTED_BYTES = 16 << 20
 _FULL_SHARE = 0.93
 # A driver's context grows with the card: about 100 MiB on a small one, 600 on an H100.
 _LEAST_CONTEXT_SHARE = 1 / 128
+# Code and kernels are read in when they are first used.
+_FIRST_USE_PAGE_INS = 50
 
 
 def judge_spill(history: History, settings: GuardSettings) -> Judgement:
@@ -94,3 +96,22 @@ def _host_bytes(history: History, sample: Sample) -> dict[str, int]:
     if sample.reading.host_memory_bytes is not None:
         counts["the card's"] = sample.reading.host_memory_bytes
     return counts
+
+
+def judge_paging(history: History, settings: GuardSettings) -> Judgement:
+    if not history.measured:
+        return Judgement()
+    page_ins = 0
+    for first, second in history.spans:
+        before = {use.pid: use.page_ins for use in history.ours(first)}
+        for use in history.ours(second):
+            if use.page_ins is not None and (earlier := before.get(use.pid)) is not None:
+                page_ins += use.page_ins - earlier
+    findings, unchecked = [], []
+    if page_ins > _FIRST_USE_PAGE_INS + settings.page_ins_per_s * history.measured_s:
+        evidence = f"the server read from disk {page_ins:,} times in {history.measured_s:.1f} s"
+        findings.append(Finding.of("paging", history.device, evidence))
+    if settings.page_ins_per_s > GuardSettings().page_ins_per_s:
+        limit = settings.page_ins_per_s
+        unchecked.append(f"paging: loosened to {limit:g} a second by guards.page_ins_per_s")
+    return Judgement(findings=tuple(findings), unchecked=tuple(unchecked))

@@ -10,14 +10,12 @@ from typing import Self
 from agents.devices.processes import Census, busiest, family, take_census
 from agents.devices.reader import DeviceReader
 from agents.guards.cpu_load import is_suspect, judge_cpu_load, name_busiest, tolerated_cores
-from agents.guards.critical import judge_critical, too_hot
 from agents.guards.exclusivity import judge_exclusivity
 from agents.guards.findings import Finding, Judgement
-from agents.guards.paging import judge_paging
 from agents.guards.sampler import PATIENCE_S, History, Phase, Placement, Sample, Sampler
-from agents.guards.spill import judge_spill
+from agents.guards.spill import judge_paging, judge_spill
 from agents.guards.summary import peak_memory_bytes, summarise
-from agents.guards.throttle import judge_throttle
+from agents.guards.throttle import judge_critical, judge_throttle, too_hot
 from agents.protocol.devices import Telemetry
 from agents.protocol.host_settings import GuardSettings
 

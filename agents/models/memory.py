@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from agents.models.gguf_file import Tensor, tensor_types
 from agents.models.header import Header
 from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood
-from agents.models.overrides import Override
+from agents.protocol.tensor_placement import Override
 
 _MIB = 1 << 20
 # The driver's context and kernels, which no header shows, as measured with CUDA on an H100.

@@ -5,7 +5,9 @@ sees, so a shorthand that comes before a rule is also named at its place among t
 `{override-tensor: (a=CUDA0, cpu-moe, b=CUDA0), cpu-moe: True}`.
 """
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import bare, setting_of, settings_of, values_of
@@ -17,6 +19,13 @@ _SHORTHANDS = {
     )
     for prefix in ("", "spec-draft-")
 }
+# As in llama.cpp's common.h.
+_EXPERTS = r"\.ffn_(up|down|gate|gate_up)_(ch|)exps"
+_OF_FIRST_BLOCKS = {"n-cpu-moe": _EXPERTS, "n-cpu-ffn": r"\.ffn_(up|down|gate)\."}
+# More than any model has.
+_MOST_BLOCKS = 1024
+# A repeated group can take for ever to match, and Python reads `[[:digit:]]` otherwise than C++.
+_NOT_FOLLOWED = re.compile(r"\)[*+{]|\[\[")
 
 
 def list_of(name: str) -> str | None:
@@ -85,3 +94,39 @@ def _in_order(flags: Mapping[str, FlagValue], rules_flag: str) -> Iterator[tuple
             [meaning] = settings_of({name: value}).values()
             if meaning not in (False, "0"):
                 yield name, value
+
+
+@dataclass(frozen=True)
+class Override:
+    """The first one that matches a tensor's name decides where it goes."""
+
+    pattern: re.Pattern[str]
+    to_host: bool
+
+
+def overrides_of(
+    settings: Iterable[tuple[str, object]], prefix: str = ""
+) -> tuple[Override, ...] | None:
+    """Of settings in the command line's order; `prefix` is that of the drafter's.
+
+    None if a pattern can't be followed here.
+    """
+    rules: list[tuple[str, str]] = []
+    for setting, value in settings:
+        name = setting.removeprefix(prefix) if setting.startswith(prefix) else None
+        if name == "cpu-moe" and value:
+            rules.append((_EXPERTS, "CPU"))
+        elif name in _OF_FIRST_BLOCKS and isinstance(value, str) and value.isdecimal():
+            blocks = "|".join(map(str, range(min(int(value), _MOST_BLOCKS))))
+            rules.append((rf"blk\.({blocks}){_OF_FIRST_BLOCKS[name]}", "CPU"))
+        elif name == "override-tensor" and isinstance(value, str):
+            rules += [item.partition("=")[::2] for item in value.split(",")]
+    if any(_NOT_FOLLOWED.search(pattern) for pattern, _ in rules):
+        return None
+    try:
+        return tuple(
+            Override(re.compile(pattern), place.startswith("CPU") or place.endswith("_Host"))
+            for pattern, place in rules
+        )
+    except re.error:
+        return None

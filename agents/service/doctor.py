@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agents.builds.target import Target
+from agents.builds.options import Target
 from agents.builds.toolchains import check_toolchain
 from agents.devices.diagnosis import GuardStatus, diagnose
 from agents.devices.discovery import discover

@@ -21,8 +21,8 @@ from agents.engine.server import Logs, Server
 from agents.engine.thinking import explain_no_thinking
 from agents.guards.findings import Finding
 from agents.guards.offload import check_offload, read_placement
+from agents.guards.readiness import soak
 from agents.guards.sampler import Placement
-from agents.guards.soak import soak
 from agents.guards.watch import Watch
 from agents.models.header import header_of
 from agents.models.memory import MemoryEstimate
@@ -77,7 +77,7 @@ class _Run:
             asked_context_tokens=trial.context_tokens,
             notes=ready.notes,
         )
-        self._shares = server_starts(trial)
+        self._starts = server_starts(trial)
         self._timed = 0
         self._peak_bytes: dict[str, int] = {}
         self._logs = Logs()
@@ -127,28 +127,28 @@ class _Run:
         return memory_needed(self._trial, self._ready)
 
     def _measure(self) -> None:
-        for number, share in enumerate(self._shares):
-            if share.cools_first and not self._trial.sustained:
+        for number, start in enumerate(self._starts):
+            if start.cools_first and not self._trial.sustained:
                 self._hardware.readiness.wait(self._readers, self._progress, thorough=False)
-            if share.bench:
-                self._bench(number, share.bench)
+            if start.bench:
+                self._bench(number, start.bench)
                 continue
-            with self._serving(number, share) as conversation:
-                for wave_number, wave in enumerate(share.waves, start=self._timed):
+            with self._serving(number, start) as conversation:
+                for wave_number, wave in enumerate(start.waves, start=self._timed):
                     self._report_timed()
                     samples = conversation.measure(wave, wave_number, self._watch.measuring)
                     self._samples[wave[0].point.name] += samples
                     self._timed += 1
-                if share.waves:
-                    self._note_memory(share.waves[0][0].point)
-                self._untimed.check_output(conversation, share.output_tasks)
-                if share.untimed:
+                if start.waves:
+                    self._note_memory(start.waves[0][0].point)
+                self._untimed.check_output(conversation, start.output_tasks)
+                if start.untimed:
                     self._untimed.ask(conversation)
             for samples in self._samples.values():
                 samples[:] = conversation.with_logged_steps(samples, self._server.log)
 
     def _report_timed(self) -> None:
-        total = sum(len(share.waves) + bool(share.bench) for share in self._shares)
+        total = sum(len(start.waves) + bool(start.bench) for start in self._starts)
         self._progress.report(Activity(label=self._trial.label, done=self._timed, total=total))
 
     def _bench(self, number: int, point: Point) -> None:
@@ -194,18 +194,18 @@ class _Run:
         self._server.kill()
 
     @contextmanager
-    def _serving(self, number: int, share: ServerStart) -> Iterator[Conversation]:
+    def _serving(self, number: int, start: ServerStart) -> Iterator[Conversation]:
         config, ready = self._trial.config, self._ready
         argv = server_arguments(
             config,
             ready.prepared,
             ready.dialect,
             ready.pin.names,
-            share.context_tokens,
-            share.slots,
+            start.context_tokens,
+            start.slots,
         )
         # A server that times nothing must not pass for the one that gave the figures.
-        is_usual = bool(share.waves) and share.slots == slots_for(config, 1)
+        is_usual = bool(start.waves) and start.slots == slots_for(config, 1)
         with self._running(argv, is_usual), self._server.connected() as client:
             self._check_load()
             if self._setting.command == tuple(argv):
@@ -214,18 +214,18 @@ class _Run:
                 client,
                 config,
                 ready.dialect,
-                share.slots,
+                start.slots,
                 number,
                 self._began,
                 bool(ready.pin.names),
             )
-            if share.waves:
-                self._soak(lambda: conversation.warm_up(share.waves))
-            if not share.output_tasks:
-                conversation.warm_up(share.waves)
-            if not share.output_tasks and speculates(config) and client.is_speculating() is False:
+            if start.waves:
+                self._soak(lambda: conversation.warm_up(start.waves))
+            if not start.output_tasks:
+                conversation.warm_up(start.waves)
+            if not start.output_tasks and speculates(config) and client.is_speculating() is False:
                 raise explain_no_speculation(self._server.log)
-            asks_thinking = any(wave[0].point.thinking is not None for wave in share.waves)
+            asks_thinking = any(wave[0].point.thinking is not None for wave in start.waves)
             if asks_thinking and not conversation.switches_thinking():
                 self._notes.add(explain_no_thinking(config, ready.prepared, ready.dialect))
             yield conversation

@@ -11,12 +11,11 @@ from agents.guards.findings import Finding, mib
 from agents.models.header import header_of
 from agents.models.libllama import build_keeps_all_logits
 from agents.models.memory import MemoryEstimate, ServingShape, estimate_memory
-from agents.models.overrides import overrides_of
 from agents.protocol.flags import settings_of
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.orders import Trial
 from agents.protocol.speculation import speculation_types
-from agents.protocol.tensor_placement import spelled_out
+from agents.protocol.tensor_placement import overrides_of, spelled_out
 from agents.trial.hardware import Hardware
 from agents.trial.preflight import Ready
 from agents.trial.server_starts import server_starts

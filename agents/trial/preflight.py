@@ -6,8 +6,8 @@ from pathlib import Path
 
 from agents.builds.cache import ensure_build
 from agents.builds.containers import server_command
+from agents.builds.options import target_for
 from agents.builds.prebuilt import original_of, strays
-from agents.builds.target import target_for
 from agents.devices.pinning import Pin, pin
 from agents.engine.bench_flags import bench_arguments
 from agents.engine.changed_settings import capped_settings, clamped_settings

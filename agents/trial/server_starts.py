@@ -35,18 +35,18 @@ class ServerStart:
 
 
 def server_starts(trial: Trial) -> list[ServerStart]:
-    shares: list[ServerStart] = []
+    starts: list[ServerStart] = []
     # The usual servers come last, where the untimed work can follow on one.
     for point in sorted(trial.points, key=lambda p: (not p.llama_bench, -p.concurrency)):
-        first, *others = _shares_of(trial, point)
-        shares += [replace(first, cools_first=bool(shares)), *others]
-    shares += _output_shares(trial)
+        first, *others = _starts_for(trial, point)
+        starts += [replace(first, cools_first=bool(starts)), *others]
+    starts += _output_starts(trial)
     asked = [p for p in trial.points if p.name in (*trial.score_at, *trial.transcribe_at)]
-    if asked or trial.canary_repeats or not shares:
-        if not shares or not _has_room(shares[-1], trial.config, asked):
-            shares.append(ServerStart(slots_for(trial.config, 1), trial.context_tokens))
-        shares[-1] = replace(shares[-1], untimed=True)
-    return shares
+    if asked or trial.canary_repeats or not starts:
+        if not starts or not _has_room(starts[-1], trial.config, asked):
+            starts.append(ServerStart(slots_for(trial.config, 1), trial.context_tokens))
+        starts[-1] = replace(starts[-1], untimed=True)
+    return starts
 
 
 def _server_for(config: Config, point: Point) -> tuple[int, int]:
@@ -56,7 +56,7 @@ def _server_for(config: Config, point: Point) -> tuple[int, int]:
     return slots, context_tokens_for(config, [timed], slots)
 
 
-def _output_shares(trial: Trial) -> Iterator[ServerStart]:
+def _output_starts(trial: Trial) -> Iterator[ServerStart]:
     """Each on a server like the one that its point is timed on."""
     servers: dict[tuple[int, int], list[int]] = {}
     for number, task in enumerate(trial.output_tasks):
@@ -64,14 +64,14 @@ def _output_shares(trial: Trial) -> Iterator[ServerStart]:
     return (ServerStart(*shape, output_tasks=numbers) for shape, numbers in servers.items())
 
 
-def _has_room(share: ServerStart, config: Config, points: Sequence[Point]) -> bool:
-    usual = share.slots == slots_for(config, 1)
-    suits = usual or all(slots_for(config, point.concurrency) == share.slots for point in points)
-    needed = context_tokens_for(config, points, share.slots)
-    return not share.bench and suits and share.context_tokens >= needed
+def _has_room(start: ServerStart, config: Config, points: Sequence[Point]) -> bool:
+    usual = start.slots == slots_for(config, 1)
+    suits = usual or all(slots_for(config, point.concurrency) == start.slots for point in points)
+    needed = context_tokens_for(config, points, start.slots)
+    return not start.bench and suits and start.context_tokens >= needed
 
 
-def _shares_of(trial: Trial, point: Point) -> list[ServerStart]:
+def _starts_for(trial: Trial, point: Point) -> list[ServerStart]:
     if point.llama_bench:
         return [ServerStart(1, point.depth + (point.prompt_tokens or point.tokens), bench=point)]
     waves, server = waves_for(point, trial.round_number), _server_for(trial.config, point)

@@ -75,7 +75,7 @@ def imports(
 ) -> None:
     """List imported figures, with their dips."""
     from orchestrator import api
-    from orchestrator.render.terminal.imports import print_imported
+    from orchestrator.render.imported import print_imported
     from orchestrator.render.terminal.page import Page
 
     figures = [

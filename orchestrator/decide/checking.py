@@ -1,19 +1,24 @@
 """When output is checked: only where a record or a claim is at stake, or a price is asked."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.decide import standings
-from orchestrator.decide.checks.pricing import priced_lanes
+from orchestrator.decide.checks.replies import Replies
 from orchestrator.decide.evidence import Duel, Evidence, Task
 from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.steps import Output, Retire, RunRound, Withdraw
 from orchestrator.decide.verdicts import verdict_of
+from orchestrator.model.lanes import LaneFields
+
+_KV_TYPES = ("cache-type-k", "cache-type-v")
+_CHANGE_THE_MODEL = ("cache-type-", "control-vector", "lora", "override-kv", "rope-", "yarn-")
 
 
-def withdrawal(contests: Sequence[LaneState]) -> Withdraw | Retire | None:
+def withdrawal(states: Sequence[LaneState]) -> Withdraw | Retire | None:
     """A record goes once its output is shown to be wrong. One that had been right is stale."""
-    for contest in _defended_records(contests):
-        checks, lane = contest.checks, contest.lane
+    for state in _defended_records(states):
+        checks, lane = state.checks, state.lane
         holder = checks and checks.replies.holders[lane.id]
         if checks and holder and (holder.output is None or holder.is_rechecked):
             found = checks.output.finding("check", lane.incumbent, lane.id)
@@ -25,61 +30,61 @@ def withdrawal(contests: Sequence[LaneState]) -> Withdraw | Retire | None:
     return None
 
 
-def of_holders(evidence: Evidence, contests: Sequence[LaneState]) -> RunRound | None:
+def of_holders(evidence: Evidence, states: Sequence[LaneState]) -> RunRound | None:
     """Before the race, or a broken holder would put sound challengers out of it."""
-    return round_of(evidence, map(_of_incumbent, _defended_records(contests)))
+    return round_of(evidence, map(_of_incumbent, _defended_records(states)))
 
 
 def of_challengers(
-    evidence: Evidence, contests: Sequence[LaneState], duels: Sequence[Duel]
+    evidence: Evidence, states: Sequence[LaneState], duels: Sequence[Duel]
 ) -> RunRound | None:
     challengers = {duel.lane: duel.challenger for duel in duels}
-    contested = (contest for contest in contests if contest.lane.id in challengers)
+    contested = (state for state in states if state.lane.id in challengers)
     return round_of(evidence, (_of_challenger(c, challengers[c.lane.id]) for c in contested))
 
 
-def before_concluding(evidence: Evidence, contests: Sequence[LaneState]) -> RunRound | None:
+def before_concluding(evidence: Evidence, states: Sequence[LaneState]) -> RunRound | None:
     """These go past the budget, which must not be a way around the check."""
     if evidence.checks is None:
         return None
-    claims = (task for contest in contests for task in _of_claims(contest))
-    return round_of(evidence, [*claims, *_of_prices(evidence, contests)])
+    claims = (task for state in states for task in _of_claims(state))
+    return round_of(evidence, [*claims, *_of_prices(evidence, states)])
 
 
-def _defended_records(contests: Sequence[LaneState]) -> Iterator[LaneState]:
-    return (c for c in contests if c.policy.promote and c.lane.held and c.defended and not c.taken)
+def _defended_records(states: Sequence[LaneState]) -> Iterator[LaneState]:
+    return (c for c in states if c.policy.promote and c.lane.held and c.defended and not c.taken)
 
 
-def _of_incumbent(contest: LaneState) -> Task | None:
-    checks = contest.checks
-    return checks.output.owed_by_holder(contest.lane.id, contest.incumbent) if checks else None
+def _of_incumbent(state: LaneState) -> Task | None:
+    checks = state.checks
+    return checks.output.owed_by_holder(state.lane.id, state.incumbent) if checks else None
 
 
-def _of_challenger(contest: LaneState, config: str) -> Task | None:
-    if contest.checks is None:
+def _of_challenger(state: LaneState, config: str) -> Task | None:
+    if state.checks is None:
         return None
-    output, lane, incumbent = contest.checks.output, contest.lane.id, contest.incumbent
+    output, lane, incumbent = state.checks.output, state.lane.id, state.incumbent
     usual = output.owed("check", config, lane, lane, incumbent)
     return usual or output.owed_for_a_loop(config, lane, incumbent)
 
 
-def _of_claims(contest: LaneState) -> Iterator[Task | None]:
-    if contest.duel and contest.result(contest.duel) == "won":
-        yield _of_challenger(contest, contest.duel.challenger)
-    elif standings.claims_empty_lane(contest) and standings.has_interval(contest):
-        yield _of_incumbent(contest)
-    elif not contest.policy.promote and contest.defended:
+def _of_claims(state: LaneState) -> Iterator[Task | None]:
+    if state.duel and state.result(state.duel) == "won":
+        yield _of_challenger(state, state.duel.challenger)
+    elif standings.claims_empty_lane(state) and standings.has_interval(state):
+        yield _of_incumbent(state)
+    elif not state.policy.promote and state.defended:
         # With no record at stake, "faster" is the answer that people act on.
-        for config in contest.challengers:
-            is_faster = verdict_of(contest, contest.compare(config, contest.incumbent)) == "faster"
-            if is_faster and not contest.is_twin(config):
-                yield _of_challenger(contest, config)
+        for config in state.challengers:
+            is_faster = verdict_of(state, state.compare(config, state.incumbent)) == "faster"
+            if is_faster and not state.is_twin(config):
+                yield _of_challenger(state, config)
 
 
-def _of_prices(evidence: Evidence, contests: Sequence[LaneState]) -> Iterator[Task | None]:
+def _of_prices(evidence: Evidence, states: Sequence[LaneState]) -> Iterator[Task | None]:
     if not (checks := evidence.checks):
         return
-    measured = {c.lane.id: c for c in contests if c.defended and c.raced[c.incumbent]}
+    measured = {c.lane.id: c for c in states if c.defended and c.raced[c.incumbent]}
     for lane, exact in priced_lanes(checks.replies, set(measured)):
         by = measured[exact].incumbent
         yield checks.output.owed("price", by, exact, exact, by)
@@ -94,3 +99,31 @@ def round_of(evidence: Evidence, wanted: Iterable[Task | None]) -> RunRound | No
     tasks = [task for task in tasks if task.kind == "reference"] or tasks
     configs = tuple(dict.fromkeys(task.config for task in tasks))
     return RunRound(len(evidence.rounds), "check", configs, (), (), (*tasks,)) if tasks else None
+
+
+def priced_lanes(replies: Replies, measured: set[str]) -> Iterator[tuple[str, str]]:
+    """Each of the measured lanes that has a more exact one at its point, with that one."""
+    # In a comparison of builds, models are cases to test the builds on, and no rivals.
+    if replies.compares_builds or len(measured) < 2:
+        return
+    groups: dict[tuple[str, str], dict[str, int]] = {}
+    for entrant in replies.entrants.values():
+        for point, lane in entrant.lanes.items():
+            if (model := entrant.model) and lane in measured:
+                groups.setdefault((point, model.shape or model.sha256), {})[lane] = model.size_bytes
+    fields = replies.lane_fields
+    for sizes in groups.values():
+        ranks = {lane: (size, *_exactness(fields[lane])) for lane, size in sizes.items()}
+        exact = max(ranks, key=ranks.__getitem__)
+        yield from ((x, exact) for x in sizes if _model_of(fields[x]) != _model_of(fields[exact]))
+
+
+def _model_of(lane: LaneFields) -> dict[str, object]:
+    changes = {name: v for name, v in lane.settings.items() if name.startswith(_CHANGE_THE_MODEL)}
+    return {"weights": lane.weights_sha256, **changes}
+
+
+def _exactness(lane: LaneFields) -> tuple[int, int]:
+    """The bits of its KV cache, as in the 4 of q4_0; then the fewer changes, the better."""
+    types = " ".join(str(lane.settings.get(name, "f16")) for name in _KV_TYPES)
+    return sum(map(int, re.findall(r"[fq](\d+)", types))), -len(_model_of(lane))

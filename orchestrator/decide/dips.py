@@ -57,19 +57,19 @@ def allowance(own: Sequence[float], pooled: float | None) -> float:
 class Dips:
     """Judges any reading of an experiment against the readings that count now."""
 
-    def __init__(self, contests: Sequence[LaneState]) -> None:
-        self._contests = {contest.lane.id: contest for contest in contests}
+    def __init__(self, states: Sequence[LaneState]) -> None:
+        self._states = {state.lane.id: state for state in states}
         self._curves: dict[str, list[LaneState]] = {}
         self._allowances: dict[tuple[str, str], float] = {}
         self._healthy_from: dict[tuple[str, str], float] = {}
-        for contest in sorted(contests, key=lambda contest: contest.lane.depth):
-            self._curves.setdefault(contest.lane.curve or contest.lane.id, []).append(contest)
+        for state in sorted(states, key=lambda state: state.lane.depth):
+            self._curves.setdefault(state.lane.curve or state.lane.id, []).append(state)
         # Pooled by curve: prefill and decode, or long and short requests, differ in noise.
         for curve in self._curves.values():
             readings = {
-                (contest.lane.id, config): counted(cells)
-                for contest in curve
-                for config, cells in contest.sheet.items()
+                (state.lane.id, config): counted(cells)
+                for state in curve
+                for config, cells in state.sheet.items()
             }
             own = {series: _gaps_by_card(rows) for series, rows in readings.items()}
             everyones = [gap for values in own.values() for gap in values]
@@ -85,7 +85,7 @@ class Dips:
         if reading.pace >= self._healthy_from.get(series, math.inf):
             return None
         needed = reading.pace + self._allowances[series]
-        cells = self._contests[cell.lane.id].sheet[cell.config].values()
+        cells = self._states[cell.lane.id].sheet[cell.config].values()
         if siblings := tuple(c.counted for c in cells if c.counted and c is not cell):
             if here := tuple(s for s in siblings if s.attempt.card == reading.attempt.card):
                 siblings = here
@@ -101,9 +101,9 @@ class Dips:
     def _neighbours(self, cell: Cell) -> tuple[Reading, ...]:
         shallower: list[Reading] = []
         deeper: list[Reading] = []
-        for contest in self._curves[cell.lane.curve or cell.lane.id]:
-            other = contest.sheet.get(cell.config, {}).get(cell.round.number)
-            if other and other.counted and contest.lane.depth != cell.lane.depth:
-                side = shallower if contest.lane.depth < cell.lane.depth else deeper
+        for state in self._curves[cell.lane.curve or cell.lane.id]:
+            other = state.sheet.get(cell.config, {}).get(cell.round.number)
+            if other and other.counted and state.lane.depth != cell.lane.depth:
+                side = shallower if state.lane.depth < cell.lane.depth else deeper
                 side.append(other.counted)
         return (*shallower[-1:], *deeper[:1])

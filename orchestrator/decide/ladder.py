@@ -19,56 +19,56 @@ Strategy = Callable[[], tuple[Proposal, ...]]
 
 def advance(evidence: Evidence, policy: Policy, strategy: Strategy = tuple) -> Step:
     """What to do next, once every trial and rerun asked for so far has an attempt."""
-    contests = lane_states(evidence, policy)
-    dips = Dips(contests)
-    if rulings := reruns.rulings(contests, dips):
+    states = lane_states(evidence, policy)
+    dips = Dips(states)
+    if rulings := reruns.rulings(states, dips):
         return Supersede(rulings)
-    if ending := checking.withdrawal(contests) or _retirement(contests):
+    if ending := checking.withdrawal(states) or _retirement(states):
         return ending
     # Reruns are capped, and go past the budget: a known dip must not reach a figure.
-    step = reruns.wanted(contests, dips) or (
-        None if evidence.out_of_budget else _next(evidence, contests, strategy)
+    step = reruns.wanted(states, dips) or (
+        None if evidence.out_of_budget else _next(evidence, states, strategy)
     )
     may_begin_again = step and not (evidence.sustained or evidence.out_of_budget)
-    if may_begin_again and cards.stays_hot(evidence) and any(map(_lacks_an_answer, contests)):
+    if may_begin_again and cards.stays_hot(evidence) and any(map(_lacks_an_answer, states)):
         return Sustain()
-    if step := step or checking.before_concluding(evidence, contests):
+    if step := step or checking.before_concluding(evidence, states):
         return step
-    return Conclude(tuple(standings.outcome_of(contest, dips, final=True) for contest in contests))
+    return Conclude(tuple(standings.outcome_of(state, dips, final=True) for state in states))
 
 
-def _retirement(contests: Sequence[LaneState]) -> Retire | None:
+def _retirement(states: Sequence[LaneState]) -> Retire | None:
     """A holder that can't run leaves its lane, once another config has got further than it did."""
-    for contest in contests:
-        holder = contest.contenders[contest.lane.incumbent]
-        at_stake = contest.policy.promote and contest.lane.held and holder.name in contest.out
-        others_can = contest.running if holder.refused else any(contest.raced.values())
+    for state in states:
+        holder = state.contenders[state.lane.incumbent]
+        at_stake = state.policy.promote and state.lane.held and holder.name in state.out
+        others_can = state.running if holder.refused else any(state.raced.values())
         if at_stake and holder.is_gone and others_can:
-            return Retire(contest.lane.id, wording.out("It", contest.out[holder.name], holds=False))
+            return Retire(state.lane.id, wording.out("It", state.out[holder.name], holds=False))
     return None
 
 
-def _next(evidence: Evidence, contests: Sequence[LaneState], strategy: Strategy) -> Step | None:
-    if step := checking.of_holders(evidence, contests) or _race_round(
-        evidence, {c.lane.id: race.entrants(c) for c in contests}
+def _next(evidence: Evidence, states: Sequence[LaneState], strategy: Strategy) -> Step | None:
+    if step := checking.of_holders(evidence, states) or _race_round(
+        evidence, {c.lane.id: race.entrants(c) for c in states}
     ):
         return step
     # A config that came after a confirmation would be a second chance at the same record.
     is_open = all(round_.phase in ("race", "check") for round_ in evidence.rounds)
     if is_open and (proposals := strategy()):
         return Propose(proposals)
-    duels = [duel for contest in contests if (duel := open_duel(contest))]
+    duels = [duel for state in states if (duel := open_duel(state))]
     return (
-        checking.of_challengers(evidence, contests, duels)
+        checking.of_challengers(evidence, states, duels)
         or _confirmation(evidence, duels)
-        or _race_round(evidence, {c.lane.id: top_up(c) for c in contests})
-        or _race_round(evidence, {c.lane.id: settling.entrants(c) for c in contests}, "settle")
+        or _race_round(evidence, {c.lane.id: top_up(c) for c in states})
+        or _race_round(evidence, {c.lane.id: settling.entrants(c) for c in states}, "settle")
     )
 
 
-def _lacks_an_answer(contest: LaneState) -> bool:
-    unmeasured = not all(contest.raced.values())
-    return unmeasured or bool(race.entrants(contest) or open_duel(contest) or top_up(contest))
+def _lacks_an_answer(state: LaneState) -> bool:
+    unmeasured = not all(state.raced.values())
+    return unmeasured or bool(race.entrants(state) or open_duel(state) or top_up(state))
 
 
 def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
@@ -79,26 +79,26 @@ def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
     """
     if evidence.out_of_budget:
         return None
-    contests = lane_states(evidence, policy)
-    if checking.of_holders(evidence, contests):
+    states = lane_states(evidence, policy)
+    if checking.of_holders(evidence, states):
         return None
-    opening = (contest for contest in contests if race.is_opening(contest))
-    return _race_round(evidence, {contest.lane.id: race.entrants(contest) for contest in opening})
+    opening = (state for state in states if race.is_opening(state))
+    return _race_round(evidence, {state.lane.id: race.entrants(state) for state in opening})
 
 
-def open_duel(contest: LaneState) -> Duel | None:
+def open_duel(state: LaneState) -> Duel | None:
     """The confirmation that needs another pair, the race being over."""
-    if contest.duel:
-        return None if contest.result(contest.duel) else contest.duel
-    leader = race.leader(contest)
-    return Duel(contest.lane.id, leader, contest.incumbent) if leader else None
+    if state.duel:
+        return None if state.result(state.duel) else state.duel
+    leader = race.leader(state)
+    return Duel(state.lane.id, leader, state.incumbent) if leader else None
 
 
-def top_up(contest: LaneState) -> list[str]:
+def top_up(state: LaneState) -> list[str]:
     """An empty lane's baseline, if it lacks only the trials to give its record an interval."""
-    allowed = (contest.policy.rounds or race.FULL_ROUNDS) + MOST_TOP_UPS
-    short = standings.claims_empty_lane(contest) and not standings.has_interval(contest)
-    return [contest.incumbent] if short and len(contest.latest_races) < allowed else []
+    allowed = (state.policy.rounds or race.FULL_ROUNDS) + MOST_TOP_UPS
+    short = standings.claims_empty_lane(state) and not standings.has_interval(state)
+    return [state.incumbent] if short and len(state.latest_races) < allowed else []
 
 
 def _race_round(

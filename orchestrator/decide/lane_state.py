@@ -221,7 +221,7 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
             duels.get(duel.lane, {}).setdefault(duel, []).append(round_.number)
     # A lane with no challenger can make no false claim, so it takes no share.
     lanes = max(1, sum(len(lane.contenders) > 1 for lane in evidence.lanes) + evidence.other_lanes)
-    contests = []
+    states = []
     for lane in evidence.lanes:
         sheet = sheets[lane.id]
         out = {
@@ -231,9 +231,9 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
         }
         races = tuple(r for r in evidence.rounds if r.phase == "race" and lane.id in r.lanes)
         settling = sum(r.phase == "settle" and lane.id in r.lanes for r in evidence.rounds)
-        state = sheet, contenders, out, races, duels[lane.id], lanes, settling
-        contests.append(LaneState(lane, policy, *state, evidence.checks))
-    return contests
+        facts = sheet, contenders, out, races, duels[lane.id], lanes, settling
+        states.append(LaneState(lane, policy, *facts, evidence.checks))
+    return states
 
 
 def _out_everywhere(evidence: Evidence) -> dict[str, str]:

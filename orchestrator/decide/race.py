@@ -20,59 +20,59 @@ NEARLY = 0.75
 ACCEPTANCE_STEP = 0.01
 
 
-def is_opening(contest: LaneState) -> bool:
+def is_opening(state: LaneState) -> bool:
     """Whether the next round is one that all newcomers run, whatever the earlier ones showed."""
-    short = len(contest.latest_races) < (contest.policy.rounds or FULL_ROUNDS)
-    return short and not contest.taken and not contest.duel
+    short = len(state.latest_races) < (state.policy.rounds or FULL_ROUNDS)
+    return short and not state.taken and not state.duel
 
 
-def entrants(contest: LaneState) -> list[str]:
+def entrants(state: LaneState) -> list[str]:
     """Who runs this lane's next race round, the incumbent included. Nobody: the race is over."""
-    if is_opening(contest):
-        return _opening_field(contest)
-    if contest.taken or contest.duel:
+    if is_opening(state):
+        return _opening_field(state)
+    if state.taken or state.duel:
         return []
-    if contest.policy.rounds or len(contest.latest_races) >= MOST_ROUNDS or not contest.defended:
+    if state.policy.rounds or len(state.latest_races) >= MOST_ROUNDS or not state.defended:
         return []
-    racing = survivors(contest)
-    if contest.policy.promote:
-        if len(racing) < 2 or _reach(contest, racing) < contest.margin:
+    racing = survivors(state)
+    if state.policy.promote:
+        if len(racing) < 2 or _reach(state, racing) < state.margin:
             racing = []
-    elif not any(_undecided(contest, config) for config in racing):
+    elif not any(_undecided(state, config) for config in racing):
         racing = []  # With no confirmation to follow, the race itself has to give the verdict.
-    racing += _promising_outsiders(contest)
-    return [contest.incumbent, *racing] if racing else []
+    racing += _promising_outsiders(state)
+    return [state.incumbent, *racing] if racing else []
 
 
-def survivors(contest: LaneState) -> list[str]:
+def survivors(state: LaneState) -> list[str]:
     """The challengers that may still be the best and worth a record, best first."""
-    field = _field(contest)
-    levels = contest.fit.levels
+    field = _field(state)
+    levels = state.fit.levels
     ranked = sorted((c for c in field if c in levels), key=lambda c: -levels[c])
-    ranked = [config for config in ranked if not _ruled_out(contest, config)]
+    ranked = [config for config in ranked if not _ruled_out(state, config)]
     if not ranked:
         return []
     # Within the margin of the leader is a tie, for acceptance to break.
-    lag = max(_reach(contest, ranked), contest.margin)
+    lag = max(_reach(state, ranked), state.margin)
     ranked = [config for config in ranked if levels[ranked[0]] - levels[config] <= lag]
-    if len(contest.latest_races) > FULL_ROUNDS and not contest.policy.rounds:
+    if len(state.latest_races) > FULL_ROUNDS and not state.policy.rounds:
         return ranked[: max(2, math.ceil(len(field) / 2))]  # A flat field can't burn the budget.
     return ranked
 
 
-def leader(contest: LaneState) -> str | None:
+def leader(state: LaneState) -> str | None:
     """The challenger to confirm, once the race is over."""
-    if not contest.policy.promote or not contest.defended or contest.taken:
+    if not state.policy.promote or not state.defended or state.taken:
         return None
-    ranked = survivors(contest)
+    ranked = survivors(state)
     if not ranked:
         return None
-    lead = contest.compare(ranked[0], contest.incumbent)
-    if lead and contest.policy.rounds:
-        needed = 0.0 if lead.gain.df else NEARLY * contest.margin
+    lead = state.compare(ranked[0], state.incumbent)
+    if lead and state.policy.rounds:
+        needed = 0.0 if lead.gain.df else NEARLY * state.margin
         if lead.gain.value <= needed:
             return None
-    return _break_tie(contest, ranked)
+    return _break_tie(state, ranked)
 
 
 def acceptance(readings: Sequence[Reading]) -> float | None:
@@ -81,77 +81,77 @@ def acceptance(readings: Sequence[Reading]) -> float | None:
     return accepted / drafted if drafted else None
 
 
-def _opening_field(contest: LaneState) -> list[str]:
+def _opening_field(state: LaneState) -> list[str]:
     """The newest configs meet the incumbent, and those of the earlier ones that survived."""
-    if len(contest.intakes) == 1:
-        return contest.running
-    earlier = contest.latest_races[0].configs if contest.latest_races else survivors(contest)
+    if len(state.intakes) == 1:
+        return state.running
+    earlier = state.latest_races[0].configs if state.latest_races else survivors(state)
     return [
         config
-        for config in contest.running
-        if config in (contest.incumbent, *earlier)
-        or contest.contenders[config].first_round == contest.intakes[-1]
+        for config in state.running
+        if config in (state.incumbent, *earlier)
+        or state.contenders[config].first_round == state.intakes[-1]
     ]
 
 
-def _field(contest: LaneState) -> list[str]:
+def _field(state: LaneState) -> list[str]:
     """The last round's challengers; an earlier round's, if all of those have since gone out."""
     eligible = [
         config
-        for config in contest.challengers
-        if contest.may_take(config) or not (contest.policy.promote or contest.is_twin(config))
+        for config in state.challengers
+        if state.may_take(config) or not (state.policy.promote or state.is_twin(config))
     ]
-    for round_ in reversed(contest.races):
+    for round_ in reversed(state.races):
         if field := [config for config in eligible if config in round_.configs]:
             return field
     return []
 
 
-def _ruled_out(contest: LaneState, config: str) -> bool:
-    comparison = contest.compare(config, contest.incumbent)
-    return comparison is not None and comparison.gain.high() < contest.margin
+def _ruled_out(state: LaneState, config: str) -> bool:
+    comparison = state.compare(config, state.incumbent)
+    return comparison is not None and comparison.gain.high() < state.margin
 
 
-def _undecided(contest: LaneState, config: str) -> bool:
-    return verdict_of(contest, contest.compare(config, contest.incumbent)) == "undecided"
+def _undecided(state: LaneState, config: str) -> bool:
+    return verdict_of(state, state.compare(config, state.incumbent)) == "undecided"
 
 
-def _reach(contest: LaneState, configs: Sequence[str]) -> float:
+def _reach(state: LaneState, configs: Sequence[str]) -> float:
     """How far one of these may trail another by luck alone."""
-    fit = contest.fit
+    fit = state.fit
     if not fit.df:
         return math.inf
-    trials = min(len(contest.raced[config]) for config in configs)
+    trials = min(len(state.raced[config]) for config in configs)
     return t_quantile(fit.df, CUT_TAIL) * fit.deviation * math.sqrt(2 / trials)
 
 
-def _promising_outsiders(contest: LaneState) -> list[str]:
+def _promising_outsiders(state: LaneState) -> list[str]:
     """Configs that can't hold a record get no confirmation, so they race on to show a gain."""
     return [
         config
-        for config in contest.challengers
-        if contest.policy.promote
-        and contest.contenders[config].history_dependent
-        and config in contest.races[-1].configs
-        and (comparison := contest.compare(config, contest.incumbent))
-        and comparison.gain.value >= contest.margin
-        and _undecided(contest, config)
+        for config in state.challengers
+        if state.policy.promote
+        and state.contenders[config].history_dependent
+        and config in state.races[-1].configs
+        and (comparison := state.compare(config, state.incumbent))
+        and comparison.gain.value >= state.margin
+        and _undecided(state, config)
     ]
 
 
-def _break_tie(contest: LaneState, ranked: Sequence[str]) -> str:
+def _break_tie(state: LaneState, ranked: Sequence[str]) -> str:
     """Among challengers within the margin of the fastest, the one whose drafts fare best."""
-    levels = contest.fit.levels
-    choice, best = ranked[0], acceptance(contest.raced[ranked[0]])
+    levels = state.fit.levels
+    choice, best = ranked[0], acceptance(state.raced[ranked[0]])
     for config in ranked[1:]:
-        rate = acceptance(contest.raced[config])
+        rate = acceptance(state.raced[config])
         if best is None or rate is None or rate < best + ACCEPTANCE_STEP:
             continue
-        comparison = contest.compare(config, contest.incumbent)
+        comparison = state.compare(config, state.incumbent)
         # The preference must not cost the record, so the other has to clear the margin safely.
-        safe = comparison is None or contest.margin <= (
-            comparison.gain.low() if comparison.gain.df else comparison.gain.value - contest.margin
+        safe = comparison is None or state.margin <= (
+            comparison.gain.low() if comparison.gain.df else comparison.gain.value - state.margin
         )
-        if safe and levels[ranked[0]] - levels[config] <= contest.margin:
+        if safe and levels[ranked[0]] - levels[config] <= state.margin:
             choice, best = config, rate
     return choice

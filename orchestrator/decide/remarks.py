@@ -31,14 +31,14 @@ SIDES: dict[str, tuple[Side, Metric]] = {
 }
 
 
-def drift(contest: LaneState) -> str | None:
+def drift(state: LaneState) -> str | None:
     """A slide along the order of the rounds' trials, or of the incumbent from round to round."""
-    first = [r for config in contest.running for r in counted(contest.sheet[config]) if not r.retry]
-    settings = [contest.contenders[reading.attempt.config].fingerprint for reading in first]
+    first = [r for config in state.running for r in counted(state.sheet[config]) if not r.retry]
+    settings = [state.contenders[reading.attempt.config].fingerprint for reading in first]
     blocks = [reading.block for reading in first]
     if slide := _slide(first, [reading.position for reading in first], settings, blocks):
         return wording.drift(slide, within_rounds=True)
-    own = [reading for reading in first if reading.attempt.config == contest.incumbent]
+    own = [reading for reading in first if reading.attempt.config == state.incumbent]
     slide = _slide(own, [reading.block[0] for reading in own], [r.attempt.card for r in own])
     return wording.drift(slide, within_rounds=False) if slide else None
 
@@ -68,15 +68,15 @@ def _slide(
     return slide if sure and abs(slide) >= SMALLEST_DRIFT else None
 
 
-def unstable(contest: LaneState, dips: Dips) -> dict[str, str]:
+def unstable(state: LaneState, dips: Dips) -> dict[str, str]:
     """By config: it keeps dipping when the others don't, which its superseded dips would hide."""
     dipped = {
         config: [
             dips.judge(cell, cell.readings[0]) is not None
-            for cell in contest.sheet[config].values()
+            for cell in state.sheet[config].values()
             if cell.readings
         ]
-        for config in contest.running
+        for config in state.running
     }
     found = {}
     for config, own in dipped.items():
@@ -87,24 +87,24 @@ def unstable(contest: LaneState, dips: Dips) -> dict[str, str]:
     return found
 
 
-def side_gains(contest: LaneState, comparison: Comparison) -> list[str]:
+def side_gains(state: LaneState, comparison: Comparison) -> list[str]:
     """Proven gains in wall time or TTFT, from the pairs that gave none in the lane's metric."""
-    tail = tails(contest, comparison)[1] / len(SIDES)
+    tail = tails(state, comparison)[1] / len(SIDES)
     found = []
     for name, (side, metric) in SIDES.items():
         values = [(side(a.measurement), side(b.measurement)) for a, b in comparison.pairs]
         logs = [math.log(METRICS[metric].ratio(a, b)) for a, b in values if a and b]
-        if metric == contest.lane.metric or not logs:
+        if metric == state.lane.metric or not logs:
             continue
         gain = Mean.of(logs)
-        if gain.value < contest.margin:
+        if gain.value < state.margin:
             continue
         if not comparison.fresh:
             scores = {
                 config: [(r.block, math.log(v)) for r in rows if (v := side(r.measurement))]
-                for config, rows in contest.raced.items()
+                for config, rows in state.raced.items()
             }
             gain = with_pooled_noise(gain, Fit.of(scores))
         if gain.low(tail) > 0:
-            found.append(wording.side_gain(name, gain, contest.policy.margin))
+            found.append(wording.side_gain(name, gain, state.policy.margin))
     return found

@@ -11,32 +11,32 @@ from orchestrator.decide.steps import Rerun, Supersession
 from orchestrator.model.plan import Policy
 
 
-def rulings(contests: Sequence[LaneState], dips: Dips) -> tuple[Supersession, ...]:
+def rulings(states: Sequence[LaneState], dips: Dips) -> tuple[Supersession, ...]:
     """Leave each trial that has been rerun with one measurement in each lane."""
     return tuple(
         ruling
-        for contest in contests
-        for cells in contest.sheet.values()
+        for state in states
+        for cells in state.sheet.values()
         for cell in cells.values()
         if len(cell.readings) > 1
-        for ruling in _rule_on(cell, _opponents(contest, cell), dips)
+        for ruling in _rule_on(cell, _opponents(state, cell), dips)
     )
 
 
-def wanted(contests: Sequence[LaneState], dips: Dips) -> Rerun | None:
+def wanted(states: Sequence[LaneState], dips: Dips) -> Rerun | None:
     """Every rerun that the earliest round in need of any calls for."""
     needs = [
-        (contest, cell, reason)
-        for contest in contests
-        for config in contest.running
-        for cell in contest.sheet[config].values()
-        if (reason := _need(contest, cell, dips))
+        (state, cell, reason)
+        for state in states
+        for config in state.running
+        for cell in state.sheet[config].values()
+        if (reason := _need(state, cell, dips))
     ]
     if not needs:
         return None
     number = min(cell.round.number for _, cell, _ in needs)
     needs = [need for need in needs if need[1].round.number == number]
-    cells = [c for contest, cell, _ in needs for c in (cell, *_opponents(contest, cell))]
+    cells = [c for state, cell, _ in needs for c in (cell, *_opponents(state, cell))]
     reasons = {cell.config: reason for _, cell, reason in reversed(needs)}
     return Rerun(number, _in_order(cells), " ".join(reversed(reasons.values())))
 
@@ -48,16 +48,16 @@ def with_opponents(evidence: Evidence, attempt_id: str) -> Rerun:
             if attempt.id == attempt_id:
                 opponents = [
                     opponent
-                    for contest in lane_states(evidence, Policy())
-                    if (cell := contest.sheet.get(attempt.config, {}).get(round_.number))
-                    for opponent in _opponents(contest, cell)
+                    for state in lane_states(evidence, Policy())
+                    if (cell := state.sheet.get(attempt.config, {}).get(round_.number))
+                    for opponent in _opponents(state, cell)
                 ]
                 repeated = attempt_id, *_in_order(opponents)
                 return Rerun(round_.number, repeated, wording.BY_HAND, by_hand=True)
     raise LookupError(f"no attempt {attempt_id} in this experiment")
 
 
-def _opponents(contest: LaneState, cell: Cell) -> list[Cell]:
+def _opponents(state: LaneState, cell: Cell) -> list[Cell]:
     """Who is rerun beside this trial, so that the cool-down favours neither side of a pair.
 
     Nobody, in a race of three or more: all share the incumbent's trial, and to replace it would
@@ -67,13 +67,13 @@ def _opponents(contest: LaneState, cell: Cell) -> list[Cell]:
     if cell.round.phase == "confirm":
         names = cell.duel_opponents()
     else:
-        names = [c for c in contest.running if c != cell.config and number in contest.sheet[c]]
+        names = [c for c in state.running if c != cell.config and number in state.sheet[c]]
         names = names if len(names) == 1 else []
-    cells = (contest.sheet[name].get(number) for name in names if name in contest.running)
+    cells = (state.sheet[name].get(number) for name in names if name in state.running)
     return [other for other in cells if other and other.attempts]
 
 
-def _need(contest: LaneState, cell: Cell, dips: Dips) -> str | None:
+def _need(state: LaneState, cell: Cell, dips: Dips) -> str | None:
     if not 0 < len(cell.attempts) <= MOST_RERUNS:
         return None
     reading, last = cell.counted, cell.attempts[-1]
@@ -83,7 +83,7 @@ def _need(contest: LaneState, cell: Cell, dips: Dips) -> str | None:
     if (dip := dips.judge(cell, reading)) and cell.used:
         return wording.rerun_dip(cell, reading, dip.beside, dip.on_curve)
     if last.outcome == "rejected":
-        for other in _opponents(contest, cell):
+        for other in _opponents(state, cell):
             if other.counted and other.counted.batch > reading.batch:
                 return wording.rerun_rejected(cell.config, last.reason)
     return None

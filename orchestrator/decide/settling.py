@@ -12,22 +12,22 @@ WORTH_SETTLING = math.log(0.85)
 SMALL_FIELD = 4
 
 
-def entrants(contest: LaneState) -> list[str]:
+def entrants(state: LaneState) -> list[str]:
     """Who runs the next such round, the incumbent included."""
-    policy, left = contest.policy, MOST_ROUNDS - contest.settling_rounds
+    policy, left = state.policy, MOST_ROUNDS - state.settling_rounds
     # Without promotion, `rounds` is all that runs.
-    if not contest.defended or contest.taken or not left or (policy.rounds and not policy.promote):
+    if not state.defended or state.taken or not left or (policy.rounds and not policy.promote):
         return []
-    is_cheap = len(contest.challengers) * contest.lanes <= SMALL_FIELD and not policy.rounds
-    least_loss = -contest.margin if is_cheap else WORTH_SETTLING
+    is_cheap = len(state.challengers) * state.lanes <= SMALL_FIELD and not policy.rounds
+    least_loss = -state.margin if is_cheap else WORTH_SETTLING
     wanted = []
-    for config in contest.challengers:
-        comparison = contest.compare(config, contest.incumbent)
+    for config in state.challengers:
+        comparison = state.compare(config, state.incumbent)
         if comparison is None or comparison.fresh or not comparison.gain.df:
             continue
-        if comparison.gain.value > least_loss or contest.is_twin(config):
+        if comparison.gain.value > least_loss or state.is_twin(config):
             continue
-        undecided = verdict_of(contest, comparison) == "undecided"
-        if undecided and (rounds_to_settle(contest, comparison) or math.inf) <= left:
+        undecided = verdict_of(state, comparison) == "undecided"
+        if undecided and (rounds_to_settle(state, comparison) or math.inf) <= left:
             wanted.append(config)
-    return [contest.incumbent, *wanted] if wanted else []
+    return [state.incumbent, *wanted] if wanted else []

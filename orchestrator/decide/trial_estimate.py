@@ -19,30 +19,30 @@ def expected_trials(evidence: Evidence, policy: Policy) -> tuple[int, int]:
     """The likely and the greatest number of trials still to run, reruns and lost rounds aside."""
     if evidence.out_of_budget:
         return 0, 0
-    contests = lane_states(evidence, policy)
+    states = lane_states(evidence, policy)
     unfinished = sum(
         len(set(round_.configs) - {attempt.config for attempt in round_.attempts})
         for round_ in evidence.rounds
     )
     likely, most = (
-        unfinished + _race(contests, policy, worst=worst) + _confirmation(contests, worst=worst)
+        unfinished + _race(states, policy, worst=worst) + _confirmation(states, worst=worst)
         for worst in (False, True)
     )
     return likely, max(likely, most)
 
 
-def _race(contests: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:
-    racing = [(contest, names) for contest in contests if (names := race.entrants(contest))]
-    top_ups = len({name for contest in contests for name in ladder.top_up(contest)})
+def _race(states: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:
+    racing = [(state, names) for state in states if (names := race.entrants(state))]
+    top_ups = len({name for state in states for name in ladder.top_up(state)})
     if not racing:
         return top_ups
     configs = len({name for _, names in racing for name in names})
-    done = min(len(contest.latest_races) for contest, _ in racing)
+    done = min(len(state.latest_races) for state, _ in racing)
     if policy.rounds:
         return configs * (policy.rounds - done) + (top_ups if policy.rounds == 1 else 0)
     trials = configs * max(race.FULL_ROUNDS - done, 1)
     done = max(race.FULL_ROUNDS, done + 1)
-    contested = [contest for contest, _ in racing if _may_race_on(contest)]
+    contested = [state for state, _ in racing if _may_race_on(state)]
     if not contested:
         return trials
     if worst:  # Lanes may each keep a different half, and outsiders are not halved at all.
@@ -58,26 +58,26 @@ def _race(contests: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:
     return trials + more * (1 + math.ceil((configs - 1) / 2))
 
 
-def _may_race_on(contest: LaneState) -> bool:
-    if not contest.defended:
+def _may_race_on(state: LaneState) -> bool:
+    if not state.defended:
         return False
-    rivals = [config for config in contest.challengers if not contest.is_twin(config)]
-    return len(rivals) > 1 or not all(map(contest.may_take, rivals))
+    rivals = [config for config in state.challengers if not state.is_twin(config)]
+    return len(rivals) > 1 or not all(map(state.may_take, rivals))
 
 
-def _confirmation(contests: Sequence[LaneState], *, worst: bool) -> int:
+def _confirmation(states: Sequence[LaneState], *, worst: bool) -> int:
     """Lanes share trials, so each config runs as often as its longest duel needs."""
     needs: Counter[str] = Counter()
-    for index, contest in enumerate(contests):
-        done = len(contest.duel_pairs(contest.duel)) if contest.duel else 0
-        if race.entrants(contest):
-            hopefuls = [c for c in contest.challengers if contest.defended and contest.may_take(c)]
+    for index, state in enumerate(states):
+        done = len(state.duel_pairs(state.duel)) if state.duel else 0
+        if race.entrants(state):
+            hopefuls = [c for c in state.challengers if state.defended and state.may_take(c)]
             # The leader is unknown: at worst each lane has its own, more likely they share one.
             names = [hopefuls[index % len(hopefuls) if worst else 0]] if hopefuls else []
         else:
-            names = [duel.challenger] if (duel := ladder.open_duel(contest)) else []
+            names = [duel.challenger] if (duel := ladder.open_duel(state)) else []
         ends = (look for look in confirm.LOOKS if look > done and look >= LIKELY_PAIRS)
         pairs = (confirm.LOOKS[-1] if worst else next(ends, done)) - done
         if names:
-            needs |= Counter(dict.fromkeys([*names, contest.incumbent], pairs))
+            needs |= Counter(dict.fromkeys([*names, state.incumbent], pairs))
     return needs.total()

@@ -12,41 +12,41 @@ from orchestrator.decide.steps import Verdict
 MOST_ROUNDS_QUOTED = 500
 
 
-def tails(contest: LaneState, comparison: Comparison) -> tuple[float, float]:
+def tails(state: LaneState, comparison: Comparison) -> tuple[float, float]:
     """The one-sided levels at which a loss, and a gain, count as proven."""
     if comparison.fresh:
-        return TAIL, contest.alpha
+        return TAIL, state.alpha
     looks = max(1, comparison.gain.count - 1)
-    if contest.policy.rounds:
-        looks = len(contest.intakes) + contest.settling_rounds
-    loss = TAIL / (max(1, len(contest.challengers)) * looks)
+    if state.policy.rounds:
+        looks = len(state.intakes) + state.settling_rounds
+    loss = TAIL / (max(1, len(state.challengers)) * looks)
     # People pick the best gain from all lanes and act on it; nobody picks the best loss.
-    return loss, loss / contest.lanes
+    return loss, loss / state.lanes
 
 
-def verdict_of(contest: LaneState, comparison: Comparison | None) -> Verdict:
+def verdict_of(state: LaneState, comparison: Comparison | None) -> Verdict:
     if comparison is None:
         return "undecided"
     gain = comparison.gain
-    loss_tail, gain_tail = tails(contest, comparison)
+    loss_tail, gain_tail = tails(state, comparison)
     if gain.high() < 0:
         return "slower" if gain.high(loss_tail) < 0 else "undecided"
-    if gain.high() < contest.margin:
+    if gain.high() < state.margin:
         return "tie"
     return "faster" if gain.low(gain_tail) > 0 else "undecided"
 
 
-def rounds_to_settle(contest: LaneState, comparison: Comparison) -> int | None:
+def rounds_to_settle(state: LaneState, comparison: Comparison) -> int | None:
     """More rounds until a verdict, were the gain and noise to stay as they are; None if endless."""
     gain = comparison.gain
-    loss_tail, gain_tail = tails(contest, comparison)
+    loss_tail, gain_tail = tails(state, comparison)
 
     def settles(more: int) -> bool:
         count = gain.count + more
         later: Mean = replace(gain, count=count, df=max(gain.df, count - 1))
         if gain.high() < 0:
             return later.high(loss_tail) < 0
-        return later.high() < contest.margin or later.low(gain_tail) > 0
+        return later.high() < state.margin or later.low(gain_tail) > 0
 
     more = 1 + bisect_left(range(1, MOST_ROUNDS_QUOTED + 1), True, key=settles)
     return more if more <= MOST_ROUNDS_QUOTED else None

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from agents.protocol.selectors import matches
 from agents.system.errors import InputError
 from orchestrator.model.plan import FoundRecord, StartingRecord
-from orchestrator.results import lookup
 from orchestrator.results.filters import mentions
 from orchestrator.results.lane_labels import LaneLabel
 from orchestrator.results.leaderboard import labels_of_lanes
@@ -99,8 +98,8 @@ def _described(lanes: Sequence[Holding], words: dict[str, LaneLabel], wanted: st
 def starting_record(tx: Transaction, wanted: str) -> FoundRecord | str:
     """Or why there is none yet. A name that fits several is a fault of the spec's."""
     try:
-        holding = lookup.find_record(tx, wanted)
-    except lookup.Unknown as error:
+        holding = find_record(tx, wanted)
+    except Unknown as error:
         return str(error)
     if holding.record.state == "retracted":
         raise InputError(f"record {holding.record.id} was retracted: {holding.record.retraction}")

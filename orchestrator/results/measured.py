@@ -54,15 +54,15 @@ class Measured:
         self.plan = past.experiment.plan
         self.device = past.contest.device.model
         self.loops = loops_of(past)
-        self._contests = {c.lane.id: c for c in lane_states(evidence, self.plan.policy)}
+        self._states = {c.lane.id: c for c in lane_states(evidence, self.plan.policy)}
         self._trials: dict[tuple[str, str], list[Counted]] = {}
         for config in past.configs:
             for point, lane in past.entries[config.id].items():
                 self._trials[config.name, point] = self._counted(config.name, point, lane)
 
     def _counted(self, config: str, point: str, lane: str) -> list[Counted]:
-        contest = self._contests[lane]
-        cells = contest.sheet[config].values() if config in contest.running else ()
+        state = self._states[lane]
+        cells = state.sheet[config].values() if config in state.running else ()
         return [
             self.trial(reading.attempt.id, point, reading.block)
             for cell in cells
@@ -110,10 +110,10 @@ class Measured:
         lane = self.lane(config, point)
         if lane is None or lane != self.lane(other, point):
             return mean_of(self.log_gains(config, other, point))
-        contest = self._contests[lane]
-        if config not in contest.running or other not in contest.running:
+        state = self._states[lane]
+        if config not in state.running or other not in state.running:
             return None
-        comparison = contest.compare(config, other)
+        comparison = state.compare(config, other)
         return comparison.gain if comparison else None
 
 

@@ -84,13 +84,13 @@ class Preview(Frozen):
 def preview(
     loaded: LoadedSpec,
     groups: Sequence[Sequence[Device]],
-    precedents: PastRuns,
+    past_runs: PastRuns,
     model_folders: Sequence[Path] = (),
 ) -> Preview:
     plan = loaded.plan
     groups = groups or [[]]
     placed = [device for group in groups for device in group]
-    devices = [_device(plan, group, precedents) for group in groups]
+    devices = [_device(plan, group, past_runs) for group in groups]
     configs = tuple(
         _config(config, device)
         for device in (group[0] if group else None for group in groups)
@@ -110,7 +110,7 @@ def preview(
         builds=tuple(build_parts(loaded)),
         models=tuple(model_parts(loaded, model_folders)),
         datasets=tuple(dataset_parts(loaded)),
-        record_holders=tuple(holder_parts(plan, placed, precedents, model_folders)),
+        record_holders=tuple(holder_parts(plan, placed, past_runs, model_folders)),
         configs=configs,
         workloads=plan.points,
         trials=sum(device.trials for device in devices),
@@ -120,7 +120,7 @@ def preview(
         fastest_plain=plan.fastest_plain,
         wide_gap_nats=plan.wide_gap_nats,
     )
-    holders = list(precedents.likely_holders(plan, placed))
+    holders = list(past_runs.likely_holders(plan, placed))
     return Secrets(report, plan.builds, holders).hidden(report)
 
 
@@ -136,7 +136,7 @@ def _config(config: PlannedConfig, device: Device | None) -> ConfigPreview:
     )
 
 
-def _device(plan: Plan, group: Sequence[Device], precedents: PastRuns) -> DevicePreview:
+def _device(plan: Plan, group: Sequence[Device], past_runs: PastRuns) -> DevicePreview:
     device = group[0] if group else None
     configs = plan.configs_on(device) if device else list(plan.configs)
     # Lanes need the weights' hashes. Until then, the model's name stands in.
@@ -153,7 +153,7 @@ def _device(plan: Plan, group: Sequence[Device], precedents: PastRuns) -> Device
         plan.policy,
     )
     model = plan.models.get(configs[0].settle(device).model or "")
-    precedent = precedents.of(device, model, plan, len(lanes)) if device and model else PastRun()
+    precedent = past_runs.of(device, model, plan, len(lanes)) if device and model else PastRun()
     return DevicePreview(
         model=device.model if device else None,
         ids=tuple(each.id for each in group),

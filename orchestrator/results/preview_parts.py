@@ -133,9 +133,9 @@ def _model(name: str, request: ModelRequest, search: Sequence[Path]) -> Part:
 
 
 def holder_parts(
-    plan: Plan, devices: Sequence[Device], precedents: PastRuns, search: Sequence[Path]
+    plan: Plan, devices: Sequence[Device], past_runs: PastRuns, search: Sequence[Path]
 ) -> Iterator[Part]:
-    for name, config in precedents.likely_holders(plan, devices):
+    for name, config in past_runs.likely_holders(plan, devices):
         yield _pinned(f"{name}, build", config.build.source)
         if config.draft:
             yield _model(f"{name}, drafter", config.draft, search)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents.builds.cache import ensure_build
-from agents.builds.target import native_target, target_for
+from agents.builds.options import native_target, target_for
 from agents.devices.discovery import discover
 from agents.protocol.builds import Build
 from agents.protocol.devices import Device

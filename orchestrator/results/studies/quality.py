@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
-from orchestrator.decide.checks.pricing import priced_lanes
+from orchestrator.decide.checking import priced_lanes
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.results.measured import Measured, as_gain, grouped

@@ -12,7 +12,7 @@ import pytest
 from agents.builds.cache import build_options
 from agents.builds.checkouts import check_out, fetch_source
 from agents.builds.compiling import Compilation
-from agents.builds.target import native_target
+from agents.builds.options import native_target
 from agents.builds.toolchains import host_workshop
 from agents.protocol.builds import BuildRequest, PypiSource
 from agents.protocol.host_settings import BuildSettings

@@ -5,8 +5,8 @@ import platform
 import pytest
 
 from agents.builds.cache import build_options, ensure_build
+from agents.builds.options import Target, native_target, target_for
 from agents.builds.pinning import pin_tree
-from agents.builds.target import Target, native_target, target_for
 from agents.builds.toolchains import check_toolchain, host_workshop
 from agents.protocol.builds import BuildRequest, GitSource
 from agents.protocol.devices import Device

@@ -4,7 +4,7 @@ import os
 import subprocess
 
 from agents.builds.cache import ensure_build
-from agents.builds.target import native_target
+from agents.builds.options import native_target
 from agents.protocol.builds import BuildRequest
 from agents.protocol.host_settings import BuildSettings
 from agents.system.progress import Progress

@@ -2,9 +2,8 @@ import pytest
 
 from agents.devices.diagnosis import diagnose
 from agents.devices.discovery import discover
-from agents.guards.critical import too_hot
 from agents.guards.exclusivity import holders, unseen_holder
-from agents.guards.throttle import faults
+from agents.guards.throttle import faults, too_hot
 from agents.protocol.host_settings import GuardSettings
 from tests.agents.devices.standin_nvml import StandinNvml
 from tests.agents.devices.synthetic_host import add_card, write

@@ -13,14 +13,13 @@ from agents.devices.discovery import discover
 from agents.devices.pinning import Pin
 from agents.devices.reader import Reading
 from agents.engine.failures import find_sign
-from agents.guards.critical import judge_critical
 from agents.guards.exclusivity import judge_exclusivity
 from agents.guards.findings import Judgement
 from agents.guards.offload import check_offload, read_placement
 from agents.guards.sampler import History
 from agents.guards.spill import judge_spill
 from agents.guards.summary import summarise
-from agents.guards.throttle import judge_throttle
+from agents.guards.throttle import judge_critical, judge_throttle
 from agents.guards.watch import Watch
 from agents.models.header import read_header
 from agents.models.memory import ServingShape, estimate_memory

@@ -8,7 +8,7 @@ from agents.devices.cpu import CpuReader
 from agents.devices.processes import read_process
 from agents.devices.reader import ProcessUse
 from agents.guards.findings import Judgement
-from agents.guards.paging import judge_paging
+from agents.guards.spill import judge_paging
 from agents.protocol.host_settings import GuardSettings
 from tests.agents.guards.synthetic_traces import SERVER, kinds, trace
 from tests.agents.guards.test_watch import serving

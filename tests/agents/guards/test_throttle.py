@@ -1,9 +1,8 @@
 import pytest
 
 from agents.devices.reader import Slowdown, SlowdownCounter
-from agents.guards.critical import judge_critical
 from agents.guards.findings import Judgement
-from agents.guards.throttle import judge_throttle
+from agents.guards.throttle import judge_critical, judge_throttle
 from agents.protocol.host_settings import GuardSettings
 from tests.agents.guards.synthetic_traces import kinds, trace
 from tests.support.synthetic_cards import POWER_CAP, THERMAL, at

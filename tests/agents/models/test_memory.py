@@ -7,8 +7,7 @@ import pytest
 from agents.models.header import read_header
 from agents.models.libllama import build_keeps_all_logits
 from agents.models.memory import ServingShape, estimate_memory
-from agents.models.overrides import overrides_of
-from agents.protocol.tensor_placement import spelled_out
+from agents.protocol.tensor_placement import overrides_of, spelled_out
 from tests.agents.models.bare_server import bare_server, buffer_mib
 from tests.agents.models.synthetic_headers import write_sparse
 from tests.support.shaped_models import SHAPES, write_shaped_model

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.guards.soak import soak
+from agents.guards.readiness import soak
 from agents.protocol.host_settings import GuardSettings
 from orchestrator.render.studies.outline import sections_of
 from tests.support.lab import result_of, verdicts
@@ -51,7 +51,9 @@ def test_a_soak_works_the_card_until_it_throttles_and_at_first_until_it_settles(
     card, clock = SyntheticCard("gfx906"), [0.0]
     # It throttles from the third request on, and is as slow as it gets by the sixth.
     durations_s = iter([4, 4, 4, 5, 6, 7, *[7] * 100])
-    monkeypatch.setattr("agents.guards.soak.time", SimpleNamespace(monotonic=lambda: clock[-1]))
+    monkeypatch.setattr(
+        "agents.guards.readiness.time", SimpleNamespace(monotonic=lambda: clock[-1])
+    )
 
     def work():
         clock.append(clock[-1] + next(durations_s))

@@ -14,7 +14,7 @@ from sqlalchemy import text
 from agents.system import folders
 from agents.system.errors import InputError, PaddockError
 from orchestrator import api
-from orchestrator.gc.stores import needs_of_all
+from orchestrator.gc.collection import needs_of_all
 from orchestrator.store.address import configured_url
 from orchestrator.store.damage import Damaged
 from orchestrator.store.database import SCHEMA_REVISION, NoStore, Store
