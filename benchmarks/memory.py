@@ -10,7 +10,6 @@ import SciPy, which takes 20 MiB once: by default that is within the first tenth
 """
 
 # Each process imports only what its job needs: more would flatter the ratio.
-
 import argparse
 import itertools
 import multiprocessing
@@ -76,8 +75,8 @@ def run_scheduler(agent: Connection, benchmark: Connection, trials: int) -> None
             self.trials += 1
 
     count, tended_at = Count(), 0.0
-    with take_leadership(Store.open(), None, Progress(), "benchmark:0") as seat:
-        dispatcher = Dispatcher(seat, count, lease_s=3600)
+    with take_leadership(Store.open(), None, Progress(), "benchmark:0") as leadership:
+        dispatcher = Dispatcher(leadership, count, lease_s=3600)
         inventory = agent.recv()
         orders = dispatcher.welcome(inventory)
         while count.trials < trials:

@@ -98,23 +98,23 @@ def config_of(case: Case, base: Config, folder: Path) -> Config:
     )
 
 
-def base_config(bin_folder: Path, rig: Hardware) -> Config:
+def base_config(bin_folder: Path, hardware: Hardware) -> Config:
     spec = {
         "builds": {"main": {"bin": str(bin_folder)}},
         "models": {"any": {"path": "/replaced.gguf"}},
         "workloads": {"any": {"suite": "mixed"}},
     }
     loaded = expand(Document.parse(Path("memory.yaml"), json.dumps(spec)))
-    plan = pin_builds(loaded, rig.devices, Progress())
-    return plan.resolve(plan.configs[0], rig.devices[0])
+    plan = pin_builds(loaded, hardware.devices, Progress())
+    return plan.resolve(plan.configs[0], hardware.devices[0])
 
 
-def measure(config: Config, rig: Hardware) -> tuple[int, Attempt]:
+def measure(config: Config, hardware: Hardware) -> tuple[int, Attempt]:
     """The estimate, and the attempt. One that the guards reject still has its peak."""
     context = context_tokens_for(config, [POINT])
     trial = Trial(attempt_id="", label="", config=config, points=(POINT,), context_tokens=context)
-    ready = make_ready(config, rig, Progress())
-    return memory_needed(trial, ready).total_bytes, run_trial(trial, ready, rig, Progress())
+    ready = make_ready(config, hardware, Progress())
+    return memory_needed(trial, ready).total_bytes, run_trial(trial, ready, hardware, Progress())
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -126,14 +126,14 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--capture", type=Path, help="append each case's figures here")
     options = parser.parse_args(arguments)
     host = load_host_settings()
-    rig = Hardware(host, discover(host.name).readers[:1], Readiness(host.guards))
-    base = base_config(options.bin.resolve(), rig)
+    hardware = Hardware(host, discover(host.name).readers[:1], Readiness(host.guards))
+    base = base_config(options.bin.resolve(), hardware)
     cases = [case for case in CASES if re.search(options.only, str(case))]
     met = True
-    print(f"{rig.devices[0].model}\n{'MiB':>8} {'used':>8} {'error':>7}")
+    print(f"{hardware.devices[0].model}\n{'MiB':>8} {'used':>8} {'error':>7}")
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         configs = [config_of(case, base, options.models or Path(scratch)) for case in cases]
-        results = pool.map(lambda config: measure(config, rig), configs)
+        results = pool.map(lambda config: measure(config, hardware), configs)
         for case, (estimate, attempt) in zip(cases, results, strict=True):
             used = attempt.telemetry.peak_memory_bytes
             if not (used and attempt.measurements):

@@ -3,7 +3,7 @@
     python -m benchmarks.scheduling [--cards 256] [--trials 10000] [--postgresql]
 
 The dispatcher and the store are the real ones; hosts and results are simulated, and Ray is left
-out. A pass is all that a head does in one second: it keeps its seat, tends the queue, and answers
+out. A pass is all that a head does in one second: it stays the leader, tends the queue, and answers
 one poll of every host. At most one trial ends in a timed pass; each further one costs what the
 column "an attempt" says. Each lab has a store of its own, and the labs take their passes in turn.
 """

@@ -25,7 +25,6 @@ from orchestrator.model.plan import (
     Plan,
     PlannedBuild,
     PlannedConfig,
-    PointOrigin,
     Policy,
 )
 from orchestrator.scheduler.dispatch import Dispatcher
@@ -123,8 +122,8 @@ class SimulatedLab(ExitStack):
         store.upgrade()
         self.callback(store.close)
         self.store = store
-        seat = self.enter_context(take_leadership(store, None, Progress(), "simulated:0"))
-        self.dispatcher = Dispatcher(seat, Observer(), lease_s=3600)
+        leadership = self.enter_context(take_leadership(store, None, Progress(), "simulated:0"))
+        self.dispatcher = Dispatcher(leadership, Observer(), lease_s=3600)
         self.hosts = [
             SimulatedHost(f"host{first:04}", min(cards_per_host, cards - first))
             for first in range(0, cards, cards_per_host)
@@ -198,7 +197,6 @@ def _plan(rounds: int) -> Plan:
         models={"target": ModelRequest(path=_PREPARED.model.path)},
         configs=planned,
         points=(_POINT,),
-        origins={_POINT.name: PointOrigin(workload=_POINT.name)},
         policy=Policy(rounds=rounds, promote=False),
     )
 

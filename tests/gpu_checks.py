@@ -66,7 +66,7 @@ class Checks:
         if not wanted:
             raise PaddockError(f"No device matches {options.device}. See `paddock devices`.")
         self.reader, self.device = wanted[0], wanted[0].device
-        self.rig = Hardware(self.host, (self.reader,), Readiness(self.host.guards))
+        self.hardware = Hardware(self.host, (self.reader,), Readiness(self.host.guards))
         self.point = Point(name="mixed", suite="mixed", tokens=options.tokens, limit=3)
         self.spec = self._spec(options)
         self.plan = self._plan()
@@ -87,7 +87,7 @@ class Checks:
         return agrees, f"ours {ours}, theirs {theirs}"
 
     def build_holds_this_architecture_only(self):
-        build = make_ready(self.plain, self.rig, self.progress).prepared.build
+        build = make_ready(self.plain, self.hardware, self.progress).prepared.build
         library = Path(build.bin_folder) / f"libggml-{build.backend}.so"
         if build.backend == "hip":
             found = set(re.findall(rb"amdhsa--(gfx[0-9a-f]+)", library.read_bytes()))
@@ -118,7 +118,7 @@ class Checks:
             path = write_shaped_model(self.scratch / "shaped.gguf", SHAPES["llama-3.2-1b"])
             config = config.model_copy(update={"model": ModelRequest(path=str(path))})
         used = self._attempt(config).telemetry.peak_memory_bytes
-        ready = make_ready(config, self.rig, self.progress)
+        ready = make_ready(config, self.hardware, self.progress)
         expected = memory_needed(self._trial(config), ready).total_bytes
         evidence = f"estimated {expected // MIB} MiB, used {(used or 0) // MIB} MiB"
         return used and abs(expected / used - 1) <= 0.1, evidence
@@ -151,7 +151,7 @@ class Checks:
         return noise and holders == ["first"], f"noise {noise}; the lane is held by {holders}"
 
     def output_check_passes_rounding_and_catches_other_weights(self):
-        build = make_ready(self.plain, self.rig, self.progress).prepared.build
+        build = make_ready(self.plain, self.hardware, self.progress).prepared.build
         swapping = write_swapping_bin(
             self.scratch / "swapping", build.bin_folder, self.drafting.draft.path, build.run_env
         )
@@ -228,12 +228,12 @@ class Checks:
         )
 
     def _attempt(self, config, wait=True):
-        ready = make_ready(config, self.rig, self.progress)
+        ready = make_ready(config, self.hardware, self.progress)
         check(config, ready)
         if wait:
-            self.rig.readiness.wait(self.rig.readers, self.progress, thorough=False)
+            self.hardware.readiness.wait(self.hardware.readers, self.progress, thorough=False)
         with patch("agents.guards.watch.summarise", wraps=summarise) as summarised:
-            attempt = run_trial(self._trial(config), ready, self.rig, self.progress)
+            attempt = run_trial(self._trial(config), ready, self.hardware, self.progress)
         # All that the guards saw, so that a test can have them judge it again.
         histories = summarised.call_args.args[0] if summarised.called else []
         seen = TypeAdapter(list[History]).dump_python(histories, mode="json", exclude_defaults=True)

@@ -84,11 +84,11 @@ class Repository:
         """A sentence that lists the GGUF files; empty if there are none, or no listing."""
         hub = HfApi(self._endpoint, token=self._token or False)
         try:
-            listed = list(hub.list_repo_tree(self.name, revision=self.revision, recursive=True))
+            listed = hub.model_info(self.name, revision=self.revision, timeout=20).siblings or []
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
             return ""
         wanted = re.compile(r".*(?<!-of-\d{5})\.gguf|.*-00001-of-\d{5}\.gguf")
-        names = sorted(entry.path for entry in listed if wanted.fullmatch(entry.path))
+        names = sorted(file.rfilename for file in listed if wanted.fullmatch(file.rfilename))
         more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
         return f" Its GGUF files: {', '.join(names[:_MAX_LISTED])}{more}." if names else ""
 
@@ -109,7 +109,11 @@ class Repository:
         for attempt in range(_TRIES):
             self._progress.sleep(0.5 * attempt)
             try:
-                return get_hf_file_metadata(url, token, _TIMEOUT_S, endpoint=self._endpoint)
+                found = get_hf_file_metadata(url, token, _TIMEOUT_S, endpoint=self._endpoint)
+                if found.commit_hash or found.location == url:
+                    return found
+                # A mirror has sent us on to another, which is not given the token.
+                return get_hf_file_metadata(found.location, False, _TIMEOUT_S)
             except RevisionNotFoundError:
                 raise Missing(
                     f'{self.name} has no revision "{self.revision}". '

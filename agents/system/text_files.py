@@ -1,8 +1,9 @@
 """The text of a file that a user saved."""
 
-import json
+import webencodings
 
 
 def decoded(content: bytes, errors: str = "strict") -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark."""
-    return content.decode(json.detect_encoding(content), errors)
+    """As UTF-8, unless its byte-order mark says UTF-16."""
+    text: str = webencodings.decode(content, "utf-8", errors)[0]
+    return text

@@ -24,6 +24,8 @@ _OF_EXPERIMENT = "SELECT id FROM contests WHERE experiment_id = :experiment"
 
 
 def upgrade() -> None:
+    # A scheduler of the old release would write rows without the new values. This stops it.
+    _run("UPDATE seat SET term = term + 1")
     # Plain ADD COLUMN, since rebuilding a table would drop its triggers.
     for table, column in (
         ("contests", sa.Column("version", sa.Integer(), nullable=False, server_default="0")),

@@ -94,7 +94,7 @@ def command(
 def answer_for_client(store: Store, name: str, sent: bytes) -> bytes:
     """The head's side of a call."""
     if (call := CALLS.get(name)) is None:
-        raise InputError(f"The head has no question {name}. Install one Paddock on both.")
+        raise InputError(f"The head has no query or command {name}. Install one Paddock on both.")
     answer = call.on(store, **wire.read_arguments(call.function, sent))
     return wire.write_answer(call.function, answer)
 

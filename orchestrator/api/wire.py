@@ -24,7 +24,7 @@ def read_arguments(function: _Function, sent: bytes) -> dict[str, Any]:
         inspect.signature(function).bind(None, **given)
         return {name: _adapter(function, name).validate_python(v) for name, v in given.items()}
     except (ValueError, TypeError) as error:
-        raise InputError(f"The head could not read the question: {error}") from None
+        raise InputError(f"The head could not read the request: {error}") from None
 
 
 def write_answer(function: _Function, answer: Any) -> bytes:

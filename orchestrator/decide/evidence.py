@@ -157,3 +157,6 @@ class Situation:
     configs: tuple[Proposal, ...] = ()
     """All that it has proposed for this model of card, those that were refused too."""
     evidence: Evidence = Evidence((), ())
+    budget_left_s: float | None = None
+    trial_s: float = 0.0
+    """The mean of the experiment's attempts so far."""

@@ -16,7 +16,8 @@ def tails(state: LaneState, comparison: Comparison) -> tuple[float, float]:
     """The one-sided levels at which a loss, and a gain, count as proven."""
     if comparison.fresh:
         return TAIL, state.alpha
-    looks = max(1, comparison.gain.count - 1)
+    # A search may stop at whichever intake first shows a gain, so each is a further look.
+    looks = max(1, comparison.gain.count - 1) * len(state.intakes)
     if state.policy.rounds:
         looks = len(state.intakes) + state.settling_rounds
     loss = TAIL / (max(1, len(state.challengers)) * looks)

@@ -52,8 +52,15 @@ def evidence_of(history: History) -> Evidence:
 
 
 def situation_of(history: History, evidence: Evidence) -> Situation:
-    proposed = tuple(row.proposal for row in history.configs if not row.is_brought_in)
-    return Situation(history.experiment.plan, history.contest.device, proposed, evidence)
+    plan, used_s = history.experiment.plan, sum(seconds for _, seconds in history.timeline)
+    return Situation(
+        plan=plan,
+        device=history.contest.device,
+        configs=tuple(row.proposal for row in history.configs if not row.is_brought_in),
+        evidence=evidence,
+        budget_left_s=None if plan.budget_s is None else plan.budget_s - used_s,
+        trial_s=used_s / max(len(history.timeline), 1),
+    )
 
 
 def checks_of(history: History) -> Checks:

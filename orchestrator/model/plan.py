@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     pass
 
 
+# Two rounds of this many take a day on one card; more is a slip in a sweep.
+MOST_CONFIGS = 2000
+
+
 class BuildLayer(Frozen):
     selector: str | None = None
     source: Source | None = None
@@ -262,9 +266,13 @@ class Plan(Frozen):
     """Gains are shown against the fastest config without speculation in each matrix entry."""
     comparison: Comparison | None = None
     origins: dict[str, PointOrigin] = Field(default_factory=dict)
-    """By point."""
+    """By point. One that is left out is a workload of its own."""
     strategy: str = "grid"
     """What chooses the configs; see `decide.strategies`. The grid runs `configs`."""
+
+    def model_post_init(self, context: object) -> None:
+        for point in self.points:
+            self.origins.setdefault(point.name, PointOrigin(workload=point.name))
 
     def configs_on(self, device: Device) -> list[PlannedConfig]:
         return [

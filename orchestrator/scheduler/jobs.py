@@ -7,10 +7,12 @@ from enum import Enum, auto
 
 from agents.protocol.orders import PrepareJob, RoundJob
 from orchestrator.decide import cards
+from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.ladder import advance, round_ahead
 from orchestrator.decide.steps import Rerun, RunRound
 from orchestrator.decide.strategies import new_proposals
 from orchestrator.evidence.contest import evidence_of, situation_of
+from orchestrator.model.plan import Proposal
 from orchestrator.scheduler import relocation
 from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet
@@ -98,10 +100,17 @@ def _decide(tx: Transaction, past: History, fleet: Fleet) -> _Again:
     if bring_in_holders(tx, past) or relocation.seek_second_opinion(tx, past, fleet):
         return _Again.FROM_THE_STORE
     evidence = evidence_of(past)
-    policy = past.experiment.plan.policy
-    step = advance(evidence, policy, lambda: new_proposals(situation_of(past, evidence)))
+    step = advance(evidence, past.experiment.plan.policy, lambda: _proposals(past, evidence))
     carry_out(tx, past, step, past.contest.device_ids)
     return _Again.WITH_NEW_RUNS if isinstance(step, RunRound | Rerun) else _Again.FROM_THE_STORE
+
+
+def _proposals(past: History, evidence: Evidence) -> tuple[Proposal, ...]:
+    # A rerun by hand reopens a contest that had ended, and must not start its search again.
+    if any(run.assignment.by_hand for run in past.runs):
+        return ()
+    brought_in = {row.name for row in past.configs if row.is_brought_in}
+    return tuple(p for p in new_proposals(situation_of(past, evidence)) if p.name not in brought_in)
 
 
 def _refuse_what_no_host_can_run(

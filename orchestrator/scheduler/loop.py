@@ -40,8 +40,7 @@ class Scheduler:
         )
         with taking as leadership:
             with leadership.write() as tx:
-                for contest in contests.of_experiment(tx, experiment_id):
-                    jobs.forgive(tx, contest.id)
+                jobs.forgive(tx, [c.id for c in contests.of_experiment(tx, experiment_id)])
             dispatcher = Dispatcher(leadership, self._observer, lease_s=0, only=experiment_id)
             inventory = self._agent.inventory()
             self._orders = dispatcher.welcome(inventory)

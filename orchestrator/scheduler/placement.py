@@ -9,6 +9,7 @@ from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import new_proposals
 from orchestrator.model.device_groups import cards_by_kind, kind_of, require_device_groups
 from orchestrator.model.plan import Plan
+from orchestrator.scheduler.steps import add_proposed
 from orchestrator.store import contests, devices
 from orchestrator.store.database import Transaction
 
@@ -46,7 +47,7 @@ def place(
         contest = contests.add(tx, experiment_id, group)
         if plan.is_sustained:
             contest.heat = "sustained"
-        contests.add_configs(tx, contest.id, configs)
+        add_proposed(tx, plan, contest.id, configs)
     for kind, contest in existing.items():
         arrived = (card.id for card in groups.get(kind, ()))
         contest.device_ids = tuple(dict.fromkeys((*contest.device_ids, *arrived)))

@@ -74,8 +74,7 @@ def reopen(tx: Transaction, experiment: ExperimentRow) -> None:
             )
         for contest in own:
             contests.reopen(tx, contest, prepare_again=True)
-    for contest in own:
-        jobs.forgive(tx, contest.id)
+    jobs.forgive(tx, [contest.id for contest in own])
     state: ExperimentState = "running" if own else "queued"
     experiments.change_state(tx, experiment.id, ["cancelled", "failed"], state)
 

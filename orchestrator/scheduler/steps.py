@@ -13,6 +13,7 @@ from orchestrator.decide.steps import (
     Sustain,
     Withdraw,
 )
+from orchestrator.model.plan import Plan, Proposal
 from orchestrator.store import attempts, contests, decisions, records, rounds
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
@@ -27,7 +28,8 @@ def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequenc
             cards = max(config.config.cards for config in configs)
             rounds.add(tx, history.contest.id, step, [c.id for c in configs], device_ids[:cards])
         case Propose():
-            contests.add_configs(tx, history.contest.id, step.configs, len(history.by_round))
+            plan, first_round = history.experiment.plan, len(history.by_round)
+            add_proposed(tx, plan, history.contest.id, step.configs, first_round)
         case Rerun():
             order_rerun(tx, history, step)
         case Supersede():
@@ -40,10 +42,26 @@ def carry_out(tx: Transaction, history: History, step: Step, device_ids: Sequenc
             records.mark_stale(tx, history.holders[step.lane].record, step.reason)
         case Sustain():
             sustained = contests.continue_sustained(tx, history.contest)
-            own = (row.proposal for row in history.configs if not row.is_brought_in)
-            contests.add_configs(tx, sustained.id, own)
+            # With those that it began with. Its strategy goes on from the new evidence.
+            first = (c for c in history.configs if not (c.is_brought_in or c.first_round))
+            contests.add_configs(tx, sustained.id, (row.proposal for row in first))
         case Conclude():
             _conclude(tx, history, step)
+
+
+def add_proposed(
+    tx: Transaction,
+    plan: Plan,
+    contest_id: int,
+    proposals: Sequence[Proposal],
+    first_round: int = 0,
+) -> None:
+    """One that can't run is refused like any other, so that the rest goes on."""
+    points = tuple(point.name for point in plan.points)
+    for row in contests.add_configs(tx, contest_id, proposals, first_round):
+        if not row.points or not set(row.points) <= set(points):
+            row.refusal = f"Its strategy must name some of these points: {', '.join(points)}."
+            row.points = points
 
 
 def order_rerun(tx: Transaction, history: History, step: Rerun) -> None:

@@ -8,7 +8,7 @@ from math import prod
 
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import setting_of
-from orchestrator.model.plan import Layer, PlannedConfig
+from orchestrator.model.plan import MOST_CONFIGS, Layer, PlannedConfig
 from orchestrator.spec.config_layers import ConfigLayers
 from orchestrator.spec.config_section import (
     NAMED_PARTS,
@@ -21,8 +21,6 @@ from orchestrator.spec.spec import Spec
 from orchestrator.spec.starts import FindRecord
 from orchestrator.spec.validation import suggestion
 
-# Two rounds of this many take a day on one card; more is a slip in a sweep.
-MOST_CONFIGS = 2000
 # Each config holds all that it inherits. The most configs, each of a hundred flags, take 7 MiB.
 MOST_CONFIG_BYTES = 32 << 20
 FASTEST_PLAIN = "fastest-plain"

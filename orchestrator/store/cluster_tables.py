@@ -33,7 +33,7 @@ class LeaderRow(Row):
     """Names this store's spool on every host."""
     term: Mapped[int] = mapped_column(BigInteger)
     place: Mapped[str | None]
-    """The machine and the lock file of its holder. None while the seat is free."""
+    """The leader's machine and lock file. None while there is no leader."""
     head_address: Mapped[str | None]
     experiment_id: Mapped[str | None]
     """The only one that a `paddock run` drives. None for a head."""

@@ -167,14 +167,16 @@ def hosts_ready_for(tx: Transaction, config_ids: Collection[int]) -> frozenset[s
     return frozenset(tx.scalars(by_host.having(func.count() == len(config_ids))))
 
 
-def forgive(tx: Transaction, contest_id: int) -> None:
+def forgive(tx: Transaction, contest_ids: Sequence[int]) -> None:
     """Let every host try again, at once, what it refused or failed at."""
-    own = select(ConfigRow.id).where(ConfigRow.contest_id == contest_id)
+    own = select(ConfigRow.id).where(ConfigRow.contest_id.in_(contest_ids))
     refusals = PreparationRow.config_id.in_(own), PreparationRow.refusal.is_not(None)
     tx.execute(delete(PreparationRow).where(*refusals))
     cleared = {"faults_in_a_row": 0, "fault": None, "retry_at": None}
-    tx.execute(update(TurnRow).where(TurnRow.contest_id == contest_id).values(cleared))
-    contests.touch(tx, contest_id)
+    tx.execute(update(TurnRow).where(TurnRow.contest_id.in_(contest_ids)).values(cleared))
+    # Last and in order, as the scheduler does, so that neither can wait for the other in a ring.
+    for contest_id in sorted(contest_ids):
+        contests.touch(tx, contest_id)
 
 
 def _age(job: JobRow) -> timedelta:

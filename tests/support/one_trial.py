@@ -31,8 +31,8 @@ def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, asked=None, 
     """`asked` holds further fields of the Trial."""
     host, config = load_host_settings(), config_of(lab, **fields)
     readers = lab.readers or discover(host.name).readers[-1:]
-    rig = Hardware(host, tuple(readers), Readiness(host.guards), cpu or CpuReader(host.name))
-    ready = make_ready(config, rig, Progress())
+    hardware = Hardware(host, tuple(readers), Readiness(host.guards), cpu or CpuReader(host.name))
+    ready = make_ready(config, hardware, Progress())
     if preflight:
         check(config, ready, points)
     trial = Trial(
@@ -43,4 +43,4 @@ def attempt(lab, *, points=(SHORT,), preflight=True, progress=None, asked=None, 
         context_tokens=context_tokens_for(config, points),
         **asked or {},
     )
-    return run_trial(trial, ready, rig, progress or Progress())
+    return run_trial(trial, ready, hardware, progress or Progress())

@@ -10,7 +10,13 @@ from collections.abc import Callable, Iterable
 from agents.system.errors import InputError
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import grid
-from orchestrator.model.plan import Proposal
+from orchestrator.model.plan import MOST_CONFIGS, Proposal
+
+# Twelve pairs, which prove most gains that can be proved, and the output check before them.
+TRIALS_FOR_THE_PROOF = 28
+# Of the budget. The race of the last newcomers comes out of this too.
+SHARE_FOR_THE_PROOF = 0.25
+
 
 STRATEGIES: dict[str, Callable[[Situation], Iterable[Proposal]]] = {"grid": grid.propose}
 
@@ -22,10 +28,16 @@ def new_proposals(situation: Situation) -> tuple[Proposal, ...]:
         raise InputError(
             f'This Paddock has no strategy "{plan.strategy}". It has: {", ".join(STRATEGIES)}.'
         )
+    if situation.configs and not _leaves_time_for_the_proof(situation):
+        return ()
     known = {config.name for config in situation.configs}
     new = {p.name: p for p in STRATEGIES[plan.strategy](situation) if p.name not in known}
-    points = {point.name for point in plan.points}
-    for name, proposal in new.items():
-        if not proposal.points or not points.issuperset(proposal.points):
-            raise InputError(f"{name} must run at some of these points: {', '.join(points)}.")
-    return tuple(new.values())
+    return tuple(new.values())[: MOST_CONFIGS - len(known)]
+
+
+def _leaves_time_for_the_proof(situation: Situation) -> bool:
+    """A search that spent the whole budget would leave its best config unconfirmed."""
+    budget_s, left_s = situation.plan.budget_s, situation.budget_left_s
+    if budget_s is None or left_s is None or not situation.plan.policy.promote:
+        return True
+    return left_s > max(SHARE_FOR_THE_PROOF * budget_s, TRIALS_FOR_THE_PROOF * situation.trial_s)

@@ -44,6 +44,8 @@ class Chart:
     y_unit: Literal["number", "share", "gain"] = "number"
     """Shares and gains are fractions, to be labelled in percent."""
     levels: tuple[Level, ...] = ()
+    title_names_y: bool = True
+    """Then the axis needs no name of its own."""
 
 
 def series(name: str, values: Iterable[tuple[float, Estimate | float | None]]) -> Series:

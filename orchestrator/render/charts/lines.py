@@ -37,7 +37,7 @@ def draw(figure: Figure, chart: Chart) -> None:
 
 
 def _y_axis(axes: Axes, chart: Chart) -> None:
-    if not chart.title.startswith(f"{chart.y_label} against"):
+    if not chart.title_names_y:
         shared.name_y_axis(axes, chart.y_label)
     ys = [mark.y for series in chart.series for mark in series.marks]
     ys += [level.y for level in chart.levels]

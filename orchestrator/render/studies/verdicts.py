@@ -47,6 +47,7 @@ def sweep_charts(sweeps: Sequence[Sweep]) -> Iterator[Chart | None]:
                 "drafted tokens accepted",
                 tuple(series(s.name, ((v.value, v.acceptance) for v in s.values)) for s in own),
                 y_unit="share",
+                title_names_y=False,
             )
         )
 
@@ -145,10 +146,10 @@ def reasons(results: Sequence[Result]) -> list[str]:
     configs: dict[str, dict[str, None]] = {}
     for result in results:
         configs.setdefault(result.reason, {})[result.config] = None
+    # A verdict names its config. A config that never entered a lane has none.
+    verdicts = {result.reason for result in results if result.lane}
     return [
-        reason
-        if len(names) == 1 and next(iter(names)) in reason
-        else f"{', '.join(names)}: {reason}"
+        reason if len(names) == 1 and reason in verdicts else f"{', '.join(names)}: {reason}"
         for reason, names in configs.items()
     ]
 

@@ -56,9 +56,11 @@ class _Handler(BaseHTTPRequestHandler):
         hub.requests.append(Request(self.command, path, headers))
         if hub.refusals:
             self._reply(hub.refusals.pop(0))
-        elif path.startswith(f"/api/models/{REPOSITORY}/tree/"):
-            listed = [{"type": "file", "path": n, "size": 1, "oid": "0" * 40} for n in hub.files]
+        elif path.startswith(f"/api/models/{REPOSITORY}/revision/"):
+            listed = {"id": REPOSITORY, "siblings": [{"rfilename": name} for name in hub.files]}
             self._reply(200, body=json.dumps(listed).encode())
+        elif path.startswith("/synthetic/Elsewhere/"):
+            self._reply(307, {"Location": hub.storage_url + self.path.replace("Elsewhere", "Tiny")})
         elif path.startswith("/storage/"):
             _, _, commit, name = path.split("/", 3)
             self._content(hub, hub.commits[commit][name], {"ETag": f'"{"f" * 64}"'})

@@ -106,6 +106,13 @@ def test_a_renamed_repository_is_followed(hub, tiny):
     assert ensure(hf="synthetic/Renamed").sha256 == sha256(tiny)
 
 
+def test_a_mirror_may_send_the_question_on_to_another_which_gets_no_token(hub, tiny):
+    assert ensure(hf="synthetic/Elsewhere").sha256 == sha256(tiny)
+    assert {r.path.split("/")[2] for r in hub.requests if "Authorization" in r.headers} == {
+        "Elsewhere"
+    }
+
+
 def test_a_split_model_in_a_subfolder_is_downloaded_whole(hub, shards):
     hub.files.update({f"F32/{shard.name}": shard.read_bytes() for shard in shards})
     model = ensure(file=f"F32/{shards[1].name}")

@@ -28,7 +28,7 @@ def searches(monkeypatch):
 
 
 @pytest.fixture
-def rig(lab):
+def hardware(lab):
     host = load_host_settings()
     return Hardware(host, tuple(discover(host.name).readers[-1:]), Readiness(host.guards))
 
@@ -47,22 +47,22 @@ def config(lab):
     return config
 
 
-def test_configs_that_differ_only_in_flags_are_searched_for_once(config, rig, searches):
+def test_configs_that_differ_only_in_flags_are_searched_for_once(config, hardware, searches):
     parts = ReadyParts()
     other = config.model_copy(update={"flags": config.flags | {"threads": "2"}})
 
-    assert parts.of(config, rig, Progress()) == parts.of(other, rig, Progress())
+    assert parts.of(config, hardware, Progress()) == parts.of(other, hardware, Progress())
     assert len(searches) == 1
 
     parts.forget()
-    parts.of(config, rig, Progress())
+    parts.of(config, hardware, Progress())
     assert len(searches) == 2
 
 
 @pytest.mark.parametrize("role", ["model", "draft"])
-def test_weights_replaced_with_the_same_size_and_time_are_hashed_again(lab, config, rig, role):
+def test_weights_replaced_with_the_same_size_and_time_are_hashed_again(lab, config, hardware, role):
     parts = ReadyParts()
-    before = getattr(parts.of(config, rig, Progress()).prepared, role)
+    before = getattr(parts.of(config, hardware, Progress()).prepared, role)
     status = os.stat(before.path)  # noqa: PTH116
 
     os.utime(
@@ -70,23 +70,23 @@ def test_weights_replaced_with_the_same_size_and_time_are_hashed_again(lab, conf
         ns=(status.st_atime_ns, status.st_mtime_ns),
     )
 
-    assert getattr(parts.of(config, rig, Progress()).prepared, role).sha256 != before.sha256
+    assert getattr(parts.of(config, hardware, Progress()).prepared, role).sha256 != before.sha256
 
 
 @pytest.mark.parametrize("name", ["llama-server", "libggml-new.so"])
-def test_changed_or_added_binaries_give_way_to_the_copy(lab, config, rig, name):
+def test_changed_or_added_binaries_give_way_to_the_copy(lab, config, hardware, name):
     parts = ReadyParts()
-    assert parts.of(config, rig, Progress()).prepared.build.bin_folder == str(lab.bin)
+    assert parts.of(config, hardware, Progress()).prepared.build.bin_folder == str(lab.bin)
 
     with (lab.bin / name).open("a") as file:
         file.write("\n")
 
-    assert parts.of(config, rig, Progress()).prepared.build.bin_folder != str(lab.bin)
+    assert parts.of(config, hardware, Progress()).prepared.build.bin_folder != str(lab.bin)
 
 
-def test_a_changed_file_is_noticed_in_mid_round_and_then_refused(lab, config, rig):
+def test_a_changed_file_is_noticed_in_mid_round_and_then_refused(lab, config, hardware):
     parts = ReadyParts()
-    found = parts.of(config, rig, Progress())
+    found = parts.of(config, hardware, Progress())
     (lab.bin / "notes.txt").touch()
     assert found.changed_file() is None
 
@@ -94,10 +94,10 @@ def test_a_changed_file_is_noticed_in_mid_round_and_then_refused(lab, config, ri
 
     assert found.changed_file() == lab.folder / "template.jinja"
     with pytest.raises(PaddockError, match="changed since"):
-        parts.of(config, rig, Progress())
+        parts.of(config, hardware, Progress())
 
 
-def test_a_file_that_changes_during_the_search_is_not_trusted(lab, config, rig, monkeypatch):
+def test_a_file_that_changes_during_the_search_is_not_trusted(lab, config, hardware, monkeypatch):
     find_parts = ready_parts.find_parts
 
     def find_then_change(*arguments):
@@ -108,4 +108,4 @@ def test_a_file_that_changes_during_the_search_is_not_trusted(lab, config, rig, 
     monkeypatch.setattr(ready_parts, "find_parts", find_then_change)
 
     with pytest.raises(PaddockError, match="changed since"):
-        ReadyParts().of(config, rig, Progress())
+        ReadyParts().of(config, hardware, Progress())

@@ -66,7 +66,7 @@ def test_the_token_is_private_from_the_start_and_one_that_is_not_is_refused(door
 
 def test_only_listed_functions_can_be_asked(door):
     for route in ("os.getcwd", "orchestrator.store.experiments.find", "in_public"):
-        with pytest.raises(InputError, match="no question"):
+        with pytest.raises(InputError, match="no query or command"):
             door.call(f"/ask/{route}", b"{}")
 
 

@@ -23,7 +23,7 @@ def test_a_record_is_defended_and_beaten_after_a_rebuild_with_every_cache_delete
     lab.readers = [SyntheticCard("gfx906")]
     with Network() as network:
         head, laptop = network.add("head"), network.add("laptop")
-        host = network.add("rig", cards=["gfx906"])
+        host = network.add("hardware", cards=["gfx906"])
         laptop.env["PADDOCK_ADDRESS"] = head.address
         head.serve("up", "--no-agent")
         for machine in (host, laptop):

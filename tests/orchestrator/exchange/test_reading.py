@@ -147,6 +147,14 @@ def test_a_bad_file_names_its_line(text, message):
         read(text)
 
 
+@pytest.mark.parametrize("start", [b"\0" * 64, b"a\0log\n", b"half a token: \xe2\x96\n"])
+def test_stray_bytes_in_a_log_change_nothing_that_follows(tmp_path, start):
+    text = "\n" + table(row()).replace("llama 7B", "llamá 7B")
+    (tmp_path / "log").write_bytes(start + text.encode())
+    [measurement] = read_file(tmp_path / "log").measurements
+    assert "llamá" in measurement.model
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "cp437"])
 def test_a_table_is_read_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / "table").write_bytes(table(row()).replace("\n", "\r\n").encode(encoding))

@@ -21,7 +21,7 @@ HUB_TOKEN = "hf_" + "a1B2" * 8
             "/home/ada/a /mnt/ada/b /tmp/of-ada/c /data/ada",
             "~/a /mnt/USER/b /tmp/of-USER/c /data/USER",
         ),
-        ("/home/ada/a ada@rig:llama.cpp", "~/a USER@rig:llama.cpp"),
+        ("/home/ada/a ada@hardware:llama.cpp", "~/a USER@hardware:llama.cpp"),
         ("env DB_PASSWORD=hunter2222 run", "env DB_PASSWORD=REDACTED run"),
         ("Authorization: Basic YWRhOnB3ZA==", "Authorization: Basic REDACTED"),
         ("USER=ada", "USER=USER"),

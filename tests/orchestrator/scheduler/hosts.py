@@ -24,8 +24,10 @@ class Hosts(ExitStack, Observer):
     def __init__(self, lab):
         super().__init__()
         self.lab, self.store = lab, Store.open()
-        self.seat = self.enter_context(take_leadership(self.store, None, Progress(), "head:7710"))
-        self.dispatcher = Dispatcher(self.seat, self, lease_s=3600)
+        self.leadership = self.enter_context(
+            take_leadership(self.store, None, Progress(), "head:7710")
+        )
+        self.dispatcher = Dispatcher(self.leadership, self, lease_s=3600)
         self.agents, self.cards, self._orders = {}, {}, {}
         self.silent = set()
         self.given = []

@@ -13,7 +13,7 @@ from orchestrator.api.submission import read_spec, submit_plan
 from orchestrator.decide.strategies import STRATEGIES, grid
 from orchestrator.scheduler.requests import enqueue
 from orchestrator.spec.pin import pin_builds
-from orchestrator.store import contests
+from orchestrator.store import attempts, contests
 from orchestrator.store.database import Store
 from tests.support import climbing
 from tests.support.lab import eventually, result_of, verdicts
@@ -82,7 +82,7 @@ def test_each_model_of_card_is_searched_on_its_own_hosts(lab, hosts, monkeypatch
     ] * 2
 
 
-def test_a_search_goes_on_past_a_config_that_is_refused(lab, monkeypatch):
+def test_a_search_goes_on_past_configs_that_are_refused(lab, monkeypatch):
     def after_a_typo(situation):
         [plain] = grid.propose(replace(situation, configs=()))
         changes = [{"flags": {"thraeds": "1"}}, {"env": {"STAND_IN_TPS": "1500", "API_KEY": KEY}}]
@@ -92,26 +92,42 @@ def test_a_search_goes_on_past_a_config_that_is_refused(lab, monkeypatch):
             )
             for at, change in enumerate(changes)
         ]
+        tries.insert(1, plain.model_copy(update={"name": "nowhere", "points": ("x",)}))
+        wide = plain.config.model_copy(update={"cards": 2})
+        tries.insert(1, plain.model_copy(update={"name": "wide", "config": wide}))
         return [plain, *tries][: len(situation.configs) + 1]
 
     monkeypatch.setitem(STRATEGIES, "typo", after_a_typo)
     report = lab.drive(submitted(lab, "typo"))
-    assert verdicts(report) == {"plain": "reference", "try-0": "invalid", "try-1": "record"}
+    refused = dict.fromkeys(("try-0", "wide", "nowhere"), "invalid")
+    assert verdicts(report) == {"plain": "reference", "try-1": "record"} | refused
+    assert "some of these points: mixed" in result_of(report, "nowhere").reason
     assert KEY not in repr(rows_of(report.id)[-1].config)
 
 
-def test_the_budget_ends_a_search_that_would_never_end(lab, monkeypatch):
+def test_a_search_that_would_never_end_leaves_enough_of_the_budget_to_prove_its_best(
+    lab, monkeypatch
+):
     def endless(situation):
-        [plain] = grid.propose(replace(situation, configs=()))
-        return [plain, plain.model_copy(update={"name": f"twin-{len(situation.configs)}"})]
+        [plain, fast] = grid.propose(replace(situation, configs=()))
+        return [plain, fast, plain.model_copy(update={"name": f"twin-{len(situation.configs)}"})]
 
     monkeypatch.setitem(STRATEGIES, "endless", endless)
-    report = lab.drive(submitted(lab, "endless", "budget: 4s\nconfigs: {plain: {}}"))
-    assert report.state == "done"
+    # Each attempt is stored as ten seconds, so that the machine's speed has no say.
+    add = attempts.add
+    monkeypatch.setattr(
+        attempts, "add", lambda tx, a: add(tx, a.model_copy(update={"duration_s": 10}))
+    )
+    spec = "budget: 400s\nconfigs: {plain: {}, fast: {env: {STAND_IN_TPS: 2000}}}"
+    report = lab.drive(submitted(lab, "endless", spec))
+    assert len(report.results) > 3 and verdicts(report)["fast"] == "record"
 
 
-def elsewhere(situation):
-    return [config.model_copy(update={"points": ("x",)}) for config in grid.propose(situation)]
+def test_a_rerun_by_hand_does_not_start_a_finished_search_again(lab, monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "later", grid.propose)
+    report = lab.drive(submitted(lab, "later"))
+    monkeypatch.setitem(STRATEGIES, "later", climbing.propose)
+    assert list(verdicts(lab.drive(api.rerun(report.attempts[0].id)))) == ["plain"]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +135,6 @@ def elsewhere(situation):
     [
         (None, 'no strategy "odd". It has: grid'),
         (lambda situation: [], "found no config to begin with"),
-        (elsewhere, "plain must run at some of these points: mixed"),
     ],
 )
 def test_a_strategy_that_cannot_begin_fails_its_experiment_with_the_cause(

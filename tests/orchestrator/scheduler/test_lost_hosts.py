@@ -262,7 +262,7 @@ def test_orders_that_arrive_after_later_ones_are_ignored(lab, hosts):
     lab.submit("devices: gfx906\nbase: {model: target, env: {STAND_IN_FAULT: hang}}")
     [server] = hosts.until(lab.servers)
 
-    hosts.agents["one"].exchange(Orders(serial=(hosts.seat.term, 1), keep=frozenset()))
+    hosts.agents["one"].exchange(Orders(serial=(hosts.leadership.term, 1), keep=frozenset()))
 
     for _ in range(10):
         hosts.step()

@@ -156,7 +156,7 @@ def test_two_schedulers_on_one_store_cannot_both_act(any_database, lab, hosts, m
     def first_one_lives_a_while(activity):
         waits.append(activity.label)
         if len(waits) == 1:
-            with hosts.seat.write():
+            with hosts.leadership.write():
                 pass
 
     with leadership.take_leadership(

@@ -26,7 +26,7 @@ MIXED = "\nworkloads: {mixed: {suite: mixed}}"
 
 
 def device(model, backend, arch, number=0):
-    return Device(id=f"{arch}-{number}", host="rig", model=model, backend=backend, arch=arch)
+    return Device(id=f"{arch}-{number}", host="hardware", model=model, backend=backend, arch=arch)
 
 
 MI50, L4 = device("AMD Instinct MI50", "hip", "gfx906"), device("NVIDIA L4", "cuda", "sm_89")
@@ -142,7 +142,7 @@ def test_workloads_sweep_and_may_be_kept_to_some_configs():
         (["L4"], [L4]),
         (["sm_89", "cpu"], [L4, L40S, CPU]),
         (["amd"], [MI50]),
-        (["rig"], [MI50, L4, L40S]),
+        (["hardware"], [MI50, L4, L40S]),
         (["gfx906-0"], [MI50]),
         (["sycl"], []),
     ],

@@ -197,14 +197,16 @@ def test_a_spec_saved_on_windows_reads_the_same(tmp_path, encoding):
 
 
 def test_host_settings_are_validated_like_a_spec(tmp_path):
-    folders.host_file().write_text("name: rig\nmodel_folders: [ggufs]\nbuilds: {ccache: off}\n")
+    folders.host_file().write_text(
+        "name: hardware\nmodel_folders: [ggufs]\nbuilds: {ccache: off}\n"
+    )
     host = load_host_settings()
     assert (host.name, host.model_folders, host.builds.ccache) == (
-        "rig",
+        "hardware",
         (tmp_path / "ggufs",),
         False,
     )
-    folders.host_file().write_text("name: rig\nguards:\n  cooldown_s: 5\n")
+    folders.host_file().write_text("name: hardware\nguards:\n  cooldown_s: 5\n")
     with pytest.raises(InputError, match=r'host.yaml:3: guards.cooldown_s: .*"cool_down_s"'):
         load_host_settings()
 

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import select, text
 
 from agents.system.errors import PaddockError
+from orchestrator.scheduler.leadership import Leadership, LeadershipLost
 from orchestrator.store.database import Store
 from orchestrator.store.tables import AssignmentRow, ConfigRow, EntryRow, RulingRow
 from tests.orchestrator.store.old_stores import DUMPS, install_released, released_file
@@ -68,3 +69,9 @@ def test_an_invalid_attempt_that_the_first_release_left_unruled_is_ruled(any_dat
     with upgraded(tmp_path, DUMPS[0], script).read() as tx:
         [ruling] = tx.scalars(select(RulingRow).where(RulingRow.kind == "invalid"))
     assert ruling.measurement_id == 1 and "truncated" in ruling.reason
+
+
+def test_a_scheduler_of_the_old_release_can_write_nothing_more(any_database, tmp_path):
+    store = upgraded(tmp_path, DUMPS[1], "UPDATE seat SET term = 7;")
+    with pytest.raises(LeadershipLost), Leadership(store, 7).write():
+        pass

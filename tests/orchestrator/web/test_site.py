@@ -157,14 +157,14 @@ def test_the_cards_page_says_what_each_card_is_doing():
     at = datetime(2026, 5, 1, 12, tzinfo=UTC)
     job = JobStatus(
         experiment="x1",
-        host="rig",
+        host="hardware",
         device_ids=("a",),
         is_round=True,
         activity=Activity(label=SCRIPT),
         since=at,
     )
     card = CardStatus(
-        id="a", model="M", keeps_throttling=False, host="rig", device=SyntheticCard().device
+        id="a", model="M", keeps_throttling=False, host="hardware", device=SyntheticCard().device
     )
     changes = [
         {"job": job},
@@ -174,7 +174,9 @@ def test_the_cards_page_says_what_each_card_is_doing():
     ]
     status = Status(
         cards=tuple(card.model_copy(update=change) for change in changes),
-        hosts=(HostStatus(name="rig", state="busy", device_ids=("a",), seen_at=at, problem=None),),
+        hosts=(
+            HostStatus(name="hardware", state="busy", device_ids=("a",), seen_at=at, problem=None),
+        ),
     )
     page = Pages("Lab", served=True).cards(status)
     assert re.findall(r"<h3>M <span[^>]*>(\w+)", page) == ["busy", "quarantined", "idle", "offline"]
