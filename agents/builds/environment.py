@@ -8,10 +8,11 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from agents.protocol.backends import BACKENDS
 from agents.system.errors import PaddockError
 
 # These only say where to look; what is found there goes into the build's key.
-_INHERITED = ("PATH", "HOME", "TMPDIR", "CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "VULKAN_SDK")
+_INHERITED = ("PATH", "HOME", "TMPDIR", *(name for b in BACKENDS.values() for name in b.locates))
 _SHAPES_THE_BUILD = re.compile(r"\w*FLAGS\w*|CPATH|\w*(INCLUDE|LIBRARY|LIB)_PATH|CMAKE_\w+|\w+ROOT")
 # LLAMA_ARG_* and GGML_* would change every trial without showing in any config.
 _NOT_FOR_TRIALS = re.compile(r"PATH|\w*FLAGS\w*|(CMAKE|CONDA|LLAMA|GGML)_\w+")

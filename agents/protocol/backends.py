@@ -18,6 +18,8 @@ class BackendFacts:
     """Variables that expose some cards alone: `{cards}` by their selectors, `{ranks}` from 0."""
     reserved: str = ""
     """Variables that a spec may not set: they move the server off its card, or let it spill."""
+    locates: tuple[str, ...] = ()
+    """Variables that say where its toolchain is, and so reach a build from the user's shell."""
 
 
 _INTEL_FAMILIES = "dg1|dg2|acm|ats|pvc|bmg|tgl|rkl|adl|rpl|mtl|arl|lnl|ptl|wcl|nvl|cri|xe|intel"
@@ -29,6 +31,7 @@ BACKENDS = {
         "nvidia",
         archs=r"sm_\d{2,3}[af]?",
         compiles_for_arch=True,
+        locates=("CUDA_HOME", "CUDA_PATH"),
         pins={"CUDA_VISIBLE_DEVICES": "{cards}"},
         reserved="CUDA_DEVICE_ORDER CUDA_VISIBLE_DEVICES GGML_CUDA_DEVICES "
         "GGML_CUDA_ENABLE_UNIFIED_MEMORY",
@@ -38,6 +41,7 @@ BACKENDS = {
         "amd",
         archs=r"gfx[0-9a-f]{3,4}",
         compiles_for_arch=True,
+        locates=("ROCM_PATH",),
         pins={"ROCR_VISIBLE_DEVICES": "{cards}"},
         reserved="GPU_DEVICE_ORDINAL HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES",
     ),
@@ -61,6 +65,7 @@ BACKENDS = {
     "vulkan": BackendFacts(
         "Vulkan",
         archs="vulkan",
+        locates=("VULKAN_SDK",),
         reserved="DRI_PRIME GGML_DISABLE_VULKAN GGML_VK_ALLOW_SYSMEM_FALLBACK "
         "GGML_VK_PREFER_HOST_MEMORY GGML_VK_VISIBLE_DEVICES MESA_VK_DEVICE_SELECT",
     ),

@@ -12,10 +12,13 @@ from agents.service.head import send_inputs
 from agents.service.membership import current_head
 from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Progress
+from agents.system.secrecy import Secrets
 from orchestrator import api
 from orchestrator.api.calls import head_is_up, make_store
+from orchestrator.decide.strategies import strategy_of
 from orchestrator.model.device_groups import device_groups, require_device_groups
 from orchestrator.model.plan import BuildLayer, FoundRecord, Plan
+from orchestrator.spec.flags import NO_SECRET
 from orchestrator.spec.load import LoadedSpec, load_host_settings, load_spec
 from orchestrator.spec.pin import check_local_files, pin_builds
 from orchestrator.spec.starts import no_records
@@ -40,11 +43,22 @@ def submit(
         note(text)
     pinned = _for_cluster if head_is_up() else _for_this_host
     plan = change(pinned(loaded, note, progress))
-    return submit_plan(plan, progress, str(path.absolute()), loaded.document.text)
+    return _enqueue(plan, progress, str(path.absolute()), loaded.document.text)
 
 
-def submit_plan(plan: Plan, progress: Progress, spec_path: str = "", spec_text: str = "") -> str:
-    """As `submit`, for a plan whose builds are pinned. It need not have come from a file."""
+def submit_plan(plan: Plan, progress: Progress | None = None) -> str:
+    """As `submit`, for a plan that came from no file. Its builds must be pinned."""
+    strategy_of(plan)
+    for name, build in plan.builds.items():
+        if not any(layer.source or layer.unavailable for layer in build.layers):
+            raise InputError(f"The build {name} has no source. Pin one with `builds.pinning`.")
+    for config in plan.configs:
+        if any(Secrets.among(layer.flags, "flags") for layer in config.layers):
+            raise InputError(f"A flag of {config.name}: {NO_SECRET}")
+    return _enqueue(plan, progress or Progress(), "", "")
+
+
+def _enqueue(plan: Plan, progress: Progress, spec_path: str, spec_text: str) -> str:
     if head := current_head():
         send_inputs(head, (layer.source for layer in _layers(plan) if layer.source), progress)
         plan = _with_local_models_hashed(plan, progress)

@@ -13,11 +13,11 @@ from orchestrator.model.plan import Policy, Proposal
 MOST_TOP_UPS = 3
 
 
-Strategy = Callable[[], tuple[Proposal, ...]]
+AskStrategy = Callable[[], tuple[Proposal, ...]]
 """Gives the configs that this evidence calls for, and that the contest does not have yet."""
 
 
-def advance(evidence: Evidence, policy: Policy, strategy: Strategy = tuple) -> Step:
+def advance(evidence: Evidence, policy: Policy, strategy: AskStrategy = tuple) -> Step:
     """What to do next, once every trial and rerun asked for so far has an attempt."""
     states = lane_states(evidence, policy)
     dips = Dips(states)
@@ -48,7 +48,7 @@ def _retirement(states: Sequence[LaneState]) -> Retire | None:
     return None
 
 
-def _next(evidence: Evidence, states: Sequence[LaneState], strategy: Strategy) -> Step | None:
+def _next(evidence: Evidence, states: Sequence[LaneState], strategy: AskStrategy) -> Step | None:
     if step := checking.of_holders(evidence, states) or _race_round(
         evidence, {c.lane.id: race.entrants(c) for c in states}
     ):

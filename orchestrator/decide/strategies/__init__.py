@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from agents.system.errors import InputError
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import grid
-from orchestrator.model.plan import MOST_CONFIGS, Proposal
+from orchestrator.model.plan import MOST_CONFIGS, Plan, Proposal
 
 # Twelve pairs, which prove most gains that can be proved, and the output check before them.
 TRIALS_FOR_THE_PROOF = 28
@@ -18,20 +18,27 @@ TRIALS_FOR_THE_PROOF = 28
 SHARE_FOR_THE_PROOF = 0.25
 
 
-STRATEGIES: dict[str, Callable[[Situation], Iterable[Proposal]]] = {"grid": grid.propose}
+Strategy = Callable[[Situation], Iterable[Proposal]]
+
+STRATEGIES: dict[str, Strategy] = {"grid": grid.propose}
+
+
+def strategy_of(plan: Plan) -> Strategy:
+    if plan.strategy not in STRATEGIES:
+        raise InputError(
+            f'This Paddock has no strategy "{plan.strategy}". It has: {", ".join(STRATEGIES)}.'
+        )
+    return STRATEGIES[plan.strategy]
 
 
 def new_proposals(situation: Situation) -> tuple[Proposal, ...]:
     """Without those whose names the contest already has."""
     plan = situation.plan
-    if plan.strategy not in STRATEGIES:
-        raise InputError(
-            f'This Paddock has no strategy "{plan.strategy}". It has: {", ".join(STRATEGIES)}.'
-        )
+    strategy = strategy_of(plan)
     if situation.configs and not _leaves_time_for_the_proof(situation):
         return ()
     known = {config.name for config in situation.configs}
-    new = {p.name: p for p in STRATEGIES[plan.strategy](situation) if p.name not in known}
+    new = {p.name: p for p in strategy(situation) if p.name not in known}
     return tuple(new.values())[: MOST_CONFIGS - len(known)]
 
 

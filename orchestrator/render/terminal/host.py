@@ -57,7 +57,7 @@ def print_diagnosis(page: Page, report: HostReport) -> None:
         for guard in device.guards:
             detail = guard.detail + (f". {guard.fix}" if guard.fix else "")
             rows.append([guard.guard, _works(guard.works), detail])
-        page.table(Table.of(["check", "works", ""], rows, folds=(2,)))
+        page.table(Table.of(["check", "works", ""], rows, folds=(0, 2)))
     if report.problems:
         page.heading("Problems")
         page.sentences(report.problems)

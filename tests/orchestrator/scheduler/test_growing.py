@@ -1,5 +1,6 @@
 """Strategies add configs to an experiment while it runs. Speeds are synthetic."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,10 +8,24 @@ from pathlib import Path
 
 import pytest
 
+from agents.builds.pinning import pin_bin
+from agents.protocol.config import Point
+from agents.protocol.models import ModelRequest
+from agents.system.errors import InputError
 from agents.system.progress import Progress
 from orchestrator import api
 from orchestrator.api.submission import read_spec, submit_plan
+from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import STRATEGIES, grid
+from orchestrator.model.plan import (
+    BuildLayer,
+    Layer,
+    Plan,
+    PlannedBuild,
+    PlannedConfig,
+    Policy,
+    Proposal,
+)
 from orchestrator.scheduler.requests import enqueue
 from orchestrator.spec.pin import pin_builds
 from orchestrator.store import attempts, contests
@@ -25,7 +40,22 @@ ROOT = Path(__file__).parents[3]
 
 def submitted(lab, strategy, body="configs: {plain: {}}"):
     plan = pin_builds(read_spec(lab.spec(body)), (), Progress())
-    return submit_plan(plan.model_copy(update={"strategy": strategy}), Progress())
+    return submit_plan(plan.model_copy(update={"strategy": strategy}))
+
+
+def plan_by_hand(lab, **changes):
+    source = pin_bin(lab.bin, Progress())
+    layers = (Layer(build="main", model="target"),)
+    parts = {
+        "name": "by-hand",
+        "devices": ("cpu",),
+        "builds": {"main": PlannedBuild(layers=(BuildLayer(source=source),))},
+        "models": {"target": ModelRequest(path=str(lab.folder / "target.gguf"))},
+        "configs": (PlannedConfig(name="plain", baseline="plain", layers=layers, points=("w",)),),
+        "points": (Point(name="w", suite="mixed", tokens=8, limit=2),),
+        "policy": Policy(),
+    }
+    return Plan(**parts | changes)
 
 
 def rows_of(experiment_id):
@@ -38,8 +68,9 @@ def timed(report):
     return [a for a in report.attempts if a.state == "ok" and a.phase != "check"]
 
 
-def test_a_search_goes_on_across_a_kill_and_a_resume(any_database, lab):
-    experiment_id = submitted(lab, "climbing")
+def test_a_search_goes_on_across_a_kill_and_a_resume(any_database, lab, monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "climbing", climbing.propose)
+    experiment_id = submit_plan(plan_by_hand(lab, strategy="climbing"))
 
     def has_tried_a_third():
         return any(a.config == "at-1700" for a in timed(lab.report(experiment_id)))
@@ -65,6 +96,20 @@ def test_a_search_goes_on_across_a_kill_and_a_resume(any_database, lab):
     assert min(pair.round for pair in best.evidence.pairs) >= rows[-1].first_round + 2
     assert [record.config for record in lab.records()] == ["at-2200"]
     assert api.report_data(experiment_id).spec_text == ""
+
+
+def test_the_strategy_in_contributing_runs(lab, monkeypatch):
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(), re.DOTALL)
+    names = {
+        "Situation": Situation,
+        "Proposal": Proposal,
+        "grid": grid,
+        "standings": climbing.standings,
+    }
+    exec(code, names)
+    monkeypatch.setitem(STRATEGIES, "threads", names["propose"])
+    report = lab.drive(submit_plan(plan_by_hand(lab, strategy="threads")))
+    assert report.state == "done" and list(verdicts(report))[:2] == ["plain", "2"]
 
 
 def test_each_model_of_card_is_searched_on_its_own_hosts(lab, hosts, monkeypatch):
@@ -130,17 +175,31 @@ def test_a_rerun_by_hand_does_not_start_a_finished_search_again(lab, monkeypatch
     assert list(verdicts(lab.drive(api.rerun(report.attempts[0].id)))) == ["plain"]
 
 
+def test_a_strategy_that_cannot_begin_fails_its_experiment_with_the_cause(lab, monkeypatch):
+    monkeypatch.setitem(STRATEGIES, "odd", lambda situation: [])
+    report = lab.drive(submitted(lab, "odd"))
+    assert report.state == "failed" and "found no config to begin with" in report.error
+
+
+SECRET_LAYERS = (Layer(build="main", model="target", flags={"api-key": KEY}),)
+
+
 @pytest.mark.parametrize(
-    ("strategy", "words"),
+    ("changes", "words"),
     [
-        (None, 'no strategy "odd". It has: grid'),
-        (lambda situation: [], "found no config to begin with"),
+        ({"strategy": "odd"}, 'no strategy "odd". It has: grid'),
+        ({"builds": {"main": PlannedBuild(layers=(BuildLayer(),))}}, "main has no source"),
+        (
+            {
+                "configs": [
+                    PlannedConfig(name="a", baseline="a", layers=SECRET_LAYERS, points=["w"])
+                ]
+            },
+            "looks like a secret",
+        ),
     ],
 )
-def test_a_strategy_that_cannot_begin_fails_its_experiment_with_the_cause(
-    lab, monkeypatch, strategy, words
-):
-    if strategy:
-        monkeypatch.setitem(STRATEGIES, "odd", strategy)
-    report = lab.drive(submitted(lab, "odd"))
-    assert report.state == "failed" and words in report.error
+def test_a_bad_plan_is_refused_before_it_is_stored(lab, changes, words):
+    with pytest.raises(InputError, match=words):
+        submit_plan(plan_by_hand(lab, **changes))
+    assert not api.current_status.or_empty().experiments
