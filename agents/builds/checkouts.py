@@ -4,7 +4,8 @@ import re
 import shutil
 from pathlib import Path
 
-from agents.builds import archives, kept, prebuilt, pypi, snapshots
+from agents.builds import archives, kept, pypi, snapshots
+from agents.builds.bin_copies import copy_path
 from agents.builds.git import GitFailed, git
 from agents.builds.repository import has_commit, repository_folder
 from agents.builds.unpacking import unpack
@@ -32,7 +33,7 @@ def source_is_cached(source: Source) -> bool:
         case ArchiveSource() | PypiSource():
             return archives.archive_path(source).exists()
         case BinSource():
-            return prebuilt.copy_path(source.sha256).exists()
+            return copy_path(source.sha256).exists()
 
 
 def fetch_source(source: Source, progress: Progress) -> None:

@@ -13,8 +13,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.builds import archives, prebuilt, snapshots
+from agents.builds import archives, snapshots
 from agents.builds.addresses import git_address, is_remote
+from agents.builds.bin_copies import is_copy_of, write_copy
 from agents.builds.git import GitFailed, git
 from agents.builds.repository import Remote, has_commit, repository_folder
 from agents.builds.unpacking import unpack
@@ -64,7 +65,7 @@ class Kept:
     def _is_it(self, path: Path, progress: Progress) -> bool:
         match self.kind:
             case "bin":
-                return prebuilt.is_copy_of(path, self.key, progress)
+                return is_copy_of(path, self.key, progress)
             case "tree":
                 return snapshots.hash_of(path) == self.key
             case "archive":
@@ -155,7 +156,7 @@ def _copy_of(part: Kept, source: Source, scratch: Path, progress: Progress) -> P
         return Path(shutil.copyfile(cached, made))
     if isinstance(source, BinSource):
         progress.report(Activity(label=f"Keeping a copy of {source.path}"))
-        return made if prebuilt.write_copy(source, made, progress) else None
+        return made if write_copy(source, made, progress) else None
     with suppress(PaddockError):
         match source:
             case TreeSource():

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from agents.builds import prebuilt, pull_requests, pypi, snapshots
+from agents.builds import pull_requests, pypi, snapshots
 from agents.builds.addresses import archive_address, git_address, is_remote
 from agents.builds.archives import fetch_archive
+from agents.builds.bin_copies import original_of
 from agents.builds.binaries import inspect_binaries
 from agents.builds.checkouts import check_out_commits
 from agents.builds.kept import keep
@@ -126,7 +127,7 @@ def pin_bin(path: Path, progress: Progress) -> BinSource:
         raise InputError(f"There is no llama-server in {folder}. {remedy}")
     if not os.access(server, os.X_OK):
         raise InputError(f'{server} is not executable. Run "chmod +x" on it.')
-    sha256 = prebuilt.original_of(folder) or inspect_binaries(folder, progress).sha256
+    sha256 = original_of(folder) or inspect_binaries(folder, progress).sha256
     source = BinSource(path=str(folder), sha256=sha256)
     keep(source, progress)
     return source

@@ -11,8 +11,11 @@ from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from types import ModuleType
+from typing import Any, NamedTuple, TypeAlias
 
 from agents.system.errors import InputError
 
@@ -39,10 +42,20 @@ class TensorType(NamedTuple):
 
 
 @cache
-def tensor_types() -> dict[int, TensorType]:
-    from gguf import GGML_QUANT_SIZES  # Only now: it loads numpy.
+def _constants() -> dict[str, Any]:
+    """Those of the `gguf` package, whose own import loads numpy and takes twice a header's time."""
+    package = find_spec("gguf")
+    assert package and package.origin
+    file = str(Path(package.origin).with_name("constants.py"))
+    module = ModuleType("gguf_constants")
+    SourceFileLoader(module.__name__, file).exec_module(module)
+    return vars(module)
 
-    return {int(kind): TensorType(kind.name, *sizes) for kind, sizes in GGML_QUANT_SIZES.items()}
+
+@cache
+def tensor_types() -> dict[int, TensorType]:
+    sizes = _constants()["GGML_QUANT_SIZES"]
+    return {int(kind): TensorType(kind.name, *block) for kind, block in sizes.items()}
 
 
 def tensor_type_name(type_id: int) -> str:
@@ -51,9 +64,8 @@ def tensor_type_name(type_id: int) -> str:
 
 def file_type_name(type_id: int | None) -> str | None:
     """Such as Q4_K_M. None unless the number names a quantisation."""
-    from gguf import LlamaFileType
-
-    return next((k.name.partition("_")[2] for k in LlamaFileType if k == type_id), None) or None
+    kinds = _constants()["LlamaFileType"]
+    return next((kind.name.partition("_")[2] for kind in kinds if kind == type_id), None) or None
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from agents.guards.service_pause import ServicePause
 from agents.protocol.attempt import Attempt
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.orders import Inventory, Job, JobNews, News, Orders, Preparation, PrepareJob
-from agents.service.head import Head, fetch_inputs
+from agents.service.head import Head
+from agents.service.inputs import fetch_inputs
 from agents.system.errors import Interrupted, PaddockError
 from agents.system.frozen import Frozen
 from agents.system.locks import hold

@@ -1,18 +1,15 @@
-"""Reaching a cluster's head, for its hosts and for clients. Kept sources travel through it."""
+"""Reaching a cluster's head, for its hosts and for clients."""
 
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agents.builds.kept import Kept, is_usable, keep, kept_parts, scratch_folder
-from agents.protocol.builds import Source
 from agents.system.errors import InputError, PaddockError
 from agents.system.frozen import Frozen
-from agents.system.progress import Activity, Progress
 
 if TYPE_CHECKING:
     import httpx
@@ -25,8 +22,6 @@ _ANSWER_S = 120.0
 _ADDRESS = re.compile(r"(?:https?://)?([A-Za-z0-9][\w.-]*)(?::(\d{1,5}))?/?")
 # What the releases of OpenSSL call an answer in plain text.
 _NOT_TLS = re.compile("WRONG_VERSION_NUMBER|record.layer.failure|PACKET_LENGTH_TOO_LONG", re.I)
-# The largest snapshot or folder of binaries that can be unpacked.
-MOST_BYTES = 8 << 30
 
 
 class Unreachable(PaddockError):
@@ -140,40 +135,3 @@ def _client(token: str) -> "httpx.Client":
 
     # Paddock contacts only what the user names, so no proxy from the environment.
     return httpx.Client(trust_env=False, verify=client_context(token))
-
-
-def route_of(part: Kept) -> str:
-    return f"/inputs/{part.kind}/{part.key}"
-
-
-def send_inputs(head: Head, sources: Iterable[Source], progress: Progress) -> None:
-    for part in dict.fromkeys(part for source in sources for part in kept_parts(source)):
-        if part.is_here and not _head_has(head, part):
-            progress.report(Activity(label=f"Sending the source {part.key[:9]} to the head"))
-            with head.stream("PUT", route_of(part), part.chunks()):
-                pass
-
-
-def fetch_inputs(head: Head | None, sources: Iterable[Source], progress: Progress) -> None:
-    """What the head lacks too is left for the build to look for, and to explain."""
-    for source in dict.fromkeys(sources):
-        for part in kept_parts(source):
-            if head and not is_usable(part, progress) and _head_has(head, part):
-                _download(head, part, progress)
-        if not all(part.is_here for part in kept_parts(source)):
-            keep(source, progress)
-
-
-def _download(head: Head, part: Kept, progress: Progress) -> None:
-    label = f"Fetching the source {part.key[:9]} from the head"
-    with scratch_folder() as scratch:
-        received = scratch / "received"
-        with head.stream("GET", route_of(part)) as response, received.open("wb") as file:
-            for chunk in response.iter_bytes():
-                file.write(chunk)
-                progress.report(Activity(label=label, done=file.tell(), unit="bytes"))
-        part.keep(received, progress)
-
-
-def _head_has(head: Head, part: Kept) -> bool:
-    return head.call(f"{route_of(part)}/is-here") == b"true"

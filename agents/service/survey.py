@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from agents.builds.bin_copies import in_place, kept_copy, running_from
 from agents.builds.binaries import folder_sha256
-from agents.builds.prebuilt import in_place, kept_copy, running_from
 from agents.devices.drm import driver_version
 from agents.protocol.builds import BinSource, Build, Source
 from agents.protocol.config import Prepared, Survey

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from agents.builds.bin_copies import original_of, strays
 from agents.builds.cache import ensure_build
 from agents.builds.containers import server_command
 from agents.builds.options import target_for
-from agents.builds.prebuilt import original_of, strays
 from agents.devices.pinning import Pin, pin
 from agents.engine.bench_flags import bench_arguments
 from agents.engine.changed_settings import capped_settings, clamped_settings

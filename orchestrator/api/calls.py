@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from agents.service.head import Head
@@ -46,7 +46,7 @@ class Call(Generic[Arguments, Answer]):
 
     @cached_property
     def function(self) -> Callable[..., Answer]:
-        return cast(Callable[..., Answer], resolve_name(f"{self._module}:{self.name}"))
+        return cast(Callable[..., Answer], getattr(import_module(self._module), self.name))
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         if head := current_head():

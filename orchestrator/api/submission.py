@@ -8,7 +8,7 @@ from agents.models.fetch import ensure_model
 from agents.protocol.builds import BinSource
 from agents.protocol.devices import Device
 from agents.protocol.selectors import select
-from agents.service.head import send_inputs
+from agents.service.inputs import send_inputs
 from agents.service.membership import current_head
 from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Progress

@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agents.system.errors import InputError
-from agents.system.file_changes import change_files
 from orchestrator.cli import publishing
 from orchestrator.cli.options import Experiment
 from orchestrator.exchange.output import Output
-from orchestrator.render.terminal.page import Page, inert
 
 if TYPE_CHECKING:
     from orchestrator.exchange.record_facts import RecordFacts
@@ -40,6 +38,9 @@ Public = Annotated[bool, typer.Option("--public", help="Leave out home folders a
 
 
 def deliver(output: Output, path: Path | None, *, force: bool) -> None:
+    from agents.system.file_changes import change_files
+    from orchestrator.render.terminal.page import Page, inert
+
     remarks = Page(stderr=True)
     if path is None:
         if output.beside:
@@ -82,7 +83,6 @@ def command(
     force: Force = False,
 ) -> None:
     """The llama-server command line of a record."""
-    from orchestrator.exchange.output import Output
     from orchestrator.exchange.serving import serving_notes, serving_of
     from orchestrator.exchange.writers.command_line import command_line
 
@@ -100,7 +100,6 @@ def systemd(
     force: Force = False,
 ) -> None:
     """A systemd service that serves a record."""
-    from orchestrator.exchange.output import Output
     from orchestrator.exchange.serving import serving_notes, serving_of
     from orchestrator.exchange.writers.systemd import systemd_unit
 
@@ -119,7 +118,6 @@ def llama_swap(
     force: Force = False,
 ) -> None:
     """A llama-swap entry that serves a record."""
-    from orchestrator.exchange.output import Output
     from orchestrator.exchange.serving import serving_notes, serving_of
     from orchestrator.exchange.writers.llama_swap import PORT, llama_swap_entry
 
@@ -149,9 +147,7 @@ def spec(
     force: Force = False,
 ) -> None:
     """A spec to reproduce a record or prove an imported figure."""
-    from agents.system.errors import InputError
     from orchestrator import api
-    from orchestrator.exchange.output import Output
     from orchestrator.exchange.writers.proof_spec import proof_spec
     from orchestrator.exchange.writers.record_spec import record_spec
     from orchestrator.results.redaction import redacted, redacted_spec
@@ -188,7 +184,6 @@ def localmaxxing(
     force: Force = False,
 ) -> None:
     """A record as a LocalMaxxing payload. Nothing is submitted."""
-    from orchestrator.exchange.output import Output
     from orchestrator.exchange.writers.localmaxxing import localmaxxing_payload
 
     text = localmaxxing_payload(_facts(record), hf_id)
@@ -208,7 +203,6 @@ def samples(
 ) -> None:
     """An experiment's raw samples, as CSV or JSONL."""
     from orchestrator import api
-    from orchestrator.exchange.output import Output
     from orchestrator.exchange.writers.samples import as_csv, as_jsonl
 
     as_lines = form == SampleFormat.jsonl if form else file and file.suffix.lower() == ".jsonl"

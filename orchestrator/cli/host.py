@@ -67,7 +67,7 @@ def gc(
     """Remove this host's unneeded caches and logs."""
     from orchestrator import api
     from orchestrator.gc.collection import collect
-    from orchestrator.render.terminal.host import print_collection
+    from orchestrator.render.terminal.collection import print_collection
     from orchestrator.render.terminal.page import Page
 
     report = collect(

@@ -12,7 +12,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from agents.builds.kept import Kept, scratch_folder
-from agents.service.head import MOST_BYTES, VERSION_HEADER, paddock_version
+from agents.service.head import VERSION_HEADER, paddock_version
+from agents.service.inputs import MOST_BYTES
 from agents.system.certificates import head_context
 from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Progress

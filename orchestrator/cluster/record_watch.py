@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agents.builds.kept import keep
-from agents.service.head import Head, Unreachable, send_inputs
+from agents.service.head import Head, Unreachable
+from agents.service.inputs import send_inputs
 from agents.service.survey import Surveyor
 from agents.system.errors import PaddockError
 from agents.system.progress import Progress

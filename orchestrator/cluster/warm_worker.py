@@ -9,6 +9,5 @@ ray_runtime.skip_unused_serializers()
 # What the imports make is never garbage, and a search through it could stall a timed request.
 gc.disable()
 import_module(ray_runtime.AGENT_MODULE)
-import_module("gguf")
 gc.freeze()
 gc.enable()

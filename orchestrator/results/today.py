@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from agents.protocol.builds import Source
 from agents.protocol.config import Prepared, Survey
 from agents.protocol.devices import Device
-from agents.service.survey import Surveyor
 from agents.system import folders
 from agents.system.errors import PaddockError
 from agents.system.frozen import Frozen

@@ -1,19 +1,20 @@
-"""`paddock devices`, `doctor`, `inspect` and `gc`."""
+"""`paddock devices`, `doctor` and `inspect`."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from agents.models.summary import Inspection, ModelSummary
-from agents.service.doctor import DeviceReport, HostReport
-from orchestrator.gc.collection import UNCLAIMED, Collection
 from orchestrator.model import figures
-from orchestrator.model.figures import counted, size
 from orchestrator.render import cells
 from orchestrator.render.cells import Cell
 from orchestrator.render.tables import Row, Table
 from orchestrator.render.terminal.page import Page
 
+if TYPE_CHECKING:
+    from agents.service.doctor import DeviceReport, HostReport  # Slow to import, for `inspect`.
 
-def print_devices(page: Page, devices: Sequence[DeviceReport]) -> None:
+
+def print_devices(page: Page, devices: Sequence["DeviceReport"]) -> None:
     page.table(
         Table.of(
             ["id", "model", "arch", "backend", "free", "°C", "MHz", "W"],
@@ -41,7 +42,7 @@ def print_devices(page: Page, devices: Sequence[DeviceReport]) -> None:
             )
 
 
-def print_diagnosis(page: Page, report: HostReport) -> None:
+def print_diagnosis(page: Page, report: "HostReport") -> None:
     page.line(f"Host {report.host}", "bold")
     page.sentences(
         [f"settings: {report.host_file}", f"state: {report.home}", f"caches: {report.cache}"]
@@ -108,37 +109,3 @@ def _model_facts(model: ModelSummary) -> dict[str, str]:
         "MTP head": "yes" if model.has_mtp_head else "no",
     }
     return {name: figures.UNKNOWN if fact is None else str(fact) for name, fact in facts.items()}
-
-
-def print_collection(page: Page, collection: Collection) -> None:
-    done = "would remove" if collection.dry_run else "removed"
-    shown = [*collection.kept, *collection.removed] if collection.dry_run else collection.removed
-    if shown:
-        page.table(
-            Table.of(
-                ["what", "size", "outcome", "path"],
-                [
-                    [
-                        e.kind,
-                        cells.size(e.size_bytes),
-                        f"kept: {e.reason}" if e.reason else done,
-                        e.path,
-                    ]
-                    for e in shown
-                ],
-                right=(1,),
-                folds=(2, 3),
-            )
-        )
-        page.line()
-    kept_bytes = sum(entry.size_bytes for entry in collection.kept)
-    page.line(
-        f"{done.capitalize()} {counted(len(collection.removed), 'item')}, "
-        f"{size(collection.freed_bytes)}. Kept {len(collection.kept)}, {size(kept_bytes)}"
-        + ("; --dry-run says why." if collection.kept and not collection.dry_run else ".")
-    )
-    if unclaimed := [entry.size_bytes for entry in collection.kept if entry.reason == UNCLAIMED]:
-        page.line(
-            f"{size(sum(unclaimed))} of that may be another store's. If no other uses this cache, "
-            "--unclaimed removes it."
-        )

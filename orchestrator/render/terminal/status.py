@@ -3,13 +3,16 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from agents.service.head import Unreachable
-from orchestrator.cluster.launching import Started
 from orchestrator.render import cells
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
 from orchestrator.results.status import JobStatus, Status
+
+if TYPE_CHECKING:
+    from orchestrator.cluster.launching import Started  # Slow to import.
 
 _EVERY_S = 2.0
 _TOKEN_ELSEWHERE = "~/.local/share/paddock/cluster/token"
@@ -127,7 +130,7 @@ def _draw(page: Page, now: Status | str, as_json: bool) -> None:
         page.line()
 
 
-def print_head_is_up(page: Page, started: Started) -> None:
+def print_head_is_up(page: Page, started: "Started") -> None:
     own = f", measuring on {', '.join(started.devices)}" if started.host else ""
     page.line(f"The head is up at {started.address}{own}.")
     page.line()
@@ -143,6 +146,6 @@ def print_head_is_up(page: Page, started: Started) -> None:
     page.line(f"`paddock down` stops it. Logs are in {started.log.parent}.")
 
 
-def print_joined(page: Page, started: Started) -> None:
+def print_joined(page: Page, started: "Started") -> None:
     page.line(f"Joined {started.address} as {started.host}, with {', '.join(started.devices)}.")
     page.line(f"`paddock down` leaves. Logs are in {started.log.parent}.")

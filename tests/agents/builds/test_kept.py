@@ -6,10 +6,10 @@ import tarfile
 
 import pytest
 
+from agents.builds.bin_copies import copy_path, strays
 from agents.builds.binaries import inspect_binaries
 from agents.builds.kept import keep, kept_parts, scratch_folder
 from agents.builds.pinning import pin_archive, pin_bin, pin_git, pin_tree
-from agents.builds.prebuilt import copy_path, strays
 from agents.system import folders
 from agents.system.errors import Gone, PaddockError
 from agents.system.progress import Progress

@@ -81,14 +81,14 @@ def test_a_hub_file_is_downloaded_and_then_needs_no_network(hub, tiny):
     assert hub.requests == []
 
 
-def test_a_warm_call_in_a_new_process_opens_no_socket_and_imports_no_client(hub):
+def test_a_warm_call_in_a_new_process_opens_no_socket_and_imports_nothing_heavy(hub):
     ensure()
     program = f"""
 import sys
 sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
 from agents.models.fetch import ModelRequest, Progress, ensure_model
 ensure_model(ModelRequest(hf="{REPOSITORY}", file="tiny.gguf"), Progress())
-print(sorted({{"huggingface_hub", "httpx"}} & set(sys.modules)))
+print(sorted({{"huggingface_hub", "httpx", "numpy", "gguf"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
 

@@ -147,3 +147,19 @@ def test_build_compiles_ahead_of_time_with_that_architectures_overrides(lab):
     [built] = lab.json("build", spec, "--arch", "cpu")
     assert subprocess.check_output([f"{built['bin_folder']}/llama-server"]) == b"LOUD\none\n"
     assert "sm_89" in lab.paddock("build", spec, "--arch", "sm89", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        ("--help", "pydantic rich sqlalchemy"),
+        ("inspect target.gguf", "numpy sqlalchemy ruamel httpx"),
+        ("leaderboard", "alembic httpx numpy psutil ruamel"),
+        ("status", "alembic httpx numpy ruamel"),
+    ],
+)
+def test_a_short_command_imports_nothing_slow_that_it_has_no_use_for(lab, arguments, unwanted):
+    lab.paddock("db", "upgrade")
+    done = lab.paddock(*arguments.split(), before=["env", "PYTHONPROFILEIMPORTTIME=1"])
+    imported = set(re.findall(r"\| +(\w+)", done.stderr))
+    assert "typer" in imported and not imported & set(unwanted.split())

@@ -10,7 +10,8 @@ from agents.builds import snapshots
 from agents.builds.kept import Kept, kept_parts, scratch_folder
 from agents.builds.pinning import PickRequest, pin_archive, pin_git, pin_tree
 from agents.service import head, membership
-from agents.service.head import Head, Unreachable, route_of
+from agents.service.head import Head, Unreachable
+from agents.service.inputs import route_of
 from agents.system import folders
 from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Progress

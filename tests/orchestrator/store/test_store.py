@@ -23,6 +23,7 @@ from orchestrator.store.record_tables import DecisionRow
 from orchestrator.store.reply_tables import SampleRow
 from orchestrator.store.schema import METADATA
 from orchestrator.store.tables import RoundRow
+from orchestrator.store.transfer import tables_in
 from tests.orchestrator.results.studies.replay import Replay
 
 TWO_ROUNDS = "rounds: 2"
@@ -207,3 +208,10 @@ def test_a_bad_address_says_what_a_good_one_is_and_shows_no_password(monkeypatch
     with pytest.raises(InputError, match="sqlite:////path") as error:
         configured_url()
     assert "hunter2" not in str(error.value)
+
+
+def test_the_schema_module_alone_knows_every_table():
+    program = "from orchestrator.store.schema import METADATA; print(*METADATA.tables)"
+    known = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    with Store.open().read() as tx:
+        assert sorted(known) == sorted(table.name for table in tables_in(tx.connection()))
