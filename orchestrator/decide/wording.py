@@ -22,14 +22,6 @@ _CLAIMS: dict[Verdict, str] = {
 }
 
 
-# Claims are stored as they were made, and retold once a record has left its lane.
-_IN_THE_PAST = {
-    " takes the record from ": " took the record from ",
-    " takes the empty lane: ": " took the empty lane: ",
-    " holds the record: ": " held the record: ",
-}
-
-
 def percent(fraction: float, margin: float = 0.0) -> str:
     # A second decimal, where one would round a bound onto the line that the verdict turns on.
     close = min(abs(fraction), abs(fraction - margin)) < 0.0005
@@ -117,12 +109,6 @@ def verdict(config: str, word: Verdict, opponent: str, evidence: str) -> str:
 def holds(config: str, *, kept: bool, alone: bool) -> str:
     why = "it has no valid challenger" if alone else "no challenger is confirmed to beat it"
     return f"{config} {'holds the record' if kept else 'takes the empty lane'}: {why}."
-
-
-def in_the_past(reason: str) -> str:
-    for present, past in _IN_THE_PAST.items():
-        reason = reason.replace(present, past)
-    return reason
 
 
 def reference(

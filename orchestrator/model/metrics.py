@@ -11,7 +11,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
-from statistics import fmean
 
 from agents.protocol.attempt import Sample
 from agents.protocol.config import Metric
@@ -166,7 +165,7 @@ def _bench_figure(metric: Metric, samples: Sequence[Sample]) -> float | None:
             rates = [_rate(s.output_tokens, s.decode_ms) for s in samples]
         case _:
             return None
-    return fmean(filter(None, rates)) if all(rates) else None
+    return math.fsum(filter(None, rates)) / len(rates) if all(rates) else None
 
 
 def _total_figure(metric: Metric, waves: Sequence[Sequence[Sample]]) -> float | None:

@@ -64,3 +64,17 @@ class Fault:
 
     def __str__(self) -> str:
         return self.kind.value.format(**self.facts)
+
+
+# The claims of `decide.wording` are stored as made, and retold once a record has left its lane.
+_IN_THE_PAST = {
+    " takes the record from ": " took the record from ",
+    " takes the empty lane: ": " took the empty lane: ",
+    " holds the record: ": " held the record: ",
+}
+
+
+def in_the_past(reason: str) -> str:
+    for present, past in _IN_THE_PAST.items():
+        reason = reason.replace(present, past)
+    return reason

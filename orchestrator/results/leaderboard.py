@@ -8,13 +8,12 @@ from agents.protocol.backends import Backend
 from agents.protocol.config import Config, Metric
 from agents.system.frozen import Frozen
 from orchestrator.decide.steps import UNCHECKED, Quality, Verdict
-from orchestrator.decide.wording import in_the_past
 from orchestrator.model import figures
 from orchestrator.model.lanes import LaneFields
 from orchestrator.model.metrics import METRICS
+from orchestrator.model.reasons import in_the_past
 from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.results.lane_labels import LaneLabel, NamedLane, lane_label, unique_lane_labels
-from orchestrator.results.record_fates import fate_of
 from orchestrator.results.today import Today
 from orchestrator.results.unlisted import PartlyListed
 from orchestrator.store import records
@@ -269,3 +268,23 @@ def vacant_lanes(tx: Transaction, wanted: LeaderboardFilter | None = None) -> li
         for holding in latest
         if wanted is None or admitted(holding, wanted)
     ]
+
+
+def fate_of(holding: records.Holding, chain: Sequence[records.Holding]) -> str | None:
+    """None while it holds its lane."""
+    record = holding.record
+    if record.state == "retracted":
+        return _dated("retracted on", record.retracted_at, record.retraction)
+    if record.state == "stale":
+        return _dated("stale since", record.stale_at, record.stale_reason)
+    if record.state == "superseded" and record.stale_at:
+        return f"left its lane on {record.stale_at.astimezone().date()}, when it could not run."
+    if record.state == "superseded":
+        later = [other for other in chain if other.record.supersedes == record.id][-1:]
+        return f"since beaten{''.join(f' by {other.config.name}' for other in later)}."
+    return None
+
+
+def _dated(what: str, at: datetime | None, why: str | None) -> str:
+    why = (why or "").strip()
+    return f"{what} {at and at.astimezone().date()} ({why.removesuffix('.')})."

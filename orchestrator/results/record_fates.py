@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from orchestrator.decide.wording import in_the_past
 from orchestrator.model import figures
+from orchestrator.model.reasons import in_the_past
+from orchestrator.results.leaderboard import fate_of
 from orchestrator.results.result import Result, Results
 from orchestrator.store import records
 from orchestrator.store.database import Transaction
-from orchestrator.store.records import Holding
 
 
 def as_they_stand(tx: Transaction, results: Results, decided_at: datetime | None) -> Results:
@@ -27,21 +27,6 @@ def fates(results: Sequence[Result]) -> Iterator[str]:
     for (config, fate), own in ids.items():
         named = f"{'Records' if len(own) > 1 else 'Record'} {figures.listed(list(own), 3)}"
         yield f"{named} ({config}): {fate}"
-
-
-def fate_of(holding: Holding, chain: Sequence[Holding]) -> str | None:
-    """None while it holds its lane."""
-    record = holding.record
-    if record.state == "retracted":
-        return _dated("retracted on", record.retracted_at, record.retraction)
-    if record.state == "stale":
-        return _dated("stale since", record.stale_at, record.stale_reason)
-    if record.state == "superseded" and record.stale_at:
-        return f"left its lane on {record.stale_at.astimezone().date()}, when it could not run."
-    if record.state == "superseded":
-        later = [other for other in chain if other.record.supersedes == record.id][-1:]
-        return f"since beaten{''.join(f' by {other.config.name}' for other in later)}."
-    return None
 
 
 def _as_it_stands(tx: Transaction, result: Result, decided_at: datetime | None) -> Result:
@@ -64,8 +49,3 @@ def _as_it_stands(tx: Transaction, result: Result, decided_at: datetime | None) 
     if record.state not in ("current", "superseded"):
         update["verdict"] = record.state
     return result.model_copy(update=update)
-
-
-def _dated(what: str, at: datetime | None, why: str | None) -> str:
-    why = (why or "").strip()
-    return f"{what} {at and at.astimezone().date()} ({why.removesuffix('.')})."

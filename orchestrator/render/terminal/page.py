@@ -1,21 +1,19 @@
 """Lines and tables. Text from a spec, a log or a model is never read as markup or escapes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
 from rich.text import Text
 
+from orchestrator.render import cells
 from orchestrator.render.blocks import Breakdown, Section, Sentences
 from orchestrator.render.cells import Tone
 from orchestrator.render.tables import Table
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_RULED_HEAD = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
 
 _STYLES: dict[Tone, str] = {
@@ -61,14 +59,11 @@ class Page:
 
     def sentences(self, sentences: Iterable[str]) -> None:
         for sentence in sentences:
-            if self.console.is_terminal:
-                grid = RichTable.grid()
-                grid.add_column()
-                grid.add_column(overflow="fold")
-                grid.add_row("· ", inert(sentence))
-                self.console.print(grid)
-            else:
+            if not self.console.is_terminal:
                 self.line(f"· {sentence}")
+                continue
+            wrapped = inert(sentence).wrap(self.console, self.console.width - 2, overflow="fold")
+            self.verbatim("· " + "\n  ".join(line.plain.rstrip() for line in wrapped))
 
     def section(self, section: Section, *, spaced: bool = True) -> None:
         """Without its charts, which repeat its tables."""
@@ -87,14 +82,47 @@ class Page:
         for at, kept in enumerate(_columns_that_fit(table, self.console.width)):
             if at:
                 self.line()
-            self.console.print(_laid_out(table.with_columns(kept), self.console.width))
+            self.console.print(*self._lines(table.with_columns(kept)), sep="\n", soft_wrap=True)
         for footnote in table.footnotes:
             self.line(footnote)
+
+    def _lines(self, table: Table) -> Iterator[Text]:
+        """Not by rich's own table, which cuts names in mid-word and slows a short command."""
+        widths = _widths(table, self.console.width)
+        gap = " " * (1 + (sum(widths) + 2 * len(widths) - 1 <= self.console.width))
+        head = [cells.text(column.header, "faint") for column in table.columns]
+        for row in (head, *table.rows):
+            folded = [self._folded(cell.text, w) for cell, w in zip(row, widths, strict=True)]
+            height = max(map(len, folded))
+            # Headers stand on their rule.
+            blanks = [[""] * (height - len(own)) for own in folded]
+            filled = [
+                b + own if row is head else own + b for own, b in zip(folded, blanks, strict=True)
+            ]
+            for texts in zip(*filled, strict=True):
+                line = Text()
+                for text, cell, column, width in zip(
+                    texts, row, table.columns, widths, strict=True
+                ):
+                    pad = " " * (width - cell_len(text))
+                    before, after = (pad, "") if column.align == "right" else ("", pad)
+                    line.append(before).append(text, _STYLES[cell.tone]).append(after + gap)
+                line.rstrip()
+                yield line
+            if row is head:
+                yield Text("─" * (sum(widths) + len(gap) * (len(widths) - 1)))
+
+    def _folded(self, text: str, width: int) -> list[str]:
+        lines = printable(text).expandtabs().split("\n")
+        if max(map(cell_len, lines)) <= width:
+            return lines
+        broken = Text(_broken_at_slashes("\n".join(lines), width))
+        return [line.plain.rstrip() for line in broken.wrap(self.console, width, overflow="fold")]
 
 
 def _lines_of(table: Table, at: int) -> list[str]:
     texts = (table.columns[at].header, *(row[at].text for row in table.rows))
-    return [line for text in texts for line in printable(text).split("\n")]
+    return [line for text in texts for line in printable(text).expandtabs().split("\n")]
 
 
 def _width_range(table: Table, at: int) -> tuple[int, int]:
@@ -116,28 +144,17 @@ def _columns_that_fit(table: Table, room: int) -> list[list[int]]:
     return parts
 
 
-def _laid_out(table: Table, room: int) -> RichTable:
+def _widths(table: Table, room: int) -> list[int]:
+    """The widest column that folds gives way first; at last even its words are cut."""
     ranges = [_width_range(table, at) for at in range(len(table.columns))]
     widths = [whole for _, whole in ranges]
-    gap = int(sum(widths) + 2 * len(widths) - 1 <= room)
+    folding = [at for at, column in enumerate(table.columns) if column.folds]
     while sum(widths) + len(widths) - 1 > room:
-        if not (foldable := [at for at, (least, _) in enumerate(ranges) if widths[at] > least]):
+        able = [at for at in folding if widths[at] > ranges[at][0]]
+        if not (able := able or [at for at in folding if widths[at] > _NARROWEST_FOLD // 2]):
             break
-        widths[max(foldable, key=widths.__getitem__)] -= 1
-    drawn = RichTable(
-        box=_RULED_HEAD, show_edge=False, padding=(0, gap, 0, 0), pad_edge=False, header_style="dim"
-    )
-    for column, width in zip(table.columns, widths, strict=True):
-        header = inert(column.header)
-        drawn.add_column(header, justify=column.align, overflow="fold", width=width or None)
-    for row in table.rows:
-        texts = (
-            _broken_at_slashes(cell.text, width) for cell, width in zip(row, widths, strict=True)
-        )
-        drawn.add_row(
-            *(inert(text, _STYLES[cell.tone]) for text, cell in zip(texts, row, strict=True))
-        )
-    return drawn
+        widths[max(able, key=widths.__getitem__)] -= 1
+    return widths
 
 
 def _broken_at_slashes(text: str, width: int) -> str:
