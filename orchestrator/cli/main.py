@@ -89,6 +89,8 @@ def main() -> None:
     # Collecting what the imports made would take a third of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # To look for them it reads the metadata of every installed package, and we use none.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # `kill` gets the same orderly stop as Ctrl-C.
     if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
