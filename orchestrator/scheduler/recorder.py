@@ -191,8 +191,7 @@ def _held_to(config: Config, prepared: Prepared) -> Config:
 
 def _rule_on_validity(tx: Transaction, attempt: Attempt, slot: attempts.Slot) -> None:
     """For the SQL views, even if the round never ends. Decisions derive validity afresh."""
-    assignment, config = slot.assignment, slot.config
-    plan = experiments.get(tx, slot.experiment_id).plan
+    assignment, config, plan = slot.assignment, slot.config, slot.plan
     samples = {each.point: each.samples for each in attempt.measurements}
     faults = {
         p: why for p in samples if (why := why_invalid(plan.point(p), config.config, samples))

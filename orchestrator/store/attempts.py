@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, insert, select
 
 from agents.protocol.attempt import Answer, Attempt, Measurement, Reference, Sample, Setting
+from orchestrator.model.plan import Plan
 from orchestrator.model.reasons import Loss
+from orchestrator.store import experiments
 from orchestrator.store.database import Transaction, insert_once, plain
 from orchestrator.store.ids import complete
 from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow
@@ -15,6 +17,7 @@ from orchestrator.store.tables import (
     AttemptRow,
     ConfigRow,
     ContestRow,
+    ExperimentRow,
     MeasurementRow,
     RoundRow,
     RulingKind,
@@ -23,12 +26,14 @@ from orchestrator.store.tables import (
 )
 
 _SLOT = (
-    select(AssignmentRow, ConfigRow, RoundRow.device_ids, ContestRow.experiment_id, RulingRow.id)
+    select(AssignmentRow, ConfigRow, RoundRow.device_ids, RulingRow.id)
+    .add_columns(ExperimentRow.id, ExperimentRow.submitted_at)
     .select_from(AssignmentRow)
     .join(TrialRow)
     .join(ConfigRow)
     .join(RoundRow, RoundRow.id == TrialRow.round_id)
     .join(ContestRow, ContestRow.id == RoundRow.contest_id)
+    .join(ExperimentRow, ExperimentRow.id == ContestRow.experiment_id)
     .outerjoin(RulingRow, (RulingRow.attempt_id == AssignmentRow.id) & (RulingRow.kind == "lost"))
     .where(AssignmentRow.id == bindparam("id"))
 )
@@ -44,13 +49,17 @@ class Slot:
     config: ConfigRow
     device_ids: tuple[str, ...]
     """Its round's, as they are now."""
-    experiment_id: str
     is_lost: bool
+    plan: Plan
 
 
 def slot_of(tx: Transaction, attempt_id: str) -> Slot | None:
     row = tx.execute(_SLOT, {"id": attempt_id}).first()
-    return Slot(row[0], row[1], row[2], row[3], is_lost=row[4] is not None) if row else None
+    if row is None:
+        return None
+    assignment, config, device_ids, ruling, *experiment = row
+    plan = experiments.plan_of(tx, *experiment)
+    return Slot(assignment, config, device_ids, ruling is not None, plan)
 
 
 def setting_of(tx: Transaction, attempt_id: str) -> Setting:

@@ -56,6 +56,11 @@ def get(tx: Transaction, experiment_id: str) -> ExperimentRow:
     return row
 
 
+def plan_of(tx: Transaction, experiment_id: str, submitted_at: datetime) -> Plan:
+    """Without a query, while it is in use."""
+    return _PLANS.get((experiment_id, submitted_at)) or get(tx, experiment_id).plan
+
+
 @cache
 def _without_plan() -> Select[ExperimentRow]:
     """Not built on import, which its option would slow."""
