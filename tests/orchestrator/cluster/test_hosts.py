@@ -214,7 +214,7 @@ def test_the_folder_of_an_embedded_ray_is_private_and_so_becomes_an_older_one(ne
     older.chmod(0o777)
     program = """
 import sys
-from agents.folders import home
+from agents.system.folders import home
 from orchestrator.cluster.embedded import embedded_agent
 from orchestrator.spec.load import load_host_settings
 with embedded_agent(load_host_settings(), home() / "spool") as agent:

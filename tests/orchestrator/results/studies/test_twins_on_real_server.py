@@ -84,7 +84,7 @@ def test_the_datasets_twin_gives_accuracy_beside_speed(run_twin):
 def test_the_depth_twin_gives_llama_bench_both_curves_and_the_models(run_twin, on_terminal):
     report = run_twin("3-depth")
     # A long name is broken between its parts.
-    assert "\n/model=drafter " in on_terminal(report)
+    assert "\n/model=drafter\n" in on_terminal(report)
     [bench] = tables(report, "llama-bench")
     assert len(bench) == 2 and all(len(row) == 2 and "–" not in row for row in bench.values())
     curves = [curve for curve in report.studies.curves if not curve.llama_bench]
