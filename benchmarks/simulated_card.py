@@ -213,7 +213,7 @@ def climb(
     """Follow the product's own `advance` to its conclusion. Heat and loops need the `card`."""
     intake, whole = card and card.truth.intake, evidence
     if intake:
-        evidence = with_first(whole, 1 + intake, replace(whole, contenders=()))
+        evidence = with_first(whole, 1 + intake, replace(whole, contenders=(), may_grow=True))
     while True:
         stored = card.as_stored(evidence) if card else evidence
         waiting = whole.contenders[len(evidence.contenders) :]

@@ -144,6 +144,8 @@ class Evidence:
     """Lanes of this experiment on other models of card; they share the false-record rate."""
     sustained: bool = False
     """Trials are timed heat-soaked."""
+    may_grow: bool = False
+    """Its strategy chooses further configs by what it has seen."""
     checks: "Checks | None" = field(default=None, compare=False, repr=False)
     """None in a simulation, which has no output."""
 

@@ -42,6 +42,7 @@ class LaneState:
     """How many lanes share the experiment's chance of a false claim."""
     settling_rounds: int = 0
     checks: Checks | None = None
+    may_grow: bool = False
 
     @property
     def margin(self) -> float:
@@ -232,7 +233,7 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
         races = tuple(r for r in evidence.rounds if r.phase == "race" and lane.id in r.lanes)
         settling = sum(r.phase == "settle" and lane.id in r.lanes for r in evidence.rounds)
         facts = sheet, contenders, out, races, duels[lane.id], lanes, settling
-        states.append(LaneState(lane, policy, *facts, evidence.checks))
+        states.append(LaneState(lane, policy, *facts, evidence.checks, evidence.may_grow))
     return states
 
 

@@ -16,10 +16,12 @@ def tails(state: LaneState, comparison: Comparison) -> tuple[float, float]:
     """The one-sided levels at which a loss, and a gain, count as proven."""
     if comparison.fresh:
         return TAIL, state.alpha
-    # A search may stop at whichever intake first shows a gain, so each is a further look.
-    looks = max(1, comparison.gain.count - 1) * len(state.intakes)
+    looks = max(1, comparison.gain.count - 1)
     if state.policy.rounds:
-        looks = len(state.intakes) + state.settling_rounds
+        looks = 1 + state.settling_rounds
+    if state.may_grow:
+        # A search may stop at whichever intake first shows a gain. Their shares add up to 1.
+        looks *= len(state.intakes) * (len(state.intakes) + 1)
     loss = TAIL / (max(1, len(state.challengers)) * looks)
     # People pick the best gain from all lanes and act on it; nobody picks the best loss.
     return loss, loss / state.lanes

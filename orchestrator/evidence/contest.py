@@ -47,6 +47,7 @@ def evidence_of(history: History) -> Evidence:
         out_of_budget=budget_s is not None and used_s >= budget_s,
         other_lanes=history.lanes_elsewhere,
         sustained=history.contest.heat == "sustained",
+        may_grow=history.experiment.plan.strategy != "grid",
         checks=checks,
     )
 

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from benchmarks.simulated_card import Card, Field, climb, perform, with_first
 from orchestrator.decide.ladder import advance, round_ahead
+from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.steps import Conclude, Propose
+from orchestrator.decide.verdicts import tails
 from orchestrator.model.plan import Policy
 
 
@@ -52,3 +54,14 @@ def test_nothing_joins_once_the_budget_is_spent():
     _, _, evidence = raced([100, 110], 2)
     spent = replace(evidence, out_of_budget=True)
     assert isinstance(advance(spent, Policy(), lambda: ("more",)), Conclude)
+
+
+def test_all_the_intakes_of_a_search_share_the_chance_of_one_false_claim():
+    card = Card(Field([100.0] * 9, 0.023), "seed")
+    policy, whole = Policy(rounds=2, promote=False), card.truth.evidence()
+    evidence, spent = replace(whole, contenders=(), may_grow=True), 0.0
+    for count in range(2, 10):
+        evidence, _ = climb(with_first(whole, count, evidence), policy, card.execute)
+        [state] = lane_states(evidence, policy)
+        spent += sum(tails(state, state.compare(name, "0"))[1] for name in state.challengers)
+    assert 0.02 < spent <= 0.025
