@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, takewhile
 from pathlib import Path
 
 from agents.builds.commands import follow
@@ -20,7 +21,7 @@ from agents.system.progress import Progress
 from agents.system.resources import Ram, own_groups, quota_cores
 
 _CAUSE = re.compile(
-    r"CMake Error|\b(error|fatal) ?:|\berror #\d+|undefined (reference|symbol)|\bld: cannot|"
+    r"CMake Error|\b(error|fatal) *:|\berror #\d+|undefined (reference|symbol)|\bld: cannot|"
     r"No space left"
 )
 # Enough for a compiler's quoted line and caret, or for CMake's paragraph.
@@ -49,6 +50,10 @@ def first_error(output: str) -> str:
         if _END_OF_CAUSE.match(line) or _CAUSE.search(line):
             break
         shown.append(line)
+    if lines[start].startswith("CMake Error"):
+        # A compiler that fails CMake's test says why far down the paragraph, which is indented.
+        paragraph = takewhile(lambda line: line.startswith(" "), lines[start + len(shown) :])
+        shown += islice(filter(_CAUSE.search, paragraph), 1)
     if "Killed" in shown[0]:
         shown.append('The compiler probably ran out of memory: lower "builds.jobs" in host.yaml.')
     return "\n".join(shown)

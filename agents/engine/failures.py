@@ -2,6 +2,7 @@
 
 import re
 import signal
+from itertools import chain, product
 
 from agents.protocol.attempt import Cause
 from agents.system.errors import PaddockError
@@ -14,21 +15,29 @@ class ServerFailure(PaddockError):
         self.killed = killed
 
 
+_CRASHED = "The server crashed"
+_NO_SUCH_DEVICE = r"invalid device: "
 _OUT_OF_MEMORY = (
     r"out of memory|insufficient memory|OutOfDeviceMemory|OUT_OF_(DEVICE_|HOST_)?MEMORY"
     r"|can't allocate \d+ Bytes|Device memory allocation of size \d+ failed|std::bad_alloc"
     r"|(unable|failed) to allocate \S+ buffer|failed to allocate (compute|buffer for)"
+    r"|resource allocation failed|BLAS_STATUS_ALLOC_FAILED"
 )
 _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     (
         "load_failed",
-        r"invalid device: ",
+        _NO_SUCH_DEVICE,
         "The build has no such device (if it is a `bin` for another backend, set `backend:`)",
     ),
     (
         "bad_flag",
         r"error: invalid (argument|parameter for argument)|error while handling argument",
         "The build refused the command line",
+    ),
+    (
+        "bad_flag",
+        r"requires (flash_attn|Flash Attention)",
+        "Its flags can't hold together (turn flash-attn on, or take the other away)",
     ),
     (
         "out_of_memory",
@@ -48,15 +57,21 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
         "This build can't read the model; use the fork or release that it was made for",
     ),
     ("load_failed", r"illegal split file idx", "Name the first shard of a split model"),
-    ("load_failed", r"error loading model|failed to load (draft )?model", "The load failed"),
     ("load_failed", r"error while loading shared libraries", "The binary can't start"),
     ("load_failed", r"couldn't bind HTTP server socket", "The server could not listen"),
-    (
-        "crash",
-        r"rocBLAS error|(CUDA|ROCm|SYCL) error|GGML_ASSERT|terminate called",
-        "The server crashed",
-    ),
 )
+# These only say that something failed. The most telling comes first, wherever it stands in the log:
+# an abort writes straight to stderr, and so overtakes the logger that has its reason.
+_SYMPTOMS: tuple[tuple[Cause, str, str], ...] = (
+    ("load_failed", r"error loading model", "The load failed"),
+    ("crash", r"rocBLAS error|(CUDA|ROCm) error: |backend failed with error", _CRASHED),
+    ("crash", r"what\(\): |Exception caught at file", _CRASHED),
+    ("crash", r"SYCL error: |GGML_ASSERT", _CRASHED),
+    ("crash", r"\.(c|cc|cpp|cu|cuh|h|hpp):\d+: \S", _CRASHED),
+    ("load_failed", r"failed to load (draft )?model", "The load failed"),
+    ("crash", r"terminate called", _CRASHED),
+)
+_NO_RUNTIME = re.compile(r"failed to initialize (CUDA|ROCm): .*")
 # Warnings that look fatal and are not.
 _HARMLESS = re.compile(r"pinned memory|failed to fit params")
 # SIGKILL and SIGTERM, also as a shell or a container reports them. On SIGTERM the server exits 0.
@@ -79,14 +94,20 @@ def explain_exit(log: str, exit_code: int) -> ServerFailure:
 
 
 def find_sign(log: str) -> ServerFailure | None:
-    """The first specific line decides: those after it only report that something failed."""
-    for line in log.splitlines():
-        if _HARMLESS.search(line):
-            continue
-        for cause, pattern, meaning in _SIGNS:
-            if re.search(pattern, line):
-                drafter = " (the drafter)" if "failed to load draft model" in log else ""
-                return ServerFailure(cause, f"{meaning}{drafter}: {_quoted(line)}")
+    """The first specific line decides, or else the most telling symptom."""
+    # By itself this is harmless: a config on the CPU is meant to find no card.
+    if (why := _NO_RUNTIME.search(log)) and re.search(_NO_SUCH_DEVICE, log):
+        advice = "The build can't reach its card (`paddock doctor` checks the driver)"
+        return ServerFailure("load_failed", f"{advice}: {_quoted(why[0])}")
+    lines = [line for line in log.splitlines() if not _HARMLESS.search(line)]
+    specific = ((sign, line) for line in lines for sign in _SIGNS)
+    # SYCL writes an exception's text on the line before the one that says where it was caught.
+    lines_joined = "\n".join(lines).replace("\nException caught at", " Exception caught at")
+    symptoms = product(_SYMPTOMS, lines_joined.split("\n"))
+    for (cause, pattern, meaning), line in chain(specific, symptoms):
+        if re.search(pattern, line):
+            drafter = " (the drafter)" if "failed to load draft model" in log else ""
+            return ServerFailure(cause, f"{meaning}{drafter}: {_quoted(line)}")
     return None
 
 

@@ -94,3 +94,62 @@ def test_the_first_specific_line_names_the_cause(line, cause):
     failure = explain_exit(log, 1)
     assert failure.cause == cause
     assert line in str(failure)
+
+
+ABORT = "/src/ggml/src/ggml-cuda/ggml-cuda.cu:119: CUDA error"
+CAUGHT = "Exception caught at file:ggml-sycl.cpp, line:400, func:operator()"
+SYCL = "SYCL error: CHECK_TRY_ERROR(stream->wait()): Meet error in this line code!"
+LOST = "level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)"
+NO_DEVICE = 'error while handling argument "--device": invalid device: CUDA0'
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause", "quoted"),
+    [
+        ([ABORT, "CUDA error: out of memory"], "out_of_memory", "CUDA error: out of memory"),
+        (
+            [ABORT, "CUDA error: the resource allocation failed"],
+            "out_of_memory",
+            "allocation failed",
+        ),
+        (
+            [ABORT, "CUDA error: an illegal memory access was encountered"],
+            "crash",
+            "illegal memory",
+        ),
+        ([ABORT], "crash", "ggml-cuda.cu:119"),
+        (["terminate called after throwing", "  what():  vector::at"], "crash", "vector::at"),
+        (["terminate called after throwing", "  what():  std::bad_alloc"], "out_of_memory", "bad_"),
+        ([LOST, CAUGHT, SYCL, "common.hpp:217: SYCL error"], "crash", "DEVICE_LOST"),
+        (["No kernel named mul_mat was found", CAUGHT, SYCL], "crash", "No kernel named"),
+        (
+            ["/src/ggml/src/ggml-cuda/fattn.cu:44: fatal error", "#0 main ()"],
+            "crash",
+            "fattn.cu:44",
+        ),
+        (
+            ["failed to initialize ROCm: no ROCm-capable device is detected", NO_DEVICE],
+            "load_failed",
+            "no ROCm-capable device",
+        ),
+        (
+            ["failed to initialize CUDA: CUDA driver version is insufficient", NO_DEVICE],
+            "load_failed",
+            "driver version is insufficient",
+        ),
+        (
+            ["failed to initialize CUDA: no CUDA-capable device", "a.c:1: GGML_ASSERT(n) failed"],
+            "crash",
+            "GGML_ASSERT(n)",
+        ),
+        (
+            ["quantized V cache requires flash_attn to be enabled", "failed to load model"],
+            "bad_flag",
+            "quantized V cache",
+        ),
+    ],
+)
+def test_the_line_that_says_why_is_quoted_wherever_it_stands(lines, cause, quoted):
+    """The logs are synthetic, in the words of llama.cpp's source."""
+    failure = explain_exit("\n".join(["loading model", *lines, "cleaning up"]), -6)
+    assert failure.cause == cause and quoted in str(failure)
