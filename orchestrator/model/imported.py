@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agents.system.frozen import Frozen
 
-Tool = Literal["llama-bench", "llama-benchy", "b70-lab"]
+Tool = Literal["llama-bench", "llama-benchy", "llama-sweep-bench", "llama-batched-bench", "b70-lab"]
 
 ImportedMetric = Literal[
     "decode_tps",

@@ -47,7 +47,8 @@ def csv_rows(text: str, prompt_columns: Sequence[str]) -> Iterator[Row]:
             # Empty cells at the end of a row may be left out, but a first row shows every column.
             cells += [""] * (len(header) - len(cells)) * is_first
             is_first = False
-            yield Row(place, {n: c.strip() for n, c in zip(header, cells, strict=False) if n})
+            named_cells = {n: c.strip() for n, c in zip(header, cells, strict=False) if n}
+            yield Row(place, named_cells, has_decimal_commas=delimiter == ";")
     except csv.Error:
         advice = 'Put quotes around the whole text, and write each quote inside it twice ("").'
         raise BadFile(f"its quotes do not pair up. {advice}", f":{line}") from None

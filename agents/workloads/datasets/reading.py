@@ -1,7 +1,8 @@
 """From a file to its problems, as one of the known sets or as the user's own prompts."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents.protocol.config import Problem
@@ -57,6 +58,7 @@ def own_problems(
     ]
     if not answer_column or score is False:
         return problems
+    rows = [_with_decimal_point(row, answer_column) for row in rows]
     others = [row for row in rows if as_number(str(row.cells.get(answer_column))) is None]
     if not others:
         return [
@@ -81,6 +83,18 @@ def own_problems(
         )
         for problem, row in zip(problems, rows, strict=True)
     ]
+
+
+def _with_decimal_point(row: Row, column: str) -> Row:
+    written = str(row.cells.get(column))
+    if not (row.has_decimal_commas and re.fullmatch(r"-?\d+,\d+", written, re.ASCII)):
+        return row
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", written):
+        raise row.error(
+            f'the comma in the answer "{written}" may part thousands or decimals. Write it as '
+            f"{written.replace(',', '')} or {written.replace(',', '.')}."
+        )
+    return replace(row, cells={**row.cells, column: written.replace(",", ".")})
 
 
 def _prompt(row: Row, column: str, notes: list[str]) -> str:

@@ -41,6 +41,8 @@ class Row:
     place: str
     cells: Mapping[str, object]
     """By `column_name`."""
+    has_decimal_commas: bool = False
+    """Spreadsheets part cells by semicolons where the comma is the decimal mark."""
 
     def first_of(self, columns: Iterable[str]) -> str | None:
         return next((column for column in columns if column in self.cells), None)

@@ -7,7 +7,14 @@ from pathlib import Path
 from agents.system.errors import InputError
 from agents.system.text_files import decoded
 from orchestrator.exchange.dips import with_dips_on_curves
-from orchestrator.exchange.readers import b70_lab, csv_rows, llama_bench, llama_benchy
+from orchestrator.exchange.readers import (
+    b70_lab,
+    csv_rows,
+    llama_bench,
+    llama_benchy,
+    sql_rows,
+    sweep_bench,
+)
 from orchestrator.exchange.readers.fields import BadLine, Fields, without_terminal_codes
 from orchestrator.exchange.readers.json_objects import objects_in
 from orchestrator.exchange.readers.pipe_tables import Table, tables_in
@@ -63,7 +70,7 @@ def _is_result(fields: Fields) -> bool:
 
 
 def _is_table_of_results(columns: Sequence[str]) -> bool:
-    return llama_benchy.is_table(columns) or llama_bench.is_table(columns)
+    return any(tool.is_table(columns) for tool in (llama_benchy, llama_bench, sweep_bench))
 
 
 def _of_json_and_csv(text: str, lines: Sequence[str]) -> Iterator[ImportedMeasurement]:
@@ -74,7 +81,8 @@ def _of_json_and_csv(text: str, lines: Sequence[str]) -> Iterator[ImportedMeasur
             yield b70_lab.read_run(fields)
         else:
             yield llama_bench.read_record(fields)
-    for row in csv_rows.rows_in(lines):
+    yield from map(llama_bench.read_record, sql_rows.rows_in(lines))
+    for row in csv_rows.rows_in(["" if sql_rows.is_insert(line) else line for line in lines]):
         yield (
             llama_benchy.read_row(row) if llama_benchy.is_row(row) else llama_bench.read_record(row)
         )
@@ -88,7 +96,9 @@ def _of_tables(tables: Sequence[Table], lines: Sequence[str]) -> Iterator[Import
         end = ours[at + 1].line if at + 1 < len(ours) else len(lines)
         above, below = lines[start : table.line], lines[table.line : end]
         if llama_benchy.is_table(table.columns):
-            yield from llama_benchy.read_table(table, above)
+            yield from llama_benchy.read_table(table, above, below)
+        elif sweep_bench.is_table(table.columns):
+            yield from sweep_bench.read_table(table, above)
         else:
             yield from llama_bench.read_table(table, above, below)
 
@@ -121,7 +131,7 @@ def _left_out(tables: Sequence[Table]) -> Iterator[str]:
             if not table.rows:
                 yield f"The table on line {table.line} has no rows: that run failed."
         elif any("t/s" in column for column in table.columns):
-            yield f"Left out the table on line {table.line}: not llama-bench's or llama-benchy's."
+            yield f"Left out the table on line {table.line}: Paddock does not know its tool."
 
 
 def _no_measurement(path: Path, tables: Sequence[Table]) -> InputError:
@@ -132,5 +142,6 @@ def _no_measurement(path: Path, tables: Sequence[Table]) -> InputError:
         )
     return InputError(
         f"{path}: no measurement found. Paddock reads llama-bench and llama-benchy (JSON, JSONL, "
-        "CSV, Markdown) and the B70 lab's summary.json."
+        "CSV, Markdown), the tables of llama-sweep-bench and llama-batched-bench, and the B70 "
+        "lab's summary.json."
     )

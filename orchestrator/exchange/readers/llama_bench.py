@@ -9,6 +9,8 @@ from orchestrator.exchange.readers.pipe_tables import Table
 from orchestrator.model.imported import Figure, ImportedMeasurement, ImportedMetric
 
 _TEST = re.compile(r"(?:pp ?(\d{1,9}))?(?: ?\+ ?)?(?:tg ?(\d{1,9}))?(?: ?@ ?d(\d{1,9}))?", re.ASCII)
+# ik_llama.cpp's -gp times the decode alone, after a prompt.
+_AFTER_A_PROMPT = re.compile(r"(tg\d{1,9})@pp(\d{1,9})", re.ASCII)
 _FOOTER = re.compile(r"\bbuild: (\w+) \(\d+\)")
 _CARD_IN_LOG = re.compile(
     r"^ *Device (\d{1,3}): ([^,]+), (?:compute capability|gfx)"
@@ -65,7 +67,9 @@ def read_record(fields: Fields) -> ImportedMeasurement:
     if "test_time" in fields.values and "test_time" not in fields:
         raise BadLine(fields.line, "this row has no test_time. If it is a total, remove it.")
     prompt_tokens, tokens = fields.count("n_prompt"), fields.count("n_gen")
-    rate = fields.rate("avg_ts")
+    rate, depth = fields.rate("avg_ts"), fields.count("n_depth", 0)
+    if _AFTER_A_PROMPT.fullmatch(fields.text("test") or ""):
+        prompt_tokens, depth = 0, prompt_tokens
     test, metric = _test(fields, prompt_tokens, tokens)
     if "avg_ns" in fields:
         by_clock = 1e9 * (prompt_tokens + tokens) / fields.rate("avg_ns")
@@ -83,7 +87,7 @@ def read_record(fields: Fields) -> ImportedMeasurement:
         "CPU" if "cuda" in settings else None,
     )
     visible = [name.strip() for name in _CARD_SEPARATOR.split(settings.get("gpu_info", ""))]
-    device, cards = _cards_used(list(filter(None, visible)), settings)
+    device, cards = cards_used(list(filter(None, visible)), settings, backend)
     if backend == "CPU" or settings.get("devices") == "none":
         device, cards = settings.get("cpu_info"), None
     path, kind = fields.text("model_filename"), fields.text("model_type")
@@ -93,7 +97,7 @@ def read_record(fields: Fields) -> ImportedMeasurement:
         test=test,
         prompt_tokens=prompt_tokens,
         tokens=tokens,
-        depth=fields.count("n_depth", 0),
+        depth=depth,
         figures=(
             Figure(
                 metric=metric,
@@ -119,9 +123,9 @@ def read_table(
 ) -> Iterator[ImportedMeasurement]:
     """`above` reaches back to the table before, and `below` on to the next."""
     commit = next((found[1] for line in below if (found := _FOOTER.search(line))), None)
-    visible = _cards_in_log(above)
+    visible = cards_in_log(above)
     for row in table.rows:
-        found = _TEST.fullmatch((row.text("test") or "").lower())
+        found = _TEST.fullmatch(_AFTER_A_PROMPT.sub(r"\1@d\2", (row.text("test") or "").lower()))
         if not found or not (found[1] or found[2]):
             raise row.refuse("test", "a test like pp512, tg128 or tg128 @ d4096")
         prompt_tokens, tokens, depth = (int(part or 0) for part in found.groups())
@@ -131,7 +135,7 @@ def read_table(
             raise row.refuse("t/s", "a rate above zero")
         written = row.settings(but=("model", "backend", "test", "t/s"))
         settings = {_LONG_NAMES.get(name, name): value for name, value in written.items()}
-        device, cards = _cards_used(visible, settings)
+        device, cards = cards_used(visible, settings, row.text("backend"))
         yield ImportedMeasurement(
             tool="llama-bench",
             line=row.line,
@@ -161,7 +165,7 @@ def _test(fields: Fields, prompt_tokens: int, tokens: int) -> tuple[str, Importe
     return (f"tg{tokens}", "decode_tps") if tokens else (f"pp{prompt_tokens}", "prefill_tps")
 
 
-def _cards_in_log(lines: Sequence[str]) -> list[str]:
+def cards_in_log(lines: Sequence[str]) -> list[str]:
     names: list[str] = []
     for line in lines:
         if found := _CARD_IN_LOG.match(line):
@@ -170,18 +174,24 @@ def _cards_in_log(lines: Sequence[str]) -> list[str]:
     return names
 
 
-def _cards_used(visible: Sequence[str], settings: dict[str, str]) -> tuple[str | None, int | None]:
+def cards_used(
+    visible: Sequence[str], settings: dict[str, str], backend: str | None
+) -> tuple[str | None, int | None]:
     """gpu_info and the log list every card in sight, used or not."""
     devices = settings.get("devices", "auto")
     if devices == "none":
         return None, None
-    used = [int(index) for index in re.findall(r"[A-Za-z](\d{1,3})(?=/|$)", devices)]
+    # A card of another machine has no name here.
+    named = re.findall(r"([A-Za-z]+)(\d{1,3})(?=/|$)", devices)
+    used = [len(visible) if kind == "RPC" else int(index) for kind, index in named]
     used = used or list(range(len(visible)))
     main = settings.get("main_gpu", "0")
     shares = settings.get("tensor_split", "0").split("/")
     if settings.get("split_mode") == "none" and re.fullmatch(r"\d{1,3}", main, re.ASCII):
         used = used[int(main) : int(main) + 1]
-    elif any(share.strip("0.") for share in shares) and len(shares) > 1:
+    elif any(share.strip("0.") for share in shares):
         used = [index for index, share in zip(used, shares, strict=False) if share.strip("0.")]
     names = dict.fromkeys(visible[index] for index in used if index < len(visible))
-    return " + ".join(names) or None, len(used) or None
+    # Other machines' cards are in no list, unless `devices` names them all.
+    is_partial = "RPC" in (backend or "") and devices == "auto"
+    return " + ".join(names) or None, None if is_partial else len(used) or None

@@ -13,6 +13,7 @@ _TEST = re.compile(
     r"(?: ?@ ?d(?P<depth>\d{1,9}))?(?: ?\(c(?P<concurrency>[1-9]\d{0,8})\))?",
     re.ASCII,
 )
+_FOOTER = re.compile(r"llama-benchy \(([\w.+-]{1,60})\)", re.ASCII)
 _FALLBACK_TOKENIZER = "Falling back to 'gpt2' tokenizer"
 
 
@@ -91,17 +92,22 @@ def read_report(report: Fields, lines: Sequence[str]) -> Iterator[ImportedMeasur
         )
 
 
-def read_table(table: Table, above: Sequence[str]) -> Iterator[ImportedMeasurement]:
+def read_table(
+    table: Table, above: Sequence[str], below: Sequence[str]
+) -> Iterator[ImportedMeasurement]:
     caveats: tuple[str, ...] = ()
     if any(_FALLBACK_TOKENIZER in line for line in above):
         caveats = ("Prompts were sized with gpt2's tokenizer, not the model's.",)
+    footers = filter(None, map(_FOOTER.search, below))
+    version = next(({"version": found[1]} for found in footers), {})
     for row in table.rows:
 
         def cell(source: _Source, row: Fields = row) -> tuple[float, float | None] | None:
             column = next((name for name in source.columns if name in row), None)
             return row.mean_and_deviation(column) if column else None
 
-        yield _of_row(row, "test", cell).model_copy(update={"caveats": caveats})
+        read = _of_row(row, "test", cell)
+        yield read.model_copy(update={"caveats": caveats, "settings": version | read.settings})
 
 
 def read_row(row: Fields) -> ImportedMeasurement:

@@ -80,7 +80,13 @@ class _Setup:
 def proof_spec(
     import_id: str, measurement: ImportedMeasurement, model: Path | None, bin_folder: Path | None
 ) -> Output:
-    readers = {"llama-bench": _of_bench, "llama-benchy": _of_benchy, "b70-lab": _of_lab}
+    readers = {
+        "llama-bench": _of_bench,
+        "llama-benchy": _of_benchy,
+        "llama-sweep-bench": _of_bench,
+        "llama-batched-bench": _of_batched,
+        "b70-lab": _of_lab,
+    }
     setup = readers[measurement.tool](measurement)
     notes = setup.notes
     models = {"target": {"path": str(model.absolute()) if model else _model(measurement, notes)}}
@@ -134,7 +140,7 @@ def _source(measurement: ImportedMeasurement, notes: list[str]) -> dict[str, str
 def _of_bench(measurement: ImportedMeasurement) -> _Setup:
     tests = {"pp": measurement.prompt_tokens, "tg": measurement.tokens}
     setup = _Setup({"llama_bench": {test: count for test, count in tests.items() if count}})
-    if all(tests.values()):
+    if measurement.figures[0].metric == "combined_tps":
         setup.notes.append("Prefill and decode are measured apart: a combined rate has no lane.")
     if measurement.depth:
         setup.workload["depths"] = [measurement.depth]
@@ -155,6 +161,15 @@ def _of_bench(measurement: ImportedMeasurement) -> _Setup:
     setup.flags = with_shorthands_last(setup.flags)
     if unknown:
         setup.notes.append(f"Left out, for want of a flag: {', '.join(unknown)}.")
+    return setup
+
+
+def _of_batched(measurement: ImportedMeasurement) -> _Setup:
+    """llama-bench has no concurrency, so this is measured on the server."""
+    asked = {"prompt_tokens": measurement.prompt_tokens, "tokens": measurement.tokens}
+    workload = {name: count for name, count in asked.items() if count}
+    setup = _of_bench(measurement)
+    setup.workload = {**workload, "concurrency": measurement.concurrency}
     return setup
 
 

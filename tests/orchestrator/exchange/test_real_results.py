@@ -20,7 +20,7 @@ EXPECTED = {
     BENCH + "mi50-extra-columns.md": (28, "pp512", 0, "prefill_tps", 483.29),
     BENCH + "b70-sycl-depth.log": (2, "tg32", 16384, "decode_tps", 52.93),
     BENCH + "b70-vulkan.log": (2, "tg128", 0, "decode_tps", 37.69),
-    BENCH + "gb10-cuda-two-tools.md": (10, "tg32", 4096, "decode_tps", 52.32),
+    BENCH + "gb10-cuda-two-tools.md": (10 + 18, "tg32", 4096, "decode_tps", 52.32),
     BENCH + "cuda-depth-old-names.md": (42, "tg128", 512, "decode_tps", 116.71),
     BENCH + "rtx4080-b5163.json": (2, "tg128", 0, "decode_tps", 118.881588),
     BENCH + "rtx4080-b5163.csv": (2, "tg128", 0, "decode_tps", 119.915244),

@@ -154,6 +154,14 @@ def test_own_answers_are_scored_as_numbers_or_only_when_asked(read):
     assert read("a.csv", "prompt,answer\nCapital?,Paris\n", score=True)[0].scorer == "math"
 
 
+def test_a_decimal_comma_is_read_where_semicolons_part_the_cells(read):
+    half, text = read("a.csv", "prompt;answer\nHalf of -9?;-4,5\n1,5;7\n")
+    assert (half.answer, text.prompt) == ("-4.5", "1,5")
+    assert read("a.csv", 'prompt,answer\nMany?,"1,500"\n')[0].answer == "1,500"
+    with pytest.raises(InputError, match=r"a\.csv:2: .* Write it as 1500 or 1\.500"):
+        read("a.csv", "prompt;answer\nMany?;1,500\n")
+
+
 def test_an_instruction_keeps_the_text_that_it_is_about(read):
     [problem] = read("a.json", '[{"instruction": "Translate", "input": "Hello", "output": "x"}]')
     assert problem.prompt == "Translate\n\nHello"
@@ -172,7 +180,11 @@ def test_an_instruction_keeps_the_text_that_it_is_about(read):
         ("p.json", "[]", "holds no prompts"),
         ("p.csv", "", "holds no prompts"),
         ("p.json", '[\n"a",\n]', "Remove the comma"),
-        ("p.csv", "prompt;answer\na;1\nb;12,5\n", 'p.csv:3: the answer "12,5" is no plain number'),
+        (
+            "p.csv",
+            "prompt;answer\na;1\nb;12 kg\n",
+            'p.csv:3: the answer "12 kg" is no plain number',
+        ),
         ("p.csv", "Tell a joke\nTell another\n", 'it begins "Tell a joke"'),
         ("p.csv", "class,prompt\nchat,Hello, you\n", "p.csv:2: has 3 cells"),
         ("p.csv", 'class,prompt\na,b\nchat,"Hello\ncode,Sort\n', "p.csv:3: its quotes do not pair"),
