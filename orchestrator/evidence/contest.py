@@ -19,7 +19,6 @@ def evidence_of(history: History) -> Evidence:
     remembering = {name for digest in digests for name in digest.remembering}
     entered = [config for config in history.configs if history.entries[config.id]]
     budget_s = history.experiment.plan.budget_s
-    used_s = sum(seconds for _, seconds in history.timeline)
     lanes = tuple(_lane(history, lane_id) for lane_id in history.lanes)
     loops = loops_of(history)
     checks = Checks(replies_of(history, lanes, loops))
@@ -44,7 +43,7 @@ def evidence_of(history: History) -> Evidence:
             digest.round(history, own, breaks, loops)
             for own, digest in zip(history.by_round, digests, strict=True)
         ),
-        out_of_budget=budget_s is not None and used_s >= budget_s,
+        out_of_budget=budget_s is not None and history.spent_s >= budget_s,
         other_lanes=history.lanes_elsewhere,
         sustained=history.contest.heat == "sustained",
         may_grow=history.experiment.plan.strategy != "grid",
@@ -53,7 +52,7 @@ def evidence_of(history: History) -> Evidence:
 
 
 def situation_of(history: History, evidence: Evidence) -> Situation:
-    plan, used_s = history.experiment.plan, sum(seconds for _, seconds in history.timeline)
+    plan, used_s = history.experiment.plan, history.spent_s
     return Situation(
         plan=plan,
         device=history.contest.device,

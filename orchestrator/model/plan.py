@@ -201,7 +201,7 @@ class ConfigOrigin(Frozen):
 
     def name_without(self, axis: str, repeat: int = 1) -> str:
         """What it shares with the configs that differ from it on that axis alone."""
-        own = _joined(self.family or "", self.swept, axis) + (f"#{repeat}" if repeat > 1 else "")
+        own = (self.family or "") + suffix_of(self.swept, axis) + f"#{repeat}" * (repeat > 1)
         return "/".join(filter(None, (own, self.matrix, self.side)))
 
 
@@ -224,7 +224,7 @@ class PointOrigin(Frozen):
 
     def name_without(self, axis: str) -> str:
         """What it shares with the points that differ from it on that axis alone."""
-        return _joined(self.workload, self.swept, axis)
+        return self.workload + suffix_of(self.swept, axis)
 
 
 class Comparison(Frozen):
@@ -325,5 +325,6 @@ class FoundRecord(Frozen):
     origin: PointOrigin
 
 
-def _joined(name: str, swept: Mapping[str, str], without: str) -> str:
-    return name + "".join(f"/{axis}={label}" for axis, label in swept.items() if axis != without)
+def suffix_of(labels: Mapping[str, str], without: str | None = None) -> str:
+    """What swept values add to a name."""
+    return "".join(f"/{axis}={label}" for axis, label in labels.items() if axis != without)

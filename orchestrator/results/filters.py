@@ -12,7 +12,7 @@ from agents.protocol.devices import Device
 from agents.protocol.selectors import matches
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
-from orchestrator.model.plan import PointOrigin
+from orchestrator.model.plan import PointOrigin, suffix_of
 
 _SPAN = re.compile(r"([0-9]{1,4})([hdw])")
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
@@ -106,7 +106,7 @@ def _is_workload(origin: PointOrigin, word: str) -> bool:
     """Its name with any swept values, or one of those values."""
     labels = [f"{axis}={label}" for axis, label in origin.swept.items()]
     is_swept = word.lower() in map(str.lower, [*labels, *origin.swept.values()])
-    return is_swept or _is_or_begins("/".join([origin.workload, *labels]), word, "/")
+    return is_swept or _is_or_begins(origin.workload + suffix_of(origin.swept), word, "/")
 
 
 def _metric(written: str) -> Metric:

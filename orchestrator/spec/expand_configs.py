@@ -8,7 +8,7 @@ from math import prod
 
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import setting_of
-from orchestrator.model.plan import MOST_CONFIGS, Layer, PlannedConfig
+from orchestrator.model.plan import MOST_CONFIGS, Layer, PlannedConfig, suffix_of
 from orchestrator.spec.config_layers import ConfigLayers
 from orchestrator.spec.config_section import (
     NAMED_PARTS,
@@ -242,10 +242,6 @@ def _is_plain(config: PlannedConfig) -> bool:
 def _its_drafter(entry: Layer) -> Layer:
     """Laid last, so that it also reaches a drafter that a sweep names."""
     return Layer(draft=entry.draft, only_replaces_draft=True)
-
-
-def suffix_of(labels: Mapping[str, str]) -> str:
-    return "".join(f"/{key}={label}" for key, label in labels.items())
 
 
 def label_of(value: object) -> str:

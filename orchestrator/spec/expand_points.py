@@ -8,9 +8,9 @@ from typing import Any
 from agents.protocol.config import LlamaBench, Point
 from agents.workloads.suites import load_suite
 from orchestrator.model.lanes import question_of
-from orchestrator.model.plan import PointOrigin
+from orchestrator.model.plan import PointOrigin, suffix_of
 from orchestrator.spec.document import Document
-from orchestrator.spec.expand_configs import label_of, suffix_of
+from orchestrator.spec.expand_configs import label_of
 from orchestrator.spec.problems import ProblemFiles
 from orchestrator.spec.spec import Spec
 from orchestrator.spec.validation import validate

@@ -9,9 +9,10 @@ from agents.protocol.attempt import Answer, Attempt, Measurement, Reference, Sam
 from orchestrator.model.plan import Plan
 from orchestrator.model.reasons import Loss
 from orchestrator.store import experiments
-from orchestrator.store.database import Transaction, insert_once, plain
+from orchestrator.store.database import Transaction
 from orchestrator.store.ids import complete
 from orchestrator.store.reply_tables import AnswerRow, OutputRow, SampleRow, TranscriptRow
+from orchestrator.store.statements import insert_once, plain
 from orchestrator.store.tables import (
     AssignmentRow,
     AttemptRow,

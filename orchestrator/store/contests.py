@@ -12,8 +12,9 @@ from agents.system.keyring import with_marks
 from orchestrator.model.lanes import LaneFields
 from orchestrator.model.plan import ConfigOrigin, PointOrigin, Proposal, Role
 from orchestrator.store.cluster_tables import TurnRow
-from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow
+from orchestrator.store.statements import insert_once
 from orchestrator.store.tables import (
     AssignmentRow,
     AttemptRow,

@@ -8,9 +8,8 @@ import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import URL, Connection, Engine, inspect, text
 from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound
@@ -371,18 +370,6 @@ def temporary_store() -> tuple[Store, Path]:
     store = Store(sqlite_url(file))
     weakref.finalize(store, shutil.rmtree, file.parent, ignore_errors=True)
     return store, file
-
-
-def plain(tx: Transaction) -> Connection:
-    """For writes between rounds, where the ORM would cost more than the database does."""
-    tx.flush()
-    return tx.connection()
-
-
-def insert_once(tx: Transaction, table: Any) -> Any:
-    """An INSERT that does nothing where the key is taken, in either dialect."""
-    dialect = import_module(f"sqlalchemy.dialects.{tx.get_bind().dialect.name}")
-    return dialect.insert(table).on_conflict_do_nothing()
 
 
 def _alembic_config() -> "Config":

@@ -6,7 +6,8 @@ from sqlalchemy import bindparam, exists, insert, or_, select, update
 
 from agents.protocol.devices import Device
 from orchestrator.store.cluster_tables import DeviceRow, LeaseRow
-from orchestrator.store.database import Transaction, plain
+from orchestrator.store.database import Transaction
+from orchestrator.store.statements import plain
 from orchestrator.store.tables import AttemptRow, RulingRow, now
 
 _LEASE = insert(LeaseRow)

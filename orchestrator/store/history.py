@@ -67,6 +67,11 @@ class History:
         here = (attempt for own in self.by_round for attempt in own.timeline)
         return sorted([*here, *self.timeline_elsewhere])
 
+    @property
+    def spent_s(self) -> float:
+        """Of the experiment's budget."""
+        return sum(seconds for _, seconds in self.timeline)
+
     def config(self, name: str) -> ConfigRow:
         return self._configs_by_name[name]
 

@@ -7,7 +7,8 @@ from sqlalchemy import select, update
 from agents.protocol.orders import Inventory
 from orchestrator.store import devices
 from orchestrator.store.cluster_tables import HostRow
-from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.database import Transaction
+from orchestrator.store.statements import insert_once
 from orchestrator.store.tables import now
 
 

@@ -12,8 +12,9 @@ from sqlalchemy.orm import InstrumentedAttribute, Mapped, mapped_column
 from agents.system.errors import InputError
 from orchestrator.model.imported import ImportedMeasurement
 from orchestrator.store.columns import Document, Prose, Row
-from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.database import Transaction
 from orchestrator.store.ids import complete
+from orchestrator.store.statements import insert_once
 from orchestrator.store.tables import now
 
 # Far under either database's limit on the values in one statement.

@@ -13,8 +13,9 @@ from agents.protocol.orders import Preparation
 from agents.system.progress import Activity
 from orchestrator.store import contests, devices
 from orchestrator.store.cluster_tables import JobEnd, JobRow, PreparationRow, TurnRow
-from orchestrator.store.database import Transaction, insert_once, plain
+from orchestrator.store.database import Transaction
 from orchestrator.store.ids import new_id
+from orchestrator.store.statements import insert_once, plain
 from orchestrator.store.tables import AssignmentRow, ConfigRow, ContestRow, ExperimentRow, now
 
 _LIVE = select(JobRow).where(JobRow.ended_at.is_(None))

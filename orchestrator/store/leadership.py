@@ -5,7 +5,8 @@ import secrets
 from sqlalchemy import bindparam, update
 
 from orchestrator.store.cluster_tables import LeaderRow
-from orchestrator.store.database import Transaction, insert_once
+from orchestrator.store.database import Transaction
+from orchestrator.store.statements import insert_once
 from orchestrator.store.tables import now
 
 _KEEP = update(LeaderRow).where(LeaderRow.term == bindparam("held"))

@@ -6,8 +6,9 @@ from sqlalchemy import insert, update
 from sqlalchemy.orm.attributes import set_committed_value
 
 from orchestrator.decide.steps import RunRound
-from orchestrator.store.database import Transaction, plain
+from orchestrator.store.database import Transaction
 from orchestrator.store.ids import new_id
+from orchestrator.store.statements import plain
 from orchestrator.store.tables import AssignmentRow, RoundRow, TrialRow
 
 _ADD_ROUND = insert(RoundRow).returning(RoundRow.id)

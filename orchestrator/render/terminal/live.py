@@ -106,8 +106,7 @@ class LiveProgress(Observer):
             self._durations_s = [r.attempt.duration_s for r in past.runs if r.samples and r.attempt]
         likely, _ = expected_trials(evidence_of(past), past.experiment.plan.policy)
         self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
-        spent_s = sum(seconds for _, seconds in past.timeline)
-        self._budget_left_s = (past.experiment.plan.budget_s or math.inf) - spent_s
+        self._budget_left_s = (past.experiment.plan.budget_s or math.inf) - past.spent_s
         if past.contest.heat == "sustained" and len(past.by_round) == 1 and not work.job.is_rerun:
             device = past.contest.device.model
             self.note(f"Cooling {device} does not help. Beginning again, heat-soaked.", "yellow")

@@ -1,7 +1,7 @@
 """Lines and tables. Text from a spec, a log or a model is never read as markup or escapes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from rich.cells import cell_len
@@ -79,16 +79,18 @@ class Page:
 
     def table(self, table: Table) -> None:
         """One that is too wide goes on below, with its first column again."""
-        for at, kept in enumerate(_columns_that_fit(table, self.console.width)):
+        ranges = [_width_range(table, at) for at in range(len(table.columns))]
+        for at, kept in enumerate(_columns_that_fit(ranges, self.console.width)):
             if at:
                 self.line()
-            self.console.print(*self._lines(table.with_columns(kept)), sep="\n", soft_wrap=True)
+            part = table.with_columns(kept)
+            widths = _widths(part, [ranges[own] for own in kept], self.console.width)
+            self.console.print(*self._lines(part, widths), sep="\n", soft_wrap=True)
         for footnote in table.footnotes:
             self.line(footnote)
 
-    def _lines(self, table: Table) -> Iterator[Text]:
+    def _lines(self, table: Table, widths: Sequence[int]) -> Iterator[Text]:
         """Not by rich's own table, which cuts names in mid-word and slows a short command."""
-        widths = _widths(table, self.console.width)
         gap = " " * (1 + (sum(widths) + 2 * len(widths) - 1 <= self.console.width))
         head = [cells.text(column.header, "faint") for column in table.columns]
         for row in (head, *table.rows):
@@ -113,20 +115,20 @@ class Page:
                 yield Text("─" * (sum(widths) + len(gap) * (len(widths) - 1)))
 
     def _folded(self, text: str, width: int) -> list[str]:
-        lines = printable(text).expandtabs().split("\n")
+        lines = _lines_of(text)
         if max(map(cell_len, lines)) <= width:
             return lines
         broken = Text(_broken_at_slashes("\n".join(lines), width))
         return [line.plain.rstrip() for line in broken.wrap(self.console, width, overflow="fold")]
 
 
-def _lines_of(table: Table, at: int) -> list[str]:
-    texts = (table.columns[at].header, *(row[at].text for row in table.rows))
-    return [line for text in texts for line in printable(text).expandtabs().split("\n")]
+def _lines_of(text: str) -> list[str]:
+    return printable(text).expandtabs().split("\n")
 
 
 def _width_range(table: Table, at: int) -> tuple[int, int]:
-    lines = _lines_of(table, at)
+    texts = (table.columns[at].header, *(row[at].text for row in table.rows))
+    lines = [line for text in texts for line in _lines_of(text)]
     whole = max(map(cell_len, lines))
     if not table.columns[at].folds:
         return whole, whole
@@ -134,8 +136,8 @@ def _width_range(table: Table, at: int) -> tuple[int, int]:
     return min(whole, max(_NARROWEST_FOLD, min(word, _LONGEST_WORD))), whole
 
 
-def _columns_that_fit(table: Table, room: int) -> list[list[int]]:
-    least = [1 + _width_range(table, at)[0] for at in range(len(table.columns))]
+def _columns_that_fit(ranges: Sequence[tuple[int, int]], room: int) -> list[list[int]]:
+    least = [1 + narrowest for narrowest, _ in ranges]
     parts = [[0]]
     for at in range(1, len(least)):
         if len(parts[-1]) > 1 and sum(least[own] for own in (*parts[-1], at)) > room + 1:
@@ -144,9 +146,8 @@ def _columns_that_fit(table: Table, room: int) -> list[list[int]]:
     return parts
 
 
-def _widths(table: Table, room: int) -> list[int]:
+def _widths(table: Table, ranges: Sequence[tuple[int, int]], room: int) -> list[int]:
     """The widest column that folds gives way first; at last even its words are cut."""
-    ranges = [_width_range(table, at) for at in range(len(table.columns))]
     widths = [whole for _, whole in ranges]
     folding = [at for at, column in enumerate(table.columns) if column.folds]
     while sum(widths) + len(widths) - 1 > room:
