@@ -12,7 +12,10 @@ from agents.system.frozen import content_hash
 from agents.system.hashing import file_sha256
 from agents.system.progress import Progress
 
+# What a folder's hash covers. One more here would change the fingerprints in users' stores.
 PROGRAMS = ("llama-server", "llama-bench")
+# It only chooses flags, which an attempt records. Forks and builds from before 2026 lack it.
+FITTER = "llama-fit-params"
 _LIBRARY = re.compile(r"(lib(?:ggml|llama|mtmd)[\w-]*)\.so[.\d]*")
 # A libggml above this is from before the backends were split off, and holds them itself.
 _LOADER_BYTES = 1 << 20

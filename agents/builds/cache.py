@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agents.builds.binaries import PROGRAMS, folder_sha256
+from agents.builds.binaries import FITTER, PROGRAMS, folder_sha256
 from agents.builds.checkouts import check_out, fetch_source
 from agents.builds.compiling import Compilation
 from agents.builds.environment import for_trials, shaping_the_build
@@ -40,7 +40,7 @@ from agents.system.locks import hold, host_to_ourselves
 from agents.system.progress import Progress
 
 # Raise it when the same inputs would now give different binaries.
-_KEY_VERSION = 1
+_KEY_VERSION = 2
 
 
 def label_path(build_folder: Path) -> Path:
@@ -171,7 +171,8 @@ def _build(
             commit = _resume_or_check_out(request, work, progress)
             options = build_options(request, target, settings)
             compilation.configure(options, commit, must_use=list(request.cmake))
-            compilation.compile(PROGRAMS)
+            has_fitter = (work / "src/tools/fit-params").is_dir()
+            compilation.compile([*PROGRAMS, *[FITTER] * has_fitter])
             if not (work / "build/bin/llama-server").is_file():
                 raise PaddockError(f"The build left no bin/llama-server. See {compilation.log}")
             in_image = f" in {request.image}" if request.image else ""
