@@ -37,7 +37,8 @@ from agents.system.progress import Progress
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
 from agents.trial.memory_check import memory_needed
-from agents.trial.preflight import check, make_ready
+from agents.trial.preflight import make_ready
+from agents.trial.refusals import check
 from orchestrator.render.terminal.live import LiveProgress
 from orchestrator.results.experiment import experiment_report
 from orchestrator.scheduler.leadership import spool_folder

@@ -9,32 +9,21 @@ from agents.builds.cache import ensure_build
 from agents.builds.containers import server_command
 from agents.builds.options import target_for
 from agents.devices.pinning import Pin, pin
-from agents.engine.bench_flags import bench_arguments
 from agents.engine.changed_settings import capped_settings, clamped_settings
-from agents.engine.command import context_tokens_for, server_arguments
-from agents.engine.context_fit import check_room
 from agents.engine.dialect import Dialect
 from agents.engine.environment import server_environment, unread_variables
 from agents.engine.server import ask_binary
 from agents.engine.thought_budget import unsent_message
-from agents.models.compatibility import (
-    drafter_problems,
-    mtp_problem,
-    needs_a_drafter,
-)
 from agents.models.fetch import ensure_model
 from agents.models.header import header_of
-from agents.models.libllama import build_knows_architecture
 from agents.protocol.builds import Build
-from agents.protocol.config import Config, Point, Prepared
+from agents.protocol.config import Config, Prepared
 from agents.protocol.devices import Device
-from agents.protocol.flags import files_named, settings_of
-from agents.protocol.speculation import speculation_types
+from agents.protocol.flags import files_named
 from agents.system.errors import Gone, PaddockError
 from agents.system.hashing import file_sha256
 from agents.system.progress import Progress
 from agents.trial.hardware import Hardware
-from agents.workloads.scoring.score import check_can_score
 
 # By content hash, so never stale: a round asks the same questions before every trial.
 _dialects: dict[str, Dialect] = {}
@@ -115,45 +104,6 @@ def make_ready(
     return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help, notes)
 
 
-def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
-    """Raise PaddockError with every reason why the models, the flags and the build don't agree."""
-    prepared = ready.prepared
-    problems = []
-    for role, file in (("model", prepared.model), ("drafter", prepared.draft)):
-        architecture = file and file.architecture
-        bin_folder = Path(prepared.build.bin_folder)
-        if architecture and build_knows_architecture(bin_folder, architecture) is False:
-            problems.append(
-                f'This build does not know the {role}\'s architecture, "{architecture}". Use the '
-                "fork or release that the file was made for."
-            )
-    types = speculation_types(config)
-    target = header_of(prepared.model)
-    if prepared.draft:
-        problems += drafter_problems(target, header_of(prepared.draft), types)
-        if "spec-type" in settings_of(config.flags) and not any("draft-" in t for t in types):
-            problems.append(
-                "It names a drafter that its spec-type would never use. Add draft-simple to "
-                "spec-type, or set draft: null."
-            )
-    elif "draft-mtp" in types and (problem := mtp_problem(target)):
-        problems.append(problem)
-    elif needy := [name for name in types if needs_a_drafter(name)]:
-        problems.append(f"spec-type {needy[0]} needs a drafter. Name one with `draft:`.")
-    try:
-        context_tokens = context_tokens_for(config, points)
-        server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)
-    except PaddockError as error:
-        problems.append(str(error))
-    for point in points:
-        try:
-            _check_point(config, ready, point)
-        except PaddockError as error:
-            problems.append(str(error))
-    if problems:
-        raise PaddockError(" ".join(dict.fromkeys(problems)))
-
-
 def _check_copy(build: Build, hardware: Hardware, progress: Progress) -> None:
     """Only the loader can say for certain that none of a rebuild's libraries gets in."""
     log = _ask(build, "llama-server", "--help", {"LD_DEBUG": "files"}, (), hardware, progress)
@@ -162,14 +112,6 @@ def _check_copy(build: Build, hardware: Hardware, progress: Progress) -> None:
             f"Its binaries have changed, and the copy of them in {build.bin_folder} would load "
             f"{found[0]}, which is no part of it. Restore them, or submit the spec again."
         )
-
-
-def _check_point(config: Config, ready: Ready, point: Point) -> None:
-    if point.llama_bench:
-        bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
-        return
-    check_can_score(point.problems)
-    check_room(config, header_of(ready.prepared.model), point)
 
 
 def _hash_files(config: Config, progress: Progress) -> dict[str, str]:

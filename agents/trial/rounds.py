@@ -23,8 +23,9 @@ from agents.system.secrecy import MARK, Secrets
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
 from agents.trial.memory_check import memory_needed
-from agents.trial.preflight import check, make_ready
+from agents.trial.preflight import make_ready
 from agents.trial.ready_parts import ReadyParts
+from agents.trial.refusals import check
 from agents.trial.spool import Spool
 
 # So that a host that limits its cool-downs limits its rests too.

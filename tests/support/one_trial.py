@@ -12,7 +12,8 @@ from agents.protocol.orders import Trial
 from agents.system.progress import Progress
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
-from agents.trial.preflight import check, make_ready
+from agents.trial.preflight import make_ready
+from agents.trial.refusals import check
 from orchestrator.spec.load import load_host_settings
 
 SHORT = Point(name="mixed", suite="mixed", tokens=16, limit=2)
