@@ -40,6 +40,10 @@ class Scheduler:
         )
         with taking as leadership:
             with leadership.write() as tx:
+                # Found dead only after the pardon, it would count as a fault and stop this run.
+                for job in jobs.live(tx):
+                    if job.round_id is None:
+                        jobs.end(tx, job, "gone")
                 jobs.forgive(tx, [c.id for c in contests.of_experiment(tx, experiment_id)])
             dispatcher = Dispatcher(leadership, self._observer, lease_s=0, only=experiment_id)
             inventory = self._agent.inventory()

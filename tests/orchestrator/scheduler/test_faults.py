@@ -4,13 +4,18 @@ import json
 
 import pytest
 
+from agents.devices.discovery import discover
+from agents.protocol.orders import Inventory, News, PrepareJob
 from agents.service.agent import Agent
 from agents.system.errors import PaddockError
+from agents.system.progress import Progress
 from agents.trial.spool import Spool
 from agents.workloads.canary import TASKS
 from orchestrator.scheduler import requests
-from orchestrator.scheduler.leadership import spool_folder
+from orchestrator.scheduler.dispatch import Dispatcher
+from orchestrator.scheduler.leadership import spool_folder, take_leadership
 from orchestrator.scheduler.observer import Observer
+from orchestrator.spec.load import load_host_settings
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
 from tests.agents.builds import tiny_project
@@ -295,3 +300,18 @@ def test_a_dip_that_comes_back_counts_and_the_report_says_so(lab):
     other = result_of(report, "other")
     assert other.value == pytest.approx(900 * 0.6 ** (1 / other.figure_trials), rel=0.003)
     assert "The first measurement stands." in report.reruns[0]
+
+
+def test_a_run_that_was_killed_while_it_built_goes_on_at_the_first_resume(lab):
+    experiment_id, store = lab.submit("configs: {plain: {}}\nrounds: 1"), Store.open()
+    host = load_host_settings()
+    devices = tuple(discover(host.name).devices)
+    # The job is in the store, and the agent that was to do it is no more.
+    with take_leadership(store, experiment_id, Progress()) as leadership:
+        dispatcher = Dispatcher(leadership, Observer(), lease_s=0, only=experiment_id)
+        dispatcher.welcome(Inventory(host=host.name, devices=devices))
+        dispatcher.tend()
+        [job] = dispatcher.attend(host.name, News()).start
+    assert isinstance(job.work, PrepareJob)
+
+    assert lab.drive(experiment_id).state == "done"
