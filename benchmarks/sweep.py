@@ -3,6 +3,7 @@
 Four configs run for six rounds. The loop then repeats each start and request, reruns too.
 """
 
+import time
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
@@ -10,7 +11,8 @@ from statistics import median
 from agents.protocol.attempt import Sample
 from benchmarks.server_lives import Life, server_lives
 from benchmarks.shell_loop import ShellLoop
-from benchmarks.workbench import Run, options_parser, verdict, workbench
+from benchmarks.workbench import Run, now, options_parser, verdict, workbench
+from orchestrator.results.attempts import AttemptReport
 
 TIME_TARGET = 1.05
 GAP_TARGET_S = 0.100
@@ -22,14 +24,25 @@ def inference_s(trials: Iterable[Sequence[Sample]]) -> float:
 
 
 def gaps_s(run: Run, lives: Sequence[Life]) -> tuple[list[float], list[float]]:
-    """From one server's exit to the next one's start: within a round, and across rounds."""
-    in_order = sorted(run.attempts, key=lambda attempt: str(attempt.started_at))
+    """From one timed server's exit to the next one's start: within a round, and across rounds.
+
+    A config that looks faster has its output checked, by servers that are none of these.
+    """
+    starts = {a.started_at.timestamp(): a for a in run.report.attempts if a.started_at}
+    booted_s = time.time() - now()
+
+    def attempt_of(life: Life) -> AttemptReport:
+        middle_s = booted_s + (life.began_s + (life.ended_s or now())) / 2
+        return starts[max(start for start in starts if start < middle_s)]
+
     within: list[float] = []
     across: list[float] = []
-    for (before, ended), (after, begun) in pairwise(zip(in_order, lives, strict=True)):
+    for ended, begun in pairwise(lives):
         assert ended.ended_s
+        before, after = attempt_of(ended), attempt_of(begun)
         is_one_job = (before.round, bool(before.rerun_of)) == (after.round, bool(after.rerun_of))
-        (within if is_one_job else across).append(begun.began_s - ended.ended_s)
+        if "check" not in (before.phase, after.phase):
+            (within if is_one_job else across).append(begun.began_s - ended.ended_s)
     return within, across
 
 

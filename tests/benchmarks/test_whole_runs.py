@@ -2,10 +2,15 @@
 
 import math
 import re
+import time
+from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
 from benchmarks import answer, disturbance, overhead, startup, sweep
+from benchmarks.server_lives import Life
+from benchmarks.workbench import now
 from orchestrator.decide.intervals import Mean
 
 
@@ -22,11 +27,28 @@ def printed(real_lab, capsys):
 
 
 def test_the_shell_loop_repeats_a_sweep_and_every_gap_is_seen(printed):
-    text = printed(sweep, "--rounds", 2, "--pairs", 1, "--tokens", 200)
+    text = printed(sweep, "--rounds", 2, "--pairs", 1, "--tokens", 600)
 
     starts = int(re.search(r"(\d+) starts", text)[1])
-    assert starts >= 8
-    assert sum(map(int, re.findall(r"ms of (\d+)", text))) == starts - 1
+    assert 7 <= sum(map(int, re.findall(r"ms of (\d+)", text))) < starts
+
+
+def test_a_server_that_checks_output_is_no_part_of_the_sweeps_gaps():
+    booted_s = time.time() - now()
+    phases = [(0, "race"), (0, "race"), (1, "race"), (2, "check"), (3, "race")]
+    attempts = [
+        SimpleNamespace(
+            started_at=datetime.fromtimestamp(booted_s + 10 * n, UTC),
+            round=number,
+            phase=phase,
+            rerun_of=None,
+        )
+        for n, (number, phase) in enumerate(phases)
+    ]
+    spans = [(1, 9), (11, 17), (21, 29), (31, 34), (35, 39), (41, 49)]
+    run = SimpleNamespace(report=SimpleNamespace(attempts=attempts))
+
+    assert sweep.gaps_s(run, [Life(0, *span) for span in spans]) == ([2], [4])
 
 
 def test_the_bare_script_gets_the_tokens_that_paddock_got(printed):
