@@ -38,6 +38,7 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("PADDOCK_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PADDOCK_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PADDOCK_HOST_FILE", str(tmp_path / "host.yaml"))
+    monkeypatch.setenv("LLAMA_CACHE", str(tmp_path / "llama-cache"))
     for name in ("PADDOCK_DB", "PADDOCK_COPY_TO", "PADDOCK_ADDRESS", "PADDOCK_TOKEN_FILE"):
         monkeypatch.delenv(name, raising=False)
 

@@ -1,12 +1,15 @@
 """Turns a spec's name for a model into a verified file on this host."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
-from agents.models import hub_cache
+from agents.models import hub_cache, llama_cache
 from agents.models.header import Header, read_header
 from agents.models.hub_cache import Resolution, Shard
-from agents.models.own_copies import copies, find_copy, named_in
+from agents.models.hub_choice import model_among
+from agents.models.own_copies import copies, find_copy, is_whole, named_in
 from agents.protocol.models import (
     ModelFile,
     ModelRequest,
@@ -33,7 +36,7 @@ def ensure_model(
             copy = find_copy(Path(request.path), request.sha256, search, progress)
             model = _identify(copy, None, progress)
         elif request.hf and not request.path:
-            found = _resolve(request.hf, request, search, progress)
+            found = _resolve(request, search, progress)
             model = _identify(Path(found.shards[0].path), found.commit, progress)
         else:
             raise InputError("A model needs either `path` or `hf`, and not both.")
@@ -50,8 +53,9 @@ def is_cached(request: ModelRequest, search: Sequence[Path] = ()) -> bool:
     """Whether the model's files are here. Nothing is contacted, and no content is checked."""
     if request.path:
         return any(copies(Path(request.path), search))
-    known = hub_cache.recall(request.hf, request) if request.hf else None
-    return known is not None and all(Path(shard.path).is_file() for shard in known.shards)
+    if known := hub_cache.recall(request) if request.hf else None:
+        return all(Path(shard.path).is_file() for shard in known.shards)
+    return llama_cache.cached_file(request) is not None
 
 
 def _identify(path: Path, commit: str | None, progress: Progress) -> ModelFile:
@@ -75,17 +79,16 @@ def _shape(header: Header) -> str:
     return "/".join(map(str, [header.architecture, *counts]))
 
 
-def _resolve(
-    repository: str, request: ModelRequest, search: Sequence[Path], progress: Progress
-) -> Resolution:
-    known = hub_cache.recall(repository, request)
+def _resolve(request: ModelRequest, search: Sequence[Path], progress: Progress) -> Resolution:
+    known = hub_cache.recall(request)
     if known and all(_is_intact(shard, progress) for shard in known.shards):
         return known
 
+    repository = request.repository
     folder = hub_cache.repository_folder(repository)
     names = hub_cache.file_names(repository, request.file)
     with hold(folder / "fetch.lock", f"another download of {repository}", progress):
-        known = hub_cache.recall(repository, request)
+        known = hub_cache.recall(request)
         damaged = [s for s in known.shards if not _is_intact(s, progress)] if known else []
         if known and not damaged:
             return known
@@ -93,35 +96,60 @@ def _resolve(
             # A file in the user's own folders is never removed.
             if Path(shard.path).is_relative_to(folder):
                 Path(shard.path).unlink(missing_ok=True)
-
-        def look_for(sha256: str) -> tuple[Shard, ...] | None:
-            return _search(search, names, sha256, progress)
-
-        if request.sha256 and (shards := look_for(request.sha256.lower())):
+        wanted = (request.sha256 or "").lower()
+        if wanted and (shards := _search(repository, search, names[0], wanted, progress)):
             found = Resolution(commit=None, shards=shards)
         else:
             # The same commit as before, so that a branch that has moved can't change the model.
             revision = (known and known.commit) or request.revision or "main"
-            found = _from_hub(repository, revision, request, look_for, progress)
-        hub_cache.remember(repository, request, found)
+            at_revision = request.model_copy(update={"revision": revision})
+            found = _from_hub_or_llama_cache(at_revision, search, progress)
+        hub_cache.remember(request, found)
         return found
 
 
+def _from_hub_or_llama_cache(
+    request: ModelRequest, search: Sequence[Path], progress: Progress
+) -> Resolution:
+    """In llama.cpp's order: a cache may hold only the second best match for a quantisation."""
+    from agents.models.hub import NoAnswer
+
+    snapshot = llama_cache.snapshot_of(request)
+    file = snapshot and snapshot.file_for(request)
+    try:
+        return _from_hub(request, search, progress, is_patient=not file)
+    except NoAnswer:
+        if not (snapshot and file):
+            raise
+    shards = _hashed([snapshot.folder / name for name in shard_names(file)], progress)
+    for shard in shards:
+        # The cache names each file's content after its hash.
+        name = Path(shard.path).resolve().name
+        if re.fullmatch(r"[0-9a-f]{64}", name) and name != shard.sha256:
+            raise PaddockError(
+                f"{shard.path} in llama.cpp's cache is damaged, and the hub can't be asked for "
+                "another copy. Check the connection and HF_ENDPOINT."
+            )
+    return Resolution(commit=snapshot.commit, shards=shards)
+
+
 def _from_hub(
-    name: str,
-    revision: str,
-    request: ModelRequest,
-    look_for: Callable[[str], tuple[Shard, ...] | None],
-    progress: Progress,
+    request: ModelRequest, search: Sequence[Path], progress: Progress, *, is_patient: bool
 ) -> Resolution:
     # Only now: these load huggingface_hub, httpx and numpy.
     from agents.models.conversion import fetch_and_convert
     from agents.models.hub import HubFile, Repository
 
-    repository = Repository(name, revision, progress)
+    name, first = request.repository, request.file
+    repository = Repository(name, request.revision or "main", progress, is_patient=is_patient)
     folder = hub_cache.repository_folder(name)
-    names = hub_cache.file_names(name, request.file)
-    if request.file is None:
+    if request.quant and not (first := model_among(repository.file_names(), request.quant)):
+        raise Missing(
+            f"{name} has no model for :{request.quant} at revision {repository.revision}. Check "
+            f"the quantisation after the colon.{repository.gguf_choice()}"
+        )
+    names = hub_cache.file_names(name, first)
+    if first is None:
         paths = [fetch_and_convert(repository, folder, names[0], progress)]
     else:
         files: list[HubFile] = []
@@ -135,7 +163,7 @@ def _from_hub(
         if all(file.checksum.kind == "sha256" for file in files):
             promised = combined_sha256([file.checksum.hexdigest for file in files])
             _require_hash(request, f"{name}/{names[0]}", promised)
-            if shards := look_for(promised):
+            if shards := _search(name, search, names[0], promised, progress):
                 return Resolution(commit=repository.revision, shards=shards)
         paths = [folder / repository.revision / file.name for file in files]
         for file, path in zip(files, paths, strict=True):
@@ -147,12 +175,13 @@ def _from_hub(
 
 
 def _search(
-    folders: Sequence[Path], names: Sequence[str], sha256: str, progress: Progress
+    repository: str, folders: Sequence[Path], name: str, sha256: str, progress: Progress
 ) -> tuple[Shard, ...] | None:
-    base_names = [Path(name).name for name in names]
-    for first in named_in(folders, base_names[0]):
+    """In the host's own folders, and among llama.cpp's downloads."""
+    named = named_in([*folders, llama_cache.repository_folder(repository)], Path(name).name)
+    for first in chain(named, filter(is_whole, [llama_cache.older_place(repository, name)])):
         try:
-            shards = _hashed([first.with_name(name) for name in base_names], progress)
+            shards = _hashed(list(map(Path, shard_names(str(first)))), progress)
         except OSError:
             continue
         if combined_sha256([shard.sha256 for shard in shards]) == sha256:

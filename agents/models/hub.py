@@ -6,10 +6,11 @@ process, so those are ours.
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from huggingface_hub import (
     HfApi,
@@ -22,7 +23,7 @@ from huggingface_hub import (
 from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError, RevisionNotFoundError
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
-from agents.system.downloads import Checksum, download, without_credentials
+from agents.system.downloads import Checksum, download, wait_for_rate_limit, without_credentials
 from agents.system.errors import InputError, Missing, PaddockError
 from agents.system.progress import Activity, Progress
 
@@ -34,6 +35,17 @@ _TRIES = 3
 _TIMEOUT_S = 120
 # Enough to show the choice of quantisations without burying the message.
 _MAX_LISTED = 30
+_IMPATIENT_S = 20
+
+Answer = TypeVar("Answer")
+
+
+class NoAnswer(PaddockError):
+    """The hub did not say what a repository holds."""
+
+
+class NoAccess(NoAnswer, InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -51,19 +63,24 @@ class Repository:
         revision: str,
         progress: Progress,
         kind: Literal["model", "dataset"] = "model",
+        *,
+        is_patient: bool = True,
     ) -> None:
+        """One who has another source is not `is_patient`, and asks once."""
         if constants.HF_HUB_OFFLINE:
-            raise PaddockError(f"{name} is not cached, and HF_HUB_OFFLINE is set. Unset it.")
+            raise NoAnswer(f"{name} is not cached, and HF_HUB_OFFLINE is set. Unset it.")
         self.name = name
         self.revision = revision
         self._progress = progress
         self._kind = kind
+        self._tries, self._timeout_s = (_TRIES, _TIMEOUT_S) if is_patient else (1, _IMPATIENT_S)
+        self._listed: list[str] | None = None
         self._endpoint = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
         self._token = _token()
 
     def find(self, file: str) -> HubFile | None:
         self._progress.report(Activity(label=f"Looking up {self.name}"))
-        if (found := self._metadata(file)) is None:
+        if (found := self._asked(lambda: self._metadata(file))) is None:
             return None
         commit, digest = found.commit_hash or "", found.etag or ""
         if not re.fullmatch(r"[0-9a-f]{40} [0-9a-f]{40}([0-9a-f]{24})?", f"{commit} {digest}"):
@@ -80,15 +97,25 @@ class Repository:
         headers["Accept-Encoding"] = "identity"
         download(url, target, file.checksum, self._progress, headers=headers, label=label)
 
+    def file_names(self) -> list[str]:
+        self._progress.report(Activity(label=f"Looking up {self.name}"))
+        if self._listed is None:
+            self._listed = self._asked(lambda: self._listing(self._timeout_s))
+        if self._listed is None:
+            raise NoAnswer(
+                f"{without_credentials(self._endpoint)} does not list the files of {self.name}. "
+                "Check the name, or give the file's own name as `file`."
+            )
+        return self._listed
+
     def gguf_choice(self) -> str:
         """A sentence that lists the GGUF files; empty if there are none, or no listing."""
-        hub = HfApi(self._endpoint, token=self._token or False)
         try:
-            listed = hub.model_info(self.name, revision=self.revision, timeout=20).siblings or []
-        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+            listed = self._listed or self._listing(_IMPATIENT_S) or []
+        except httpx.HTTPError:
             return ""
         wanted = re.compile(r".*(?<!-of-\d{5})\.gguf|.*-00001-of-\d{5}\.gguf")
-        names = sorted(file.rfilename for file in listed if wanted.fullmatch(file.rfilename))
+        names = sorted(filter(wanted.fullmatch, listed))
         more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
         return f" Its GGUF files: {', '.join(names[:_MAX_LISTED])}{more}." if names else ""
 
@@ -104,16 +131,32 @@ class Repository:
         except ValueError:
             raise InputError(f'"{self.name}" is no name on the hub. Use owner/repo.') from None
 
-    def _metadata(self, file: str) -> HfFileMetadata | None:
+    def _listing(self, timeout_s: int) -> list[str] | None:
+        hub = HfApi(self._endpoint, token=self._token or False)
+        try:
+            found = hub.model_info(self.name, revision=self.revision, timeout=timeout_s)
+        except httpx.HTTPError:
+            raise
+        except (ValueError, LookupError, TypeError):
+            return None
+        if found.sha and re.fullmatch(r"[0-9a-f]{40}", found.sha):
+            self.revision = found.sha
+        return [file.rfilename for file in found.siblings or []]
+
+    def _metadata(self, file: str) -> HfFileMetadata:
         url, token = self._url(file), self._token or False
-        for attempt in range(_TRIES):
+        found = get_hf_file_metadata(url, token, self._timeout_s, endpoint=self._endpoint)
+        if found.commit_hash or found.location == url:
+            return found
+        # A mirror has sent us on to another, which is not given the token.
+        return get_hf_file_metadata(found.location, False, self._timeout_s)
+
+    def _asked(self, question: Callable[[], Answer]) -> Answer | None:
+        """None if the repository has no such thing."""
+        for attempt in range(self._tries):
             self._progress.sleep(0.5 * attempt)
             try:
-                found = get_hf_file_metadata(url, token, _TIMEOUT_S, endpoint=self._endpoint)
-                if found.commit_hash or found.location == url:
-                    return found
-                # A mirror has sent us on to another, which is not given the token.
-                return get_hf_file_metadata(found.location, False, _TIMEOUT_S)
+                return question()
             except RevisionNotFoundError:
                 raise Missing(
                     f'{self.name} has no revision "{self.revision}". '
@@ -129,15 +172,17 @@ class Repository:
                     status < HTTPStatus.INTERNAL_SERVER_ERROR
                     and status != HTTPStatus.TOO_MANY_REQUESTS
                 ):
-                    raise InputError(
+                    raise NoAccess(
                         f"The hub refused access to {self.name} ({status}). Check the name. For a "
                         "gated or private repository, accept its terms and set HF_TOKEN on this "
                         "host."
                     ) from None
                 cause = f"it answered {status}"
+                if status == HTTPStatus.TOO_MANY_REQUESTS and attempt + 1 < self._tries:
+                    wait_for_rate_limit(error.response.headers, self.name, self._progress)
             except (httpx.HTTPError, httpx.InvalidURL) as error:
                 cause = str(error) or type(error).__name__
-        raise PaddockError(
+        raise NoAnswer(
             f"Could not ask {without_credentials(self._endpoint)} about {self.name}: {cause}. "
             "Check the connection and HF_ENDPOINT, or name a local file with `path`."
         )

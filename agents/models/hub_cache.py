@@ -45,11 +45,11 @@ def file_names(repository: str, file: str | None) -> list[str]:
     return shard_names(file)
 
 
-def recall(repository: str, request: ModelRequest) -> Resolution | None:
+def recall(request: ModelRequest) -> Resolution | None:
     """What the request meant the first time. Its files may have gone or changed since."""
     for sha256 in (request.sha256, None):
         try:
-            note = _note(repository, request.file, request.revision, sha256)
+            note = _note(request, request.revision, sha256)
             resolution = Resolution.model_validate_json(note.read_bytes())
         except (OSError, ValidationError):
             continue
@@ -58,13 +58,13 @@ def recall(repository: str, request: ModelRequest) -> Resolution | None:
     return None
 
 
-def remember(repository: str, request: ModelRequest, resolution: Resolution) -> None:
+def remember(request: ModelRequest, resolution: Resolution) -> None:
     """Call with the repository's lock held."""
-    notes = [_note(repository, request.file, request.revision, request.sha256)]
+    notes = [_note(request, request.revision, request.sha256)]
     if resolution.commit:
         # Adding the commit to a spec, or dropping its hash, should not need the network.
         for revision in (request.revision, resolution.commit):
-            if not (note := _note(repository, request.file, revision, None)).exists():
+            if not (note := _note(request, revision, None)).exists():
                 notes.append(note)
     for note in notes:
         note.parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +73,7 @@ def remember(repository: str, request: ModelRequest, resolution: Resolution) -> 
         draft.replace(note)
 
 
-def _note(repository: str, file: str | None, revision: str | None, sha256: str | None) -> Path:
-    first = file and file_names(repository, file)[0]
-    key = content_hash([first, revision or "main", sha256])
-    return repository_folder(repository) / "resolved" / f"{key}.json"
+def _note(request: ModelRequest, revision: str | None, sha256: str | None) -> Path:
+    first = request.file and file_names(request.repository, request.file)[0]
+    key = content_hash([first or request.quant, revision or "main", sha256])
+    return repository_folder(request.repository) / "resolved" / f"{key}.json"

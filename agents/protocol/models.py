@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from agents.system.frozen import Frozen
 
 _SUFFIX = re.compile(r"-(\d{5})-of-(\d{5})\.gguf\Z")
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(:\w[\w.-]*)?")
+DEFAULT_QUANT = "latest"
+"""What llama.cpp takes when `-hf` names no quantisation."""
 
 
 class ModelRequest(Frozen):
@@ -14,10 +17,23 @@ class ModelRequest(Frozen):
 
     path: str | None = None
     hf: str | None = None
+    """OWNER/REPO, or OWNER/REPO:QUANT in place of a `file`."""
     file: str | None = None
     revision: str | None = None
     sha256: str | None = None
     """If given, any other content is refused."""
+
+    @property
+    def repository(self) -> str:
+        return (self.hf or "").partition(":")[0]
+
+    @property
+    def quant(self) -> str | None:
+        return (self.hf or "").partition(":")[2] or None
+
+    @property
+    def is_converted(self) -> bool:
+        return bool(self.hf and not self.file and not self.quant)
 
 
 class ModelFile(Frozen):

@@ -16,6 +16,8 @@ _FRUITLESS_TRIES = 3
 # A caching proxy may fetch a whole file before it sends the first byte.
 _SILENCE_S = 300
 _CONNECT_S = 30
+# Twice the window in which the hub counts requests.
+_LONGEST_WAIT_S = 600
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,22 @@ def without_credentials(url: str) -> str:
     return scheme + separator + authority.rpartition("@")[2] + slash + path.partition("?")[0]
 
 
+def wait_for_rate_limit(headers: Mapping[str, str], label: str, progress: Progress) -> None:
+    """For as long as an answer of 429 asks. Trying sooner would only be refused again."""
+    from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
+
+    limit, after = parse_ratelimit_headers(headers), headers.get("Retry-After", "")
+    seconds = max(limit.reset_in_seconds if limit else 0, int(after) if after.isdecimal() else 0)
+    if seconds > _LONGEST_WAIT_S:
+        raise PaddockError(
+            f"The server of {label} takes no more requests from here for {seconds // 60} minutes. "
+            "Run it again then. On the hub, HF_TOKEN raises the limit."
+        )
+    if seconds:
+        progress.report(Activity(label=f"Waiting {seconds} s for the rate limit on {label}"))
+        progress.sleep(seconds)
+
+
 def _fetch(
     url: str, partial: Path, headers: Mapping[str, str], label: str, progress: Progress
 ) -> None:
@@ -81,12 +99,15 @@ def _fetch(
     while True:
         # Not the size before this try: a server that ignores ranges starts over each time.
         furthest = max(furthest, partial.stat().st_size)
+        limited: Mapping[str, str] | None = None
         try:
             _append_rest(url, partial, headers, label, progress)
             return
         except httpx.HTTPStatusError as error:
             cause = f"the server answered {error.response.status_code}"
-            if error.response.status_code < 500 and error.response.status_code != 429:
+            if error.response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+                limited = error.response.headers
+            elif error.response.status_code < 500:
                 raise PaddockError(f"{failure}: {cause}. Check the address and access.") from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
             raise PaddockError(f"{failure}: {error}") from None
@@ -103,6 +124,8 @@ def _fetch(
                 f"{failure}: {cause}. Check the connection and run it again; the download "
                 "resumes where it stopped."
             )
+        if limited:
+            wait_for_rate_limit(limited, label, progress)
         progress.sleep(0.5 * fruitless)
 
 
@@ -113,11 +136,10 @@ def _append_rest(
 
     done = partial.stat().st_size
     timeout = httpx.Timeout(_SILENCE_S, connect=_CONNECT_S)
-    sent = {**headers, "Accept-Encoding": "identity"}
-    if done:
-        sent["Range"] = f"bytes={done}-"
+    # Also from the first byte: the hub's storage refuses to send a very large file without one.
+    sent = {**headers, "Accept-Encoding": "identity", "Range": f"bytes={done}-"}
     with httpx.stream("GET", url, headers=sent, follow_redirects=True, timeout=timeout) as reply:
-        if done and reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+        if reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             return
         reply.raise_for_status()
         if reply.status_code != httpx.codes.PARTIAL_CONTENT:

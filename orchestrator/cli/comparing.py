@@ -8,7 +8,7 @@ import typer
 from agents.system.errors import InputError
 from orchestrator.cli.options import Json, print_json
 
-_MODEL_HELP = "A GGUF file, or hf:OWNER/REPO/FILE. Give it again for another."
+_MODEL_HELP = "A GGUF file, OWNER/REPO:QUANT or hf:OWNER/REPO/FILE. Give it again for another."
 
 
 def compare(

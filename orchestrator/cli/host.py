@@ -12,8 +12,10 @@ from orchestrator.cli.options import Json, print_json
 
 
 def inspect(
-    model: Annotated[Path, typer.Argument(help="A GGUF file.", show_default=False)],
-    draft: Annotated[Path | None, typer.Option(help="A drafter to check against it.")] = None,
+    model: Annotated[
+        str, typer.Argument(help="A GGUF file, or OWNER/REPO:QUANT.", show_default=False)
+    ],
+    draft: Annotated[str | None, typer.Option(help="A drafter to check against it.")] = None,
     as_json: Json = False,
 ) -> None:
     """Read a GGUF header, and check a drafter against it."""
@@ -21,10 +23,25 @@ def inspect(
     from orchestrator.render.terminal.host import print_inspection
     from orchestrator.render.terminal.page import Page
 
-    report = inspect_models(model, draft)
+    report = inspect_models(_file_of(model), _file_of(draft) if draft else None)
     print_json(report) if as_json else print_inspection(Page(), report)
     if report.problems:
         raise typer.Exit(1)
+
+
+def _file_of(given: str) -> Path:
+    from agents.models.naming import model_named
+
+    if not (request := model_named(given)).hf:
+        return Path(given)
+    from agents.models.fetch import ensure_model
+    from agents.system.progress import Progress
+    from orchestrator.render.terminal.live import LiveProgress
+    from orchestrator.spec.load import load_host_settings
+
+    display, search = LiveProgress(), load_host_settings().model_folders
+    with display.shown():
+        return Path(ensure_model(request, Progress(display.activity), search=search).path)
 
 
 def devices(as_json: Json = False) -> None:

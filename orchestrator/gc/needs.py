@@ -74,8 +74,10 @@ def _tags(value: object) -> Iterator[str]:
             yield cache_tags.of_recipe(part)
         elif isinstance(part, Build):
             yield cache_tags.of_build_key(part.key)
-        elif isinstance(part, ModelRequest) and part.hf and not part.file:
-            yield cache_tags.of_model(hub_cache.file_names(part.hf, None)[0])
+        elif isinstance(part, ModelRequest) and part.is_converted:
+            yield cache_tags.of_model(hub_cache.file_names(part.repository, None)[0])
+        elif isinstance(part, ModelRequest) and part.quant and (known := hub_cache.recall(part)):
+            yield cache_tags.of_model(known.shards[0].path)
         elif isinstance(part, str) and ".gguf" in part.lower():
             # A hub file, a path that may lie in the cache, or a flag such as a.gguf:0.5,b.gguf:1.
             names = {part, *part.replace(":", ",").split(",")}

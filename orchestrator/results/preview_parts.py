@@ -128,8 +128,8 @@ def _model(name: str, request: ModelRequest, search: Sequence[Path]) -> Part:
     if request.path:
         missing = None if here else "not on this host"
         return Part(name=name, source=request.path, download=False, unresolved=missing)
-    file = request.file or "converted to Q8_0"
-    return Part(name=name, source=f"{request.hf} ({file})", download=not here)
+    file = "" if request.quant else f" ({request.file or 'converted to Q8_0'})"
+    return Part(name=name, source=f"{request.hf}{file}", download=not here)
 
 
 def holder_parts(

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from agents.builds.options import check_options
 from agents.protocol.backends import Backend
+from agents.protocol.models import HUB_NAME
 from agents.system.errors import InputError
 from agents.system.secrecy import holds_secret
 from orchestrator.spec.flags import NO_SECRET
@@ -168,7 +169,7 @@ class ModelSpec(Section):
     path: Text | None = None
     """A GGUF file; of a split model, the first."""
     hf: Text | None = None
-    """A Hugging Face repository, as owner/name."""
+    """A Hugging Face repository, as owner/name, or owner/name:QUANT as llama.cpp's -hf takes it."""
     file: Text | None = None
     """The GGUF file in that repository. Without it, a plain Llama checkpoint is converted."""
     revision: Text | None = None
@@ -182,6 +183,10 @@ class ModelSpec(Section):
             for key in ("file", "revision"):
                 if getattr(self, key):
                     raise Below(key, "goes with hf, not with path.")
-        elif not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", self.hf or ""):
-            raise Below("hf", "must be owner/name. A file in it goes under file.")
+        elif not HUB_NAME.fullmatch(self.hf or ""):
+            raise Below("hf", "must be owner/name or owner/name:QUANT. A file goes under file.")
+        elif self.file and ":" in (self.hf or ""):
+            raise Below(
+                "file", "the quantisation after the colon in hf names a file too. Keep one."
+            )
         return self

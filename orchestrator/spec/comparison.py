@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from agents.builds.addresses import git_address
+from agents.models.naming import model_named
 from agents.system.errors import InputError
-from agents.system.folders import expand_home
 from orchestrator.spec.build_section import SOURCE_KEYS, UPSTREAM
 from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import expand
@@ -50,7 +50,8 @@ def spec_of_models(models: list[str], drafters: list[str], flags: str | None) ->
     workload: dict[str, object] = {"suite": Unquoted("mixed")}
     if drafters or "spec-type" in (flags or ""):
         workload["sweep"] = {"temperature": list(map(Unquoted, _TEMPERATURES_WITH_A_DRAFTER))}
-    data: dict[str, object] = {"models": {name: _model(given) for given, name in names.items()}}
+    named = {name: model_named(each).model_dump(exclude_none=True) for each, name in names.items()}
+    data: dict[str, object] = {"models": named}
     if len(models) == 1:
         data["base"] = {"model": names[models[0]]}
     else:
@@ -144,10 +145,3 @@ def _names(models: list[str]) -> dict[str, Unquoted]:
         is_taken = name in names.values() or name.lower() == "null"
         names[given] = Unquoted(f"{name}-{len(names) + 1}" if is_taken else name)
     return names
-
-
-def _model(given: str) -> dict[str, str]:
-    if not given.startswith("hf:"):
-        return {"path": str(expand_home(given).absolute())}
-    parts = given.removeprefix("hf:").split("/")
-    return {"hf": "/".join(parts[:2])} | ({"file": "/".join(parts[2:])} if parts[2:] else {})

@@ -27,7 +27,7 @@ def localmaxxing_payload(facts: RecordFacts, hf_id: str | None) -> str:
     record, model = facts.record, facts.record.recipe.model
     if record.state == "retracted":
         raise InputError(f"Record {record.record_id} was retracted, so it is not for publishing.")
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", hf_id or model.hf or ""):
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", hf_id or model.repository):
         raise InputError(
             "LocalMaxxing needs the model's Hugging Face repository. Give it as --hf-id OWNER/NAME."
         )
@@ -38,8 +38,8 @@ def localmaxxing_payload(facts: RecordFacts, hf_id: str | None) -> str:
     commit = facts.prepared.build.commit or ""
     prompts = {sample.prompt_sha256 for sample in samples}
     payload = _measured(
-        hfId=hf_id or model.hf,
-        modelRevision=facts.prepared.model.revision if hf_id in (None, model.hf) else None,
+        hfId=hf_id or model.repository,
+        modelRevision=facts.prepared.model.revision if hf_id in (None, model.repository) else None,
         engineName="llama.cpp",
         engineCommit=commit if re.fullmatch(r"[0-9a-f]{7,64}", commit) else None,
         engineRepository=source.url

@@ -27,7 +27,8 @@ class StandInHub:
     main: str = FIRST_COMMIT
     requests: list[Request] = field(default_factory=list)
     refusals: list[int] = field(default_factory=list)
-    """Statuses that the next requests get."""
+    """Statuses that the next requests get; None lets one through."""
+    refusal_headers: dict[str, str] = field(default_factory=dict)
     cuts: list[int] = field(default_factory=list)
     """After how many bytes the next downloads break off."""
     corrupts: bool = False
@@ -54,10 +55,12 @@ class _Handler(BaseHTTPRequestHandler):
         hub, path = self.server.hub, unquote(self.path.partition("?")[0])
         headers = {name.title(): value for name, value in self.headers.items()}
         hub.requests.append(Request(self.command, path, headers))
-        if hub.refusals:
-            self._reply(hub.refusals.pop(0))
+        if hub.refusals and (status := hub.refusals.pop(0)):
+            self._reply(status, hub.refusal_headers)
         elif path.startswith(f"/api/models/{REPOSITORY}/revision/"):
-            listed = {"id": REPOSITORY, "siblings": [{"rfilename": name} for name in hub.files]}
+            commit = path.rpartition("/")[2].replace("main", hub.main)
+            files = [{"rfilename": name} for name in hub.commits.get(commit, ())]
+            listed = {"id": REPOSITORY, "sha": commit, "siblings": files}
             self._reply(200, body=json.dumps(listed).encode())
         elif path.startswith("/synthetic/Elsewhere/"):
             self._reply(307, {"Location": hub.storage_url + self.path.replace("Elsewhere", "Tiny")})

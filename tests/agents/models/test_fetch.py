@@ -133,7 +133,7 @@ def test_an_interrupted_download_is_resumed(hub, tiny):
         ensure_model(ON_HUB, progress)
     assert not is_cached(ON_HUB)
     assert ensure().sha256 == sha256(tiny)
-    assert "Range" in hub.downloads[1].headers
+    assert hub.downloads[1].headers["Range"] != "bytes=0-"
 
 
 def test_a_corrupt_download_is_never_used(hub):

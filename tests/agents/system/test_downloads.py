@@ -51,7 +51,7 @@ def test_a_download_reports_progress_and_happens_once(server, target):
 def test_a_connection_that_keeps_breaking_is_resumed_while_it_brings_bytes(server, target):
     server.cuts = [1000] * 4
     assert fetch(server, target) == CONTENT
-    assert ranges(server) == [None, "bytes=1000-", "bytes=2000-", "bytes=3000-", "bytes=4000-"]
+    assert ranges(server) == [f"bytes={start}-" for start in range(0, 5000, 1000)]
 
 
 def test_a_stopped_download_is_resumed_by_the_next_call(server, target):
@@ -60,7 +60,7 @@ def test_a_stopped_download_is_resumed_by_the_next_call(server, target):
         fetch(server, target, progress=progress)
     assert not target.exists()
     assert fetch(server, target) == CONTENT
-    assert ranges(server)[1] is not None
+    assert ranges(server)[1] != "bytes=0-"
 
 
 @pytest.mark.parametrize(
