@@ -3,20 +3,16 @@
 `gguf.GGUFReader` takes seconds over a large vocabulary and gives up on a fork's tensor types.
 """
 
-import math
 import mmap
 import os
 import struct
 from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.machinery import SourceFileLoader
-from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from agents.models.tensor_types import LAST_AGREED_TYPE, TensorType, meanings_of, tensor_types
 from agents.system.errors import InputError
 
 # Each is ten times or more what real models need, and keeps a damaged file from costing minutes.
@@ -33,39 +29,6 @@ _SCALARS = {
     0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d",
 }  # fmt: skip
 _LENGTH = struct.Struct("<Q")
-
-
-class TensorType(NamedTuple):
-    name: str
-    block_values: int
-    block_bytes: int
-
-
-@cache
-def _constants() -> dict[str, Any]:
-    """Those of the `gguf` package, whose own import loads numpy and takes twice a header's time."""
-    package = find_spec("gguf")
-    assert package and package.origin
-    file = str(Path(package.origin).with_name("constants.py"))
-    module = ModuleType("gguf_constants")
-    SourceFileLoader(module.__name__, file).exec_module(module)
-    return vars(module)
-
-
-@cache
-def tensor_types() -> dict[int, TensorType]:
-    sizes = _constants()["GGML_QUANT_SIZES"]
-    return {int(kind): TensorType(kind.name, *block) for kind, block in sizes.items()}
-
-
-def tensor_type_name(type_id: int) -> str:
-    return tensor_types()[type_id].name if type_id in tensor_types() else f"type {type_id}"
-
-
-def file_type_name(type_id: int | None) -> str | None:
-    """Such as Q4_K_M. None unless the number names a quantisation."""
-    kinds = _constants()["LlamaFileType"]
-    return next((kind.name.partition("_")[2] for kind in kinds if kind == type_id), None) or None
 
 
 @dataclass(frozen=True)
@@ -94,6 +57,19 @@ class Tensor:
     type_id: int
     size_bytes: int
     """For an unknown type, the distance to the next tensor."""
+    type: TensorType | None = None
+    """None unless the number, and the room that the file gives to such tensors, tell it."""
+
+    @property
+    def type_name(self) -> str:
+        return self.type.name if self.type else f"type {self.type_id}"
+
+
+class _Entry(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    type_id: int
+    offset: int
 
 
 @dataclass(frozen=True)
@@ -127,6 +103,23 @@ def _not_gguf(path: Path, magic: bytes) -> str:
     )
 
 
+def _type_of(
+    type_id: int, rooms: list[tuple[_Entry, int]], last: _Entry, alignment: int
+) -> TensorType | None:
+    """The one meaning of the number under which each such tensor just fills its room."""
+    upstreams = tensor_types().get(type_id)
+    # The last tensor's room says little, since the file may be cut off.
+    telling = [(entry, room_bytes) for entry, room_bytes in rooms if entry is not last]
+    if type_id <= LAST_AGREED_TYPE or (not telling and meanings_of(type_id) == {upstreams}):
+        return upstreams
+    fitting = [
+        kind
+        for kind in meanings_of(type_id)
+        if all(0 <= room - kind.size_bytes(e.shape) < alignment for e, room in telling or rooms)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
 class _Parser:
     def __init__(self, path: Path, data: mmap.mmap, size_bytes: int) -> None:
         self._path = path
@@ -150,30 +143,31 @@ class _Parser:
         if not isinstance(alignment, int) or alignment < 1 or alignment.bit_count() != 1:
             raise self._damaged("its alignment is not a power of two")
         data_start = self._position + -self._position % alignment
-        return GgufFile(metadata, self._sized(entries, data_start))
+        return GgufFile(metadata, self._sized(entries, data_start, alignment))
 
-    def _sized(
-        self, entries: list[tuple[str, tuple[int, ...], int, int]], data_start: int
-    ) -> tuple[Tensor, ...]:
+    def _sized(self, entries: list[_Entry], data_start: int, alignment: int) -> tuple[Tensor, ...]:
+        entries = sorted(entries, key=lambda entry: entry.offset)
+        data_bytes = self._size_bytes - data_start
+        edges = [*(entry.offset for entry in entries), data_bytes]
+        rooms = [(e, end - e.offset) for e, end in zip(entries, edges[1:], strict=True)]
+        by_id: dict[int, list[tuple[_Entry, int]]] = {}
+        for entry, room_bytes in rooms:
+            by_id.setdefault(entry.type_id, []).append((entry, room_bytes))
+        types = {id_: _type_of(id_, own, entries[-1], alignment) for id_, own in by_id.items()}
         tensors = []
-        next_start = self._size_bytes
-        for name, shape, type_id, offset in sorted(entries, key=lambda entry: -entry[3]):
-            start = data_start + offset
-            if kind := tensor_types().get(type_id):
-                size_bytes = math.prod(shape) // kind.block_values * kind.block_bytes
-            else:
-                size_bytes = max(next_start - start, 1)
-            if start + size_bytes > self._size_bytes:
-                raise self._cut_off(f"its tensors need at least {start + size_bytes:,}")
-            tensors.append(Tensor(name, shape, type_id, size_bytes))
-            next_start = start
+        for entry, room_bytes in reversed(rooms):
+            kind = types[entry.type_id]
+            size_bytes = kind.size_bytes(entry.shape) if kind else max(room_bytes, 1)
+            if (end := data_start + entry.offset + size_bytes) > self._size_bytes:
+                raise self._cut_off(f"its tensors need at least {end:,}")
+            tensors.append(Tensor(entry.name, entry.shape, entry.type_id, size_bytes, kind))
         return tuple(reversed(tensors))
 
-    def _tensor_entry(self) -> tuple[str, tuple[int, ...], int, int]:
+    def _tensor_entry(self) -> _Entry:
         name = self._string()
         dimensions = self._at_most(self._integer("I"), _MAX_DIMENSIONS, "dimensions in a tensor")
         shape = tuple(self._integer("Q") for _ in range(dimensions))
-        return name, shape, self._integer("I"), self._integer("Q")
+        return _Entry(name, shape, self._integer("I"), self._integer("Q"))
 
     def _value(self) -> Value:
         kind = self._integer("I")

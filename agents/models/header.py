@@ -7,15 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from agents.models.gguf_file import (
-    GgufFile,
-    Strings,
-    Tensor,
-    Value,
-    file_type_name,
-    parse_gguf,
-    tensor_type_name,
-)
+from agents.models.gguf_file import GgufFile, Strings, Tensor, Value, parse_gguf
+from agents.models.tensor_types import LAST_AGREED_FILE_TYPE, file_type_name
 from agents.protocol.models import ModelFile, shard_names
 from agents.system.errors import InputError
 from agents.system.hashing import FileStamp, stamp_of
@@ -54,13 +47,18 @@ class Header:
 
     @property
     def quantisation(self) -> str | None:
-        """The declared file type; failing that, the tensor type that holds the most bytes."""
-        if declared := file_type_name(self.integer("general.file_type")):
+        """The declared file type; failing that, the type that holds most of the blocks' bytes."""
+        number = self.integer("general.file_type")
+        declared = file_type_name(number)
+        if declared and (
+            (number or 0) <= LAST_AGREED_FILE_TYPE
+            or any(declared.startswith(tensor.type_name) for tensor in self.tensors)
+        ):
             return declared
-        bytes_by_type = Counter[int]()
-        for tensor in self.tensors:
-            bytes_by_type[tensor.type_id] += tensor.size_bytes
-        return tensor_type_name(bytes_by_type.most_common(1)[0][0]) if self.tensors else None
+        bytes_by_type = Counter[str]()
+        for tensor in [t for t in self.tensors if t.name.startswith("blk.")] or self.tensors:
+            bytes_by_type[tensor.type_name] += tensor.size_bytes
+        return bytes_by_type.most_common(1)[0][0] if self.tensors else None
 
     @property
     def declared_mtp_layers(self) -> int:

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from agents.models.gguf_file import Tensor, tensor_types
+from agents.models.gguf_file import Tensor
 from agents.models.header import Header
 from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood
+from agents.models.tensor_types import tensor_types
 from agents.protocol.tensor_placement import Override
 
 _MIB = 1 << 20

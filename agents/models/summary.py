@@ -5,7 +5,6 @@ from collections import Counter
 from pathlib import Path
 
 from agents.models.compatibility import drafter_problems
-from agents.models.gguf_file import tensor_type_name, tensor_types
 from agents.models.header import read_header
 from agents.system.frozen import Frozen
 
@@ -32,11 +31,14 @@ class ModelSummary(Frozen):
     unknown_tensor_types: tuple[int, ...]
     """Type ids from a fork, or from a llama.cpp newer than this release."""
     has_mtp_head: bool
+    forks: tuple[str, ...] = ()
+    """Whose those types are, where that is known."""
 
 
 def summarise(path: Path) -> ModelSummary:
     header = read_header(path)
-    types = Counter(tensor.type_id for tensor in header.tensors)
+    types = Counter(tensor.type_name for tensor in header.tensors)
+    foreign = [tensor for tensor in header.tensors if not tensor.type or tensor.type.fork]
     return ModelSummary(
         path=str(header.path),
         shards=len(header.shards),
@@ -53,8 +55,9 @@ def summarise(path: Path) -> ModelSummary:
         eos_token_id=header.integer("tokenizer.ggml.eos_token_id"),
         has_chat_template=bool(header.text("tokenizer.chat_template")),
         quantisation=header.quantisation,
-        tensor_types={tensor_type_name(type_id): count for type_id, count in types.most_common()},
-        unknown_tensor_types=tuple(sorted(types.keys() - tensor_types().keys())),
+        tensor_types=dict(types.most_common()),
+        unknown_tensor_types=tuple(sorted({tensor.type_id for tensor in foreign})),
+        forks=tuple(sorted({t.type.fork for t in foreign if t.type and t.type.fork})),
         has_mtp_head=header.has_mtp_head,
     )
 

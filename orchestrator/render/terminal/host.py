@@ -79,7 +79,9 @@ def print_inspection(page: Page, report: Inspection) -> None:
         )
     )
     for model in models:
-        if model.unknown_tensor_types:
+        if model.forks:
+            page.sentences([f"{model.path} has tensor types of {' and '.join(model.forks)}."])
+        elif model.unknown_tensor_types:
             ids = ", ".join(map(str, model.unknown_tensor_types))
             page.sentences(
                 [f"{model.path} has tensor types {ids}: it needs the fork that made it."]

@@ -7,10 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agents.models.compatibility import drafter_problems
-from agents.models.gguf_file import file_type_name, parse_gguf
+from agents.models.gguf_file import parse_gguf
 from agents.models.header import read_header
 from agents.models.memory import ServingShape, estimate_memory
 from agents.models.summary import summarise
+from agents.models.tensor_types import file_type_name
 from agents.system.errors import InputError
 from tests.agents.models.synthetic_headers import write_sparse
 from tests.support.tiny_models import write_tiny_model
