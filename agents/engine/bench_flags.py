@@ -8,7 +8,7 @@ from agents.engine.dialect import Dialect, FlagError
 from agents.protocol.config import Config, FlagValue, Point, Prepared
 from agents.protocol.flags import settings_of, values_of
 from agents.protocol.speculation import speculates
-from agents.protocol.tensor_placement import shorthand_in
+from agents.protocol.tensor_placement import list_of, overrides_of, spelled_out
 
 # llama-bench reads "1,2" and "1-4" as several tests, so each value is held to one.
 _COUNT, _WORD = r"\d+", r"[\w+]+"
@@ -23,7 +23,7 @@ _VALUES = {
 _SEPARATORS = {"tensor-split": "/", "device": "/", "override-tensor": ";"}
 _SWITCHES = ("flash-attn", "mmap", "direct-io", "repack")
 _NEGATIVE_SWITCHES = ("kv-offload", "op-offload", "host")
-_KNOWN = {*_VALUES, *_SEPARATORS, *_SWITCHES, *_NEGATIVE_SWITCHES}
+_KNOWN = {"cpu-moe", "n-cpu-ffn", *_VALUES, *_SEPARATORS, *_SWITCHES, *_NEGATIVE_SWITCHES}
 _WAY_OUT = "Give the llama_bench workload `configs:` that name only configs without {}."
 
 
@@ -34,12 +34,6 @@ def bench_refusal(config: Config) -> str | None:
     if unknown := [name for name in _settings(config) if name not in _KNOWN]:
         names = ", ".join(f'"{name}"' for name in unknown)
         return f"llama-bench can't take {names}. {_WAY_OUT.format('such flags')}"
-    rules = values_of(_settings(config).get("override-tensor"))
-    if any(shorthand_in("override-tensor", entry) for entry in rules):
-        return (
-            "llama-bench applies override-tensor before n-cpu-moe, and this config has them the "
-            "other way round. Write override-tensor first."
-        )
     return None
 
 
@@ -58,7 +52,7 @@ def bench_arguments(
     if "device" in hints:
         pins["device"] = ",".join(device_names) or "none"
     words = [str(Path(prepared.build.bin_folder) / "llama-bench"), "--model", prepared.model.path]
-    for setting, value in (pins | _settings(config)).items():
+    for setting, value in (pins | _with_rules_written(config, hints)).items():
         words += _render(setting, value, hints)
     words += ["--n-prompt", str(point.prompt_tokens or 0)]
     words += ["--n-gen", str(0 if point.prompt_tokens else point.tokens)]
@@ -82,6 +76,31 @@ def _settings(config: Config) -> dict[str, FlagValue]:
     """Without those that ask for what llama-bench always does."""
     always = {"spec-type": "none", "fit": False}
     return {k: v for k, v in settings_of(config.flags).items() if always.get(k) != v}
+
+
+def _with_rules_written(config: Config, hints: dict[str, str]) -> dict[str, FlagValue]:
+    """Of override-tensor's shorthands llama-bench has only n-cpu-moe, which it applies last."""
+    settings = _settings(config)
+    placing = [
+        item
+        for name, value in spelled_out(config.flags)
+        if list_of(name) == "override-tensor"
+        for item in settings_of({name: value}).items()
+    ]
+    is_native = "n-cpu-moe" in hints and "n-cpu-moe" not in values_of(
+        settings.get("override-tensor")
+    )
+    rules: list[str] = []
+    for setting, value in placing:
+        if setting == "override-tensor":
+            rules += values_of(value)
+        elif setting != "n-cpu-moe" or not is_native:
+            settings.pop(setting, None)
+            overrides = overrides_of([(setting, value)])
+            if not overrides and value is not False:
+                raise FlagError(f'llama-bench can\'t take "{setting}" with that value.')
+            rules += [f"{override.pattern.pattern}=CPU" for override in overrides or ()]
+    return settings | {"override-tensor": tuple(rules)} if rules else settings
 
 
 def _render(setting: str, value: FlagValue, hints: dict[str, str]) -> list[str]:

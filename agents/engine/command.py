@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents.engine.dialect import Dialect, FlagError
-from agents.models.compatibility import drafter_kind
+from agents.models.compatibility import spec_type_to_pin
 from agents.models.header import header_of
 from agents.protocol.config import Config, FlagValue, Point, Prepared
 from agents.protocol.flags import settings_of
@@ -92,11 +92,10 @@ def _pins(
     }
     if prepared.draft:
         pins |= {"spec-draft-device": devices, "spec-draft-ngl": layers}
-        # Newer builds load an ordinary drafter and never use it unless they are told its type.
-        # They tell the types of MTP and DFlash files for themselves.
-        kind = drafter_kind(header_of(prepared.draft))
-        if kind in ("simple", "eagle3") and f"draft-{kind}" in dialect.speculation_types():
-            pins["spec-type"] = f"draft-{kind}"
+        # Untold, newer builds never use an ordinary drafter, and crash on Gemma 4's.
+        spec_type = spec_type_to_pin(header_of(prepared.draft))
+        if spec_type and spec_type in dialect.speculation_types():
+            pins["spec-type"] = spec_type
     # Level 4 adds the buffer sizes and the offload count. Builds without numbered levels print
     # those anyway, and would take 4 to mean a line for every token.
     verbosity = dialect.find("verbosity")

@@ -49,7 +49,7 @@ def drafter_problems(
     kind = drafter_kind(drafter)
     drafting = sorted(name for name in spec_types if name.startswith("draft-"))
     asked = {name: _KIND_OF_SPEC_TYPE[name] for name in drafting if name in _KIND_OF_SPEC_TYPE}
-    if kind == "mtp" and "draft-simple" in asked:
+    if kind == "mtp" and "draft-simple" in asked and not can_only_draft(drafter):
         kind = "simple"
     problems = []
     # A type that is not known here is a fork's, with rules of its own.
@@ -98,6 +98,28 @@ def drafter_kind(drafter: Header) -> _Kind:
     if drafter.has_mtp_head or "mtp" in architecture or "assistant" in architecture:
         return "mtp"
     return "simple"
+
+
+def can_only_draft(file: Header) -> bool:
+    """It reads another model's states, so it is no model by itself."""
+    kind = drafter_kind(file)
+    if kind != "mtp":
+        return kind != "simple"
+    first_block = any(tensor.name.startswith("blk.0.") for tensor in file.tensors)
+    all_heads = file.declared_mtp_layers == file.integer("{arch}.block_count")
+    return "assistant" in (file.architecture or "") or all_heads or not first_block
+
+
+def spec_type_to_pin(drafter: Header) -> str | None:
+    """What a build must be told of this drafter. None: the choice is the build's.
+
+    Builds differ in how they run a whole model that has an MTP head, and in which of DFlash's
+    types they choose. They tell those from a file's first shard alone.
+    """
+    kind = drafter_kind(drafter)
+    if kind == "mtp" and not can_only_draft(drafter):
+        return None
+    return None if kind == "dflash" and len(drafter.shards) == 1 else f"draft-{kind}"
 
 
 def _strict_mismatches(target: Header, drafter: Header) -> Iterator[str]:

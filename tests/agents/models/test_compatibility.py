@@ -111,7 +111,9 @@ def test_a_separate_mtp_file_must_match_the_targets_width(header):
     assert drafter_problems(header(), assistant, ["draft-mtp"]) == []
     narrow = header(keys=keys, tensors=MTP_HEAD)
     assert "256 wide" in drafter_problems(header(), narrow, ["draft-mtp"])[0]
-    assert drafter_problems(header(), narrow, ["draft-simple"]) == []
+    assert "Use spec-type draft-mtp" in drafter_problems(header(), narrow, ["draft-simple"])[0]
+    whole = header(keys=keys, tensors={"blk.0.attn_q.weight": (32,), **MTP_HEAD})
+    assert drafter_problems(header(), whole, ["draft-simple"]) == []
 
 
 def test_mtp_needs_a_head_that_is_declared_and_present(header):

@@ -1,15 +1,17 @@
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
-from agents.engine.bench_flags import bench_refusal
+from agents.engine.bench_flags import bench_arguments, bench_refusal
 from agents.protocol.config import LlamaBench, Point
 from agents.system.errors import PaddockError
 from agents.system.progress import Progress
 from orchestrator.decide.validity import why_invalid
 from orchestrator.model.metrics import figure
 from tests.support.one_trial import SHORT, attempt, config_of
+from tests.support.shaped_models import Shape, write_shaped_model
 from tests.support.synthetic_cards import INTRUDER, SyntheticCard
 
 THRICE = LlamaBench(repetitions=3)
@@ -56,6 +58,46 @@ def test_figures_equal_its_own_json_and_every_flag_arrives(real_lab, older_bin, 
 def test_a_flag_that_it_can_not_take_is_refused_before_anything_runs(real_lab, fields, words):
     with pytest.raises(PaddockError, match=re.escape(words)):
         attempt(real_lab, points=[PP], **fields)
+
+
+def test_cpu_moe_moves_the_tensors_that_it_moves_in_the_server(real_lab):
+    shape = Shape("qwen3moe", "F16", 2, 64, 64, 2, 2, 32, 512, experts=8)
+    write_shaped_model(real_lab.folder / "target.gguf", shape)
+
+    def moved(point, **more):
+        result = attempt(real_lab, points=[point], flags={"t": "1", "cpu-moe": True, **more})
+        assert result.outcome == "ok", result.reason
+        return set(re.findall(r"tensor (\S+) \(.*\) buffer type overridden", result.log))
+
+    by_bench = moved(PP)
+    assert len(by_bench) == 2 * 3
+    assert by_bench == moved(Point(name="few", prompts=("a",), tokens=2), verbosity="5")
+
+
+EXPERTS = r"\.ffn_(up|down|gate|gate_up)_(ch|)exps=CPU"
+
+
+@pytest.mark.parametrize(
+    ("flags", "has_it", "words"),
+    [
+        ({"ot": "a=CUDA0", "ncmoe": "2"}, True, "--override-tensor a=CUDA0 --n-cpu-moe 2"),
+        ({"ot": "a=CUDA0", "cmoe": True}, True, f"--override-tensor a=CUDA0;{EXPERTS}"),
+        (
+            {"ot": ("n-cpu-moe", "a=CUDA0"), "ncmoe": "2"},
+            True,
+            rf"--override-tensor blk\.(0|1){EXPERTS};a=CUDA0",
+        ),
+        ({"ncmoe": "1"}, False, rf"--override-tensor blk\.(0){EXPERTS}"),
+        ({"n-cpu-ffn": "1"}, True, r"--override-tensor blk\.(0)\.ffn_(up|down|gate)\.=CPU"),
+        ({"cpu-moe": False, "t": "1"}, True, "--threads 1"),
+    ],
+)
+def test_shorthands_that_it_lacks_become_rules_in_their_place(lab, flags, has_it, words):
+    offered = ["n-gpu-layers", "threads", "override-tensor", *["n-cpu-moe"] * has_it]
+    help_text = "".join(f"  --{name} <n>\n" for name in offered)
+    parts = SimpleNamespace(model=SimpleNamespace(path="m"), build=SimpleNamespace(bin_folder="b"))
+    argv = bench_arguments(config_of(lab, flags=flags), parts, help_text, (), PP)
+    assert f"--n-gpu-layers 0 {words} --n-prompt" in " ".join(argv)
 
 
 def test_what_it_always_does_is_no_reason_to_refuse(lab):

@@ -116,7 +116,6 @@ def test_a_count_that_is_given_twice_moves_the_layers_of_the_larger():
         typed("-ncmoe 4 -ot a=CUDA0 -ncmoe 9")
 
 
-def test_an_order_that_llama_bench_would_change_is_refused():
-    assert settled("base: {flags: -ot a=CUDA0 -ncmoe 4}", "{llama_bench: on}")
-    with pytest.raises(InputError, match="Write override-tensor first"):
-        settled("base: {flags: -ncmoe 4 -ot a=CUDA0}", "{llama_bench: on}")
+def test_llama_bench_takes_either_order():
+    for flags in ("-ot a=CUDA0 -ncmoe 4", "-ncmoe 4 -ot a=CUDA0"):
+        assert settled(f"base: {{flags: {flags}}}", "{llama_bench: on}")
