@@ -94,7 +94,7 @@ def ensure_build(
     if isinstance(request.source, BinSource):
         return prebuilt(request, request.source, target, settings, trial_image, progress)
     # An image's id stands for its toolchain, so that a cached build starts no container.
-    provider = image or host_workshop(target, settings)
+    provider = image or host_workshop(target, settings, request.cmake)
     options = build_options(request, target, settings)
     key = _key(request, options, provider)
     folder = folders.cache() / "builds" / key
@@ -128,8 +128,9 @@ def ensure_build(
 
 def build_options(request: BuildRequest, target: Target, settings: BuildSettings) -> dict[str, str]:
     hosts = {} if request.image else settings.toolchain(target.backend).cmake
-    recipes = RECIPES[target.backend].options(target.arch)
-    return layered(COMMON_OPTIONS, recipes, hosts, request.cmake)
+    recipe = RECIPES[target.backend]
+    asked = map(recipe.spelled_out, (hosts, request.cmake))
+    return layered(COMMON_OPTIONS, recipe.options(target.arch), *asked)
 
 
 def _key(request: BuildRequest, options: Mapping[str, str], provider: Workshop | Image) -> str:
@@ -162,7 +163,9 @@ def _build(
     folder: Path,
     progress: Progress,
 ) -> _Receipt:
-    workshop = image_workshop(target, provider) if isinstance(provider, Image) else provider
+    workshop = (
+        image_workshop(target, provider, request.cmake) if isinstance(provider, Image) else provider
+    )
     work = folder.resolve().with_suffix(".work")
     compilation = Compilation(work, target, workshop, settings, progress)
     try:

@@ -24,6 +24,7 @@ _CAUSE = re.compile(
     r"CMake Error|\b(error|fatal) *:|\berror #\d+|undefined (reference|symbol)|\bld: cannot|"
     r"No space left"
 )
+_FAILED = ("FAILED: ", "CMake Error")
 # Enough for a compiler's quoted line and caret, or for CMake's paragraph.
 _LINES_SHOWN = 6
 _END_OF_CAUSE = re.compile(r"\[\d+/\d+\] |ninja: |-- |Call Stack|FAILED: ")
@@ -40,8 +41,8 @@ _FLAG_VARIABLES = {
 
 def first_error(output: str) -> str:
     lines = [line.rstrip()[:300] for line in output.splitlines() if line.strip()]
-    # Whatever precedes ninja's first FAILED came from steps that succeeded.
-    failed = next((n for n, line in enumerate(lines) if line.startswith("FAILED: ")), 0)
+    # Whatever precedes these came from steps that succeeded, such as git's "fatal:" in an archive.
+    failed = next((n for n, line in enumerate(lines) if line.startswith(_FAILED)), 0)
     start = next((n for n in range(failed, len(lines)) if _CAUSE.search(lines[n])), None)
     if start is None:
         return "\n".join(lines[-_LINES_SHOWN:])

@@ -56,6 +56,9 @@ class Engine:
             return None
         return None if done.returncode else done.stdout.decode(errors="replace").strip()
 
+    def image_id(self, name: str) -> str | None:
+        return self.output("image", "inspect", "--format={{.Id}}", name)
+
     @contextmanager
     def container(
         self, image: str, argv: Sequence[str], env: Mapping[str, str], flags: Sequence[str]
@@ -122,11 +125,14 @@ def _is_running(pid: int) -> bool:
         return False
 
 
-def find_engine(settings: BuildSettings) -> Engine:
+def find_engine(settings: BuildSettings, image: str) -> Engine:
+    """podman and docker keep their images apart, so with both it is the one that has `image`."""
     names = [settings.container_engine] if settings.container_engine else ["podman", "docker"]
-    for name in names:
-        if program := shutil.which(expand_home(name)):
-            return Engine(str(program))
+    engines = [Engine(str(path)) for name in names if (path := shutil.which(expand_home(name)))]
+    if len(engines) > 1:
+        return next((engine for engine in engines if engine.image_id(image)), engines[0])
+    if engines:
+        return engines[0]
     raise PaddockError(
         f'"image" needs a container engine, and {" or ".join(names)} was not found. Install one, '
         'or set "builds.container_engine" in host.yaml.'

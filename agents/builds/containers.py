@@ -37,7 +37,7 @@ def server_command(
     """`env` is the server's whole environment, and `mounts` are the files that it reads."""
     if build.image is None:
         return nullcontext(Launch(argv, env))
-    engine = find_engine(settings)
+    engine = find_engine(settings, build.image)
     binaries = Path(build.bin_folder)
     libraries = binaries.parent / "lib"
     # A system's own libraries must not be laid over the image's.

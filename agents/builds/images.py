@@ -59,14 +59,13 @@ def find_image(name: str, settings: BuildSettings, progress: Progress) -> Image:
     """The image as this host has it. It is pulled only when missing, never refreshed."""
     if not re.fullmatch(r"[A-Za-z0-9][\w./:@-]*", name):
         raise InputError(f'"{name}" is not the name of a container image.')
-    engine = find_engine(settings)
-    inspect = ("image", "inspect", "--format={{.Id}}", name)
-    if found := engine.output(*inspect):
+    engine = find_engine(settings, name)
+    if found := engine.image_id(name):
         return Image(engine, found)
     with tempfile.NamedTemporaryFile() as log:
         pull = [engine.program, "pull", name]
         _, said = follow(pull, os.environ, Path(log.name), f"Pulling {name}", progress)
-    if found := engine.output(*inspect):
+    if found := engine.image_id(name):
         return Image(engine, found)
     cause = " ".join(said.strip().splitlines()[-2:])
     raise PaddockError(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agents.builds.environment import clean_environment, for_trials, set_by_script
 from agents.builds.machine import Host, Machine
-from agents.builds.options import Target
+from agents.builds.options import Target, layered
 from agents.builds.recipes import RECIPES
 from agents.builds.recipes.recipe import Toolchain, compilers_under_root
 from agents.protocol.host_settings import BuildSettings, ToolchainSettings
@@ -51,18 +51,27 @@ def check_toolchain(target: Target, settings: BuildSettings) -> str:
     return "; ".join(parts)
 
 
-def host_workshop(target: Target, settings: BuildSettings) -> Workshop:
+def host_workshop(
+    target: Target, settings: BuildSettings, cmake: Mapping[str, str] | None = None
+) -> Workshop:
+    """`cmake` is a spec's options, which may ask something else of the toolchain."""
     script_env = script_environment(target, settings)
     host = Host(clean_environment() | script_env)
-    named = settings.toolchain(target.backend)
-    toolchain = RECIPES[target.backend].find_toolchain(host, target.arch, named)
+    toolchain = _find(host, target, settings.toolchain(target.backend), cmake or {})
     return Workshop(host, toolchain, script_env)
 
 
-def image_workshop(target: Target, image: Machine) -> Workshop:
+def image_workshop(target: Target, image: Machine, cmake: Mapping[str, str]) -> Workshop:
     """The host's toolchain settings say nothing about what is in an image."""
-    toolchain = RECIPES[target.backend].find_toolchain(image, target.arch, ToolchainSettings())
-    return Workshop(image, toolchain, {})
+    return Workshop(image, _find(image, target, ToolchainSettings(), cmake), {})
+
+
+def _find(
+    machine: Machine, target: Target, named: ToolchainSettings, cmake: Mapping[str, str]
+) -> Toolchain:
+    recipe = RECIPES[target.backend]
+    options = layered(recipe.spelled_out(named.cmake), recipe.spelled_out(cmake))
+    return recipe.find_toolchain(machine, target.arch, named.model_copy(update={"cmake": options}))
 
 
 def script_environment(target: Target, settings: BuildSettings) -> dict[str, str]:

@@ -1,5 +1,5 @@
 # The CPU backend, for a host without a compiler.
-#   docker build -t paddock-cpu -f infra/containers/cpu.Containerfile infra/containers
+#   podman build -t paddock-cpu -f infra/containers/cpu.Containerfile infra/containers
 FROM docker.io/library/debian:12-slim
 
 RUN apt-get update \

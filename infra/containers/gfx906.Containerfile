@@ -1,6 +1,6 @@
 # AMD MI50, MI60 and Radeon VII. ROCm 6.3 is new enough for llama.cpp, and the last release whose
 # rocBLAS has kernels for gfx906.
-#   docker build -t paddock-gfx906 -f infra/containers/gfx906.Containerfile infra/containers
+#   podman build -t paddock-gfx906 -f infra/containers/gfx906.Containerfile infra/containers
 FROM docker.io/rocm/dev-ubuntu-24.04:6.3.4-complete
 
 RUN apt-get update \

@@ -1,5 +1,5 @@
 # Vulkan with Mesa's drivers, for AMD and Intel. NVIDIA's driver comes from the host.
-#   docker build -t paddock-vulkan -f infra/containers/vulkan.Containerfile infra/containers
+#   podman build -t paddock-vulkan -f infra/containers/vulkan.Containerfile infra/containers
 FROM docker.io/library/ubuntu:26.04
 
 RUN apt-get update \

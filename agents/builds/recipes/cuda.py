@@ -35,7 +35,10 @@ def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) ->
     release = re.search(r"release [\d.]+, V([\d.]+)", machine.output(nvcc, "--version") or "")
     if not release:
         raise PaddockError(f'"{nvcc} --version" fails. Reinstall the CUDA toolkit.')
-    _check_arch(machine, nvcc, release[1], arch)
+    # With PTX for an older card, a toolkit serves a card that it does not know.
+    asked = re.findall(r"\d+", settings.cmake.get("CMAKE_CUDA_ARCHITECTURES", ""))
+    for built in [f"sm_{each}" for each in asked] or [arch]:
+        _check_arch(machine, nvcc, release[1], built)
     options = {"CMAKE_CUDA_COMPILER": nvcc, "CUDAToolkit_ROOT": root}
     compilers = find_compilers(machine, arch, settings)
     if settings.cxx:

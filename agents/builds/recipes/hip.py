@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from agents.builds.container_engine import Engine, render_node_flags
 from agents.builds.machine import Machine
@@ -10,6 +11,7 @@ from agents.builds.recipes.recipe import (
     Toolchain,
     find_compilers,
     first_program,
+    has_compilers,
     named_root,
     version_of,
 )
@@ -19,11 +21,12 @@ from agents.system.errors import PaddockError
 # What older llama.cpp accepts. Current llama.cpp asks for 6.3, and says so when configured.
 _OLDEST_ROCM = (6, 1)
 _LIBRARY_FOLDERS = ("lib", "lib64", "lib/*-linux-gnu")
+# Older trees read only the second name.
+_TARGETS = ("GPU_TARGETS", "AMDGPU_TARGETS")
 
 
 def _options(arch: str) -> dict[str, str]:
-    # Older trees read only the second name.
-    return {"GGML_HIP": "ON", "GPU_TARGETS": arch, "AMDGPU_TARGETS": arch}
+    return {"GGML_HIP": "ON", **dict.fromkeys(_TARGETS, arch)}
 
 
 def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) -> Toolchain:
@@ -40,17 +43,39 @@ def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) ->
         raise PaddockError(f"The ROCm in {root} has no clang. Install rocm-llvm.")
     if not _find_library(machine, root, "cmake/hipblas"):
         raise PaddockError(f"The ROCm in {root} has no hipBLAS. Install hipblas-dev.")
-    # A host may build for a sibling of its card, as HSA_OVERRIDE_GFX_VERSION needs.
-    for built in settings.cmake.get("GPU_TARGETS", arch).split(";"):
+    # A build may be for a sibling of the card, as HSA_OVERRIDE_GFX_VERSION needs.
+    targets = settings.cmake.get("CMAKE_HIP_ARCHITECTURES") or settings.cmake.get("GPU_TARGETS")
+    for built in (targets or arch).split(";"):
         _check_rocblas(machine, root, built.partition(":")[0])
-    compilers = find_compilers(machine, arch, settings)
+    compilers = _host_compilers(machine, arch, settings, clang)
+    options, env, folders = {"CMAKE_HIP_COMPILER": clang}, {"ROCM_PATH": root}, [f"{root}/lib"]
+    if Path(root) == Path("/usr"):
+        # A distribution keeps the device libraries beside clang, and ROCM_PATH would hide them.
+        # It is emptied, as the shell or an image may set it. llama.cpp then turns to /opt/rocm,
+        # if there is one, but only after the prefix.
+        options, env, folders = options | {"CMAKE_PREFIX_PATH": root}, {"ROCM_PATH": ""}, []
     return replace(
         compilers,
         versions=(f"HIP {version}", version_of(machine, clang), *compilers.versions),
-        options={"CMAKE_HIP_COMPILER": clang},
-        build_env={"HIP_PATH": root, "ROCM_PATH": root},
-        library_folders=() if root == "/usr" else (f"{root}/lib",),
+        options=options,
+        build_env={"HIP_PATH": root, **env},
+        library_folders=(*folders, *compilers.library_folders),
     )
+
+
+def _host_compilers(
+    machine: Machine, arch: str, settings: ToolchainSettings, clang: str
+) -> Toolchain:
+    """The usual image for gfx906 has no compiler but ROCm's clang, which is not on its PATH."""
+    named = settings.cc, settings.cxx, machine.env.get("CC"), machine.env.get("CXX")
+    if any(named) or has_compilers(machine):
+        return find_compilers(machine, arch, settings)
+    own = settings.model_copy(update={"cc": clang, "cxx": f"{clang}++"})
+    # Its OpenMP library lies where the loader does not look.
+    llvm = str(Path(clang).parent.parent)
+    openmp = machine.find(llvm, "lib/libomp.so") + machine.find(llvm, "lib/*/libomp.so")
+    folders = tuple(str(Path(each).parent) for each in openmp[:1])
+    return replace(find_compilers(machine, arch, own), library_folders=folders)
 
 
 def _find_hipconfig(machine: Machine, settings: ToolchainSettings) -> str:
@@ -90,4 +115,4 @@ def _container_flags(engine: Engine, through_vulkan: bool) -> list[str]:
     return rocm + render_node_flags(engine)
 
 
-RECIPE = Recipe(_options, _find_toolchain, container_flags=_container_flags)
+RECIPE = Recipe(_options, _find_toolchain, synonyms=_TARGETS, container_flags=_container_flags)

@@ -34,12 +34,18 @@ class Recipe:
     """CMake options for an architecture. Architectures with equal options share a build."""
     find_toolchain: Callable[[Machine, str, ToolchainSettings], Toolchain]
     """Raises PaddockError, saying what to install, unless it is fit for the architecture."""
+    synonyms: tuple[str, ...] = ()
+    """CMake options of one meaning, strongest first. Whoever sets one of them sets them all."""
     job_bytes: int = 2 << 30
     """Three times the largest compiler measured (0.65 GB), since forks add heavier kernels."""
     usual_script: Callable[[ToolchainSettings], Path | None] = lambda settings: None
     """The vendor's environment script, for hosts that name none."""
     container_flags: Callable[[Engine, bool], list[str]] = lambda engine, through_vulkan: []
     """What gives a container all of the vendor's cards, for this backend or for Vulkan."""
+
+    def spelled_out(self, options: Mapping[str, str]) -> Mapping[str, str]:
+        said = next((options[name] for name in self.synonyms if name in options), None)
+        return options if said is None else {**options, **dict.fromkeys(self.synonyms, said)}
 
 
 def first_program(machine: Machine, candidates: Iterable[str | None]) -> str | None:
@@ -54,6 +60,10 @@ def find_compilers(machine: Machine, arch: str, settings: ToolchainSettings) -> 
     cc = _compiler(machine, "C", settings.cc or machine.env.get("CC"), *_C_COMPILERS)
     cxx = _compiler(machine, "C++", settings.cxx or machine.env.get("CXX"), *_CXX_COMPILERS)
     return Toolchain((version_of(machine, cc), version_of(machine, cxx)), cc, cxx)
+
+
+def has_compilers(machine: Machine) -> bool:
+    return all(first_program(machine, usual) for usual in (_C_COMPILERS, _CXX_COMPILERS))
 
 
 def version_of(machine: Machine, program: str) -> str:

@@ -31,7 +31,7 @@ def _find_toolchain(machine: Machine, arch: str, settings: ToolchainSettings) ->
     if not cc or not cxx:
         raise PaddockError(
             f"oneAPI's compilers ({' and '.join(names)}) were not found. Install Intel's oneAPI "
-            'Base Toolkit, or set "builds.sycl.script" in host.yaml to its setvars.sh.'
+            'Toolkit, or set "builds.sycl.script" in host.yaml to its setvars.sh.'
         )
     prefixes = {"MKLROOT", "MKL_ROOT", "MKL_DIR", "CMAKE_PREFIX_PATH"}
     if prefixes.isdisjoint([*machine.env, *settings.cmake]):

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from agents.builds.containers import server_command
+from agents.builds.images import find_image
 from agents.builds.pinning import pin_tree
 from agents.engine.server import Server
 from agents.protocol.builds import Build
@@ -78,6 +79,23 @@ def test_each_vendor_gets_its_device_flags(tmp_path, name, backend, card, expect
         assert {"--rm", "--network=host"} <= set(launch.argv)
         assert "--volume=/synthetic/m.gguf:/synthetic/m.gguf:ro" in launch.argv
         assert launch.argv[-4:] == [f"--entrypoint={argv[0]}", "sha256:first", "--port", "0"]
+
+
+@pytest.mark.parametrize("holders", [["docker"], ["podman"], ["podman", "docker"]])
+def test_with_both_engines_the_one_that_has_the_image_is_used(tmp_path, monkeypatch, holders):
+    for name in ("podman", "docker"):
+        (tmp_path / name).mkdir()
+        engine(tmp_path / name, name)
+    for tool in ("cat", "env", "rm", "setsid"):  # So that PATH need hold no real engine.
+        (tmp_path / "podman" / tool).symlink_to(shutil.which(tool))
+    for name in holders:
+        (tmp_path / name / "image").write_text("sha256:first")
+    monkeypatch.setenv("PATH", f"{tmp_path}/podman:{tmp_path}/docker")
+    expected = str(tmp_path / holders[0] / holders[0])
+
+    assert find_image("paddock-sycl", BuildSettings(), Progress()).engine.program == expected
+    with server_command(built(), ["true"], {}, (), (), BuildSettings()) as launch:
+        assert launch.argv[0] == expected
 
 
 def test_the_environment_reaches_the_server_and_not_the_engine(tmp_path):

@@ -1,13 +1,15 @@
 """Recipes against synthetic toolchains: scripts that answer as the vendors' programs do."""
 
 import platform
+import shutil
 
 import pytest
 
 from agents.builds.cache import build_options, ensure_build
+from agents.builds.machine import Host
 from agents.builds.options import Target, native_target, target_for
 from agents.builds.pinning import pin_tree
-from agents.builds.toolchains import check_toolchain, host_workshop
+from agents.builds.toolchains import check_toolchain, host_workshop, image_workshop
 from agents.protocol.builds import BuildRequest, GitSource
 from agents.protocol.devices import Device
 from agents.protocol.host_settings import BuildSettings, ToolchainSettings
@@ -30,7 +32,8 @@ def cuda(root, cublas=True):
 
 
 def rocm(root, version="6.3.42134", kernels="gfx906"):
-    program(root / "bin/hipconfig", f"[ $1 = --version ] && echo {version}")
+    answers = f"--version) echo {version};; -R) echo {root};; *) false;;"
+    program(root / "bin/hipconfig", f"case $1 in {answers} esac")
     program(root / "llvm/bin/clang", "echo AMD clang version 18")
     library = f"lib/rocblas/library/TensileLibrary_lazy_{kernels}.dat"
     write(root, {"lib/cmake/hipblas/hipblas-config.cmake": "", library: ""})
@@ -91,6 +94,69 @@ def test_hip_is_compiled_by_rocms_own_clang(tmp_path):
 
     assert toolchain.options == {"CMAKE_HIP_COMPILER": f"{tmp_path}/llvm/bin/clang"}
     assert toolchain.build_env["HIP_PATH"] == str(tmp_path)
+
+
+class Distribution(Host):
+    """A synthetic ROCm under /usr, laid out as Debian's."""
+
+    def which(self, program):
+        return program if program.startswith("/") else f"/usr/bin/{program}"
+
+    def find(self, folder, pattern):
+        return [f"{folder}/{pattern}"]
+
+    def output(self, *argv):
+        return {"-R": "/usr", "-l": "/usr/lib/llvm-21/bin"}.get(argv[1], "6.4.43484")
+
+
+@pytest.mark.parametrize("env", [{}, {"ROCM_PATH": "/usr"}])
+def test_a_distributions_clang_is_left_to_find_its_device_libraries(env):
+    workshop = image_workshop(Target("hip", "gfx906"), Distribution(env), {})
+
+    assert workshop.toolchain.build_env["ROCM_PATH"] == ""
+    assert workshop.toolchain.options["CMAKE_PREFIX_PATH"] == "/usr"
+    assert workshop.run_env == {}
+
+
+@pytest.mark.parametrize("on_path", [[], ["gcc"]])
+def test_without_gcc_and_gxx_rocms_clang_compiles_it_all(tmp_path, on_path):
+    rocm(tmp_path)
+    shutil.copy(tmp_path / "llvm/bin/clang", tmp_path / "llvm/bin/clang++")
+    write(tmp_path, {"llvm/lib/libomp.so": ""})
+    for name in on_path:
+        program(tmp_path / "bin" / name, "echo Synthetic GCC 99")
+    image = Host({"PATH": f"{tmp_path}/bin", "ROCM_PATH": str(tmp_path)})
+    workshop = image_workshop(Target("hip", "gfx906"), image, {})
+
+    assert workshop.toolchain.cc == f"{tmp_path}/llvm/bin/clang"
+    assert workshop.toolchain.cxx == f"{tmp_path}/llvm/bin/clang++"
+    assert workshop.run_env == {"LD_LIBRARY_PATH": f"{tmp_path}/lib:{tmp_path}/llvm/lib"}
+
+
+@pytest.mark.parametrize("name", ["GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES"])
+def test_rocblas_is_asked_for_the_architecture_that_a_spec_builds_for(tmp_path, name):
+    target, settings = Target("hip", "gfx1032"), rocm(tmp_path, kernels="gfx1030")
+    image = Host({"PATH": "/usr/bin:/bin", "ROCM_PATH": str(tmp_path)})
+
+    assert image_workshop(target, image, {name: "gfx1030"})
+    assert host_workshop(target, settings, {name: "gfx1030"})
+    with pytest.raises(PaddockError, match="no kernels for gfx906"):
+        image_workshop(target, image, {name: "gfx1030;gfx906:xnack-"})
+
+
+@pytest.mark.parametrize("name", ["GPU_TARGETS", "AMDGPU_TARGETS"])
+def test_a_specs_targets_win_under_either_name(name):
+    host = BuildSettings(hip=ToolchainSettings(cmake={"GPU_TARGETS": "gfx900"}))
+    request = REQUEST.model_copy(update={"cmake": {name: "gfx1030"}})
+    options = build_options(request, Target("hip", "gfx1032"), host)
+
+    assert options["GPU_TARGETS"] == options["AMDGPU_TARGETS"] == "gfx1030"
+
+
+def test_an_old_nvcc_may_compile_ptx_for_a_card_that_it_does_not_know(tmp_path):
+    assert host_workshop(
+        Target("cuda", "sm_89"), cuda(tmp_path), {"CMAKE_CUDA_ARCHITECTURES": "86"}
+    )
 
 
 def test_a_fit_toolchain_is_described_and_its_libraries_reach_the_trials(tmp_path):
