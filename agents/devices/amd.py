@@ -40,6 +40,8 @@ _NAMES = {
 
 def find(host_name: str, cards: Sequence[DrmCard], root: Path) -> Discovery:
     own = [card for card in cards if card.accessible and card.driver == "amdgpu"]
+    for card in own:
+        card.wake()  # Its limits are read once, and stored with every result.
     readers = _readers(host_name, own, root)
     unseen = (
         f"ROCm does not see {reader.device.model} at {reader.device.pci_address}, so only Vulkan "
@@ -100,6 +102,7 @@ class AmdReader:
 
     def read(self, server_pids: Collection[int] = ()) -> Reading:
         folder, hwmon = self._folder, self._hwmon
+        self._card.wake()
         blob = read_bytes(f"{folder}/gpu_metrics")
         metrics = parse_metrics(blob, vega_20=self._card.device_id in _VEGA_20)
         temperatures = read_temperatures(self._thermometers) or metrics.temperatures

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,13 @@ class DrmCard:
     def accessible(self) -> bool:
         """A container's sysfs shows the cards that were not passed to it too."""
         return self.render_node is None or os.access(self.render_node, os.R_OK | os.W_OK)
+
+    def wake(self) -> None:
+        """Opening an idle card wakes it for some seconds. Asleep, amdgpu refuses every sensor."""
+        status = read_text(f"{self.folder}/power/runtime_status")
+        if self.render_node and status in ("suspended", "suspending"):
+            with suppress(OSError):
+                os.close(os.open(self.render_node, os.O_RDWR))
 
     def lost(self) -> str | None:
         """Asked only when the sensors are silent: it wakes a sleeping card."""

@@ -33,18 +33,29 @@ _QUERY = struct.Struct("<QIIQ16x")
 # class, instance, page size, total, used
 _REGION = struct.Struct("<HHIQQ64x")
 _VRAM_CLASS = 1
-
-
 _VENDOR_ID = 0x8086
+# DG1, Alchemist and Ponte Vecchio. Every later discrete card is on the xe driver.
+_DISCRETE_ON_I915 = ("0b6", "0bd", "490", "4f8", "569", "56a", "56b", "56c")
+_USUAL_INTEGRATED_ADDRESS = "0000:00:02."
 
 
 def find(host_name: str, cards: Sequence[DrmCard], root: Path) -> Discovery:
-    # Level Zero counts the GPUs on Intel's other drivers too.
-    ranked = enumerate(card for card in cards if card.accessible and card.vendor_id == _VENDOR_ID)
+    own = [card for card in cards if card.accessible and card.vendor_id == _VENDOR_ID]
+    # Level Zero's order, in which cards on i915 count too. It drops an integrated GPU that is too
+    # old for it before it applies the mask, which moves no card as long as those come last.
+    ranked = enumerate(sorted(own, key=_is_integrated))
     readers = (
         IntelReader(host_name, card, rank, root) for rank, card in ranked if card.driver == "xe"
     )
     return Discovery(tuple(readers), closed_to_us(cards, "xe"))
+
+
+def _is_integrated(card: DrmCard) -> bool:
+    if card.driver != "xe":
+        return not f"{card.device_id:04x}".startswith(_DISCRETE_ON_I915)
+    if vram := query_vram(card.render_node):
+        return vram.total_bytes == 0
+    return card.pci_address.startswith(_USUAL_INTEGRATED_ADDRESS)
 
 
 class IntelReader:

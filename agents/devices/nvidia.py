@@ -39,6 +39,7 @@ _MEMORY_TEMPERATURE, _SHUTDOWN_MARGIN, _SLOWDOWN_MARGIN = 82, 193, 194
 _VALUE_MEMBERS = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
 _LOST = {15: "it has fallen off the bus", 16: "it needs a reset"}
 _VENDOR_ID = 0x10DE
+_MOUNTED_DRIVER = "usr/local/nvidia/lib64"
 _NO_LIBRARY, _NO_DRIVER, _MISMATCH = 12, 9, 18
 
 
@@ -65,7 +66,12 @@ class Activity:
 
 def find(host_name: str, cards: Sequence[DrmCard], root: Path) -> Discovery:
     readers, problems = _readers(host_name, root)
-    if not readers and not problems:
+    if not readers and not problems and (root / _MOUNTED_DRIVER / "libnvidia-ml.so.1").exists():
+        problems = [
+            f"NVIDIA's driver is mounted in /{_MOUNTED_DRIVER}, as on GKE, and NVML does not "
+            "start. Put that folder on LD_LIBRARY_PATH before starting Paddock."
+        ]
+    elif not readers and not problems:
         problems = [_no_nvml(card) for card in cards if card.vendor_id == _VENDOR_ID]
     return Discovery(tuple(readers), tuple(problems))
 

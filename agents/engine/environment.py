@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
+from agents.devices.driver_libraries import driver_folders
 from agents.models.libllama import build_holds_text
 from agents.protocol.builds import Build
 from agents.system import folders
@@ -23,7 +24,7 @@ def server_environment(build: Build, *additions: Mapping[str, str]) -> dict[str,
     # A home of its own has no llama.cpp config.ini, yet keeps the drivers' shader caches.
     home = folders.cache() / "server-home"
     home.mkdir(parents=True, exist_ok=True)
-    # LD_LIBRARY_PATH is not inherited: it would load some other build's libllama.
+    # Of LD_LIBRARY_PATH only the driver is inherited: the rest might hold another libllama.
     env = {"PATH": os.environ.get("PATH", os.defpath), "LANG": "C.UTF-8", **build.run_env}
     env |= {"HOME": str(home), "XDG_CONFIG_HOME": str(home / ".config")}
     for addition in additions:
@@ -34,6 +35,8 @@ def server_environment(build: Build, *additions: Mapping[str, str]) -> dict[str,
 def library_path(build: Build, *additions: Mapping[str, str]) -> dict[str, str]:
     """A path outranks the binary's own, so the libraries that were hashed go in front of it."""
     paths = [source.get("LD_LIBRARY_PATH", "") for source in (*additions, build.run_env)]
+    if build.image is None:
+        paths += driver_folders(build.backend)
     listed = (folder for path in (*build.library_folders, *paths) for folder in path.split(":"))
     return {"LD_LIBRARY_PATH": ":".join(filter(None, dict.fromkeys(listed)))} if any(paths) else {}
 

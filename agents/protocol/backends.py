@@ -20,6 +20,8 @@ class BackendFacts:
     """Variables that a spec may not set: they move the server off its card, or let it spill."""
     locates: tuple[str, ...] = ()
     """Variables that say where its toolchain is, and so reach a build from the user's shell."""
+    driver_libraries: Mapping[str, str] = field(default_factory=dict)
+    """What a trial loads that no toolchain brings, each with how to get it."""
 
 
 _INTEL_FAMILIES = "dg1|dg2|acm|ats|pvc|bmg|tgl|rkl|adl|rpl|mtl|arl|lnl|ptl|wcl|nvl|cri|xe|intel"
@@ -32,6 +34,7 @@ BACKENDS = {
         archs=r"sm_\d{2,3}[af]?",
         compiles_for_arch=True,
         locates=("CUDA_HOME", "CUDA_PATH"),
+        driver_libraries={"libcuda.so.1": "NVIDIA's whole driver (on Debian, libcuda1)"},
         pins={"CUDA_VISIBLE_DEVICES": "{cards}"},
         reserved="CUDA_DEVICE_ORDER CUDA_VISIBLE_DEVICES GGML_CUDA_DEVICES "
         "GGML_CUDA_ENABLE_UNIFIED_MEMORY",
@@ -49,8 +52,13 @@ BACKENDS = {
         "SYCL",
         "intel",
         archs=rf"sycl|({_INTEL_FAMILIES})[-_a-z0-9]*",
+        driver_libraries={
+            "libze_loader.so.1": "Level Zero's loader (libze1)",
+            "libze_intel_gpu.so.1": "Intel's compute runtime (libze-intel-gpu1)",
+        },
         pins={
-            "ZE_ENABLE_PCI_ID_DEVICE_ORDER": "1",
+            # Discrete cards then come first, whether or not the runtime knows the integrated GPU.
+            "ZE_ENABLE_PCI_ID_DEVICE_ORDER": "0",
             "ZE_AFFINITY_MASK": "{cards}",
             "ONEAPI_DEVICE_SELECTOR": "level_zero:{ranks}",
             # Without it, llama.cpp takes all of the memory to be free.
@@ -66,6 +74,7 @@ BACKENDS = {
         "Vulkan",
         archs="vulkan",
         locates=("VULKAN_SDK",),
+        driver_libraries={"libvulkan.so.1": "Vulkan's loader (libvulkan1)"},
         reserved="DRI_PRIME GGML_DISABLE_VULKAN GGML_VK_ALLOW_SYSMEM_FALLBACK "
         "GGML_VK_PREFER_HOST_MEMORY GGML_VK_VISIBLE_DEVICES MESA_VK_DEVICE_SELECT",
     ),

@@ -2,13 +2,16 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from agents.builds.options import Target
-from agents.builds.toolchains import check_toolchain
+from agents.builds.toolchains import check_toolchain, script_environment
 from agents.devices.diagnosis import GuardStatus, diagnose
 from agents.devices.discovery import discover
+from agents.devices.driver_libraries import check_driver, driver_folders
 from agents.devices.reader import DeviceReader, Reading, read_in_time
+from agents.protocol.backends import BACKENDS
 from agents.protocol.devices import Device
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.selectors import matches
@@ -20,7 +23,7 @@ from agents.system.frozen import Frozen
 _SYSTEM_CONFIG = Path("/etc/llama.cpp/config.ini")
 
 
-class Toolchain(Frozen):
+class Check(Frozen):
     works: bool
     detail: str
 
@@ -28,7 +31,9 @@ class Toolchain(Frozen):
 class DeviceReport(Device):
     reading: Reading
     guards: tuple[GuardStatus, ...]
-    toolchain: Toolchain | None = None
+    toolchain: Check | None = None
+    driver_libraries: Check | None = None
+    """None where the toolchain brings them all."""
 
 
 class HostReport(Frozen):
@@ -57,6 +62,7 @@ def host_report(host: HostSettings, *, with_toolchains: bool) -> HostReport:
                 reading=read_in_time(reader),
                 guards=diagnose(reader),
                 toolchain=_toolchain(reader, host) if with_toolchains else None,
+                driver_libraries=_driver(reader.device, host) if with_toolchains else None,
             )
             for reader in found.readers
         ),
@@ -73,9 +79,23 @@ def _service_problems(host: HostSettings, devices: Sequence[Device]) -> Iterator
                 yield f"Service {service.name} runs {program}, which was not found."
 
 
-def _toolchain(reader: DeviceReader, host: HostSettings) -> Toolchain:
+def _toolchain(reader: DeviceReader, host: HostSettings) -> Check:
     target = Target(reader.device.backend, reader.device.arch)
     try:
-        return Toolchain(works=True, detail=check_toolchain(target, host.builds))
+        return Check(works=True, detail=check_toolchain(target, host.builds))
     except PaddockError as error:
-        return Toolchain(works=False, detail=str(error))
+        return Check(works=False, detail=str(error))
+
+
+def _driver(device: Device, host: HostSettings) -> Check | None:
+    if not BACKENDS[device.backend].driver_libraries:
+        return None
+    scripted = None
+    with suppress(PaddockError):  # The toolchain's check says what is wrong with the script.
+        env = script_environment(Target(device.backend, device.arch), host.builds)
+        scripted = env.get("LD_LIBRARY_PATH")
+    path = ":".join(filter(None, [scripted, *driver_folders(device.backend)]))
+    try:
+        return Check(works=True, detail=check_driver(device.backend, path))
+    except PaddockError as error:
+        return Check(works=False, detail=str(error))

@@ -52,9 +52,10 @@ def print_diagnosis(page: Page, report: "HostReport") -> None:
         facts += [f"{figures.size(device.vram_bytes)} VRAM"] * bool(device.vram_bytes)
         facts += [f"driver {device.driver}"] * bool(device.driver)
         page.heading(f"{device.model} ({device.id}): {', '.join(facts)}")
-        rows: list[Row] = []
-        if device.toolchain:
-            rows.append(["toolchain", _works(device.toolchain.works), device.toolchain.detail])
+        checks = {"toolchain": device.toolchain, "driver libraries": device.driver_libraries}
+        rows: list[Row] = [
+            [name, _works(check.works), check.detail] for name, check in checks.items() if check
+        ]
         for guard in device.guards:
             detail = guard.detail + (f". {guard.fix}" if guard.fix else "")
             rows.append([guard.guard, _works(guard.works), detail])

@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import shutil
 import struct
 
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 
 from agents.devices.amd_kfd import kfd_nodes
 from agents.devices.amd_metrics import Metrics, parse_metrics
+from agents.devices.diagnosis import diagnose
 from agents.devices.discovery import discover
 from agents.guards.throttle import faults
 from tests.agents.devices.synthetic_host import add_card, add_process, link, vega_20_metrics, write
@@ -183,3 +186,30 @@ def test_a_card_that_cannot_be_opened_is_left_out_with_the_fix(tmp_path):
     found = discover("lab", tmp_path)
     assert len(found.readers) == 1
     assert '"render"' in found.problems[0]
+
+
+def test_a_sleeping_card_is_woken_and_not_called_broken(captures, tmp_path, monkeypatch):
+    """A real RX 7600S's tree. Its sleep is synthetic, after amdgpu's: EBUSY until it is opened."""
+    shutil.copytree(captures / "amd/rx7600s-sysfs", tmp_path / "sys/class/drm")
+    (card,) = tmp_path.glob("sys/class/drm/card*/device")
+    write(card, {"drm/renderD128/dev": "", "power/runtime_status": "active"})
+    write(tmp_path, {"dev/dri/renderD128": ""})
+    awake = discover("lab", tmp_path).readers[0]
+    device, guards = awake.device, diagnose(awake)
+    status, real_open = card / "power/runtime_status", os.open
+
+    def as_amdgpu(path, *arguments, **options):
+        name = os.fspath(path).rpartition("/")[2]
+        if name == "renderD128":
+            status.write_text("active")
+        sensor = name.startswith(("temp", "freq", "power1", "pp_", "gpu_"))
+        if sensor and not name.endswith("_label") and status.read_text() == "suspended":
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        return real_open(path, *arguments, **options)
+
+    monkeypatch.setattr(os, "open", as_amdgpu)
+    status.write_text("suspended")
+    reader = discover("lab", tmp_path).readers[0]
+    assert reader.device == device and device.power_limit_w == 95
+    status.write_text("suspended")
+    assert diagnose(reader) == guards and guards[0].works and guards[1].works

@@ -1,12 +1,15 @@
 import csv
 import fcntl
+from collections import namedtuple
 
 import pytest
 
 from agents.devices.diagnosis import diagnose
 from agents.devices.discovery import discover
+from agents.devices.pinning import pin
 from agents.guards.throttle import faults
 from tests.agents.devices.synthetic_host import add_card, add_process, link, xe_ioctl
+from tests.agents.devices.test_pinning import build
 
 MIB = 1 << 20
 THROTTLE = "tile0/gt0/freq0/throttle"
@@ -47,7 +50,36 @@ def test_a_synthetic_ioctl_reply_with_a_real_b70s_sizes(captures, tmp_path, monk
     assert (reader.device.model, reader.device.arch) == ("Intel Arc Pro B70", "bmg-g31")
     assert reader.device.vram_bytes == 32656 * MIB
     assert reader.read().memory_used_bytes // MIB == 23997
-    assert reader.traits.selector == "1", "Level Zero counts the integrated GPU"
+
+
+def as_the_runtime_chooses(known, env):
+    """Intel's compute runtime: it sorts the GPUs that it knows, and then applies the mask."""
+    by_address = env["ZE_ENABLE_PCI_ID_DEVICE_ORDER"] != "0"
+    order = sorted(known, key=lambda gpu: (gpu.integrated and not by_address, gpu.address))
+    return [gpu.address for n, gpu in enumerate(order) if str(n) == env["ZE_AFFINITY_MASK"]]
+
+
+Gpu = namedtuple("Gpu", "driver id address integrated")
+UHD_630 = Gpu("i915", "3E92", "0000:00:02.0", True)
+UHD_770 = Gpu("i915", "A780", "0000:00:02.0", True)
+LUNAR_LAKE = Gpu("xe", "64A0", "0000:00:02.0", True)
+A380 = Gpu("i915", "56A5", "0000:05:00.0", False)
+B70S = [Gpu("xe", "E223", f"0000:0{bus}:00.0", False) for bus in (3, 7)]
+
+
+@pytest.mark.parametrize(
+    ("known", "dropped"),
+    [([], [UHD_630]), ([UHD_770], []), ([LUNAR_LAKE], []), ([A380], [UHD_630]), ([], [])],
+)
+def test_the_mask_names_the_card_whatever_is_beside_it(tmp_path, known, dropped):
+    for number, gpu in enumerate([*dropped, *known, *B70S]):
+        add_card(tmp_path, number, gpu.driver, f"8086:{gpu.id}", gpu.address)
+    *readers, _ = discover("lab", tmp_path).readers
+
+    assert len(readers) == 2 + (LUNAR_LAKE in known)
+    for reader in readers:
+        env = pin([reader], build("sycl"), None).env
+        assert as_the_runtime_chooses([*known, *B70S], env) == [reader.device.pci_address]
 
 
 def test_a_kernel_that_hides_used_memory_leaves_what_processes_show(tmp_path, monkeypatch):

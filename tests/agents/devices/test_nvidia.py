@@ -104,6 +104,12 @@ def test_a_version_mismatch_is_reported_with_its_fix_and_leaves_the_cpu(card, tm
     assert "Reboot" in found.problems[0]
 
 
+def test_a_mounted_driver_that_is_off_the_path_is_pointed_out(tmp_path):
+    (folder := tmp_path / "usr/local/nvidia/lib64").mkdir(parents=True)
+    (folder / "libnvidia-ml.so.1").touch()
+    assert "on LD_LIBRARY_PATH" in discover("lab", tmp_path).problems[0]
+
+
 def test_a_card_without_nvidias_driver_is_reported(tmp_path):
     assert discover("lab", tmp_path).problems == ()
     add_card(tmp_path, 0, "nouveau", "10DE:27B8", "0000:01:00.0")
