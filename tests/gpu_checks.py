@@ -36,7 +36,7 @@ from agents.system.errors import PaddockError
 from agents.system.progress import Progress
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
-from agents.trial.memory_check import memory_needed
+from agents.trial.memory_check import floors_by_llama_cpp, memory_needed
 from agents.trial.preflight import make_ready
 from agents.trial.refusals import check
 from orchestrator.render.terminal.live import LiveProgress
@@ -54,6 +54,9 @@ from tests.support.tiny_models import write_tiny_model
 from tests.support.vendor_tools import Unavailable, vendor_view
 
 MIB = 1 << 20
+
+# More than a driver keeps for itself: CUDA took 600 MiB on an H100.
+_DRIVER_BYTES = 1 << 30
 
 
 class Checks:
@@ -112,7 +115,7 @@ class Checks:
         evidence = f"{drafted} drafted; layers {offloaded}; VRAM {idle // MIB} → {peak // MIB} MiB"
         return drafted and (on_card or self.device.backend == "cpu"), evidence
 
-    def memory_estimate_is_within_a_tenth(self):
+    def memory_floor_is_just_under_what_is_used(self):
         config = self.plain
         if not self.has_own_model:
             # A tiny model's heads are too narrow for CUDA's flash attention, and no real one's are.
@@ -120,9 +123,31 @@ class Checks:
             config = config.model_copy(update={"model": ModelRequest(path=str(path))})
         used = self._attempt(config).telemetry.peak_memory_bytes
         ready = make_ready(config, self.hardware, self.progress)
-        expected = memory_needed(self._trial(config), ready).total_bytes
-        evidence = f"estimated {expected // MIB} MiB, used {(used or 0) // MIB} MiB"
-        return used and abs(expected / used - 1) <= 0.1, evidence
+        trial = self._trial(config)
+        need = memory_needed(trial, ready)
+        floors = floors_by_llama_cpp(trial, ready, need) or [need.floor]
+        least = sum(floor.total_bytes for floor in floors)
+        evidence = f"at least {least // MIB} MiB, used {(used or 0) // MIB} MiB"
+        return used and least <= used <= least + _DRIVER_BYTES, evidence
+
+    def a_model_larger_than_the_free_memory_is_placed_and_runs(self):
+        free = read_in_time(self.reader).memory_free_bytes
+        if self.device.backend == "cpu" or not free:
+            raise Unavailable("it needs a card that says how much is free")
+        path = write_shaped_model(self.scratch / "moe.gguf", SHAPES["qwen3-moe"])
+        # Room for half of it, whatever the card.
+        margin = max(1024, (free - path.stat().st_size // 2 - _DRIVER_BYTES) // MIB)
+        plan = self._plan(
+            models={"target": {"path": str(path)}},
+            base={"model": "target"},
+            configs={"placed": {"flags": {"fit-target": margin}}},
+            workloads={"own": {"prompt_tokens": 64, "tokens": 16, "per_round": 1}},
+            rounds=1,
+        )
+        report = self._drive(self._submit(plan))
+        said = [note for note in report.notes if "llama.cpp chose" in note]
+        states = {attempt.state for attempt in report.attempts}
+        return said and "ok" in states, f"{said} {states} {report.results[0].reason}"
 
     def huge_context_is_refused_and_the_next_trial_runs(self):
         flags = self.plain.flags | {"ctx-size": str(2**30), "parallel": str(2**18)}

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from agents.builds.binaries import (
+    FITTER,
     PROGRAMS,
     Binaries,
     inspect_binaries,
@@ -96,7 +97,7 @@ def write_copy(source: BinSource, copy: Path, progress: Progress) -> bool:
     """False if the folder is no longer what was pinned."""
     if not (original := in_place(source, progress)):
         return False
-    programs = [p for name in PROGRAMS if (p := original.folder / name).is_file()]
+    programs = [p for name in (*PROGRAMS, FITTER) if (p := original.folder / name).is_file()]
     needed = {program: linked(program, original.library_path) for program in programs}
     libraries = {path for own in needed.values() for path in own.values() if path}
     libraries = {*filter(is_library, libraries), *original.libraries}

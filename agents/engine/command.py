@@ -26,8 +26,22 @@ def server_arguments(
     context_tokens: int,
     slots: int = 1,
 ) -> list[str]:
-    settings = settings_of(config.flags)
     _check_speculation_types(config, dialect)
+    flags = server_flags(config, prepared, dialect, device_names, context_tokens, slots)
+    flags |= {"host": "127.0.0.1", "port": "0"}
+    program = str(Path(prepared.build.bin_folder) / "llama-server")
+    return [program, *(word for item in spelled_out(flags) for word in dialect.render(*item))]
+
+
+def server_flags(
+    config: Config,
+    prepared: Prepared,
+    dialect: Dialect,
+    device_names: Sequence[str],
+    context_tokens: int,
+    slots: int,
+) -> dict[str, FlagValue]:
+    settings = settings_of(config.flags)
     flags: dict[str, FlagValue] = {"model": prepared.model.path}
     if prepared.draft:
         flags["spec-draft-model"] = prepared.draft.path
@@ -36,9 +50,7 @@ def server_arguments(
     for setting, value in (pins | _pins(prepared, dialect, device_names)).items():
         if setting not in settings and dialect.has(setting):
             flags[setting] = value
-    flags |= {"host": "127.0.0.1", "port": "0"}
-    program = str(Path(prepared.build.bin_folder) / "llama-server")
-    return [program, *(word for item in spelled_out(flags) for word in dialect.render(*item))]
+    return flags
 
 
 def context_tokens_for(config: Config, points: Sequence[Point], concurrency: int = 1) -> int:

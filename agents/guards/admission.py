@@ -1,6 +1,6 @@
 """Refuses a config that clearly can't fit. One that may fit is tried."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from agents.devices.reader import DeviceReader, read_in_time
 from agents.guards.findings import mib
@@ -12,14 +12,14 @@ _SYSTEM_RESERVE_BYTES = 1 << 30
 
 
 def admit(
-    floor_bytes: int,
-    expected_bytes: int,
-    breakdown: str,
+    floor: Mapping[str, int],
     used_before_bytes: int | None,
     readers: Sequence[DeviceReader],
     settings: GuardSettings,
+    advice: str,
 ) -> None:
-    """`floor_bytes` is what the config can't do without; `breakdown` says what that is."""
+    """`floor` is the bytes of each thing that the config can't do without."""
+    floor_bytes = sum(floor.values())
     free_bytes = headroom_bytes = 0
     for reader in readers:
         free = read_in_time(reader).memory_free_bytes
@@ -37,13 +37,10 @@ def admit(
     elif floor_bytes + headroom_bytes <= free_bytes:
         return
     else:
-        probably = f", probably {mib(expected_bytes)}" if expected_bytes > floor_bytes else ""
-        need = (
-            f"needs at least {mib(floor_bytes)}{probably} ({breakdown}), "
-            f"and {mib(headroom_bytes)} of headroom"
-        )
+        parts = ", ".join(f"{name} {mib(size)}" for name, size in floor.items() if size)
+        need = f"needs at least {mib(floor_bytes)} ({parts}), and {mib(headroom_bytes)} of headroom"
     where = " and ".join(reader.device.model for reader in readers)
     raise PaddockError(
         f"This config can't fit: it {need}, but there are {mib(free_bytes)} free on {where}. "
-        "Use a smaller context or quantisation, or free some memory."
+        f"{advice}"
     )

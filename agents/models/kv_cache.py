@@ -36,6 +36,11 @@ def cache_is_understood(header: Header) -> bool:
     return header.architecture in _UNDERSTOOD
 
 
+def rolls_back(header: Header) -> bool:
+    """Other recurrent models are put back from a checkpoint in the host's RAM."""
+    return (header.architecture or "").startswith(("qwen35", "nemotron_h"))
+
+
 def block_cache(header: Header, block: int, tensors: Collection[str]) -> BlockCache:
     """`tensors` are the block's own, named without their `blk.N.`."""
     recurrent = any(name.startswith("ssm_") for name in tensors)

@@ -17,9 +17,9 @@ def build_knows_architecture(bin_folder: Path, architecture: str) -> bool | None
     return _library_holds(bin_folder, architecture.encode() + b"\0")
 
 
-def build_keeps_all_logits(bin_folder: Path) -> bool:
-    """Newer builds keep room only for the logits that are asked for, and log that limit."""
-    return _library_holds(bin_folder, b"n_outputs_max") is False
+def build_rolls_states_back(bin_folder: Path) -> bool:
+    """Newer builds keep a recurrent state for each drafted token, and log how many."""
+    return _library_holds(bin_folder, b"n_rs_seq") is True
 
 
 def build_holds_text(folders: Sequence[Path], text: bytes) -> bool | None:

@@ -1,20 +1,15 @@
-"""How much of a device's memory a config will take, from the headers alone."""
+"""The memory that a config's weights and cache take, from the headers alone."""
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from agents.models.gguf_file import Tensor
 from agents.models.header import Header
-from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood
+from agents.models.kv_cache import BlockCache, block_cache, cache_is_understood, rolls_back
 from agents.models.tensor_types import tensor_types
 from agents.protocol.tensor_placement import Override
 
-_MIB = 1 << 20
-# The driver's context and kernels, which no header shows, as measured with CUDA on an H100.
-_GPU_RUNTIME_BYTES = 600 * _MIB
-# About what llama-server holds beside its buffers, with a small vocabulary.
-_CPU_RUNTIME_BYTES = 30 * _MIB
 # llama.cpp rounds each slot's cache up to this.
 _CELL_PADDING = 256
 _BLOCK_TENSOR = re.compile(r"blk\.(\d{1,9})\.(.+)", re.ASCII)
@@ -42,9 +37,23 @@ class ServingShape:
     embedded_mtp: bool = False
     """Whether `draft-mtp` runs the target's own head."""
     swa_full: bool = False
-    flash_attention: bool = True
-    all_logits: bool = False
-    """Whether the build keeps room for the logits of a whole micro-batch, as older ones do."""
+    rollback_tokens: int = 0
+    """For how many drafted tokens a recurrent block keeps a copy of its state."""
+
+
+@dataclass(frozen=True)
+class Floor:
+    """With less free than their sum, a config can't fit."""
+
+    weights: int
+    cache: int
+    speculation: int = 0
+    """A drafter's weights, and the recurrent states that a rejected draft is rolled back to."""
+    buffers: int = 0
+
+    @property
+    def total_bytes(self) -> int:
+        return sum(astuple(self))
 
 
 @dataclass(frozen=True)
@@ -52,17 +61,15 @@ class MemoryEstimate:
     weights_bytes: int
     kv_bytes: int
     drafter_bytes: int
-    """Its weights, cache and compute buffer."""
-    overhead_bytes: int
-    floor_bytes: int
-    """A lower bound: with less free than this, the config can't fit."""
+    """Its weights and cache."""
+    floor: Floor
     host_floor_bytes: int
-    """The same for the RAM of a card's host: the weights and cache that its CPU works on."""
+    """The floor of the RAM of a card's host: the weights and cache that its CPU works on."""
 
     @property
     def total_bytes(self) -> int:
-        """The best guess."""
-        return self.weights_bytes + self.kv_bytes + self.drafter_bytes + self.overhead_bytes
+        """Without compute buffers and the driver's own, which no header shows."""
+        return self.weights_bytes + self.kv_bytes + self.drafter_bytes
 
 
 @dataclass(frozen=True)
@@ -81,26 +88,24 @@ def estimate_memory(target: Header, drafter: Header | None, shape: ServingShape)
         shape = replace(shape, gpu_layers=None, draft_gpu_layers=None, kv_on_device=True)
         shape = replace(shape, overrides=(), draft_overrides=())
     model = _Placed(target, shape)
-    floor_bytes, host_floor_bytes = model.floor_bytes(), model.host_floor_bytes()
+    floor, host_floor_bytes = model.floor(), model.host_floor_bytes()
     drafter_bytes = 0
     if drafter:
         # The drafter's cache types have flags of their own, so its cache is not in the floor.
         own = replace(shape, gpu_layers=shape.draft_gpu_layers, embedded_mtp=True)
-        own = replace(own, overrides=shape.draft_overrides)
+        own = replace(own, overrides=shape.draft_overrides, rollback_tokens=0)
         draft = _Placed(drafter, replace(own, cache_type_k="f16", cache_type_v="f16"))
-        drafter_bytes = draft.weights_bytes() + draft.kv_bytes() + draft.compute_bytes()
+        drafter_bytes = draft.weights_bytes() + draft.kv_bytes()
         # On the host, two mappings of one file share their pages.
         if shape.on_gpu or drafter.path != target.path:
-            floor_bytes += draft.floor_bytes(with_cache=False)
+            floor = replace(floor, speculation=floor.speculation + draft.floor().weights)
         if drafter.path != target.path:
             host_floor_bytes += draft.host_floor_bytes(with_cache=False)
-    runtime_bytes = _GPU_RUNTIME_BYTES if shape.on_gpu else _CPU_RUNTIME_BYTES
     return MemoryEstimate(
         weights_bytes=model.weights_bytes(),
         kv_bytes=model.kv_bytes(),
         drafter_bytes=drafter_bytes,
-        overhead_bytes=model.compute_bytes() + runtime_bytes,
-        floor_bytes=floor_bytes,
+        floor=floor,
         host_floor_bytes=host_floor_bytes,
     )
 
@@ -147,37 +152,14 @@ class _Placed:
             if window and not shape.swa_full:
                 cells = min(cells, _padded(window + shape.ubatch))
             total += cells * self._bytes_per_token(block, unknown_type=2) + block.cache.state_bytes
-        return int(total * shape.slots)
+        return int(total * shape.slots) + self._rollback_bytes()
 
-    def compute_bytes(self) -> int:
-        """The most that one micro-batch holds at once. Its blocks reuse each other's room."""
-        if not self._layers:
-            return 0
-        header, shape = self._header, self._shape
-        cells = _padded(shape.context_tokens // shape.slots)
-        tokens = min(shape.ubatch, shape.context_tokens)
-        width = header.integer("{arch}.embedding_length") or 0
-        inner = 3 * _largest(header, "feed_forward_length")
-        if experts := _largest(header, "expert_used_count"):
-            each = 3 * _largest(header, "expert_feed_forward_length") or inner
-            inner = experts * (each + width)
-        if not shape.flash_attention:
-            inner = max(inner, cells * _largest(header, "attention.head_count"))
-        if shape.all_logits:
-            inner = max(inner, header.vocabulary_size or 0)
-        mask_bytes = tokens * cells * (2 if shape.flash_attention else 4)
-        return max(4 * tokens * inner, self._unpacked_bytes()) + 4 * tokens * 5 * width + mask_bytes
-
-    def _unpacked_bytes(self) -> int:
-        """On a card, flash attention reads one block's quantised cache through a 16-bit copy."""
+    def _rollback_bytes(self) -> int:
         shape = self._shape
-        if not (shape.on_gpu and shape.flash_attention):
-            return 0
-        keys, values = (kind.lower() != "f16" for kind in (shape.cache_type_k, shape.cache_type_v))
-        sizes = (keys * b.cache.key_values + values * b.cache.value_values for b in self._offloaded)
-        return 2 * shape.context_tokens * max(sizes, default=0)
+        blocks = self._offloaded if shape.kv_on_device and rolls_back(self._header) else ()
+        return shape.rollback_tokens * shape.slots * sum(b.cache.state_bytes for b in blocks)
 
-    def floor_bytes(self, *, with_cache: bool = True) -> int:
+    def floor(self) -> Floor:
         """Only what every build puts on the device, whatever the flags that are not known here."""
         shape = self._shape
         blocks = [block for block in self._offloaded if not block.is_mtp]
@@ -187,9 +169,8 @@ class _Placed:
             tensors += self._output()
         stay = [tensor for tensor in tensors if not self._sent_to_host(tensor)]
         weights_bytes = 0 if shape.overrides is None else _size(stay)
-        return weights_bytes + self._least_cache_bytes(
-            blocks if with_cache and shape.kv_on_device else []
-        )
+        cache_bytes = self._least_cache_bytes(blocks if shape.kv_on_device else [])
+        return Floor(weights_bytes, cache_bytes, self._rollback_bytes())
 
     def host_floor_bytes(self, *, with_cache: bool = True) -> int:
         """Experts count in full: those that don't fit would be read from disk while it is timed."""
@@ -219,6 +200,7 @@ class _Placed:
             sum(
                 min(cells, block.cache.window_tokens or cells)
                 * self._bytes_per_token(block, unknown_type=0)
+                + block.cache.state_bytes * self._shape.slots
                 for block in blocks
             )
         )
@@ -234,12 +216,6 @@ class _Placed:
         key = sizes.get(self._shape.cache_type_k.lower(), unknown_type)
         value = sizes.get(self._shape.cache_type_v.lower(), unknown_type)
         return block.cache.key_values * key + block.cache.value_values * value
-
-
-def _largest(header: Header, key: str) -> int:
-    """Some architectures give a value for each block."""
-    key = f"{{arch}}.{key}"
-    return max([0, *(header.integers(key) or [header.integer(key) or 0])])
 
 
 def _without_tables(tensors: list[Tensor]) -> list[Tensor]:

@@ -101,6 +101,8 @@ class Prepared(Frozen):
     file_sha256: dict[str, str] = Field(default_factory=dict)
     clamped: tuple[str, ...] = ()
     """Each setting that llama.cpp would run with another value, and the way out."""
+    placement: dict[str, FlagValue] | None = Field(default=None, exclude_if=lambda v: v is None)
+    """The flags that llama-fit-params chose, if it was asked; none if everything fits."""
 
 
 class Survey(Frozen):

@@ -51,6 +51,8 @@ class PrepareJob(Frozen):
     """By the id that the answer should carry."""
     points: dict[int, tuple[Point, ...]] = Field(default_factory=dict)
     """What each config will be asked, by the same id."""
+    unsettled: frozenset[int] = frozenset()
+    """Those that no host has prepared yet. Only they may be given a placement."""
 
 
 class RoundJob(Frozen):

@@ -85,6 +85,28 @@ def spelled_out(flags: Mapping[str, FlagValue]) -> Iterator[tuple[str, FlagValue
             yield name, value
 
 
+def leaves_placement(flags: Mapping[str, FlagValue | None]) -> bool:
+    """Whether llama.cpp would choose for itself what goes on the cards."""
+    settings = settings_of({name: value for name, value in flags.items() if value is not None})
+    return (
+        settings.get("fit") is not False
+        and settings.get("n-gpu-layers", "auto") in ("auto", "-1")
+        and settings.get("split-mode") not in ("row", "tensor")
+        and "tensor-split" not in settings
+        and all(list_of(name) != "override-tensor" for name in settings)
+    )
+
+
+def with_placement(
+    flags: Mapping[str, FlagValue], placement: Mapping[str, FlagValue] | None
+) -> dict[str, FlagValue]:
+    """What was chosen takes the place of what asked for it. No server may choose again."""
+    asking = {"fit-target", *(() if placement is None else ("n-gpu-layers",))}
+    asking |= set() if settings_of(flags).get("fit") is False else {"fit"}
+    kept = {name: value for name, value in flags.items() if setting_of(name)[0] not in asking}
+    return kept | {**(placement or {})}
+
+
 def _in_order(flags: Mapping[str, FlagValue], rules_flag: str) -> Iterator[tuple[str, FlagValue]]:
     """One list's rules, and those of its shorthands that move anything."""
     for name, value in spelled_out(flags):

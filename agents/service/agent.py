@@ -144,7 +144,7 @@ class Agent:
         if isinstance(work, PrepareJob):
             self._parts.forget()
             fetch_inputs(self._head, (c.build.source for c in work.configs.values()), progress)
-            for preparation in prepare(work, hardware, self._spool, progress):
+            for preparation in prepare(work, hardware, self._spool, self._services, progress):
                 running.preparations.append(preparation)
             return
         fetch_inputs(self._head, (trial.config.build.source for trial in work.trials), progress)

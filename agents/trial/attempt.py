@@ -88,7 +88,9 @@ class _Run:
 
     def attempt(self) -> Attempt:
         try:
-            check_fit(self._trial, self._need, self._hardware)
+            check_fit(self._trial, self._ready, self._need, self._hardware)
+        except Interrupted:
+            return self._result("failed", "stopped", "Stopped before it finished.", Telemetry())
         except PaddockError as refusal:
             if intrusion := held_by_others(self._readers, self._hardware.host):
                 return self._result("rejected", "shared", intrusion.message, Telemetry())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents.builds.bin_copies import original_of, strays
+from agents.builds.binaries import FITTER
 from agents.builds.cache import ensure_build
 from agents.builds.containers import server_command
 from agents.builds.options import target_for
@@ -12,6 +13,7 @@ from agents.devices.pinning import Pin, pin
 from agents.engine.changed_settings import capped_settings, clamped_settings
 from agents.engine.dialect import Dialect
 from agents.engine.environment import server_environment, unread_variables
+from agents.engine.fitter import Fitter
 from agents.engine.server import ask_binary
 from agents.engine.thought_budget import unsent_message
 from agents.models.fetch import ensure_model
@@ -28,6 +30,7 @@ from agents.trial.hardware import Hardware
 # By content hash, so never stale: a round asks the same questions before every trial.
 _dialects: dict[str, Dialect] = {}
 _bench_helps: dict[str, str] = {}
+_fitter_dialects: dict[str, Dialect] = {}
 _faithful_copies: set[str] = set()
 
 
@@ -38,6 +41,7 @@ class Ready:
     pin: Pin
     bench_help: Callable[[], str]
     """Asked only of a build whose llama-bench is wanted."""
+    fitter: Callable[[], Fitter] | None = None
     notes: tuple[str, ...] = ()
     """What each of the config's attempts should say about it."""
 
@@ -92,7 +96,21 @@ def make_ready(
         return _bench_helps[build.binary_sha256]
 
     pinned = pin(hardware.readers[: config.cards], build, list_devices)
+
+    def ask_fitter(arguments: Sequence[str]) -> str:
+        argv = [str(Path(build.bin_folder) / FITTER), *arguments]
+        env = server_environment(build, config.env, pinned.env)
+        devices, builds = hardware.devices[: config.cards], hardware.host.builds
+        with server_command(build, argv, env, devices, mounts, builds) as launch:
+            return ask_binary(launch.argv, launch.env, progress)
+
+    def fitter() -> Fitter:
+        if build.binary_sha256 not in _fitter_dialects:
+            _fitter_dialects[build.binary_sha256] = Dialect.from_help(ask_fitter(["--help"]))
+        return Fitter(_fitter_dialects[build.binary_sha256], ask_fitter)
+
     model = header_of(prepared.model)
+    mounts = [*model.shards, *map(Path, prepared.file_sha256)]
     drafter = header_of(prepared.draft) if prepared.draft else None
     prepared = prepared.model_copy(update={"clamped": tuple(clamped_settings(config, drafter))})
     notes = (
@@ -101,7 +119,8 @@ def make_ready(
         *unsent_message(config),
         *unread_variables(config.env, build),
     )
-    return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help, notes)
+    own_fitter = fitter if (Path(build.bin_folder) / FITTER).is_file() else None
+    return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help, own_fitter, notes)
 
 
 def _check_copy(build: Build, hardware: Hardware, progress: Progress) -> None:

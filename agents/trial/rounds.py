@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from agents.protocol.builds import BinSource
 from agents.protocol.config import Config
 from agents.protocol.flags import files_named
 from agents.protocol.orders import Preparation, PrepareJob, RoundJob
+from agents.protocol.tensor_placement import with_placement
 from agents.system import folders
 from agents.system.errors import Gone, PaddockError
 from agents.system.locks import cards_to_ourselves
@@ -22,8 +23,9 @@ from agents.system.progress import Activity, Progress
 from agents.system.secrecy import MARK, Secrets
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
-from agents.trial.memory_check import memory_needed
-from agents.trial.preflight import make_ready
+from agents.trial.memory_check import held_by_others, memory_needed
+from agents.trial.placement import can_be_placed, choose_placement
+from agents.trial.preflight import Ready, make_ready
 from agents.trial.ready_parts import ReadyParts
 from agents.trial.refusals import check
 from agents.trial.spool import Spool
@@ -51,10 +53,11 @@ class JobClock:
 
 
 def prepare(
-    job: PrepareJob, hardware: Hardware, spool: Spool, progress: Progress
+    job: PrepareJob, hardware: Hardware, spool: Spool, services: ServicePause, progress: Progress
 ) -> Iterator[Preparation]:
     # Fifty configs of one broken build must not compile it fifty times.
     broken: dict[str, PaddockError] = {}
+    unplaced: dict[int, Ready] = {}
     for config_id, config in job.configs.items():
         parts = config.model_dump_json(exclude={"flags", "env"})
         prepared, refusal = None, broken.get(parts) or _lost_secret(config)
@@ -62,7 +65,13 @@ def prepare(
             if refusal is None:
                 ready = make_ready(_with_binaries_pinned(config, progress), hardware, progress)
                 prepared = ready.prepared
-                check(config, ready, job.points.get(config_id, ()))
+                is_open = config_id in job.unsettled and can_be_placed(config, ready)
+                flags = with_placement(config.flags, {} if is_open else None)
+                points = job.points.get(config_id, ())
+                check(config.model_copy(update={"flags": flags}), ready, points)
+                if is_open:
+                    unplaced[config_id] = ready
+                    continue
         except PaddockError as error:
             if full := _full_disk(spool):
                 raise PaddockError(full) from error
@@ -76,6 +85,40 @@ def prepare(
             is_gone=isinstance(refusal, Gone),
         )
         yield Secrets(config, prepared).hidden(answer)
+    if unplaced:
+        yield from _place(job, unplaced, hardware, services, progress)
+
+
+def _place(
+    job: PrepareJob,
+    unplaced: Mapping[int, Ready],
+    hardware: Hardware,
+    services: ServicePause,
+    progress: Progress,
+) -> Iterator[Preparation]:
+    """On cards as free as a round finds them, and so after all compiling."""
+    readers = hardware.readers[: max(job.configs[config_id].cards for config_id in unplaced)]
+    devices = [reader.device for reader in readers]
+    alone = hardware.host.one_trial_per == "host"
+    with (
+        cards_to_ourselves([device.id for device in devices], progress, whole_host=alone),
+        services.paused(devices, progress),
+    ):
+        for config_id, ready in unplaced.items():
+            _await_cards(hardware, readers, progress, thorough=False, cool=False)
+            progress.report(Activity(label=f"Fitting {ready.prepared.model.label} to the card"))
+            config, points = job.configs[config_id], job.points.get(config_id, ())
+            prepared, refusal = ready.prepared, None
+            try:
+                placement = choose_placement(config, ready, points, hardware)
+                prepared = prepared.model_copy(update={"placement": placement})
+            except PaddockError as error:
+                refusal = str(error)
+            # What suits the memory that someone else leaves must not be pinned.
+            if (refusal or prepared.placement) and (held := held_by_others(readers, hardware.host)):
+                raise PaddockError(held.message)
+            answer = Preparation(config_id=config_id, prepared=prepared, refusal=refusal)
+            yield Secrets(config, prepared).hidden(answer)
 
 
 def run_round(

@@ -1,7 +1,9 @@
 """An experiment's results. These models are the JSON of `paddock show`: add to them, only."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
+from agents.protocol.config import FlagValue
 from agents.system.frozen import Frozen
 from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.standings import standings
@@ -129,10 +131,21 @@ def _gone_stale(tx: Transaction, past: History) -> list[str]:
 def _changed_settings(past: History) -> list[str]:
     first = {run.config.name: run.attempt for run in reversed(past.runs) if run.samples}
     configs: dict[str, list[str]] = {}
-    for name in (row.name for row in past.configs):
-        for note in attempt.setting.notes if (attempt := first.get(name)) else ():
-            configs.setdefault(note, []).append(name)
+    for row in past.configs:
+        notes = attempt.setting.notes if (attempt := first.get(row.name)) else ()
+        if row.prepared and row.prepared.placement:
+            notes += (_placed(row.prepared.placement, past.contest.device.model),)
+        for note in notes:
+            configs.setdefault(note, []).append(row.name)
     return [f"In {figures.listed(names)}, {note}." for note, names in configs.items()]
+
+
+def _placed(placement: Mapping[str, FlagValue], card: str) -> str:
+    """There is a rule for each layer, so the rules are left to `paddock logs`."""
+    parts = [f"{name} {value}" for name, value in placement.items() if name != "override-tensor"]
+    if moved := str(placement.get("override-tensor")).count("=CPU"):
+        parts.append(f"override-tensor, which keeps parts of {moved} of the layers in RAM")
+    return f"llama.cpp chose what goes on {card}: {figures.listed(parts)}"
 
 
 def _unchecked(past: History) -> list[str]:

@@ -148,6 +148,7 @@ def _preparation(
             )
             for config in new
         },
+        unsettled=frozenset(c.id for c in new if c.prepared is None and not c.is_brought_in),
     )
     row = jobs.add(tx, past.contest.id, None, offer.host, own)
     return Work(row.id, row.started_at, job, past)

@@ -8,6 +8,7 @@ from agents.protocol.builds import BinSource, source_identity
 from agents.protocol.config import Config, Prepared
 from agents.protocol.models import ModelFile, ModelRequest
 from agents.protocol.orders import JobNews, News, Preparation
+from agents.protocol.tensor_placement import with_placement
 from agents.workloads.suites import load_suite
 from orchestrator.decide.validity import why_invalid
 from orchestrator.model.lanes import fingerprint_of, lane_of
@@ -168,7 +169,7 @@ def _what_differs(row: ConfigRow, theirs: Prepared) -> str | None:
 
 
 def _held_to(config: Config, prepared: Prepared) -> Config:
-    """From here on, a file with other content is an error and never a silent change."""
+    """From here on, neither a file's content nor free memory can change it in silence."""
 
     def exact(request: ModelRequest | None, file: ModelFile | None) -> ModelRequest | None:
         if request is None or file is None:
@@ -185,6 +186,7 @@ def _held_to(config: Config, prepared: Prepared) -> Config:
             "model": exact(config.model, prepared.model),
             "draft": exact(config.draft, prepared.draft),
             "file_sha256": prepared.file_sha256,
+            "flags": with_placement(config.flags, prepared.placement),
         }
     )
 

@@ -59,10 +59,11 @@ def _output_trial(tx: Transaction, past: History, run: Run) -> Trial:
 
 def _trial(past: History, run: Run, checks: Checks) -> Trial:
     plan, config = past.experiment.plan, run.config
-    # Enough for any of the plan's untimed requests. Timed ones have servers of their own size.
-    context_tokens = context_tokens_for(config.config, plan.points)
+    # Enough for any of its untimed requests. Timed ones have servers of their own size.
+    own = [point for point in plan.points if point.name in past.entries[config.id]]
+    context_tokens = context_tokens_for(config.config, own)
     stage = "rerun" if run.assignment.rerun_of else run.round.phase
-    points = tuple(p for p in plan.points if past.entries[config.id].get(p.name) in run.round.lanes)
+    points = tuple(p for p in own if past.entries[config.id][p.name] in run.round.lanes)
     # Checks follow the timed requests. Rounds that run at once leave them to the earliest.
     timed = (r for r in past.pending if r.config is config and not r.round.tasks)
     first = all(r.round.number >= run.round.number for r in timed)

@@ -8,6 +8,7 @@ from math import prod
 
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import setting_of
+from agents.protocol.tensor_placement import leaves_placement
 from orchestrator.model.plan import MOST_CONFIGS, Layer, PlannedConfig, suffix_of
 from orchestrator.spec.config_layers import ConfigLayers
 from orchestrator.spec.config_section import (
@@ -214,12 +215,28 @@ class ConfigExpansion:
                     ("configs", family) if self._spec.configs else ("base",),
                     f"say which {part} to use ({choices}), here or under base.",
                 )
+        self._check_fit_target(config, family)
         drafts = any(x.draft or "draft-" in str(x.flags.get("spec-type")) for x in config.layers)
         swept = self._spec.configs.get(family, self._spec.base).sweep
         drafts |= bool(self.layers.starts.unresolved)
         if not drafts and any(axis_of(key).startswith("spec-draft-") for key in swept):
             place = self._document.place(("configs", family) if self._spec.configs else ("base",))
             self.notes.append(f"{place}: sweeps a drafter's flag, but has no drafter.")
+
+    def _check_fit_target(self, config: PlannedConfig, family: str) -> None:
+        if "fit-target" not in map(axis_of, config.swept):
+            return
+        if list(self._spec.devices) == ["cpu"]:
+            why = "nothing is placed on a card. Remove it from the sweep."
+        elif not leaves_placement(config.settle(None).flags):
+            why = (
+                "the config places the model itself. Remove n-gpu-layers, tensor-split, "
+                "override-tensor, cpu-moe and their like, or sweep those instead."
+            )
+        else:
+            return
+        location = ("configs", family) if self._spec.configs else ("base",)
+        raise self._document.error(location, f"sweeps fit-target, which does nothing where {why}")
 
 
 def _set_by(written: ConfigChanges) -> set[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agents.protocol.backends import RESERVED_VARIABLES
 from agents.protocol.config import FlagValue
-from agents.protocol.flags import REPEATABLE_FLAGS, as_switch, bare, setting_of, values_of
+from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, values_of
 from agents.protocol.tensor_placement import list_of, shorthand_in
 from agents.system.secrecy import SECRET, holds_secret, is_secret
 from orchestrator.spec.document import Unquoted
@@ -64,6 +64,7 @@ _LEFT_OUT = {
     "temp": "the workload's `temperature` decides",
     "n-predict": "the workload's `tokens` decides",
     "ignore-eos": "the workload's `ignore_eos` decides",
+    "fit-ctx": "a trial's context is always given, so llama.cpp never shrinks it",
     "seed": "each round has seeds of its own",
     "cache-prompt": "measured requests never use the prompt cache",
 }
@@ -161,8 +162,6 @@ def why_refused(name: str, value: FlagValue | None) -> str | None:
     setting, _ = setting_of(name)
     if value is None:
         return None
-    if setting == "fit" and as_switch(value) is not False:
-        return "auto-fit changes the run with free memory. Set ctx-size and n-gpu-layers instead."
     # The template's arguments are JSON, with names of their own.
     check = holds_secret if setting == "chat-template-kwargs" else is_secret
     if setting not in _REFUSED and any(check(name, text) for text in values_of(value)):

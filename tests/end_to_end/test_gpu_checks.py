@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,8 +10,6 @@ from pydantic import TypeAdapter
 
 from agents.guards.sampler import History
 from agents.guards.summary import summarise
-from benchmarks import memory_estimate
-from tests.support.shaped_models import SHAPES
 from tests.support.vendor_tools import read_rocm_smi
 
 
@@ -34,6 +31,8 @@ def test_the_checks_run_and_report_what_a_cpu_can_and_can_not_show(real_lab):
 
     assert "SKIP reader_agrees" in done.stdout, done.stderr
     assert "PASS plain_and_speculative_trials_run" in done.stdout
+    assert "PASS memory_floor_is_just_under" in done.stdout
+    assert "SKIP a_model_larger_than" in done.stdout
     assert "PASS huge_context_is_refused" in done.stdout
     # This host's settings tolerate any load, and the check must notice.
     assert "FAIL second_process_gets_the_attempt_rejected" in done.stdout
@@ -43,23 +42,6 @@ def test_the_checks_run_and_report_what_a_cpu_can_and_can_not_show(real_lab):
     first = json.loads(capture.read_text())[0]
     replayed = summarise(TypeAdapter(list[History]).validate_python(first["histories"]), ())
     assert replayed.peak_memory_bytes == first["telemetry"]["peak_memory_bytes"] > 0
-
-
-def test_the_estimates_benchmark_compares_a_real_trial(real_lab, monkeypatch, capsys):
-    small = replace(SHAPES["qwen3-0.6b"], blocks=1, embedding=64, vocabulary=500, heads=8)
-    monkeypatch.setitem(SHAPES, "qwen3-0.6b", small)
-    point = memory_estimate.POINT.model_copy(update={"prompt_tokens": 64, "tokens": 4})
-    monkeypatch.setattr(memory_estimate, "POINT", point)
-    capture = real_lab.folder / "memory.jsonl"
-
-    only = "^qwen3-0.6b ctx-size=4096"
-    memory_estimate.main([str(real_lab.bin), "--only", only, "--capture", str(capture)])
-
-    assert "%  qwen3-0.6b ctx-size=4096" in capsys.readouterr().out
-    # 4096 tokens of 8 heads of 128 values, for keys and for values, at two bytes each.
-    assert any(
-        each.endswith(" KV 16.00") for each in json.loads(capture.read_text())["buffers_mib"]
-    )
 
 
 def test_a_real_rocm_smi_report_is_read(shared_data):

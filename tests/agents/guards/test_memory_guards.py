@@ -54,33 +54,33 @@ def test_a_blind_or_loosened_spill_guard_says_so():
     assert "spill_mib" in judge_spill(trace({}), GuardSettings(spill_mib=9000)).unchecked[0]
 
 
-def admitted(floor_mib, expected_mib, before_mib=None, cards=None):
+def admitted(floor_mib, before_mib=None, cards=None):
     before = before_mib and before_mib * MIB
     cards = cards or [SyntheticCard(vram_bytes=1000 * MIB)]
     try:
-        admit(floor_mib * MIB, expected_mib * MIB, "weights", before, cards, DEFAULTS)
+        admit({"weights": floor_mib * MIB, "drafter": 0}, before, cards, DEFAULTS, "Shrink it.")
     except PaddockError as error:
         return str(error)
     return True
 
 
 def test_what_may_fit_is_tried_and_what_cannot_is_refused_with_the_numbers():
-    assert admitted(744, 2000) is True
-    assert "745 MiB, probably 2,000 MiB (weights), and 256 MiB" in admitted(745, 2000)
-    assert "1,000 MiB free" in admitted(745, 2000)
+    assert admitted(744) is True
+    assert "745 MiB (weights 745 MiB), and 256 MiB" in admitted(745)
+    assert "1,000 MiB free" in admitted(745)
 
 
 def test_what_was_really_used_overrides_the_estimate_both_ways():
-    assert admitted(5000, 6000, before_mib=990) is True
-    assert "used 1,100 MiB" in admitted(10, 20, before_mib=1100)
+    assert admitted(5000, before_mib=990) is True
+    assert "used 1,100 MiB" in admitted(10, before_mib=1100)
 
 
 def test_cards_add_up_and_unknown_memory_is_tried():
     cards = [SyntheticCard(index=n, vram_bytes=1000 * MIB) for n in range(2)]
-    assert admitted(1400, 1400, cards=cards) is True
-    assert admitted(9000, 9000, cards=cards) is not True
+    assert admitted(1400, cards=cards) is True
+    assert admitted(9000, cards=cards) is not True
     cards[1].set(memory_free_bytes=None)
-    assert admitted(9000, 9000, cards=cards) is True
+    assert admitted(9000, cards=cards) is True
 
 
 def test_a_misspelt_setting_is_refused():

@@ -144,4 +144,4 @@ def test_a_damaged_header_is_read_or_refused_and_never_crashes(tmp_path, data):
         header = read_header(damaged)
         drafter_problems(read_header(sound), header)
         estimate = estimate_memory(header, header, ServingShape(0))
-        assert 0 <= estimate.floor_bytes <= estimate.total_bytes
+        assert 0 <= estimate.floor.total_bytes <= estimate.total_bytes

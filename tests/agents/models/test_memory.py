@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from agents.models.header import read_header
-from agents.models.libllama import build_keeps_all_logits
+from agents.models.libllama import build_rolls_states_back
 from agents.models.memory import ServingShape, estimate_memory
 from agents.protocol.tensor_placement import overrides_of, spelled_out
 from tests.agents.models.bare_server import bare_server, buffer_mib
 from tests.agents.models.synthetic_headers import write_sparse
-from tests.support.shaped_models import SHAPES, write_shaped_model
+from tests.support.tiny_drafters import write_tiny_mtp_model
 from tests.support.tiny_models import write_tiny_model
 
 MIB = 1 << 20
@@ -40,7 +40,7 @@ def header(tmp_path):
 
 def mib(header, drafter=None, **changes):
     estimate = estimate_memory(header, drafter, replace(SHAPE, **changes))
-    return estimate.weights_bytes / MIB, estimate.kv_bytes / MIB, estimate.floor_bytes / MIB
+    return estimate.weights_bytes / MIB, estimate.kv_bytes / MIB, estimate.floor.total_bytes / MIB
 
 
 def with_tensors(source, path, extra):
@@ -71,7 +71,7 @@ def assert_matches_llama_server(llama_bin, model, shape):
     # The log has two decimals.
     assert estimate.weights_bytes / MIB == pytest.approx(weights, abs=0.011)
     assert estimate.kv_bytes / MIB == pytest.approx(cache, abs=0.011)
-    assert estimate.floor_bytes / MIB <= weights + cache
+    assert estimate.floor.total_bytes / MIB <= weights + cache
 
 
 @pytest.mark.provided
@@ -95,30 +95,25 @@ def test_a_sliding_window_is_what_llama_server_allocates(llama_bin, tmp_path, sh
 
 
 @pytest.mark.provided
-@pytest.mark.parametrize(
-    ("name", "ubatch", "flash"),
-    [("llama-3.1-8b", 512, True), ("qwen3-moe", 2048, True), ("qwen3-0.6b", 512, False)],
-)
-def test_the_compute_buffer_is_near_what_llama_server_reserves(
-    llama_bin, tmp_path, name, ubatch, flash
+@pytest.mark.parametrize("drafted", [0, 7])
+def test_recurrent_states_under_speculation_are_what_llama_server_allocates(
+    llama_bin, tmp_path, drafted
 ):
-    small = replace(SHAPES[name], blocks=2, vocabulary=1000)
-    model = write_shaped_model(tmp_path / "a.gguf", small, hollow=True)
-    flags = ["-m", model, "-c", 16384, "-np", 1, "-ub", ubatch, "-fa", "on" if flash else "off"]
-    with bare_server(llama_bin, tmp_path, *flags, "--no-warmup", "--no-repack") as (_, log):
-        reserved = buffer_mib(log, "compute")[-1]
-    shape = ServingShape(16384, ubatch=ubatch, flash_attention=flash, on_gpu=False)
-    # As a drafter it comes without the runtime, and with weights and cache that are known.
-    header = read_header(model)
-    estimate = estimate_memory(header, header, shape)
-    compute_bytes = estimate.drafter_bytes - estimate.weights_bytes - estimate.kv_bytes
-    assert compute_bytes / MIB == pytest.approx(reserved, rel=0.03)
+    model = write_tiny_mtp_model(tmp_path / "a.gguf")
+    flags = ["--spec-type", "draft-mtp", "--spec-draft-n-max", drafted] if drafted else []
+    with bare_server(llama_bin, tmp_path, "-m", model, "-c", 4096, "-np", 4, *flags) as (_, log):
+        allocated = buffer_mib(log, "KV")[0] + buffer_mib(log, "RS")[0]
+
+    shape = ServingShape(4096, slots=4, on_gpu=False, rollback_tokens=drafted)
+    floor = estimate_memory(read_header(model), None, shape).floor
+    assert (floor.cache + floor.speculation) / MIB == pytest.approx(allocated, abs=0.011)
+    assert bool(floor.speculation) == bool(drafted)
 
 
 @pytest.mark.provided
-def test_only_older_builds_keep_the_logits_of_a_whole_micro_batch(llama_bin, older_bin):
-    assert not build_keeps_all_logits(llama_bin)
-    assert build_keeps_all_logits(older_bin("b9222"))
+def test_only_newer_builds_keep_a_state_for_each_drafted_token(llama_bin, older_bin):
+    assert build_rolls_states_back(llama_bin)
+    assert not build_rolls_states_back(older_bin("b6191"))
 
 
 def test_token_embeddings_stay_on_the_host(header):
@@ -138,7 +133,7 @@ def test_only_offloaded_layers_count(header):
 
 def floors_mib(header, drafter=None, **changes):
     estimate = estimate_memory(header, drafter, replace(SHAPE, **changes))
-    return estimate.floor_bytes / MIB, estimate.host_floor_bytes / MIB
+    return estimate.floor.total_bytes / MIB, estimate.host_floor_bytes / MIB
 
 
 @pytest.mark.parametrize(
@@ -227,7 +222,7 @@ def test_an_mtp_head_counts_only_when_it_is_used(header):
 
 def test_a_drafter_adds_its_weights_and_its_cache(header):
     alone, both = (estimate_memory(header(), each, SHAPE) for each in (None, header()))
-    assert both.floor_bytes - alone.floor_bytes == 144 * MIB
+    assert both.floor.total_bytes - alone.floor.total_bytes == 144 * MIB
     assert both.total_bytes - alone.total_bytes == both.drafter_bytes >= (144 + 128) * MIB
     behind = estimate_memory(header(), header(), replace(SHAPE, draft_gpu_layers=0))
     assert replace(behind, host_floor_bytes=0) == alone

@@ -6,12 +6,14 @@ from pathlib import Path
 import psutil
 import pytest
 
+from agents.models import memory
 from agents.protocol.config import Point
 from agents.system.errors import PaddockError
 from agents.system.progress import Progress
 from orchestrator.decide.validity import depends_on_history, why_invalid
 from orchestrator.model.metrics import figure, speculation
 from tests.support.one_trial import SHORT, attempt, config_of
+from tests.support.synthetic_cards import SyntheticCpu
 from tests.support.tiny_models import write_tiny_model
 
 ONE_THREAD = {"threads": "1"}
@@ -190,3 +192,15 @@ def test_a_library_path_can_not_put_another_builds_code_under_this_builds_hash(r
     samples_of(attempt(real_lab, flags=ONE_THREAD, env=env, progress=Progress(look)))
 
     assert {Path(path).parent for path in loaded if "libllama" in path} == {real_lab.bin.resolve()}
+
+
+def test_admission_takes_the_cache_of_an_unfamiliar_architecture_from_llama_cpp(
+    real_lab, monkeypatch
+):
+    monkeypatch.setattr(memory, "cache_is_understood", lambda header: False)
+    real_lab.readers = [SyntheticCpu(ram_bytes=300 << 20)]
+
+    # Two blocks keep 64 keys and as many values for each token, at two bytes each.
+    refused = attempt(real_lab, flags={"c": "262144", "np": "32"})
+
+    assert refused.cause == "does_not_fit" and "KV cache 128 MiB" in refused.reason

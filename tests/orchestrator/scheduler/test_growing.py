@@ -82,7 +82,7 @@ def test_a_search_goes_on_across_a_kill_and_a_resume(any_database, lab, monkeypa
             first.kill()
     before = lab.report(experiment_id)
     assert before.state == "running" and "at-1500" not in verdicts(before)
-    subprocess.run([*CLIMBING, "resume"], cwd=ROOT, check=True, capture_output=True, timeout=600)
+    subprocess.run([*CLIMBING, "resume"], cwd=ROOT, check=True, timeout=600)
 
     report, rows = lab.report(experiment_id), rows_of(experiment_id)
     assert [row.name for row in rows] == ["plain", "at-1300", "at-1700", "at-2200", "at-1500"]

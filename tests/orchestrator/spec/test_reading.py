@@ -136,7 +136,6 @@ def test_a_pasted_command_line_means_the_same_as_a_mapping():
         ("base: {sweep: {threads: 4}}", "base.sweep.threads: must be a list"),
         ("base: {sweep: {temp: [0, 1]}}", "sweeping it would change nothing"),
         ("base: {flags: -m x.gguf}", "name the file under models"),
-        ("base: {flags: {fit: on}}", "auto-fit changes the run"),
         ("base: {flags: '-t 4 | tee log'}", "is for a shell"),
         ('base: {flags: "-t \'4"}', "no closing quotation"),
         ("base: {flags: '-t $(nproc)'}", "is for a shell"),

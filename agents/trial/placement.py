@@ -1,0 +1,74 @@
+"""What goes on the cards, for a config that leaves it to llama.cpp. It is chosen once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from agents.engine.command import context_tokens_for
+from agents.protocol.config import Config, FlagValue, Point
+from agents.protocol.flags import files_named, setting_of, settings_of
+from agents.protocol.orders import Trial
+from agents.protocol.speculation import without_speculation
+from agents.protocol.tensor_placement import leaves_placement
+from agents.system.errors import PaddockError
+from agents.trial.hardware import Hardware
+from agents.trial.memory_check import check_fit, flags_for_fitter, memory_needed
+from agents.trial.preflight import Ready
+
+# llama.cpp's default for fit-target.
+_MARGIN_MIB = 1024
+
+
+def can_be_placed(config: Config, ready: Ready) -> bool:
+    return bool(ready.fitter and ready.pin.names) and leaves_placement(config.flags)
+
+
+def choose_placement(
+    config: Config, ready: Ready, points: Sequence[Point], hardware: Hardware
+) -> dict[str, FlagValue]:
+    """For the largest server that its points start. The cards must be free."""
+    assert ready.fitter
+    trial = Trial(
+        attempt_id="",
+        label="",
+        config=config,
+        points=tuple(points),
+        context_tokens=context_tokens_for(config, points),
+        score_at=tuple(point.name for point in points),
+    )
+    left_open = ("fit", "fit-target", "n-gpu-layers")
+    flags = {
+        n: v for n, v in flags_for_fitter(trial, ready).items() if setting_of(n)[0] not in left_open
+    }
+    flags["fit-target"] = _margins(config, _unseen_bytes(trial, ready))
+    try:
+        return ready.fitter().placement(flags)
+    except PaddockError as failure:
+        # As llama-server does, it goes on with all layers, unless that is hopeless.
+        try:
+            check_fit(trial, ready, memory_needed(trial, ready), hardware)
+        except PaddockError as refusal:
+            raise PaddockError(f"{failure} {refusal}") from None
+        return {}
+
+
+def _unseen_bytes(trial: Trial, ready: Ready) -> int:
+    """The server would leave room for speculation and a projector. The fitter knows of neither."""
+    plain = trial.model_copy(update={"config": without_speculation(trial.config)})
+    alone = replace(ready, prepared=ready.prepared.model_copy(update={"draft": None}))
+    extra = memory_needed(trial, ready).total_bytes - memory_needed(plain, alone).total_bytes
+    settings = settings_of(trial.config.flags)
+    if "mmproj" in settings and settings.get("mmproj-offload") is not False:
+        extra += sum(Path(p).stat().st_size for p in files_named({"mmproj": settings["mmproj"]}))
+    return extra
+
+
+def _margins(config: Config, unseen_bytes: int) -> str:
+    asked = str(settings_of(config.flags).get("fit-target", _MARGIN_MIB))
+    margins = asked.replace("/", ",").split(",")
+    if not all(map(str.isdecimal, margins)) or len(margins) not in (1, config.cards):
+        raise PaddockError(
+            f'fit-target is "{asked}". Give the MiB to leave free, as one whole number or as one '
+            "for each card."
+        )
+    return ",".join(str(int(each) + (unseen_bytes // config.cards >> 20)) for each in margins)
