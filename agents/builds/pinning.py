@@ -117,7 +117,7 @@ def pin_pypi(project: str, version: str, sha256: str | None, progress: Progress)
     return PypiSource(project=project, version=version, sha256=checked_sha256(sha256))
 
 
-def pin_bin(path: Path, progress: Progress) -> BinSource:
+def folder_with_server(path: Path) -> Path:
     folder = expand_home(path).resolve()
     server = folder / "llama-server"
     if not server.is_file():
@@ -127,6 +127,11 @@ def pin_bin(path: Path, progress: Progress) -> BinSource:
         raise InputError(f"There is no llama-server in {folder}. {remedy}")
     if not os.access(server, os.X_OK):
         raise InputError(f'{server} is not executable. Run "chmod +x" on it.')
+    return folder
+
+
+def pin_bin(path: Path, progress: Progress) -> BinSource:
+    folder = folder_with_server(path)
     sha256 = original_of(folder) or inspect_binaries(folder, progress).sha256
     source = BinSource(path=str(folder), sha256=sha256)
     keep(source, progress)

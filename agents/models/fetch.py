@@ -51,11 +51,17 @@ def ensure_model(
 
 def is_cached(request: ModelRequest, search: Sequence[Path] = ()) -> bool:
     """Whether the model's files are here. Nothing is contacted, and no content is checked."""
+    return cached_path(request, search) is not None
+
+
+def cached_path(request: ModelRequest, search: Sequence[Path] = ()) -> Path | None:
+    """The first shard of its likeliest copy on this host."""
     if request.path:
-        return any(copies(Path(request.path), search))
+        return next(copies(Path(request.path), search), None)
     if known := hub_cache.recall(request) if request.hf else None:
-        return all(Path(shard.path).is_file() for shard in known.shards)
-    return llama_cache.cached_file(request) is not None
+        paths = [Path(shard.path) for shard in known.shards]
+        return paths[0] if all(path.is_file() for path in paths) else None
+    return llama_cache.cached_file(request)
 
 
 def _identify(path: Path, commit: str | None, progress: Progress) -> ModelFile:

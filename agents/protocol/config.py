@@ -103,6 +103,8 @@ class Prepared(Frozen):
     """Each setting that llama.cpp would run with another value, and the way out."""
     placement: dict[str, FlagValue] | None = Field(default=None, exclude_if=lambda v: v is None)
     """The flags that llama-fit-params chose, if it was asked; none if everything fits."""
+    left_out: dict[str, str] = Field(default_factory=dict, exclude_if=lambda v: not v)
+    """By point, why the config has no room for it. It runs the others."""
 
 
 class Survey(Frozen):

@@ -28,6 +28,7 @@ def choose_placement(
 ) -> dict[str, FlagValue]:
     """For the largest server that its points start. The cards must be free."""
     assert ready.fitter
+    points = [point for point in points if point.name not in ready.prepared.left_out]
     trial = Trial(
         attempt_id="",
         label="",

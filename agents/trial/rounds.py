@@ -27,7 +27,7 @@ from agents.trial.memory_check import held_by_others, memory_needed
 from agents.trial.placement import can_be_placed, choose_placement
 from agents.trial.preflight import Ready, make_ready
 from agents.trial.ready_parts import ReadyParts
-from agents.trial.refusals import check
+from agents.trial.refusals import check, with_points_left_out
 from agents.trial.spool import Spool
 
 # So that a host that limits its cool-downs limits its rests too.
@@ -64,6 +64,7 @@ def prepare(
         try:
             if refusal is None:
                 ready = make_ready(_with_binaries_pinned(config, progress), hardware, progress)
+                ready = with_points_left_out(config, ready, job.points.get(config_id, ()))
                 prepared = ready.prepared
                 is_open = config_id in job.unsettled and can_be_placed(config, ready)
                 flags = with_placement(config.flags, {} if is_open else None)

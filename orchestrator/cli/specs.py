@@ -78,6 +78,8 @@ def plan(spec: SpecFile, as_json: Json = False) -> None:
     with store.read() if store else nullcontext() as tx:
         report = preview(loaded, groups, PastRuns(tx), host.model_folders)
     print_json(report) if as_json else print_preview(Page(), report)
+    if report.runs_nothing:
+        raise typer.Exit(1)
 
 
 def build(

@@ -11,6 +11,7 @@ from orchestrator.decide.steps import UNCHECKED
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.model import figures
 from orchestrator.model.plan import Policy
+from orchestrator.model.refusals import left_out_sentences
 from orchestrator.results.attempts import AttemptReport, attempt_reports, reruns_of
 from orchestrator.results.measured import Measured
 from orchestrator.results.noise import NoiseReport, noise_reports
@@ -65,6 +66,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         notes += [note for outcome in outcomes for note in outcome.notes]
         notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
         retractions += _retractions(tx, past, evidence, own) + _gone_stale(tx, past)
+        notes += _left_out(past)
         notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
         if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
             device = past.contest.device.model
@@ -90,6 +92,11 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         else " ".join([conclusion_of(results, studies, experiment), *retractions]),
         studies=studies,
     )
+
+
+def _left_out(past: History) -> list[str]:
+    running = (row for row in past.configs if not row.refusal)
+    return left_out_sentences({row.name: row.prepared.left_out for row in running if row.prepared})
 
 
 def _absent_baselines(past: History) -> list[str]:

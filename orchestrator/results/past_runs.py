@@ -1,8 +1,7 @@
 """What earlier experiments say about a spec that has not run: pace, noise and record holders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from agents.protocol.config import Config
 from agents.protocol.devices import Device
 from agents.protocol.models import ModelRequest
 from agents.system.frozen import Frozen
@@ -37,7 +36,7 @@ class PastRuns:
         pace = None
         for contest in contests.latest(self._tx, _LATEST_CONTESTS):
             earlier = experiments.get(self._tx, contest.experiment_id).plan
-            alike = any(_same_model(model, other) for other in earlier.models.values())
+            alike = any(same_model(model, other) for other in earlier.models.values())
             if contest.device.model != device.model or not alike:
                 continue
             if pace and not earlier.is_calibration:
@@ -56,24 +55,11 @@ class PastRuns:
                 return PastRun(seconds_per_token=pace, noise_cv=worst.cv, provable=best)
         return PastRun(seconds_per_token=pace)
 
-    def likely_holders(self, plan: Plan, devices: Sequence[Device]) -> Iterator[tuple[str, Config]]:
-        """Records on these cards, for these points and a model of the same name or hash."""
-        if self._tx is None:
-            return
-        seen = set()
-        for holding in records.current(self._tx):
-            lane, config = holding.lane.fields, holding.config
-            if (
-                config.fingerprint not in seen
-                and any(lane.card == device.model for device in devices)
-                and any(map(lane.asks_the_same_as, plan.points))
-                and any(_same_model(config.config.model, m) for m in plan.models.values())
-            ):
-                seen.add(config.fingerprint)
-                yield f"{config.name} ({holding.record.id})", config.config
+    def holdings(self) -> Sequence[records.Holding]:
+        return records.current(self._tx) if self._tx else ()
 
 
-def _same_model(a: ModelRequest, b: ModelRequest) -> bool:
+def same_model(a: ModelRequest, b: ModelRequest) -> bool:
     if a.sha256 and b.sha256:
         return a.sha256 == b.sha256
     return (a.path, a.hf, a.file) == (b.path, b.hf, b.file)
@@ -83,7 +69,7 @@ def _seconds_per_token(past: history.History, model: ModelRequest) -> float | No
     seconds, tokens = 0.0, 0
     for run in past.runs:
         ok = run.attempt and run.attempt.outcome == "ok" and run.samples
-        if run.attempt and ok and _same_model(model, run.config.config.model):
+        if run.attempt and ok and same_model(model, run.config.config.model):
             seconds += run.attempt.duration_s
             tokens += sum(s.output_tokens for samples in run.samples.values() for s in samples)
     return seconds / tokens if tokens else None

@@ -1,12 +1,14 @@
 """What a spec would do, worked out offline. These models are the JSON of `paddock plan`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import sqrt
 from pathlib import Path
 from statistics import fmean
 
-from agents.engine.changed_settings import clamped_settings
-from agents.protocol.config import Config, FlagValue, Point
+from pydantic import Field
+
+from agents.protocol.config import FlagValue, Point
 from agents.protocol.devices import Device
 from agents.protocol.selectors import select
 from agents.system.frozen import Frozen
@@ -15,7 +17,9 @@ from agents.workloads.requests import requests_for
 from orchestrator.decide.evidence import Contender, Evidence, Lane
 from orchestrator.decide.trial_estimate import expected_trials
 from orchestrator.model.plan import Plan, PlannedConfig
+from orchestrator.model.refusals import by_cause, left_out_sentences
 from orchestrator.results.past_runs import PastRun, PastRuns
+from orchestrator.results.preview_holders import Meeting, meetings
 from orchestrator.results.preview_parts import (
     Part,
     build_parts,
@@ -23,7 +27,9 @@ from orchestrator.results.preview_parts import (
     holder_parts,
     model_parts,
 )
+from orchestrator.results.preview_refusals import Foreseen, Foresight
 from orchestrator.spec.load import LoadedSpec
+from orchestrator.store.records import Holding
 
 # With no earlier trial of the model here, a mid-sized model on a mid-range card is assumed.
 _GUESSED_TPS = 30
@@ -49,6 +55,10 @@ class ConfigPreview(Frozen):
     workloads: tuple[str, ...]
     record: str | None
     """The id of the record that it starts from."""
+    refusal: str | None = None
+    """Why `run` would refuse it."""
+    left_out: dict[str, str] = Field(default_factory=dict)
+    """By workload, why it has no room for that one. It runs the others."""
 
 
 class DevicePreview(Frozen):
@@ -79,6 +89,26 @@ class Preview(Frozen):
     priority: int
     fastest_plain: bool
     wide_gap_nats: float | None
+    refusals: tuple[str, ...] = ()
+    """One sentence for each cause."""
+
+    @property
+    def runs_nothing(self) -> bool:
+        return bool(self.configs) and all(config.refusal for config in self.configs)
+
+
+@dataclass(frozen=True)
+class _Entrant:
+    config: PlannedConfig
+    device: Device | None
+    foreseen: Foreseen
+    meetings: Sequence[Meeting]
+
+    @property
+    def points(self) -> tuple[str, ...]:
+        """Those that it would run."""
+        own = () if self.foreseen.refusal else self.config.points
+        return tuple(point for point in own if point not in self.foreseen.left_out)
 
 
 def preview(
@@ -90,27 +120,24 @@ def preview(
     plan = loaded.plan
     groups = groups or [[]]
     placed = [device for group in groups for device in group]
-    devices = [_device(plan, group, past_runs) for group in groups]
-    configs = tuple(
-        _config(config, device)
-        for device in (group[0] if group else None for group in groups)
-        for config in (plan.configs_on(device) if device else plan.configs)
-    )
-    refusals = dict.fromkeys(
-        f"{config.name} will be refused. {why}"
-        for config in configs
-        # Its flags are all that can be judged before its files are at hand.
-        for why in clamped_settings(Config.model_construct(flags=config.flags), None)  # type: ignore[call-arg]
-    )
+    foresight, holdings = Foresight(loaded, model_folders), past_runs.holdings()
+    entrants = [_entrants(loaded, group, foresight, holdings) for group in groups]
+    devices = [_device(plan, *each, past_runs) for each in zip(groups, entrants, strict=True)]
+    configs = tuple(_config(entrant) for own in entrants for entrant in own)
+    met = {m.holder for own in entrants for e in own for m in e.meetings if m.point in e.points}
+    holders: dict[str | None, Holding] = {}
+    for held in (held for held in holdings if held.config.fingerprint in met):
+        holders.setdefault(held.config.fingerprint, held)
     report = Preview(
         name=plan.name,
         devices=tuple(devices),
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
-        notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ()), *refusals),
+        notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ())),
+        refusals=_refusals(configs, several_cards=len(groups) > 1),
         builds=tuple(build_parts(loaded)),
         models=tuple(model_parts(loaded, model_folders)),
         datasets=tuple(dataset_parts(loaded)),
-        record_holders=tuple(holder_parts(plan, placed, past_runs, model_folders)),
+        record_holders=tuple(holder_parts(holders.values(), model_folders)),
         configs=configs,
         workloads=plan.points,
         trials=sum(device.trials for device in devices),
@@ -120,11 +147,34 @@ def preview(
         fastest_plain=plan.fastest_plain,
         wide_gap_nats=plan.wide_gap_nats,
     )
-    holders = list(past_runs.likely_holders(plan, placed))
-    return Secrets(report, plan.builds, holders).hidden(report)
+    held_configs = [held.config.config for held in holders.values()]
+    return Secrets(report, plan.builds, held_configs).hidden(report)
 
 
-def _config(config: PlannedConfig, device: Device | None) -> ConfigPreview:
+def _entrants(
+    loaded: LoadedSpec, group: Sequence[Device], foresight: Foresight, holdings: Sequence[Holding]
+) -> list[_Entrant]:
+    device = group[0] if group else None
+    holdings = [held for held in holdings if device and held.lane.fields.card == device.model]
+    entrants = []
+    for config in loaded.plan.configs_on(device) if device else loaded.plan.configs:
+        met = [*meetings(loaded, config, device, holdings)] if device else []
+        foreseen = foresight.of(config, device, is_holder=any(m.is_the_holder for m in met))
+        entrants.append(_Entrant(config, device, foreseen, met))
+    return entrants
+
+
+def _refusals(configs: Sequence[ConfigPreview], *, several_cards: bool) -> tuple[str, ...]:
+    named = {config.name + f" on {config.device}" * several_cards: config for config in configs}
+    refused = by_cause((name, config.refusal) for name, config in named.items() if config.refusal)
+    return (
+        *(f"{names} will be refused. {why}" for names, why in refused),
+        *left_out_sentences({name: config.left_out for name, config in named.items()}),
+    )
+
+
+def _config(entrant: _Entrant) -> ConfigPreview:
+    config, device = entrant.config, entrant.device
     settled = config.settle(device)
     return ConfigPreview(
         name=config.name,
@@ -132,27 +182,32 @@ def _config(config: PlannedConfig, device: Device | None) -> ConfigPreview:
         is_baseline=config.name == config.baseline,
         workloads=config.points,
         record=settled.record.id if settled.record else None,
+        refusal=entrant.foreseen.refusal,
+        left_out=entrant.foreseen.left_out,
         **{k: getattr(settled, k) for k in ("build", "model", "draft", "flags", "env", "cards")},
     )
 
 
-def _device(plan: Plan, group: Sequence[Device], past_runs: PastRuns) -> DevicePreview:
+def _device(
+    plan: Plan, group: Sequence[Device], entrants: Sequence[_Entrant], past_runs: PastRuns
+) -> DevicePreview:
     device = group[0] if group else None
-    configs = plan.configs_on(device) if device else list(plan.configs)
-    # Lanes need the weights' hashes. Until then, the model's name stands in.
-    lanes: dict[str, list[str]] = {}
-    for config in configs:
-        weights = config.settle(device).model
-        for point in config.points:
-            lanes.setdefault(f"{point} {weights}", []).append(config.name)
-    likely, most = expected_trials(
-        Evidence(
-            contenders=tuple(Contender(config.name, config.name) for config in configs),
-            lanes=tuple(Lane(key, "decode_tps", tuple(n), n[0]) for key, n in lanes.items()),
-        ),
-        plan.policy,
-    )
-    model = plan.models.get(configs[0].settle(device).model or "")
+    lanes = _lanes(entrants)
+    own = {entrant.config.name: entrant.config for entrant in entrants}
+    points: dict[str, list[str]] = {}
+    for point, lane in lanes:
+        for name in lane.contenders:
+            points.setdefault(name, []).append(point)
+    configs = [
+        (own.get(name) or PlannedConfig(name=name, baseline=name, layers=(), points=())).model_copy(
+            update={"points": tuple(at)}
+        )
+        for name, at in points.items()
+    ]
+    contenders = tuple(Contender(name, name, only_defends=name not in own) for name in points)
+    evidence = Evidence(contenders, tuple(lane for _, lane in lanes))
+    likely, most = expected_trials(evidence, plan.policy)
+    model = plan.models.get(entrants[0].config.settle(device).model or "")
     precedent = past_runs.of(device, model, plan, len(lanes)) if device and model else PastRun()
     return DevicePreview(
         model=device.model if device else None,
@@ -165,10 +220,31 @@ def _device(plan: Plan, group: Sequence[Device], past_runs: PastRuns) -> DeviceP
     )
 
 
+def _lanes(entrants: Sequence[_Entrant]) -> list[tuple[str, Lane]]:
+    """Each with its point. A holder that is none of the spec's configs goes by its fingerprint."""
+    # Lanes need the weights' hashes. Until then, the model's name stands in.
+    sharers: dict[tuple[str, str | None, str | None], list[str]] = {}
+    ours = {m.holder: e.config.name for e in entrants for m in e.meetings if m.is_the_holder}
+    for entrant in entrants:
+        weights = entrant.config.settle(entrant.device).model
+        holders = {meeting.point: meeting.holder for meeting in entrant.meetings}
+        for point in entrant.points:
+            sharers.setdefault((point, weights, holders.get(point)), []).append(entrant.config.name)
+    lanes = []
+    for key, names in sharers.items():
+        point, _, holder = key
+        first = ours.get(holder, holder) if holder else names[0]
+        contenders = tuple(dict.fromkeys([first, *names]))
+        lanes.append((point, Lane(str(key), "decode_tps", contenders, first, held=bool(holder))))
+    return lanes
+
+
 def estimated_s(
     plan: Plan, configs: Sequence[PlannedConfig], trials: int, seconds_per_token: float | None
 ) -> float:
     """`seconds_per_token` is of earlier trials as a whole, the load included."""
+    if not configs:
+        return 0.0
     timed = {point.name: _timed_tokens(point) for point in plan.points}
     scored = {point.name: _scored_tokens(point) for point in plan.points}
     # The check of determinism costs each config at most one more pass over its prompts.

@@ -1,20 +1,18 @@
 """The builds, models and datasets that a spec needs, and which of them are not here yet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from agents.builds.checkouts import source_is_cached
 from agents.models.fetch import is_cached
 from agents.protocol.builds import ArchiveSource, GitSource, PypiSource, Source, describe
-from agents.protocol.devices import Device
 from agents.protocol.models import ModelRequest
 from agents.system.downloads import without_credentials
 from agents.system.frozen import Frozen
-from orchestrator.model.plan import Plan
-from orchestrator.results.past_runs import PastRuns
 from orchestrator.spec.build_section import BuildOverride
 from orchestrator.spec.load import LoadedSpec
 from orchestrator.spec.pin import located
+from orchestrator.store.records import Holding
 
 
 class Part(Frozen):
@@ -132,10 +130,9 @@ def _model(name: str, request: ModelRequest, search: Sequence[Path]) -> Part:
     return Part(name=name, source=f"{request.hf}{file}", download=not here)
 
 
-def holder_parts(
-    plan: Plan, devices: Sequence[Device], past_runs: PastRuns, search: Sequence[Path]
-) -> Iterator[Part]:
-    for name, config in past_runs.likely_holders(plan, devices):
+def holder_parts(holdings: Iterable[Holding], search: Sequence[Path]) -> Iterator[Part]:
+    for held in holdings:
+        name, config = f"{held.config.name} ({held.record.id})", held.config.config
         yield _pinned(f"{name}, build", config.build.source)
         if config.draft:
             yield _model(f"{name}, drafter", config.draft, search)

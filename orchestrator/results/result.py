@@ -82,6 +82,8 @@ class Result(Frozen):
     quality: Quality | None = None
     """Against the most exact lane at this point, or else against its own lane's reference."""
     sustained: bool = False
+    refusal: str | None = None
+    """Why the config could not run at any point."""
     record_id: str | None = None
     """The record that it set or defended here."""
     record_state: RecordState | None = None
@@ -138,7 +140,8 @@ def _results(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Iterator[Re
     for point in plan.points:
         for config in past.configs:
             lane = past.entries[config.id].get(point.name)
-            if lane is None and point.name not in config.points:
+            left_out = config.prepared.left_out if config.prepared else ()
+            if lane is None and (point.name not in config.points or point.name in left_out):
                 continue
             result = Result(
                 config=config.name,
@@ -153,6 +156,7 @@ def _results(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Iterator[Re
                 sustained=measured.evidence.sustained,
                 verdict="invalid" if config.refusal else "undecided",
                 reason=config.refusal or "It has not been prepared yet.",
+                refusal=config.refusal,
             )
             if lane and (standing := decided.get((lane, config.name))):
                 result = _with_standing(result, standing, alphas[lane], measured)

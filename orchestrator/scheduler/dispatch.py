@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from agents.protocol.orders import Inventory, Job, News, Orders
 from agents.system.progress import Activity
+from orchestrator.model.refusals import by_cause, left_out_sentences
 from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet, read_fleet
 from orchestrator.scheduler.jobs import Work, next_work
@@ -147,8 +148,10 @@ class Dispatcher:
         if recorded.changes_fleet:
             self._fleet = None
             self._cache.end_occupations()
-        for config, reason in recorded.refusals:
-            self._observer.refused(config, reason)
+        for configs, reason in by_cause(recorded.refusals):
+            self._observer.refused(configs, reason)
+        for sentence in left_out_sentences(recorded.left_out):
+            self._observer.left_out(sentence)
         for attempt in recorded.fresh:
             self._observer.attempted(attempt)
         for fault in recorded.faults:

@@ -35,6 +35,8 @@ class Recorded:
     fresh: list[Attempt] = field(default_factory=list)
     refusals: list[tuple[str, str]] = field(default_factory=list)
     """Each a config's name, and why this host can't run it."""
+    left_out: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By config and point, why it has no room there."""
     faults: list[str] = field(default_factory=list)
     attempted_in: set[int] = field(default_factory=set)
     """Contests that have a new attempt."""
@@ -98,8 +100,7 @@ def _record_end(tx: Transaction, job: JobRow, report: JobNews | None, recorded: 
         fault = report.fault
         recorded.faults += [fault] if fault else []
         for preparation in report.preparations:
-            if refusal := _record_preparation(tx, job.host, preparation):
-                recorded.refusals.append(refusal)
+            _record_preparation(tx, job.host, preparation, recorded)
     turn = jobs.end(tx, job, ending, fault)
     recorded.changes_fleet |= bool(fault or turn.faults_in_a_row)
     if fault:
@@ -114,18 +115,22 @@ def pause_after(turn: TurnRow, fault: str) -> None:
     turn.fault, turn.retry_at = fault, now() + timedelta(seconds=pause_s)
 
 
-def _record_preparation(tx: Transaction, host: str, answer: Preparation) -> tuple[str, str] | None:
+def _record_preparation(
+    tx: Transaction, host: str, answer: Preparation, recorded: Recorded
+) -> None:
     row = contests.get_config(tx, answer.config_id)
     if not answer.refusal and (clamped := _clamped(tx, row, answer.prepared)):
         answer = answer.model_copy(update={"refusal": clamped})
     if answer.prepared and not answer.refusal and not row.refusal:
         if row.prepared is None:
             settle_config(tx, answer)
+            recorded.left_out[row.name] = answer.prepared.left_out
         elif part := _what_differs(row, answer.prepared):
             refusal = f"Its copy of the {part} differs from the one that this config was given."
             answer = answer.model_copy(update={"refusal": refusal})
     jobs.note_preparation(tx, host, answer)
-    return (row.name, answer.refusal) if answer.refusal else None
+    if answer.refusal:
+        recorded.refusals.append((row.name, answer.refusal))
 
 
 def _clamped(tx: Transaction, row: ConfigRow, prepared: Prepared | None) -> str | None:
@@ -148,7 +153,7 @@ def settle_config(tx: Transaction, answer: Preparation) -> None:
     row.fingerprint = fingerprint_of(with_values(config), prepared, source_identity(config.build))
     contest = contests.get(tx, row.contest_id)
     plan = experiments.get(tx, contest.experiment_id).plan
-    for point in map(plan.point, row.points):
+    for point in (plan.point(name) for name in row.points if name not in prepared.left_out):
         suite_version = load_suite(point.suite).version if point.suite else None
         lane = lane_of(config, prepared, point, contest.device, suite_version)
         lane = lane.model_copy(update={"sustained": contest.heat == "sustained"})

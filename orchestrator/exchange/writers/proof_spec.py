@@ -159,6 +159,10 @@ def _of_bench(measurement: ImportedMeasurement) -> _Setup:
     if len(used := [share for share in shares if share.strip("0.")]) > 1:
         setup.flags["tensor-split"] = ",".join(used)
     setup.flags = with_shorthands_last(setup.flags)
+    batch, ubatch = (str(setup.flags.get(name)) for name in ("batch-size", "ubatch-size"))
+    if batch.isdecimal() and ubatch.isdecimal() and int(ubatch) > int(batch):
+        setup.flags["ubatch-size"] = batch
+        setup.notes.append(f"The file says ubatch {ubatch}, which llama.cpp ran as {batch}.")
     if unknown:
         setup.notes.append(f"Left out, for want of a flag: {', '.join(unknown)}.")
     return setup

@@ -59,6 +59,7 @@ def sections_of(report: ExperimentReport) -> list[Section]:
     return [
         *section("Heat", sentences([heat_notice(results)], warning=True)),
         *main,
+        *verdicts.refusal_sections(results),
         *quality_sections(studies.quality),
         *model_sections(studies.models),
         *determinism_sections(studies.determinism),

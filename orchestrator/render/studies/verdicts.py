@@ -6,6 +6,7 @@ from dataclasses import replace
 from agents.protocol.config import Metric
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import METRICS
+from orchestrator.model.refusals import by_cause
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell, Tone
@@ -142,9 +143,9 @@ def _other_figures(results: Sequence[Result], metrics: Sequence[Metric]) -> Tabl
 
 
 def reasons(results: Sequence[Result]) -> list[str]:
-    """Configs refused for one cause, such as a build, share one sentence."""
+    """A refusal holds at every point, and so is left to `refusal_sections`."""
     configs: dict[str, dict[str, None]] = {}
-    for result in results:
+    for result in (result for result in results if not result.refusal):
         configs.setdefault(result.reason, {})[result.config] = None
     # A verdict names its config. A config that never entered a lane has none.
     verdicts = {result.reason for result in results if result.lane}
@@ -152,6 +153,16 @@ def reasons(results: Sequence[Result]) -> list[str]:
         reason if len(names) == 1 and reason in verdicts else f"{', '.join(names)}: {reason}"
         for reason, names in configs.items()
     ]
+
+
+def refusal_sections(results: Sequence[Result]) -> list[Section]:
+    several_cards = len({result.device for result in results}) > 1
+    refused = by_cause(
+        (result.config + f" on {result.device}" * several_cards, result.refusal)
+        for result in results
+        if result.refusal
+    )
+    return section("Refused", sentences(f"{names} could not run. {why}" for names, why in refused))
 
 
 def _crosses_lanes(result: Result) -> bool:

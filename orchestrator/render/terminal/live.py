@@ -116,6 +116,9 @@ class LiveProgress(Observer):
     def refused(self, config: str, reason: str) -> None:
         self.note(f"{config} can't run. {reason}", "red")
 
+    def left_out(self, sentence: str) -> None:
+        self.note(sentence, "yellow")
+
     def attempted(self, attempt: Attempt) -> None:
         if attempt.id not in self._trials or attempt.cause == "stopped":
             return

@@ -17,7 +17,9 @@ _SCORED = {"number": "by number", "math": "by boxed value", "code": "by running 
 
 
 def print_preview(page: Page, preview: Preview) -> None:
-    page.line(f"{preview.name}: the spec is valid.", "bold")
+    verdict = "the spec is valid" + ", but not all of it can run" * bool(preview.refusals)
+    verdict = "no config can run" if preview.runs_nothing else verdict
+    page.line(f"{preview.name}: {verdict}.", "bold")
     for title, parts in (
         ("Builds", preview.builds),
         ("Models", preview.models),
@@ -36,6 +38,11 @@ def print_preview(page: Page, preview: Preview) -> None:
         )
     if preview.fastest_plain:
         page.line("Gains will be shown against whichever plain config proves fastest.")
+    if preview.refusals:
+        page.heading("Refused")
+        page.sentences(preview.refusals)
+    if preview.runs_nothing:
+        return
     page.heading("Trials")
     for planned in preview.devices if preview.workloads else ():
         page.sentences(_cost(planned, preview.budget_s))

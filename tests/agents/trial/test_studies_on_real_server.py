@@ -187,9 +187,9 @@ def test_thinking_on_a_model_without_the_switch_is_noted(real_lab):
 
 
 def test_a_length_that_can_not_be_had_is_refused_with_the_numbers(real_lab):
-    with pytest.raises(PaddockError, match=r"needs 916 tokens .* gives 512 to each of 2 slots"):
-        attempt(real_lab, points=DEPTHS, flags={"c": "1024", "np": "2"})
-    with pytest.raises(PaddockError, match=r"needs 9,216 tokens .* trained for 8,192"):
+    with pytest.raises(PaddockError, match="gives 512 tokens to each of 2 slots"):
+        attempt(real_lab, points=DEPTHS[-1:], flags={"c": "1024", "np": "2"})
+    with pytest.raises(PaddockError, match="trained for 8,192 tokens"):
         attempt(real_lab, points=[DEPTHS[0].model_copy(update={"depth": 9000})])
     result = attempt(real_lab, points=[Point(name="few", prompt_tokens=5, tokens=2)])
     assert re.search(r"the chat template alone takes \d\d\. Raise prompt_tokens", result.reason)

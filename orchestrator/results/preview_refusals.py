@@ -1,0 +1,91 @@
+"""What `run` would refuse, by its own checks, as far as the files that are here tell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from agents.builds.pinning import folder_with_server
+from agents.engine.changed_settings import clamped_settings
+from agents.engine.context_fit import no_room_at_all, points_without_room
+from agents.engine.header_checks import header_problems
+from agents.models.fetch import cached_path
+from agents.models.header import Header, read_header
+from agents.protocol.config import Config
+from agents.protocol.devices import Device
+from agents.system.errors import InputError
+from orchestrator.model.plan import Plan, PlannedConfig
+from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
+from orchestrator.spec.load import LoadedSpec
+
+
+@dataclass(frozen=True)
+class Foreseen:
+    refusal: str | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+    """By point, why the config has no room for it."""
+
+
+class Foresight:
+    """Nothing is fetched, hashed or started."""
+
+    def __init__(self, loaded: LoadedSpec, model_folders: Sequence[Path]) -> None:
+        self._loaded = loaded
+        self._model_folders = model_folders
+        self._header = cache(self._read_header)
+
+    def of(self, planned: PlannedConfig, device: Device | None, *, is_holder: bool) -> Foreseen:
+        """Raises InputError for what `run` would not even submit."""
+        plan, settled = self._loaded.plan, planned.settle(device)
+        config = without_build(plan, planned, device)
+        bin_folder = self._bin_folder(settled.build, device) if device else None
+        try:
+            model, drafter = self._header(settled.model), self._header(settled.draft)
+        except InputError as error:
+            return Foreseen(str(error))
+        points = [plan.point(name) for name in planned.points]
+        problems = [*header_problems(config, model, drafter, bin_folder)]
+        problems += no_room_at_all(config, model, points)
+        if not problems and not is_holder:
+            problems += clamped_settings(config, drafter)
+        if problems:
+            return Foreseen(" ".join(problems))
+        return Foreseen(left_out=points_without_room(config, model, points))
+
+    def _read_header(self, name: str | None) -> Header | None:
+        if name is None or name in self._loaded.unresolved_records:
+            return None
+        path = cached_path(self._loaded.plan.models[name], self._model_folders)
+        return read_header(path) if path else None
+
+    def _bin_folder(self, name: str | None, device: Device) -> Path | None:
+        """One that is absent may be another host's."""
+        build, document = written_build(self._loaded, name, device), self._loaded.document
+        if not (build and build.bin and document.resolve(build.bin).exists()):
+            return None
+        try:
+            return folder_with_server(document.resolve(build.bin))
+        except InputError as error:
+            raise document.error(("builds", name or ""), str(error)) from None
+
+
+def without_build(plan: Plan, planned: PlannedConfig, device: Device | None) -> Config:
+    """A build is pinned only at submission, and the checks here read none."""
+    settled = planned.settle(device)
+    return Config.model_construct(  # type: ignore[call-arg]
+        draft=plan.models.get(settled.draft or ""),
+        flags=settled.flags,
+        env=settled.env,
+        cards=settled.cards,
+        keep_history=settled.keep_history,
+    )
+
+
+def written_build(loaded: LoadedSpec, name: str | None, device: Device) -> BuildOverride | None:
+    """With the source that it has on this device. None for a record's own."""
+    if (written := loaded.spec.builds.get(name or "")) is None:
+        return None
+    selectors = [layer.selector for layer in loaded.plan.builds[name or ""].layers_on(device)]
+    overrides = [written.for_[each] for each in selectors if each in written.for_]
+    sources = [each for each in overrides if each.model_fields_set & SOURCE_KEYS]
+    return written.with_source_of(sources[-1]) if sources else written
