@@ -1,0 +1,164 @@
+"""A trial's command, made fit to serve: without what only measuring needs, and as fast."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from agents.engine.changed_settings import stretches_context
+from agents.models.libllama import build_holds_text
+from agents.protocol.attempt import Setting
+from agents.protocol.builds import Build
+from agents.protocol.config import Config
+from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, settings_of, values_of
+from agents.protocol.speculation import drafts_with_a_model
+
+# Every other pin stays: it says where the layers go, or how many requests share the card.
+_ONLY_FOR_MEASURING = ("cache-ram", "webui", "offline", "metrics", "slots", "verbosity")
+# Paddock gives a trial these in place of a login's own.
+_OF_THE_TRIAL = ("PATH", "LANG", "HOME", "XDG_CONFIG_HOME")
+_FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
+# Builds whose `fit` logs this also count the host's RAM, a drafter, a projector and each slot.
+_OF_A_THOROUGH_FIT = b"memory of the extra model"
+_UPSET_A_FIT = ("fit", "fit-ctx", "kv-unified-per-slot", "ctx-size-draft", "rpc")
+_ALL_LAYERS = re.compile(r"all|99|[1-9]\d\d+")
+
+
+@dataclass(frozen=True)
+class Serving:
+    program: str
+    arguments: tuple[str, ...]
+    env: dict[str, str]
+    values: frozenset[str] = frozenset()
+    """The config's own, which may look like flags."""
+    notes: tuple[str, ...] = ()
+    """How it differs from the trial's command."""
+
+    def by_flag(self) -> list[list[str]]:
+        """Each flag with its values, to be written on a line of its own."""
+        groups: list[list[str]] = []
+        for word in self.arguments:
+            is_value = bool(groups) and len(groups[-1]) == 1 and word in self.values
+            if not groups or (_FLAG.fullmatch(word) and not is_value):
+                groups.append([])
+            groups[-1].append(word)
+        return groups
+
+    def settings(self) -> dict[str, list[str]]:
+        """The last flag of each setting, with its values."""
+        return {_setting(group[0]): group for group in self.by_flag()}
+
+    def without(self, *settings: str) -> Self:
+        kept = (group for group in self.by_flag() if _setting(group[0]) not in settings)
+        return replace(self, arguments=tuple(word for group in kept for word in group))
+
+    def with_words(self, *words: str) -> Self:
+        """They take the place of flags of the same settings, but for those that add up."""
+        kept = self.without(*(_settings_in(words) - REPEATABLE_FLAGS))
+        return replace(kept, arguments=(*kept.arguments, *words))
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+
+def serving_command(config: Config, setting: Setting, extra: Sequence[str] = ()) -> str:
+    """A shell's line, from a good timed attempt's setting. `extra` is the user's own words."""
+    assert setting.prepared  # An attempt that was timed was prepared.
+    build = setting.prepared.build
+    measured = as_measured(config, build, setting.command, setting.env)
+    serving = fit_to_serve(measured, config, build, extra)
+    variables = [f"{name}={value}" for name, value in serving.env.items()]
+    start = ["env", *variables] if variables else []
+    return shlex.join([*start, serving.program, *serving.arguments])
+
+
+def as_measured(
+    config: Config, build: Build, command: Sequence[str], env: dict[str, str]
+) -> Serving:
+    """A trial's own command, but for its address and its stand-in for a login."""
+    asked = config.env | build.run_env
+    env = {name: value for name, value in env.items() if name not in _OF_THE_TRIAL or name in asked}
+    values = frozenset(text for value in config.flags.values() for text in values_of(value))
+    return Serving(command[0], tuple(command[1:]), env, values).without("host", "port")
+
+
+def fit_to_serve(
+    measured: Serving, config: Config, build: Build, extra: Sequence[str] = ()
+) -> Serving:
+    given, own = measured.settings(), settings_of(config.flags)
+    pins = [setting for setting in _ONLY_FOR_MEASURING if setting in given and setting not in own]
+    serving = measured.without(*pins)
+    if pins:
+        words = ", ".join(" ".join(given[setting]) for setting in pins)
+        serving = serving.noting(f"Left out, since only measuring needs them: {words}.")
+    if "ctx-size" in given and "ctx-size" not in {*own, *_settings_in(extra)}:
+        serving = _with_room(serving, config, build)
+    return serving.with_words(*extra)
+
+
+def _with_room(serving: Serving, config: Config, build: Build) -> Serving:
+    """Untold, llama.cpp takes the whole trained context. Only `fit` keeps that within memory."""
+    given = serving.settings()
+    tokens, slots = _value(given, "ctx-size"), _value(given, "parallel")
+    if obstacle := _obstacle_to_fit(given, config, build):
+        return serving.noting(
+            f"--ctx-size {tokens} is what the workload needed. It stays, since a larger one may "
+            f"not load: {obstacle}. For more, measure the config with the ctx-size that you want."
+        )
+    # Its least context is each slot's, unless they share one, as they do if their number is open.
+    shared = not slots.isdecimal() or settings_of(config.flags).get("kv-unified") is True
+    least = int(tokens) // (1 if shared else max(1, int(slots)))
+    # With the layers given, `fit` can change nothing but the context.
+    words = ["--fit", "on", "--fit-ctx", str(least)]
+    room = "the card's free memory"
+    if build.backend == "cpu":
+        # There it counts all of the RAM as free, whatever else runs.
+        words += ["--fit-target", str(psutil.virtual_memory().total // 2 >> 20)]
+        room = "half of the RAM"
+    return (
+        serving.without("ctx-size")
+        .with_words(*words)
+        .noting(
+            f"In place of the trial's --ctx-size {tokens}, llama.cpp takes as much of the model's "
+            f"context as fits in {room}, and no less than the trial had. It moves no layer."
+        )
+    )
+
+
+def _obstacle_to_fit(given: dict[str, list[str]], config: Config, build: Build) -> str | None:
+    own = settings_of(config.flags)
+    if "fit" not in given:
+        return "this build can't fit a context to the memory"
+    if upsetting := [setting for setting in _UPSET_A_FIT if setting in own]:
+        return f"the config sets {upsetting[0]}"
+    if stretches_context(config):
+        return "the config may change the model's own context"
+    if config.cards > 1 or own.get("split-mode") == "tensor":
+        return "llama.cpp fits a context to the cards' total memory, not to each card's"
+    on_cpu = build.backend == "cpu"
+    layers = [_value(given, name) for name in ("n-gpu-layers", "spec-draft-ngl") if name in given]
+    on_card = all(map(_ALL_LAYERS.fullmatch, layers)) and own.get("kv-offload") is not False
+    if not on_cpu and (not on_card or "spec-draft-device" in own):
+        return "some of its cache may be in the host's RAM, which llama.cpp would not count"
+    has_more = drafts_with_a_model(config) or "mmproj" in own
+    if on_cpu or has_more or _value(given, "parallel") != "1":
+        folders = [Path(folder) for folder in (build.bin_folder, *build.library_folders)]
+        if build.image or not build_holds_text(folders, _OF_A_THOROUGH_FIT):
+            return "this build is not known to count all the memory that this config needs"
+    return None
+
+
+def _value(given: dict[str, list[str]], setting: str) -> str:
+    return given[setting][-1] if setting in given else ""
+
+
+def _settings_in(words: Sequence[str]) -> set[str]:
+    return {_setting(word) for word in words if _FLAG.fullmatch(word)}
+
+
+def _setting(flag: str) -> str:
+    return setting_of(bare(flag))[0]
