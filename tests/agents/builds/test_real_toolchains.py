@@ -4,6 +4,7 @@ PADDOCK_TEST_TOOLCHAINS names a JSON file that holds the `builds` section of a h
 """
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -63,6 +64,15 @@ def test_cuda_compiles_machine_code_for_sm_89_and_nothing_else(configured):
     assert cubins
     assert all(line.endswith("sm_89.cubin") for line in cubins)
     assert "PTX file " not in subprocess.check_output([*dump, "-lptx"], text=True)
+
+
+def test_hip_compiles_machine_code_for_gfx906_and_nothing_else(configured):
+    compilation = configured("gfx906")
+    name = "ggml/src/ggml-hip/CMakeFiles/ggml-hip.dir/__/ggml-cuda/scale.cu.o"
+    compilation.compile([name])
+
+    content = (compilation.folder / "build" / name).read_bytes()
+    assert set(re.findall(rb"amdgcn-amd-amdhsa--(gfx[0-9a-f]+)", content)) == {b"gfx906"}
 
 
 def test_sycl_compiles_spir_v_for_an_intel_card(configured):
