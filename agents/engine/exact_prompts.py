@@ -14,6 +14,8 @@ _MARK = "PADDOCKTURN"
 _CHARACTERS_PER_TOKEN = 5
 # No tokenizer packs text this tightly.
 _MOST_CHARACTERS_PER_TOKEN = 40
+# At each end of a template's opening: enough for the marks around its system prompt.
+_KEPT_TOKENS = 16
 
 
 class ExactPrompts:
@@ -37,6 +39,13 @@ class ExactPrompts:
                 "bad_reply", "The chat template leaves out the user's turn. Set chat-template."
             )
         start = tokenize(opening, begins_prompt=True)
+        # Some templates bring a system prompt that is longer than the whole request.
+        if (
+            point.prompt_tokens is not None
+            and len(start) > max(point.depth, 2 * _KEPT_TOKENS)
+            and len(start) + len(tokenize(close)) > point.depth + point.prompt_tokens
+        ):
+            start = start[:_KEPT_TOKENS] + start[-_KEPT_TOKENS:]
         start += self._text(f"filler/{request.round_number}", point.depth - len(start))
         if point.prompt_tokens is None:
             return start + tokenize(f"\n\n{request.prompt.text}{close}")

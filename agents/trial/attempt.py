@@ -37,6 +37,7 @@ from agents.trial.hardware import Hardware
 from agents.trial.memory_check import check_fit, held_by_others, memory_needed
 from agents.trial.preflight import Ready
 from agents.trial.server_starts import ServerStart, server_starts
+from agents.trial.template_room import Outgrown, TemplateRoom
 from agents.trial.untimed import Untimed
 
 
@@ -78,6 +79,7 @@ class _Run:
             notes=ready.notes,
         )
         self._starts = server_starts(trial)
+        self._room = TemplateRoom(trial, ready.prepared)
         self._timed = 0
         self._peak_bytes: dict[str, int] = {}
         self._logs = Logs()
@@ -134,20 +136,32 @@ class _Run:
                 self._hardware.readiness.wait(self._readers, self._progress, thorough=False)
             if start.bench:
                 self._bench(number, start.bench)
-                continue
-            with self._serving(number, start) as conversation:
-                for wave_number, wave in enumerate(start.waves, start=self._timed):
-                    self._report_timed()
-                    samples = conversation.measure(wave, wave_number, self._watch.measuring)
-                    self._samples[wave[0].point.name] += samples
-                    self._timed += 1
-                if start.waves:
-                    self._note_memory(start.waves[0][0].point)
-                self._untimed.check_output(conversation, start.output_tasks)
-                if start.untimed:
-                    self._untimed.ask(conversation)
-            for samples in self._samples.values():
-                samples[:] = conversation.with_logged_steps(samples, self._server.log)
+            else:
+                self._serve_with_room(number, start)
+
+    def _serve_with_room(self, number: int, planned: ServerStart) -> None:
+        for start in self._room.starts_for(planned):
+            setting = self._setting
+            try:
+                self._serve(number, start)
+            except Outgrown:
+                self._setting = setting
+                self._serve_with_room(number, start)
+
+    def _serve(self, number: int, start: ServerStart) -> None:
+        with self._serving(number, start) as conversation:
+            for wave_number, wave in enumerate(start.waves, start=self._timed):
+                self._report_timed()
+                samples = conversation.measure(wave, wave_number, self._watch.measuring)
+                self._samples[wave[0].point.name] += samples
+                self._timed += 1
+            if start.waves:
+                self._note_memory(start.waves[0][0].point)
+            self._untimed.check_output(conversation, start.output_tasks)
+            if start.untimed:
+                self._untimed.ask(conversation)
+        for samples in self._samples.values():
+            samples[:] = conversation.with_logged_steps(samples, self._server.log)
 
     def _report_timed(self) -> None:
         total = sum(len(start.waves) + bool(start.bench) for start in self._starts)
@@ -210,6 +224,7 @@ class _Run:
         is_usual = bool(start.waves) and start.slots == slots_for(config, 1)
         with self._running(argv, is_usual), self._server.connected() as client:
             self._check_load()
+            self._room.check(start, client)
             if self._setting.command == tuple(argv):
                 self._note(context_tokens=client.context_tokens())
             conversation = Conversation(
