@@ -15,6 +15,7 @@ from agents.builds.bin_copies import original_of
 from agents.builds.binaries import inspect_binaries
 from agents.builds.checkouts import check_out_commits
 from agents.builds.kept import keep
+from agents.builds.programs import folder_for
 from agents.builds.repository import Remote, query
 from agents.builds.working_trees import commit_and_diff
 from agents.protocol.builds import (
@@ -118,7 +119,7 @@ def pin_pypi(project: str, version: str, sha256: str | None, progress: Progress)
 
 
 def folder_with_server(path: Path) -> Path:
-    folder = expand_home(path).resolve()
+    folder = folder_for(expand_home(path).absolute())
     server = folder / "llama-server"
     if not server.is_file():
         nearby = [folder.parent, folder / "bin", folder / "build" / "bin"]

@@ -121,8 +121,8 @@ def _with_hosts_binaries(plan: Plan, loaded: LoadedSpec) -> Plan:
         if not layer.unavailable:
             return layer
         build = loaded.spec.builds[name]
-        folder = build.with_source_of(build.for_[layer.selector] if layer.selector else build).bin
-        if not folder:
+        own = build.with_source_of(build.for_[layer.selector] if layer.selector else build)
+        if not (folder := own.bin) or own.program_in_image is not None:
             return layer
         source = BinSource(path=str(loaded.document.resolve(folder)), sha256="")
         return layer.model_copy(update={"source": source, "unavailable": None})

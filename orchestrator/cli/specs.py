@@ -1,13 +1,18 @@
 """Commands about a spec that has not been submitted."""
 
+import sys
 from contextlib import nullcontext, suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agents.system.errors import InputError
 from orchestrator.cli.options import Json, SpecFile, print_json
+
+if TYPE_CHECKING:
+    from orchestrator.spec.commands.setup import Setup
 
 
 def init(
@@ -21,8 +26,15 @@ def init(
     command_line: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="COMMAND", help="A llama-server command line to start from."
+            "--from",
+            metavar="COMMAND",
+            help="A llama-server command, launch script, systemd unit, Compose file, llama-swap "
+            "config or preset: its text, its file, or - for standard input.",
         ),
+    ] = None,
+    entry: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Which of several servers in --from, by name or number."),
     ] = None,
     study: Annotated[
         str | None,
@@ -37,25 +49,42 @@ def init(
 ) -> None:
     """Write the quickstart, a study, or a spec from your command."""
     from agents.system.file_changes import change_files
-    from orchestrator.spec.starter import quickstart, spec_from_command, study_file
+    from orchestrator.spec.starter import quickstart, spec_of, study_file
 
     if study is not None and command_line is not None:
         raise InputError("Give --study or --from, not both.")
+    if entry is not None and command_line is None:
+        raise InputError("--entry goes with --from.")
     shipped = None if study is None else study_file(study)
     name = "quickstart.yaml" if command_line is None else "experiment.yaml"
     name = shipped.name if shipped else name
     path = file / name if file and file.is_dir() else file or Path(name)
     if path.exists() and not force:
         raise InputError(f"{path} exists. Give another name, or --force to replace it.")
-    if command_line is not None:
-        text = spec_from_command(command_line, path)
+    setup = None if command_line is None else setup_from(command_line, entry)
+    remarks = setup.remarks if setup else ()
+    if setup:
+        text = spec_of(setup, path)
     else:
         text = shipped.read_text(encoding="utf-8") if shipped else quickstart()
     change_files([(path, text.encode())])
     if as_json:
-        print_json({"path": str(path)})
+        print_json({"path": str(path), "remarks": [asdict(remark) for remark in remarks]})
     else:
+        for remark in remarks:
+            print("".join(c if c.isprintable() else " " for c in str(remark)))
         print(f"Wrote {path}. Check it with `paddock plan {path}`, then `paddock run {path}`.")
+
+
+def setup_from(given: str, entry: str | None) -> "Setup":
+    from agents.devices.discovery import discover
+    from agents.system.text_files import decoded
+    from orchestrator.spec.commands.setup import read_setup
+    from orchestrator.spec.load import load_host_settings
+
+    host = load_host_settings()
+    text = decoded(sys.stdin.buffer.read(), "replace") if given == "-" else given
+    return read_setup(text, entry, discover(host.name).devices, host.model_folders)
 
 
 def plan(spec: SpecFile, as_json: Json = False) -> None:

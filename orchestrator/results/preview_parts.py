@@ -104,6 +104,10 @@ def _build(name: str, build: BuildOverride, loaded: LoadedSpec) -> Part:
         return Part(name=name, source=source, download=True, unresolved=unresolved)
     if not build.has_source:
         return Part(name=name, source="the record's source", download=False)
+    if build.program_in_image is not None:
+        source = f"{build.program_in_image} of {build.image}"
+        unresolved = "it is copied out at submission"
+        return Part(name=name, source=source, download=False, unresolved=unresolved)
     folder = document.resolve(build.path or build.bin or "")
     return Part(
         name=name,

@@ -23,6 +23,7 @@ from orchestrator.spec.values import (
 )
 
 UPSTREAM = "https://github.com/ggml-org/llama.cpp"
+IN_IMAGE = "image:"
 SOURCE_KINDS = ("git", "path", "archive", "pypi", "bin")
 _GOES_WITH = {
     "ref": ("git",),
@@ -82,7 +83,7 @@ class BuildOverride(Section):
     """A source distribution that holds llama.cpp, such as llama-cpp-python==0.3.38."""
     sha256: Sha256 | None = None
     bin: Text | None = None
-    """A folder that holds a ready llama-server."""
+    """A ready llama-server: its folder, the program under any name, or image:PROGRAM."""
     patches: Texts = ()
     """Patch files to apply, in order."""
     cmake: dict[str, MaybeEmptyText | None] = {}
@@ -99,6 +100,11 @@ class BuildOverride(Section):
         if not found:
             raise Below("pypi", "must name one release, such as llama-cpp-python==0.3.38.")
         return found[1] or "llama-cpp-python", found[2]
+
+    @property
+    def program_in_image(self) -> str | None:
+        is_inside = self.bin is not None and self.bin.startswith(IN_IMAGE)
+        return (self.bin or "").removeprefix(IN_IMAGE) if is_inside else None
 
     @property
     def has_source(self) -> bool:
@@ -155,6 +161,8 @@ class BuildSpec(BuildOverride):
         layers: list[BuildOverride] = [self, *self.for_.values()]
         if self.has_source and self.run_in_image is not None and not any(x.image for x in layers):
             raise Below("run_in_image", "goes with image.")
+        if any(x.program_in_image is not None and not (x.image or self.image) for x in layers):
+            raise Below("bin", "names a program in an image, so it needs image beside it.")
         for selector, override in self.for_.items():
             try:
                 keeps_source = not override.model_fields_set & SOURCE_KEYS

@@ -2,8 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from agents.protocol.backends import RESERVED_VARIABLES
 from agents.protocol.config import FlagValue
@@ -70,6 +71,13 @@ _LEFT_OUT = {
 }
 
 
+class Given(NamedTuple):
+    """A flag as it was typed, and the words that follow it."""
+
+    name: str
+    values: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class CommandLine:
     env: dict[str, str]
@@ -94,16 +102,20 @@ def read_command_line(text: str) -> CommandLine:
         name, _, value = words.pop(0).partition("=")
         env[name] = value
     program = words.pop(0) if words and not _FLAG.fullmatch(words[0]) else None
-    given: list[tuple[str, list[str]]] = []
+    return CommandLine(env, program, collected(flags_given(words)))
+
+
+def flags_given(words: Sequence[str]) -> list[Given]:
+    given: list[Given] = []
     for word in words:
         if _FLAG.fullmatch(word):
             name, equals, value = word.partition("=")
-            given.append((bare(name), [value] if equals else []))
+            given.append(Given(bare(name), (value,) if equals else ()))
         elif given:
-            given[-1][1].append(word)
+            given[-1] = Given(given[-1].name, (*given[-1].values, word))
         else:
             raise ValueError(f'"{word}" follows no flag. Flags begin with - or --.')
-    return CommandLine(env, program, _collected(given))
+    return given
 
 
 def read_flags(written: object) -> Flags:
@@ -185,7 +197,18 @@ def why_variable_refused(name: str) -> str | None:
     return None
 
 
-def _collected(given: list[tuple[str, list[str]]]) -> dict[str, FlagValue]:
+def overridden(given: Sequence[Given]) -> Iterator[str]:
+    """The flags that lose a value to a later one."""
+    last = {setting_of(each.name)[0]: each for each in given}
+    for each in given:
+        setting, is_negative = setting_of(each.name)
+        final = last[setting]
+        differs = (each.values, is_negative) != (final.values, setting_of(final.name)[1])
+        if differs and setting not in REPEATABLE_FLAGS and not list_of(each.name):
+            yield each.name
+
+
+def collected(given: Sequence[Given]) -> dict[str, FlagValue]:
     """As llama.cpp reads them: some flags add up, and of the others the last one wins."""
     by_setting: dict[str, tuple[str, FlagValue]] = {}
     rules: dict[str, list[str]] = {}

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents.builds import pinning
+from agents.builds.image_programs import copied_from
+from agents.builds.images import find_image
 from agents.models.fetch import is_cached
 from agents.protocol.builds import Source
 from agents.protocol.devices import Device
@@ -97,9 +99,10 @@ def _pinned(layer: BuildLayer, name: str, loaded: LoadedSpec, progress: Progress
         except InputError as error:
             raise document.error((*location, "patches"), str(error)) from None
         update["patches"] = tuple(patches)
-    if written.model_fields_set & SOURCE_KEYS:
+    own = build.with_source_of(written).model_copy(update={"image": written.image or build.image})
+    if written.model_fields_set & SOURCE_KEYS or (written.image and own.program_in_image):
         try:
-            update["source"] = _source(build.with_source_of(written), document, progress)
+            update["source"] = _source(own, document, progress)
         except InputError as error:
             update["unavailable"] = str(document.error(location, str(error)))
     return layer.model_copy(update=update)
@@ -119,4 +122,7 @@ def _source(build: BuildOverride, document: Document, progress: Progress) -> Sou
         return pinning.pin_archive(located(build.archive, document), build.sha256 or "")
     if build.pypi:
         return pinning.pin_pypi(*build.pypi_release(), build.sha256, progress)
+    if build.program_in_image is not None:
+        image = find_image(build.image or "", load_host_settings().builds, progress)
+        return pinning.pin_bin(copied_from(image, build.program_in_image, progress), progress)
     return pinning.pin_bin(document.resolve(build.bin or ""), progress)

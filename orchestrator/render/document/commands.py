@@ -1,25 +1,25 @@
 """Shell commands that make a build and start a server again, without Paddock."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from agents.builds.options import COMMON_OPTIONS, layered
 from agents.builds.recipes import RECIPES
 from agents.protocol.builds import ArchiveSource, Build, BuildRequest, GitSource, TreeSource
+from orchestrator.exchange.shell import quoted
 
 _LINE_LETTERS = 92
 
 
 def server_command(command: Sequence[str], env: Mapping[str, str]) -> str:
     """With the whole environment that the server had."""
-    variables = [f"{name}={_quoted(value, ':')}" for name, value in env.items()]
-    flags = [_quoted(command[0])]
+    variables = [f"{name}={quoted(value)}" for name, value in env.items()]
+    flags = [quoted(command[0])]
     for word in command[1:]:
         if word.startswith("-") and not re.fullmatch(r"-[\d.]+", word):
-            flags.append(_quoted(word))
+            flags.append(quoted(word))
         else:
-            flags[-1] += f" {_quoted(word)}"
+            flags[-1] += f" {quoted(word)}"
     return f"{_wrapped(['env -i', *variables])} \\\n  {_wrapped(flags)}"
 
 
@@ -27,9 +27,9 @@ def build_commands(request: BuildRequest, build: Build) -> str | None:
     """None where no command can fetch the source."""
     if not (steps := list(_fetching(request))):
         return None
-    steps += [f"git apply {_quoted('../' + patch.name)}" for patch in request.patches]
+    steps += [f"git apply {quoted('../' + patch.name)}" for patch in request.patches]
     options = layered(COMMON_OPTIONS, RECIPES[build.backend].options(build.arch), request.cmake)
-    defines = [_quoted(f"-D{name}={value}") for name, value in options.items()]
+    defines = [quoted(f"-D{name}={value}") for name, value in options.items()]
     steps.append(_wrapped(["cmake -B build", *defines]))
     steps.append('cmake --build build --target llama-server llama-bench -j "$(nproc)"')
     return "\n".join(steps)
@@ -44,9 +44,9 @@ def _fetching(request: BuildRequest) -> Iterator[str]:
     match request.source:
         case GitSource(url=url, commit=commit, cherry_picks=picks):
             yield "git init llama.cpp && cd llama.cpp"
-            yield f"git fetch {_quoted(url)} {commit} && git checkout FETCH_HEAD"
+            yield f"git fetch {quoted(url)} {commit} && git checkout FETCH_HEAD"
             for pick in picks:
-                yield f"git fetch {_quoted(pick.url)} {pick.commit} && git cherry-pick FETCH_HEAD"
+                yield f"git fetch {quoted(pick.url)} {pick.commit} && git cherry-pick FETCH_HEAD"
         case TreeSource(commit=str(commit), diff=diff):
             yield comment("In a clone that has this commit")
             yield f"git checkout {commit}"
@@ -56,15 +56,6 @@ def _fetching(request: BuildRequest) -> Iterator[str]:
             yield comment(f"In the llama.cpp tree of {location}")
         case source if source.kind == "pypi":
             yield comment(f"In the llama.cpp tree of the sdist {source.project}=={source.version}")
-
-
-def _quoted(word: str, between_paths: str | None = None) -> str:
-    """The `~` that stands for a home folder stays outside the quotes, for the shell to expand."""
-    parts = word.split(between_paths) if between_paths else [word]
-    return (between_paths or "").join(
-        "~/" + shlex.quote(part[2:]) if part.startswith("~/") else shlex.quote(part)
-        for part in parts
-    )
 
 
 def _wrapped(words: Iterable[str]) -> str:

@@ -79,7 +79,7 @@ def test_plan_lists_the_record_holders_sources(lab):
         (["retract", "r1", "--reason", "x"], 'There is no record "r1"'),
         (["rerun", "%"], 'There is no attempt "%"'),
         (["inspect", "host.yaml"], "GGUF"),
-        (["init", "--from", "llama-server -t 4"], "needs the model's exact file"),
+        (["init", "--from", "llama-server -t 4"], "names no model"),
     ],
 )
 def test_bad_input_exits_with_2_and_a_message(lab, arguments, words):

@@ -53,7 +53,7 @@ def test_a_report_gives_the_conclusion_first_and_then_its_grounds(published, tmp
     attempt = json.loads(paddock("logs", published.rerun, "--json"))[0]
     prepared = attempt["prepared"]
     assert {prepared["model"]["sha256"], prepared["build"]["binary_sha256"]} <= set(page.texts)
-    assert "--model ~/target.gguf" in text
+    assert '--model "$HOME"/target.gguf' in text
     assert private_parts(text) == []
 
 

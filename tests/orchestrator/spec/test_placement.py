@@ -10,9 +10,10 @@ from agents.engine.dialect import Dialect
 from agents.protocol.builds import source_identity
 from agents.system.errors import InputError
 from orchestrator.model.lanes import fingerprint_of
+from orchestrator.spec.commands.setup import read_setup
 from orchestrator.spec.document import Document
 from orchestrator.spec.load import expand
-from orchestrator.spec.starter import spec_from_command
+from orchestrator.spec.starter import spec_of
 from orchestrator.spec.writing import as_typed, as_yaml, quoted
 from tests.support.samples import config, prepared
 
@@ -59,7 +60,7 @@ ORDERS = [
 def test_the_order_as_typed_survives_init_and_an_exported_spec(line, tmp_path):
     flags = typed(line)
     [exported] = settled(as_yaml(quoted({"base": {"flags": as_typed(flags)}})))
-    started = settled(spec_from_command(f"-m m.gguf {line}", tmp_path / "s.yaml"))[0]
+    started = settled(spec_of(read_setup(f"-m m.gguf {line}"), tmp_path / "s.yaml"))[0]
     assert [command(each) for each in (flags, exported, started)] == [line] * 3
     assert fingerprint(flags) == fingerprint(exported) == fingerprint(started)
 
