@@ -13,7 +13,7 @@ from orchestrator.spec.config_section import (
     ConfigSpec,
 )
 from orchestrator.spec.document import Document, Location
-from orchestrator.spec.flags import why_left_out
+from orchestrator.spec.flags import LAST_WINS, TypedFlags, why_left_out
 from orchestrator.spec.spec import Spec
 from orchestrator.spec.starts import FindRecord, Starts
 from orchestrator.spec.validation import suggestion
@@ -64,6 +64,8 @@ class ConfigLayers:
                 kept[name] = tuple(self._absolute(v, (*location, name)) for v in values_of(value))
             else:
                 kept[name] = value
+        for name in flags.overridden if isinstance(flags, TypedFlags) else ():
+            self.notes.append(f"{self._document.place(location)}: {name}: {LAST_WINS}.")
         return kept
 
     def _absolute(self, value: str, location: Location) -> str:

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agents.protocol.backends import RESERVED_VARIABLES
 from agents.protocol.config import FlagValue
@@ -27,6 +27,7 @@ _TAKE_TWO_VALUES = (
 )
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
+LAST_WINS = "it is given more than once, and llama.cpp takes the last"
 NO_SECRET = "this looks like a secret, and would be stored with every result. Remove it."
 _NAME_THE_MODEL = "name the file under models and choose it with"
 _REFUSED = {
@@ -82,7 +83,14 @@ class Given(NamedTuple):
 class CommandLine:
     env: dict[str, str]
     program: str | None
-    flags: dict[str, FlagValue]
+    flags: "TypedFlags"
+
+
+class TypedFlags(dict[str, Any]):
+    """Flags that were written as a command line."""
+
+    overridden: tuple[str, ...] = ()
+    """Those that lost a value to a later one."""
 
 
 def read_command_line(text: str) -> CommandLine:
@@ -102,7 +110,10 @@ def read_command_line(text: str) -> CommandLine:
         name, _, value = words.pop(0).partition("=")
         env[name] = value
     program = words.pop(0) if words and not _FLAG.fullmatch(words[0]) else None
-    return CommandLine(env, program, collected(flags_given(words)))
+    given = flags_given(words)
+    flags = TypedFlags(collected(given))
+    flags.overridden = tuple(overridden(given))
+    return CommandLine(env, program, flags)
 
 
 def flags_given(words: Sequence[str]) -> list[Given]:
@@ -126,7 +137,7 @@ def read_flags(written: object) -> Flags:
             raise ValueError(f"{next(iter(line.env))} is a variable: put it under env.")
         if line.program and "server" not in line.program:
             raise ValueError(f'"{line.program}" follows no flag. Flags begin with - or --.')
-        flags = dict(line.flags)
+        flags = line.flags
     elif isinstance(written, Mapping):
         flags = {}
         spelled: dict[str, str] = {}

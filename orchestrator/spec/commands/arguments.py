@@ -17,7 +17,14 @@ from orchestrator.spec.commands.shorthands import SHORTHANDS
 from orchestrator.spec.commands.sources import Choice
 from orchestrator.spec.commands.switches import from_preset, from_variables, is_switch
 from orchestrator.spec.commands.wrappers import names_a_model
-from orchestrator.spec.flags import Given, collected, flags_given, overridden, why_left_out
+from orchestrator.spec.flags import (
+    LAST_WINS,
+    Given,
+    collected,
+    flags_given,
+    overridden,
+    why_left_out,
+)
 
 _READ_BY_LLAMA = re.compile(r"LLAMA_ARG_\w+|GGML_\w+|HSA_OVERRIDE_GFX_VERSION")
 _NAME_ONE_MODEL = ("model", "model-url", "hf-repo", "docker-repo")
@@ -64,9 +71,8 @@ def flags_of(launch: Launch, choice: Choice) -> tuple[dict[str, FlagValue], list
             flags = collected([*earlier, *typed])
     except ValueError as error:
         raise InputError(f"--from {error}".replace("\0", "")) from None
-    why = "it is given more than once, and llama.cpp takes the last"
     lost = [name for name in overridden(typed) if not why_left_out(name)]
-    remarks += [Remark("left_out", f"an earlier {name}", why) for name in lost]
+    remarks += [Remark("left_out", f"an earlier {name}", LAST_WINS) for name in lost]
     return {n: v for n, v in flags.items() if setting_of(n)[0] not in _OF_THE_ROUTER}, remarks
 
 

@@ -109,6 +109,7 @@ def test_a_pasted_command_line_means_the_same_as_a_mapping():
         "threads": "4",
     }
     assert "base.flags.port: left out" in loaded.notes[0]
+    assert "base.flags: t: it is given more than once" in loaded.notes[1]
 
 
 @pytest.mark.parametrize(
