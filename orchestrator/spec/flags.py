@@ -2,8 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from agents.protocol.backends import RESERVED_VARIABLES
 from agents.protocol.config import FlagValue
@@ -26,6 +27,7 @@ _TAKE_TWO_VALUES = (
 )
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
+LAST_WINS = "it is given more than once, and llama.cpp takes the last"
 NO_SECRET = "this looks like a secret, and would be stored with every result. Remove it."
 _NAME_THE_MODEL = "name the file under models and choose it with"
 _REFUSED = {
@@ -70,11 +72,25 @@ _LEFT_OUT = {
 }
 
 
+class Given(NamedTuple):
+    """A flag as it was typed, and the words that follow it."""
+
+    name: str
+    values: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class CommandLine:
     env: dict[str, str]
     program: str | None
-    flags: dict[str, FlagValue]
+    flags: "TypedFlags"
+
+
+class TypedFlags(dict[str, Any]):
+    """Flags that were written as a command line."""
+
+    overridden: tuple[str, ...] = ()
+    """Those that lost a value to a later one."""
 
 
 def read_command_line(text: str) -> CommandLine:
@@ -94,16 +110,23 @@ def read_command_line(text: str) -> CommandLine:
         name, _, value = words.pop(0).partition("=")
         env[name] = value
     program = words.pop(0) if words and not _FLAG.fullmatch(words[0]) else None
-    given: list[tuple[str, list[str]]] = []
+    given = flags_given(words)
+    flags = TypedFlags(collected(given))
+    flags.overridden = tuple(overridden(given))
+    return CommandLine(env, program, flags)
+
+
+def flags_given(words: Sequence[str]) -> list[Given]:
+    given: list[Given] = []
     for word in words:
         if _FLAG.fullmatch(word):
             name, equals, value = word.partition("=")
-            given.append((bare(name), [value] if equals else []))
+            given.append(Given(bare(name), (value,) if equals else ()))
         elif given:
-            given[-1][1].append(word)
+            given[-1] = Given(given[-1].name, (*given[-1].values, word))
         else:
             raise ValueError(f'"{word}" follows no flag. Flags begin with - or --.')
-    return CommandLine(env, program, _collected(given))
+    return given
 
 
 def read_flags(written: object) -> Flags:
@@ -114,7 +137,7 @@ def read_flags(written: object) -> Flags:
             raise ValueError(f"{next(iter(line.env))} is a variable: put it under env.")
         if line.program and "server" not in line.program:
             raise ValueError(f'"{line.program}" follows no flag. Flags begin with - or --.')
-        flags = dict(line.flags)
+        flags = line.flags
     elif isinstance(written, Mapping):
         flags = {}
         spelled: dict[str, str] = {}
@@ -185,7 +208,18 @@ def why_variable_refused(name: str) -> str | None:
     return None
 
 
-def _collected(given: list[tuple[str, list[str]]]) -> dict[str, FlagValue]:
+def overridden(given: Sequence[Given]) -> Iterator[str]:
+    """The flags that lose a value to a later one."""
+    last = {setting_of(each.name)[0]: each for each in given}
+    for each in given:
+        setting, is_negative = setting_of(each.name)
+        final = last[setting]
+        differs = (each.values, is_negative) != (final.values, setting_of(final.name)[1])
+        if differs and setting not in REPEATABLE_FLAGS and not list_of(each.name):
+            yield each.name
+
+
+def collected(given: Sequence[Given]) -> dict[str, FlagValue]:
     """As llama.cpp reads them: some flags add up, and of the others the last one wins."""
     by_setting: dict[str, tuple[str, FlagValue]] = {}
     rules: dict[str, list[str]] = {}
