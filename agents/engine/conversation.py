@@ -11,12 +11,14 @@ from pydantic import JsonValue
 from agents.engine.client import Client, Stream
 from agents.engine.dialect import Dialect
 from agents.engine.exact_prompts import ExactPrompts
+from agents.engine.failures import ServerFailure
 from agents.engine.output_check import OutputCheck
 from agents.engine.replies import LOG_GAP, Completion, read_completion, verify_steps_logged
 from agents.engine.thought_budget import ThoughtBudget
 from agents.engine.warm_up import PADDING, WARM_UP_TOKENS, of_length, rehearsals
 from agents.protocol.attempt import Answer, CanaryAnswer, Sample, Transcript
 from agents.protocol.config import Config
+from agents.protocol.flags import settings_of
 from agents.protocol.speculation import speculates
 from agents.workloads.canary import TASKS
 from agents.workloads.repetition import copied_share, ends_in_a_loop
@@ -30,6 +32,8 @@ _UNRELATED_TOKEN = 100
 _CANDIDATES = 5
 # If one thread never comes, the others must not wait for ever.
 _GATHER_S = 60
+# A few tokens, and the longest draft of them.
+_ROOM_FOR_A_REPLY = 96
 
 Body = dict[str, JsonValue]
 _SHOW_MARKS: Body = {"preserved_tokens": [*MARK_TOKENS]}
@@ -129,6 +133,19 @@ class Conversation:
             else sample
             for sample in samples
         ]
+
+    def fill_context(self) -> None:
+        """Drivers' pools and some buffers grow with the depth, so a load proves too little."""
+        slot_tokens = self._client.context_tokens()
+        if not slot_tokens:
+            raise ServerFailure("bad_reply", "The server does not say how long its context is.")
+        is_shared = settings_of(self._config.flags).get("kv-unified") is True
+        text = self._exact.text("filling", slot_tokens - _ROOM_FOR_A_REPLY)
+        fields: Body = {"cache_prompt": True, "return_progress": True, "ignore_eos": True}
+        for slot in range(1 if is_shared else self._slots):
+            # Each slot's text is its own, so that none is copied from another.
+            prompt: list[JsonValue] = [*text[slot:], *text[:slot]]
+            self._complete(prompt, fields | {"id_slot": slot, "n_predict": WARM_UP_TOKENS})
 
     def run_canary(self, repeats: int) -> list[CanaryAnswer]:
         """A model that thinks whatever it is told gets a thought that is already over."""

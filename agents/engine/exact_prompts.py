@@ -46,7 +46,7 @@ class ExactPrompts:
             and len(start) + len(tokenize(close)) > point.depth + point.prompt_tokens
         ):
             start = start[:_KEPT_TOKENS] + start[-_KEPT_TOKENS:]
-        start += self._text(f"filler/{request.round_number}", point.depth - len(start))
+        start += self.text(f"filler/{request.round_number}", point.depth - len(start))
         if point.prompt_tokens is None:
             return start + tokenize(f"\n\n{request.prompt.text}{close}")
         end = tokenize(f"\n\n{task(request.prompt.text)}{close}")
@@ -61,9 +61,9 @@ class ExactPrompts:
                 f'Workload "{point.name}" asks for {point.prompt_tokens} prompt tokens, and the '
                 f"chat template alone takes {point.prompt_tokens - room}. Raise prompt_tokens.",
             )
-        return start + self._text(request.prompt.text, room) + end
+        return start + self.text(request.prompt.text, room) + end
 
-    def _text(self, seed: str, tokens: int) -> list[int]:
+    def text(self, seed: str, tokens: int) -> list[int]:
         per_token = _CHARACTERS_PER_TOKEN
         # The last token of a text may be another in a longer one, so it is never used.
         while tokens > 0 and len(self._texts.get(seed, ())) <= tokens:

@@ -92,6 +92,22 @@ RoundPrompt = tuple[int, str]
 """A round's number, and the hash of one of its prompts."""
 
 
+class Setup(Frozen):
+    """What a search chooses its knobs by."""
+
+    hints: dict[str, str]
+    """Each setting that the build has, and how its help shows the values."""
+    cores: int
+    threads: int
+    """Of the processor, counting SMT."""
+    cards: int
+    """Of this model, on this host. None are counted for a build that uses no card."""
+    has_experts: bool
+    has_mtp_head: bool
+    uses_the_host: bool
+    """The CPU has weights to work on, or would have if the config were to fit."""
+
+
 class Prepared(Frozen):
     """A config's parts as they are on one host."""
 
@@ -102,7 +118,9 @@ class Prepared(Frozen):
     clamped: tuple[str, ...] = ()
     """Each setting that llama.cpp would run with another value, and the way out."""
     placement: dict[str, FlagValue] | None = Field(default=None, exclude_if=lambda v: v is None)
-    """The flags that llama-fit-params chose, if it was asked; none if everything fits."""
+    """The flags that were chosen for it to fit, if it left that open; none if everything fits."""
+    setup: Setup | None = Field(default=None, exclude_if=lambda v: v is None)
+    """Only where a search asked for it."""
     left_out: dict[str, str] = Field(default_factory=dict, exclude_if=lambda v: not v)
     """By point, why the config has no room for it. It runs the others."""
 

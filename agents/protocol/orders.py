@@ -43,6 +43,8 @@ class Trial(Frozen):
     output_tasks: tuple[OutputTask, ...] = ()
     sustained: bool = False
     """It is timed on a heat-soaked device, so heat rejects nothing."""
+    fills_context: bool = False
+    """Untimed, to show that it has the memory for all of it."""
 
 
 class PrepareJob(Frozen):
@@ -53,6 +55,8 @@ class PrepareJob(Frozen):
     """What each config will be asked, by the same id."""
     unsettled: frozenset[int] = frozenset()
     """Those that no host has prepared yet. Only they may be given a placement."""
+    described: frozenset[int] = frozenset()
+    """Those whose `setup` a search wants."""
 
 
 class RoundJob(Frozen):

@@ -26,6 +26,10 @@ _OF_FIRST_BLOCKS = {"n-cpu-moe": _EXPERTS, "n-cpu-ffn": r"\.ffn_(up|down|gate)\.
 _MOST_BLOCKS = 1024
 # A repeated group can take for ever to match, and Python reads `[[:digit:]]` otherwise than C++.
 _NOT_FOLLOWED = re.compile(r"\)[*+{]|\[\[")
+_EDGE = {
+    "n-cpu-moe": re.compile(r"edge(?:\+(\d+))?"),
+    "n-gpu-layers": re.compile(r"edge(?:-(\d+))?"),
+}
 
 
 def list_of(name: str) -> str | None:
@@ -97,11 +101,20 @@ def leaves_placement(flags: Mapping[str, FlagValue | None]) -> bool:
     )
 
 
+def edge_of(flags: Mapping[str, FlagValue]) -> tuple[str, int] | None:
+    """For `n-cpu-moe: edge+2`: the setting, and how many layers short of the memory's edge."""
+    for setting, value in settings_of(flags).items():
+        if setting in _EDGE and (found := _EDGE[setting].fullmatch(str(value))):
+            return setting, int(found[1] or 0)
+    return None
+
+
 def with_placement(
     flags: Mapping[str, FlagValue], placement: Mapping[str, FlagValue] | None
 ) -> dict[str, FlagValue]:
     """What was chosen takes the place of what asked for it. No server may choose again."""
     asking = {"fit-target", *(() if placement is None else ("n-gpu-layers",))}
+    asking |= {edge[0]} if (edge := edge_of(flags)) else set()
     asking |= set() if settings_of(flags).get("fit") is False else {"fit"}
     kept = {name: value for name, value in flags.items() if setting_of(name)[0] not in asking}
     return kept | {**(placement or {})}

@@ -1,42 +1,50 @@
-"""What goes on the cards, for a config that leaves it to llama.cpp. It is chosen once."""
+"""What goes on the cards, for a config that leaves it open. It is chosen once."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
+
+from agents.builds.compiling import capacity
+from agents.devices.reader import read_in_time
 from agents.engine.command import context_tokens_for
-from agents.protocol.config import Config, FlagValue, Point
+from agents.models.header import header_of
+from agents.protocol.config import Config, FlagValue, Point, Setup
 from agents.protocol.flags import files_named, setting_of, settings_of
 from agents.protocol.orders import Trial
 from agents.protocol.speculation import without_speculation
-from agents.protocol.tensor_placement import leaves_placement
+from agents.protocol.tensor_placement import edge_of, leaves_placement, with_placement
 from agents.system.errors import PaddockError
 from agents.trial.hardware import Hardware
-from agents.trial.memory_check import check_fit, flags_for_fitter, memory_needed
+from agents.trial.memory_check import (
+    check_fit,
+    flags_for_fitter,
+    floors_by_llama_cpp,
+    memory_needed,
+)
 from agents.trial.preflight import Ready
 
 # llama.cpp's default for fit-target.
 _MARGIN_MIB = 1024
+# What a driver keeps for itself, which no floor counts: CUDA took 600 MiB on an H100.
+_DRIVER_BYTES = 640 << 20
 
 
 def can_be_placed(config: Config, ready: Ready) -> bool:
-    return bool(ready.fitter and ready.pin.names) and leaves_placement(config.flags)
+    is_left = bool(ready.fitter) and leaves_placement(config.flags)
+    return bool(ready.pin.names) and (is_left or edge_of(config.flags) is not None)
 
 
 def choose_placement(
     config: Config, ready: Ready, points: Sequence[Point], hardware: Hardware
 ) -> dict[str, FlagValue]:
     """For the largest server that its points start. The cards must be free."""
+    trial = _trial_of(config, [p for p in points if p.name not in ready.prepared.left_out])
+    if edge := edge_of(config.flags):
+        return _near_the_edge(trial, ready, hardware, *edge)
     assert ready.fitter
-    points = [point for point in points if point.name not in ready.prepared.left_out]
-    trial = Trial(
-        attempt_id="",
-        label="",
-        config=config,
-        points=tuple(points),
-        context_tokens=context_tokens_for(config, points),
-        score_at=tuple(point.name for point in points),
-    )
     left_open = ("fit", "fit-target", "n-gpu-layers")
     flags = {
         n: v for n, v in flags_for_fitter(trial, ready).items() if setting_of(n)[0] not in left_open
@@ -51,6 +59,70 @@ def choose_placement(
         except PaddockError as refusal:
             raise PaddockError(f"{failure} {refusal}") from None
         return {}
+
+
+def setup_of(config: Config, ready: Ready, points: Sequence[Point], hardware: Hardware) -> Setup:
+    config = config.model_copy(
+        update={"flags": with_placement(config.flags, ready.prepared.placement)}
+    )
+    model, need = header_of(ready.prepared.model), memory_needed(_trial_of(config, points), ready)
+    room_bytes = config.cards * (hardware.devices[0].vram_bytes or 0)
+    is_too_large = 0 < room_bytes < need.total_bytes + _DRIVER_BYTES
+    threads = capacity().cores
+    siblings = (psutil.cpu_count() or 1) // (psutil.cpu_count(logical=False) or 1)
+    options = ready.dialect.options.items()
+    return Setup(
+        hints={setting_of(name)[0]: o.value_hint or "" for name, o in options if not o.removed},
+        cores=max(threads // max(siblings, 1), 1),
+        threads=threads,
+        cards=len(hardware.readers) if ready.pin.names else 0,
+        has_experts=any("_exps." in tensor.name for tensor in model.tensors),
+        has_mtp_head=model.has_mtp_head,
+        uses_the_host=not ready.pin.names or need.host_floor_bytes > 0 or is_too_large,
+    )
+
+
+def _trial_of(config: Config, points: Sequence[Point]) -> Trial:
+    return Trial(
+        attempt_id="",
+        label="",
+        config=config,
+        points=tuple(points),
+        context_tokens=context_tokens_for(config, points),
+        score_at=tuple(point.name for point in points),
+    )
+
+
+def _near_the_edge(
+    trial: Trial, ready: Ready, hardware: Hardware, setting: str, short_by: int
+) -> dict[str, FlagValue]:
+    """In whole layers, which read better in a command than the fitter's rules, and fit closer."""
+    blocks = header_of(ready.prepared.model).integer("{arch}.block_count") or 0
+    moved: list[dict[str, FlagValue]] = [{}]
+    moved += [{setting: str(n)} for n in range(1, blocks + 1) if setting == "n-cpu-moe"]
+    # From the hungriest down: first experts leave the card, then whole layers.
+    steps = [{"n-gpu-layers": "999"} | each for each in moved]
+    steps += [{"n-gpu-layers": str(n)} | moved[-1] for n in range(blocks, -1, -1)]
+    readers = hardware.readers[: trial.config.cards]
+    free = [read_in_time(each).memory_free_bytes or each.device.vram_bytes for each in readers]
+    if not all(free):
+        card = readers[0].device.model
+        raise PaddockError(f"{card} does not say how much memory it has. Give {setting} a number.")
+    room_bytes = sum(filter(None, free)) - len(readers) * _DRIVER_BYTES
+
+    def fits(placement: dict[str, FlagValue]) -> bool:
+        config = trial.config.model_copy(
+            update={"flags": with_placement(trial.config.flags, placement)}
+        )
+        placed = trial.model_copy(update={"config": config})
+        need = memory_needed(placed, ready)
+        if need.total_bytes > room_bytes:
+            return False
+        buffers = sum(floor.buffers for floor in floors_by_llama_cpp(placed, ready, need))
+        return need.total_bytes + buffers <= room_bytes
+
+    edge = 0 if fits(steps[0]) else bisect_left(steps, True, lo=1, key=fits)
+    return steps[min(edge + short_by, len(steps) - 1)]
 
 
 def _unseen_bytes(trial: Trial, ready: Ready) -> int:

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from agents.devices.reader import DeviceReader
 from agents.guards.service_pause import ServicePause
 from agents.protocol.attempt import Attempt, Setting
 from agents.protocol.builds import BinSource
-from agents.protocol.config import Config
+from agents.protocol.config import Config, Prepared
 from agents.protocol.flags import files_named
 from agents.protocol.orders import Preparation, PrepareJob, RoundJob
 from agents.protocol.tensor_placement import with_placement
@@ -24,7 +25,7 @@ from agents.system.secrecy import MARK, Secrets
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
 from agents.trial.memory_check import held_by_others, memory_needed
-from agents.trial.placement import can_be_placed, choose_placement
+from agents.trial.placement import can_be_placed, choose_placement, setup_of
 from agents.trial.preflight import Ready, make_ready
 from agents.trial.ready_parts import ReadyParts
 from agents.trial.refusals import check, with_points_left_out
@@ -73,6 +74,7 @@ def prepare(
                 if is_open:
                     unplaced[config_id] = ready
                     continue
+                prepared = _described(job, config_id, ready, hardware)
         except PaddockError as error:
             if full := _full_disk(spool):
                 raise PaddockError(full) from error
@@ -112,7 +114,8 @@ def _place(
             prepared, refusal = ready.prepared, None
             try:
                 placement = choose_placement(config, ready, points, hardware)
-                prepared = prepared.model_copy(update={"placement": placement})
+                placed = prepared.model_copy(update={"placement": placement})
+                prepared = _described(job, config_id, replace(ready, prepared=placed), hardware)
             except PaddockError as error:
                 refusal = str(error)
             # What suits the memory that someone else leaves must not be pinned.
@@ -120,6 +123,13 @@ def _place(
                 raise PaddockError(held.message)
             answer = Preparation(config_id=config_id, prepared=prepared, refusal=refusal)
             yield Secrets(config, prepared).hidden(answer)
+
+
+def _described(job: PrepareJob, config_id: int, ready: Ready, hardware: Hardware) -> Prepared:
+    if config_id not in job.described:
+        return ready.prepared
+    setup = setup_of(job.configs[config_id], ready, job.points.get(config_id, ()), hardware)
+    return ready.prepared.model_copy(update={"setup": setup})
 
 
 def run_round(

@@ -46,6 +46,8 @@ class Untimed:
 
     def ask(self, conversation: Conversation) -> None:
         trial = self._trial
+        if trial.fills_context:
+            conversation.fill_context()
         self.canary = conversation.run_canary(trial.canary_repeats)
         self.transcripts = self._transcribe(conversation)
         scored = [point for point in trial.points if point.name in trial.score_at]

@@ -23,7 +23,7 @@ def stays_hot(evidence: Evidence) -> bool:
     """Whether a card keeps slowing down for heat even on reruns, or in half of all its trials."""
     by_card: dict[str, list[Attempt]] = {}
     for round_ in evidence.rounds:
-        for attempt in round_.attempts if round_.phase != "check" else ():
+        for attempt in round_.attempts if round_.phase not in ("check", "fill") else ():
             by_card.setdefault(attempt.card, []).append(attempt)
     return any(
         keeps_throttling([attempt.slowed_by_heat for attempt in own if attempt.rerun_of])

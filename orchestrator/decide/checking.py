@@ -40,7 +40,7 @@ def of_challengers(
 ) -> RunRound | None:
     challengers = {duel.lane: duel.challenger for duel in duels}
     contested = (state for state in states if state.lane.id in challengers)
-    return round_of(evidence, (_of_challenger(c, challengers[c.lane.id]) for c in contested))
+    return round_of(evidence, (of_challenger(c, challengers[c.lane.id]) for c in contested))
 
 
 def before_concluding(evidence: Evidence, states: Sequence[LaneState]) -> RunRound | None:
@@ -60,7 +60,7 @@ def _of_incumbent(state: LaneState) -> Task | None:
     return checks.output.owed_by_holder(state.lane.id, state.incumbent) if checks else None
 
 
-def _of_challenger(state: LaneState, config: str) -> Task | None:
+def of_challenger(state: LaneState, config: str) -> Task | None:
     if state.checks is None:
         return None
     output, lane, incumbent = state.checks.output, state.lane.id, state.incumbent
@@ -70,7 +70,7 @@ def _of_challenger(state: LaneState, config: str) -> Task | None:
 
 def _of_claims(state: LaneState) -> Iterator[Task | None]:
     if state.duel and state.result(state.duel) == "won":
-        yield _of_challenger(state, state.duel.challenger)
+        yield of_challenger(state, state.duel.challenger)
     elif standings.claims_empty_lane(state) and standings.has_interval(state):
         yield _of_incumbent(state)
     elif not state.policy.promote and state.defended:
@@ -78,7 +78,7 @@ def _of_claims(state: LaneState) -> Iterator[Task | None]:
         for config in state.challengers:
             is_faster = verdict_of(state, state.compare(config, state.incumbent)) == "faster"
             if is_faster and not state.is_twin(config):
-                yield _of_challenger(state, config)
+                yield of_challenger(state, config)
 
 
 def _of_prices(evidence: Evidence, states: Sequence[LaneState]) -> Iterator[Task | None]:

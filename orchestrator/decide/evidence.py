@@ -1,16 +1,27 @@
 """What decisions are made from: one experiment's history on one model of card."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from agents.protocol.config import Metric, RoundPrompt
+from agents.protocol.config import Metric, RoundPrompt, Setup
 from agents.protocol.devices import Device
 from orchestrator.model.plan import Plan, Proposal
 
 if TYPE_CHECKING:
     from orchestrator.decide.checks.every import Checks
 
-Phase = Literal["race", "check", "confirm", "settle"]
+Phase = Literal[
+    "screen",  # a search's trial of one probe
+    "race",
+    "check",
+    "confirm",
+    "settle",
+    "prove",  # a confirmation against a search's start, where no lane's has been one
+    "fill",  # untimed: the config that is to be recommended fills its whole context
+]
+SCREEN = "screen"
+"""In place of a lane, in a probe's measurement."""
 TaskKind = Literal[
     "reference",  # give the lane's reference output
     "check",  # be held against it
@@ -85,6 +96,7 @@ class Attempt:
     card: str = ""
     """Two cards of one model differ a little in speed, which is neither a dip nor a drift."""
     slowed_by_heat: bool = False
+    out_of_memory: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +147,18 @@ class Round:
 
 
 @dataclass(frozen=True, slots=True)
+class Goal:
+    """What a search is to answer, once it has a short list."""
+
+    start: str
+    lanes: Mapping[str, str]
+    """Of the experiment's own configs, at the first point."""
+    lossy: frozenset[str] = frozenset()
+    """Those lanes that differ from the start's in more than the number of cards."""
+    max_kl: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     contenders: tuple[Contender, ...]
     lanes: tuple[Lane, ...]
@@ -146,6 +170,9 @@ class Evidence:
     """Trials are timed heat-soaked."""
     may_grow: bool = False
     """Its strategy chooses further configs by what it has seen."""
+    probes: tuple[str, ...] = ()
+    """Those that are ready to be screened, or have been."""
+    goal: Goal | None = None
     checks: "Checks | None" = field(default=None, compare=False, repr=False)
     """None in a simulation, which has no output."""
 
@@ -162,3 +189,9 @@ class Situation:
     budget_left_s: float | None = None
     trial_s: float = 0.0
     """The mean of the experiment's attempts so far."""
+    cards: int = 1
+    """Of this model, on all hosts."""
+    refused: frozenset[str] = frozenset()
+    """Of `configs`."""
+    setup: Setup | None = None
+    """As the first config found it, for a search."""

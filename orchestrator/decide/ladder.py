@@ -2,7 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from orchestrator.decide import cards, checking, race, reruns, settling, standings, wording
+from orchestrator.decide import (
+    cards,
+    checking,
+    race,
+    recommending,
+    reruns,
+    settling,
+    standings,
+    wording,
+)
 from orchestrator.decide.dips import Dips
 from orchestrator.decide.evidence import Duel, Evidence, Phase
 from orchestrator.decide.lane_state import LaneState, lane_states
@@ -30,9 +39,14 @@ def advance(evidence: Evidence, policy: Policy, strategy: AskStrategy = tuple) -
         None if evidence.out_of_budget else _next(evidence, states, strategy)
     )
     may_begin_again = step and not (evidence.sustained or evidence.out_of_budget)
-    if may_begin_again and cards.stays_hot(evidence) and any(map(_lacks_an_answer, states)):
+    if (
+        may_begin_again
+        and cards.stays_hot(evidence)
+        and (not states or any(map(_lacks_an_answer, states)))
+    ):
         return Sustain()
-    if step := step or checking.before_concluding(evidence, states):
+    step = step or checking.before_concluding(evidence, states)
+    if step := step or recommending.next_round(evidence, states):
         return step
     return Conclude(tuple(standings.outcome_of(state, dips, final=True) for state in states))
 
@@ -49,21 +63,34 @@ def _retirement(states: Sequence[LaneState]) -> Retire | None:
 
 
 def _next(evidence: Evidence, states: Sequence[LaneState], strategy: AskStrategy) -> Step | None:
-    if step := checking.of_holders(evidence, states) or _race_round(
-        evidence, {c.lane.id: race.entrants(c) for c in states}
+    if (
+        step := _screening(evidence)
+        or checking.of_holders(evidence, states)
+        or _race_round(evidence, {c.lane.id: race.entrants(c) for c in states})
     ):
         return step
     # A config that came after a confirmation would be a second chance at the same record.
-    is_open = all(round_.phase in ("race", "check") for round_ in evidence.rounds)
+    is_open = all(round_.phase in ("screen", "race", "check") for round_ in evidence.rounds)
     if is_open and (proposals := strategy()):
         return Propose(proposals)
+    # Nobody acts on the losers of a search.
+    unsettled = () if evidence.goal else states
     duels = [duel for state in states if (duel := open_duel(state))]
     return (
         checking.of_challengers(evidence, states, duels)
         or _confirmation(evidence, duels)
         or _race_round(evidence, {c.lane.id: top_up(c) for c in states})
-        or _race_round(evidence, {c.lane.id: settling.entrants(c) for c in states}, "settle")
+        or _race_round(evidence, {c.lane.id: settling.entrants(c) for c in unsettled}, "settle")
     )
+
+
+def _screening(evidence: Evidence) -> RunRound | None:
+    """Each probe has a round to itself, so that cards can share them."""
+    begun = (
+        {r.configs[0] for r in evidence.rounds if r.phase == "screen"} if evidence.probes else ()
+    )
+    waiting = next((probe for probe in evidence.probes if probe not in begun), None)
+    return RunRound(len(evidence.rounds), "screen", (waiting,), ()) if waiting else None
 
 
 def _lacks_an_answer(state: LaneState) -> bool:
@@ -79,6 +106,8 @@ def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
     """
     if evidence.out_of_budget:
         return None
+    if step := _screening(evidence):
+        return step
     states = lane_states(evidence, policy)
     if checking.of_holders(evidence, states):
         return None

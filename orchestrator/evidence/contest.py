@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from agents.protocol.speculation import remembers_requests, speculates
 from agents.system.frozen import content_hash
 from orchestrator.decide.checks.every import Checks
-from orchestrator.decide.evidence import Contender, Evidence, Lane, Situation
+from orchestrator.decide.evidence import Contender, Evidence, Goal, Lane, Situation
 from orchestrator.decide.loops import Asked, Loops
 from orchestrator.evidence.replies import replies_of
 from orchestrator.evidence.rounds import digest_of, ends_of_breaks
+from orchestrator.model.lanes import LaneFields
 from orchestrator.model.reasons import BROKEN_CAUSES
 from orchestrator.store.history import History
 from orchestrator.store.tables import ConfigRow
@@ -47,6 +48,8 @@ def evidence_of(history: History) -> Evidence:
         other_lanes=history.lanes_elsewhere,
         sustained=history.contest.heat == "sustained",
         may_grow=history.experiment.plan.strategy != "grid",
+        probes=tuple(c.name for c in history.configs if c.role == "probe" and not c.refusal),
+        goal=_goal_of(history),
         checks=checks,
     )
 
@@ -60,7 +63,28 @@ def situation_of(history: History, evidence: Evidence) -> Situation:
         evidence=evidence,
         budget_left_s=None if plan.budget_s is None else plan.budget_s - used_s,
         trial_s=used_s / max(len(history.timeline), 1),
+        cards=len(history.contest.device_ids),
+        refused=frozenset(row.name for row in history.configs if row.refusal),
+        setup=first.setup if (first := history.configs[0].prepared) else None,
     )
+
+
+def _goal_of(history: History) -> Goal | None:
+    plan = history.experiment.plan
+    if plan.strategy != "search" or plan.search is None:
+        return None
+    own = {row.name: row for row in history.configs if not row.is_brought_in}
+    at_goal = {name: history.entries[row.id].get(plan.points[0].name) for name, row in own.items()}
+    lanes = {name: lane for name, lane in at_goal.items() if lane}
+    if plan.search.start not in own or not lanes:
+        return None
+
+    def question(lane: str) -> LaneFields:
+        return history.lanes[lane].model_copy(update={"cards": 1})
+
+    exact = question(lanes.get(plan.search.start) or next(iter(lanes.values())))
+    lossy = frozenset(lane for lane in lanes.values() if question(lane) != exact)
+    return Goal(plan.search.start, lanes, lossy, plan.search.max_kl)
 
 
 def checks_of(history: History) -> Checks:

@@ -26,7 +26,7 @@ def replies_of(past: History, lanes: Sequence[Lane], loops: Mapping[str, Loops])
         if run.round.phase == "check":
             done += _done(run, row)
         elif row.outcome == "failed":
-            failed.add(name)
+            failed |= set() if run.round.phase == "fill" else {name}
         else:
             if row.canary:
                 canaries.setdefault(name, row.canary)
@@ -37,7 +37,11 @@ def replies_of(past: History, lanes: Sequence[Lane], loops: Mapping[str, Loops])
                 transcripts.setdefault((name, point), written)
     digests = [digest_of(own) for own in past.by_round]
     return Replies(
-        entrants={row.name: _entrant(past, row, row.name in failed) for row in past.configs},
+        entrants={
+            row.name: _entrant(past, row, row.name in failed)
+            for row in past.configs
+            if row.role != "probe"
+        },
         points=plan.points,
         workloads={point.name: plan.origins[point.name].workload for point in plan.points},
         lanes={lane.id: lane for lane in lanes},

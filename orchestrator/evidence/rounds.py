@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from agents.protocol.attempt import Sample
 from orchestrator.decide.checks.replies import RoundLoops
-from orchestrator.decide.evidence import Attempt, Measurement, Round
+from orchestrator.decide.evidence import SCREEN, Attempt, Measurement, Round
 from orchestrator.decide.loops import Asked, Loops
 from orchestrator.decide.validity import depends_on_history, why_invalid
 from orchestrator.model.metrics import figure, step_rate
@@ -36,7 +36,9 @@ class Digest:
             samples = dict(run.samples)
             if depends_on_history(run.config.config, [s for at in samples.values() for s in at]):
                 self.remembering.add(run.config.name)
-            for point, at in samples.items() if row.outcome == "ok" else ():
+            # Probes all meet one prompt, whatever it does, and their loops say nothing of a lane's.
+            counts = row.outcome == "ok" and own.round.phase != "screen"
+            for point, at in samples.items() if counts else ():
                 looped = frozenset(sample.prompt_sha256 for sample in at if sample.looped)
                 self._looped.setdefault(point, {}).setdefault(run.config.name, looped or _NONE)
                 for sample in at:
@@ -101,7 +103,7 @@ def _attempts(
     for run, row in own.arrived:
         when_and_where = bisect_right(breaks, row.started_at), row.device_id
         samples = dict(run.samples) if row.outcome == "ok" else {}
-        measurements = (_measurement(history, run, samples, loops[point]) for point in samples)
+        measurements = (_measurement(history, run, samples, point, loops) for point in samples)
         yield Attempt(
             id=run.id,
             config=run.config.name,
@@ -113,18 +115,21 @@ def _attempts(
             sitting=sittings.setdefault(when_and_where, len(sittings)),
             card=row.device_id,
             slowed_by_heat=row.slowed_by_heat,
+            out_of_memory=row.cause in ("does_not_fit", "out_of_memory", "misplaced"),
         )
 
 
-def _measurement(history: History, run: Run, by_point: Samples, loops: Loops) -> Measurement | None:
+def _measurement(
+    history: History, run: Run, by_point: Samples, name: str, loops: Mapping[str, Loops]
+) -> Measurement | None:
     """None where every prompt of the round is dropped."""
-    point = loops.point
-    samples = loops.kept(by_point[point.name])
+    point = history.experiment.plan.point(name)
+    samples = loops[name].kept(by_point[name]) if name in loops else by_point[name]
     invalid = why_invalid(point, run.config.config, by_point)
     if not samples and not invalid:
         return None
     return Measurement(
-        lane=history.entries[run.config.id][point.name],
+        lane=history.entries[run.config.id].get(name, SCREEN),
         # Where there is no figure the measurement is invalid, and its value is never read.
         value=figure(point.metric, samples) or float("nan"),
         step_rate=step_rate(point.metric, samples) or float("nan"),

@@ -134,6 +134,12 @@ def lane_of(
     )
 
 
+def changes_the_output(setting: str) -> bool:
+    """Whether it can put a config in another lane."""
+    named = setting in _TRADE_QUALITY | _CHANGE_THE_TEXT | _CHANGE_SAMPLED_TEXT
+    return named or setting.startswith(_CHANGE_THE_TEXT_PREFIXES)
+
+
 def question_of(point: Point) -> str:
     """Equal for two points that would share a lane."""
     return content_hash([_prompts_of(point, None), _shape_of(point)])

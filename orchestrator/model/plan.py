@@ -5,7 +5,7 @@ What depends on the device (`for`, `only`) stays open until devices are known.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -19,10 +19,6 @@ from agents.protocol.selectors import allowed, matches
 from agents.protocol.tensor_placement import list_of, with_order_written
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
-
-if TYPE_CHECKING:
-    pass
-
 
 # Two rounds of this many take a day on one card; more is a slip in a sweep.
 MOST_CONFIGS = 2000
@@ -185,6 +181,7 @@ Role = Literal[
     "challenger",
     "holder",  # a lane's record holder, brought in from the experiment that set it
     "reference",  # brought in to give the output that a holder is checked against; never timed
+    "probe",  # screened once by a search. It enters no lane, and so proves nothing
 ]
 
 
@@ -198,6 +195,7 @@ class ConfigOrigin(Frozen):
     """These four are as in `PlannedConfig`."""
     record: StartingRecord | None = None
     """That it starts `from`."""
+    is_probe: bool = False
 
     def name_without(self, axis: str, repeat: int = 1) -> str:
         """What it shares with the configs that differ from it on that axis alone."""
@@ -215,6 +213,12 @@ class Proposal(Frozen):
     points: tuple[str, ...]
     """Among the plan's."""
     origin: ConfigOrigin = Field(default_factory=ConfigOrigin)
+
+    @property
+    def role(self) -> Role:
+        if self.origin.is_probe:
+            return "probe"
+        return "baseline" if self.name == self.baseline else "challenger"
 
 
 class PointOrigin(Frozen):
@@ -243,6 +247,40 @@ class Policy:
     promote: bool = True
 
 
+class Knob(Frozen):
+    """One thing that a search may change."""
+
+    key: str
+    """As in a sweep: a flag, env.NAME, build, model or draft; or cards."""
+    values: dict[str, Layer]
+    """By label, in order."""
+
+
+class Search(Frozen):
+    start: str
+    """A config's name."""
+    auto: bool = True
+    """Each model of card adds the knobs that apply to it; see `decide.strategies.knobs`."""
+    knobs: tuple[Knob, ...] = ()
+    screen: Point
+    """A part of the plan's first point, which is the goal."""
+    trials: int = 30
+    """The most that are screened on a model of card."""
+    max_kl: float | None = None
+    serve_with: tuple[str, ...] = ()
+    """Words that no trial takes, such as a port, for the end of the recommended command."""
+
+    def variants(self, configs: Iterable[PlannedConfig]) -> list[PlannedConfig]:
+        """The start, with each value of each of its own knobs in turn."""
+        return [
+            config.model_copy(update={"layers": (*config.layers, layer)})
+            for config in configs
+            if config.name == self.start
+            for knob in self.knobs
+            for layer in knob.values.values()
+        ]
+
+
 class Plan(Frozen):
     name: str
     devices: tuple[str, ...] = ()
@@ -269,6 +307,7 @@ class Plan(Frozen):
     """By point. One that is left out is a workload of its own."""
     strategy: str = "grid"
     """What chooses the configs; see `decide.strategies`. The grid runs `configs`."""
+    search: Search | None = None
 
     def model_post_init(self, context: object) -> None:
         for point in self.points:
@@ -283,6 +322,11 @@ class Plan(Frozen):
             and settled.build
             and allowed(self.builds[settled.build].only, device)
         ]
+
+    def with_each_knob(self) -> Self:
+        """Its configs then name every build, model and file that it may come to need."""
+        more = self.search.variants(self.configs) if self.search else ()
+        return self.model_copy(update={"configs": (*self.configs, *more)})
 
     def idle_parts(self, devices: Sequence[Device]) -> list[str]:
         """What the spec says that has no effect on these devices, in case it is a slip."""
@@ -313,6 +357,8 @@ class Plan(Frozen):
         )
 
     def point(self, name: str) -> Point:
+        if self.search and name == self.search.screen.name:
+            return self.search.screen
         return next(point for point in self.points if point.name == name)
 
 

@@ -19,7 +19,14 @@ def bring_in_holders(tx: Transaction, history: History) -> bool:
     changed = False
 
     def row_for(other: ConfigRow, role: Role, record_id: str) -> ConfigRow:
-        if twin := next((row for row in configs if row.fingerprint == other.fingerprint), None):
+        if twin := next(
+            (
+                row
+                for row in configs
+                if row.fingerprint == other.fingerprint and row.role != "probe"
+            ),
+            None,
+        ):
             return twin
         name = NAME_PREFIXES[role] + other.own_name
         # Releases up to 0.3 named a config after a swept secret.

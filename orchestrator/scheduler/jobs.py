@@ -149,6 +149,7 @@ def _preparation(
             for config in new
         },
         unsettled=frozenset(c.id for c in new if c.prepared is None and not c.is_brought_in),
+        described=frozenset(c.id for c in past.configs[:1] if c.role == "probe"),
     )
     row = jobs.add(tx, past.contest.id, None, offer.host, own)
     return Work(row.id, row.started_at, job, past)
@@ -185,7 +186,7 @@ def _round(
     if tried and bring_in_holders(tx, past):
         return _Again.FROM_THE_STORE
     step = round_ahead(evidence_of(past), past.experiment.plan.policy) if tried else None
-    if step is None or not tried >= set(step.configs):
+    if step is None or not (step.phase == "screen" or tried >= set(step.configs)):
         return Occupied(
             hosts=frozenset(live[round_id].host for round_id in by_round),
             ready_hosts=jobs.hosts_ready_for(tx, [c.id for c in past.configs if not c.refusal]),

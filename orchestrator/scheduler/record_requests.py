@@ -61,6 +61,7 @@ def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) ->
             "policy": replace(first.plan.policy, rounds=None),
             "budget_s": None,
             "strategy": "grid",
+            "search": None,
             "fastest_plain": False,
             "comparison": None,
             "is_recheck": True,

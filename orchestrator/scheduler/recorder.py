@@ -153,7 +153,8 @@ def settle_config(tx: Transaction, answer: Preparation) -> None:
     row.fingerprint = fingerprint_of(with_values(config), prepared, source_identity(config.build))
     contest = contests.get(tx, row.contest_id)
     plan = experiments.get(tx, contest.experiment_id).plan
-    for point in (plan.point(name) for name in row.points if name not in prepared.left_out):
+    entered = () if row.role == "probe" else row.points
+    for point in (plan.point(name) for name in entered if name not in prepared.left_out):
         suite_version = load_suite(point.suite).version if point.suite else None
         lane = lane_of(config, prepared, point, contest.device, suite_version)
         lane = lane.model_copy(update={"sustained": contest.heat == "sustained"})

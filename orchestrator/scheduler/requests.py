@@ -131,6 +131,7 @@ def calibration_of(plan: Plan, rounds: int) -> Plan:
             "name": f"{plan.name}-calibration",
             "configs": tuple(twins),
             "strategy": "grid",
+            "search": None,
             "policy": replace(plan.policy, rounds=rounds, promote=False),
             "canary_repeats": 0,
             "is_calibration": True,

@@ -59,7 +59,7 @@ def add_proposed(
     """One that can't run is refused like any other, so that the rest goes on."""
     points = tuple(point.name for point in plan.points)
     for row in contests.add_configs(tx, contest_id, proposals, first_round):
-        if not row.points or not set(row.points) <= set(points):
+        if row.role != "probe" and not (row.points and set(row.points) <= set(points)):
             row.refusal = f"Its strategy must name some of these points: {', '.join(points)}."
             row.points = points
 

@@ -23,6 +23,8 @@ def with_values(config: Config) -> Config:
 def trials_of(tx: Transaction, past: History, runs: Sequence[Run]) -> tuple[Trial, ...]:
     if runs[0].round.tasks:
         return tuple(_output_trial(tx, past, run) for run in runs)
+    if runs[0].round.phase in ("screen", "fill"):
+        return tuple(_search_trial(past, run) for run in runs)
     checks = checks_of(past)
     trials = [_trial(past, run, checks) for run in runs]
     fingerprints = [run.config.fingerprint or "" for run in runs]
@@ -54,6 +56,21 @@ def _output_trial(tx: Transaction, past: History, run: Run) -> Trial:
         points=(),
         context_tokens=context_tokens_for(config, plan.points),
         output_tasks=asked,
+    )
+
+
+def _search_trial(past: History, run: Run) -> Trial:
+    """Every probe meets the first round's prompts, so that none is luckier in them."""
+    plan, config, fills = past.experiment.plan, run.config, run.round.phase == "fill"
+    assert plan.search
+    return Trial(
+        attempt_id=run.id,
+        label=f"Filling the context: {config.name}" if fills else f"Screening {config.name}",
+        config=with_values(config.config),
+        points=() if fills else (plan.search.screen,),
+        context_tokens=context_tokens_for(config.config, plan.points[:1]),
+        sustained=past.contest.heat == "sustained",
+        fills_context=fills,
     )
 
 

@@ -33,7 +33,7 @@ Sweep = dict[str, tuple[FlagValue | None, ...] | None]
 NAMED_PARTS = ("build", "model", "draft")
 _VALUE_SCHEMA = {"anyOf": [SCALAR_SCHEMA, {"type": ["null", "array"], "items": SCALAR_SCHEMA}]}
 _FLAGS_SCHEMA = {"type": ["string", "object", "null"], "additionalProperties": _VALUE_SCHEMA}
-_SWEEP_SCHEMA = {
+SWEEP_SCHEMA = {
     "type": "object",
     "additionalProperties": {"type": ["array", "null"], "minItems": 1, "items": _VALUE_SCHEMA},
 }
@@ -51,7 +51,7 @@ def axis_of(key: str) -> str:
     return key if key in NAMED_PARTS or key.startswith("env.") else setting_of(key)[0]
 
 
-def _read_sweep(written: object) -> Sweep:
+def read_sweep(written: object) -> Sweep:
     if not isinstance(written, Mapping):
         raise ValueError("must map each thing to sweep to its values, such as threads: [2, 4].")
     sweep: Sweep = {}
@@ -128,7 +128,7 @@ class MatrixEntry(ConfigChanges):
 
 
 class ConfigSpec(ConfigOverride):
-    sweep: Annotated[Sweep, PlainValidator(_read_sweep), WithJsonSchema(_SWEEP_SCHEMA)] = {}
+    sweep: Annotated[Sweep, PlainValidator(read_sweep), WithJsonSchema(SWEEP_SCHEMA)] = {}
     """Every combination of these values: flags, env.NAME, build, model, draft."""
     for_: dict[str, ConfigOverride] = Field(default={}, alias="for")
     """Overrides for the devices that a selector matches."""

@@ -17,6 +17,7 @@ from orchestrator.spec.document import Document, Location
 from orchestrator.spec.expand_builds import expand_builds
 from orchestrator.spec.expand_configs import FASTEST_PLAIN, ConfigExpansion, Expanded
 from orchestrator.spec.expand_points import PointExpansion
+from orchestrator.spec.expand_search import expand_search
 from orchestrator.spec.problems import DatasetUse
 from orchestrator.spec.spec import Promotion, Spec
 from orchestrator.spec.spec_secrets import with_discreet_names
@@ -50,9 +51,11 @@ def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSp
     expanded, starts = expansion.expand(), expansion.layers.starts
     points = workloads.expand() or _records_points(starts, document)
     configs = tuple(_with_points(spec, expanded, points, workloads.origins, document))
-    written_builds, builds = expand_builds(spec, configs, starts, document)
+    search = expand_search(spec, configs, points[0], expansion.layers, document) if points else None
+    possible = (*configs, *(search.variants(configs) if search else ()))
+    written_builds, builds = expand_builds(spec, possible, starts, document)
     models = {name: _request(model, document) for name, model in spec.models.items()}
-    used_models = {name for c in configs for x in c.layers for name in (x.model, x.draft)}
+    used_models = {name for c in possible for x in c.layers for name in (x.model, x.draft)}
     plan = Plan(
         name=spec.name or document.path.stem,
         devices=spec.devices if "devices" in spec.model_fields_set else tuple(starts.cards),
@@ -69,6 +72,8 @@ def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSp
         canary_repeats=spec.canary.repeats if spec.canary else 0,
         budget_s=spec.budget,
         priority=spec.priority,
+        strategy="search" if search else "grid",
+        search=search,
         wide_gap_nats=spec.determinism.wide_gap if spec.determinism else None,
         fastest_plain=spec.baseline == FASTEST_PLAIN,
         comparison=spec.compare and Comparison(base=spec.compare.base, head=spec.compare.head),

@@ -40,14 +40,14 @@ def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress
     }
     plan = loaded.plan.model_copy(update={"builds": builds})
     for device in devices:
-        for config in plan.configs_on(device):
+        for config in plan.with_each_knob().configs_on(device):
             plan.resolve(config, device)
     return plan
 
 
 def check_local_files(loaded: LoadedSpec, devices: Sequence[Device]) -> None:
     """A mistyped path should be an error now, not a failed config after the build."""
-    plan = loaded.plan
+    plan = loaded.plan.with_each_knob()
     files: dict[str, Location] = {}
     search = load_host_settings().model_folders
     for settled in (c.settle(device) for device in devices for c in plan.configs_on(device)):

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from orchestrator.spec.build_section import BuildSpec, ModelSpec
 from orchestrator.spec.config_section import ConfigSpec, MatrixEntry
+from orchestrator.spec.search_section import QualitySpec, SearchSpec
 from orchestrator.spec.validation import Below
 from orchestrator.spec.values import Fraction, Seconds, Section, Text, Texts, empty_if_absent
 from orchestrator.spec.workload_section import WorkloadSpec
@@ -46,6 +47,10 @@ def _off_is_none(written: object) -> object:
     return empty_if_absent(written)
 
 
+def _auto_alone(written: object) -> object:
+    return {"over": written} if isinstance(written, str) else empty_if_absent(written)
+
+
 AnyConfig = Annotated[
     ConfigSpec, BeforeValidator(empty_if_absent, json_schema_input_type=ConfigSpec | None)
 ]
@@ -71,6 +76,13 @@ class Spec(Section):
     """Repeat every config, the baseline too, for each entry."""
     compare: Compare | None = None
     """Run every config on two builds, and set each head against its base."""
+    search: Annotated[
+        SearchSpec | None,
+        BeforeValidator(_auto_alone, json_schema_input_type=SearchSpec | Literal["auto"] | None),
+    ] = None
+    """Look for a faster config than the start, at the first workload, and prove it."""
+    quality: QualitySpec | None = None
+    """The loss that a search may trade for speed; by default none."""
     baseline: Text | None = None
     """A config's name, or fastest-plain; by default the first config."""
     workloads: dict[str, WorkloadSpec] = Field(default={}, min_length=1)

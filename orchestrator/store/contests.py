@@ -120,7 +120,7 @@ def add_configs(
         ConfigRow(
             **dict(with_marks(proposal)),
             contest_id=contest_id,
-            role="baseline" if proposal.name == proposal.baseline else "challenger",
+            role=proposal.role,
             first_round=first_round,
         )
         for proposal in proposals

@@ -37,7 +37,9 @@ def add(tx: Transaction, plan: Plan, spec_path: str, spec_text: str) -> Experime
     row = ExperimentRow(
         id=new_id("x"),
         name=plan.name,
-        plan=plan.model_copy(update={"configs": with_marks(plan.configs)}),
+        plan=plan.model_copy(
+            update={"configs": with_marks(plan.configs), "search": with_marks(plan.search)}
+        ),
         spec_path=spec_path,
         spec_text=spec_text,
         paddock_version=version("llama-paddock"),

@@ -123,6 +123,10 @@ class OutputCheck:
         own = [t for t in self._ended if (t.kind, t.config, t.lane, t.prompt) == wanted]
         return self._finding(own[-1]) if own else None
 
+    def price_against(self, config: str, lane: str, anchor: Anchor | None) -> Finding | None:
+        task = Task("price", config, lane, anchor)
+        return self._finding(task) if task in self._ended else None
+
     def quality(self, config: str, lane: str) -> Quality | None:
         """Its price if it has one, or else what its own lane's check found."""
         if found := self.finding("price", config, lane) or self.finding("check", config, lane):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 from agents.system.errors import InputError
 from orchestrator.decide.evidence import Situation
-from orchestrator.decide.strategies import grid
+from orchestrator.decide.strategies import grid, search
 from orchestrator.model.plan import MOST_CONFIGS, Plan, Proposal
 
 # Twelve pairs, which prove most gains that can be proved, and the output check before them.
@@ -20,7 +20,7 @@ SHARE_FOR_THE_PROOF = 0.25
 
 Strategy = Callable[[Situation], Iterable[Proposal]]
 
-STRATEGIES: dict[str, Strategy] = {"grid": grid.propose}
+STRATEGIES: dict[str, Strategy] = {"grid": grid.propose, "search": search.propose}
 
 
 def strategy_of(plan: Plan) -> Strategy:
@@ -35,7 +35,8 @@ def new_proposals(situation: Situation) -> tuple[Proposal, ...]:
     """Without those whose names the contest already has."""
     plan = situation.plan
     strategy = strategy_of(plan)
-    if situation.configs and not _leaves_time_for_the_proof(situation):
+    # A search that is still screening has yet to hand over its short list.
+    if situation.evidence.lanes and not _leaves_time_for_the_proof(situation):
         return ()
     known = {config.name for config in situation.configs}
     new = {p.name: p for p in strategy(situation) if p.name not in known}

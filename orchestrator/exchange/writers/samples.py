@@ -88,8 +88,11 @@ def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSam
             point = contest.experiment.plan.point(measurement.point)
             lane = contest.entries[run.config.id].get(point.name)
             cell = sheets.get(lane or "", {}).get(run.config.name, {}).get(run.round.number)
-            kept = set(map(id, loops[point.name].kept(measurement.samples)))
+            own = loops.get(point.name)
+            kept = set(map(id, own.kept(measurement.samples) if own else measurement.samples))
             why_not = _why_not(run, point.name, cell, is_void=not kept)
+            if run.round.phase == "screen":
+                why_not = "A search screened with it, which proves nothing."
             if contest.contest.heat == "too_hot":
                 why_not = why_not or "The experiment began again, heat-soaked."
             place = Place(

@@ -1,0 +1,168 @@
+"""What `search: {over: auto}` tries. To add a knob, add a row to KNOBS.
+
+A knob is offered only where the build's help has its flag, and its row gives it values.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from agents.protocol.config import Config, Point, Setup
+from agents.protocol.devices import Device
+from agents.protocol.flags import settings_of
+from agents.protocol.speculation import speculates
+
+
+@dataclass(frozen=True)
+class Case:
+    """What there is to go by."""
+
+    start: Config
+    goal: Point
+    device: Device
+    setup: Setup
+    may_speculate: bool = False
+    """One of the user's own knobs turns speculation on."""
+    trades_quality: bool = False
+
+    def given(self, setting: str) -> str:
+        return str(settings_of(self.start.flags).get(setting, ""))
+
+    def offers(self, setting: str, value: str) -> bool:
+        return value in self.setup.hints.get(setting, "")
+
+    @property
+    def spills(self) -> bool:
+        return self.setup.cards > 0 and self.setup.uses_the_host
+
+    @property
+    def has_mtp(self) -> bool:
+        return self.setup.has_mtp_head and self.offers("spec-type", "draft-mtp")
+
+    @property
+    def drafts(self) -> bool:
+        return self.has_mtp or self.may_speculate or speculates(self.start)
+
+
+Value = str | int | float | None
+"""None removes the flag."""
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    """As in a sweep. Flags that change together are joined with +."""
+    values: Callable[[Case], Sequence[Value]]
+    """None at all where the knob does not apply."""
+    default: Callable[[Case], Value] = lambda case: None
+    """What llama.cpp does without the flag, if that is among the values."""
+    ordered: bool = True
+    """Neighbouring values are likely to be alike."""
+    major: bool = True
+    """It often changes the speed by tens of percent."""
+    hungrier: int = 0
+    """+1 if later values take more memory, -1 if less."""
+    replaces: tuple[str, ...] = ()
+    """Flags of the start's that would contradict it."""
+    needs: Literal["speculation", "several cards"] | None = None
+    """Without which it does nothing."""
+
+
+_PLACEMENT = ("n-gpu-layers", "n-cpu-moe", "cpu-moe", "n-cpu-ffn", "override-tensor", "fit")
+
+
+def _when(applies: object, *values: Value) -> Sequence[Value]:
+    return values if applies else ()
+
+
+def _ubatches(case: Case) -> Sequence[Value]:
+    """Up to the first that holds the whole of what is computed at once."""
+    texts = [*case.goal.prompts, *(problem.prompt for problem in case.goal.problems)]
+    tokens = case.goal.prompt_tokens or max(map(len, texts), default=0) // 4
+    sizes = [
+        n for n in (256, 512, 1024, 2048, 4096, 8192) if n < 2 * tokens * case.goal.concurrency
+    ]
+    return sizes if len(sizes) > 1 else ()
+
+
+def _threads(case: Case) -> Sequence[Value]:
+    cores, threads = case.setup.cores, case.setup.threads
+    counts = {max(cores // 2, 1), max(3 * cores // 4, 1), cores, threads}
+    return _when(case.setup.uses_the_host, *sorted(counts))
+
+
+def _slots(case: Case) -> Sequence[Value]:
+    """Batches have kernels of their own at some widths, so fewer slots than clients can win."""
+    clients = case.goal.concurrency
+    return _when(clients > 1, *sorted({-(-clients // 2), clients - 1, clients, clients + 1}))
+
+
+KNOBS = (
+    Row(
+        "n-cpu-moe",
+        lambda c: _when(c.spills and c.setup.has_experts, "edge", "edge+1", "edge+2", "edge+4"),
+        hungrier=-1,
+        replaces=_PLACEMENT,
+    ),
+    Row(
+        "n-gpu-layers",
+        lambda c: _when(c.spills and not c.setup.has_experts, "edge", "edge-1", "edge-2"),
+        hungrier=-1,
+        replaces=_PLACEMENT,
+    ),
+    Row("ubatch-size", _ubatches, lambda c: 512, hungrier=1),
+    Row("draft", lambda c: _when(c.start.draft, None), ordered=False),
+    Row("spec-type", lambda c: _when(c.has_mtp, None, "draft-mtp"), ordered=False),
+    Row(
+        "spec-draft-n-max",
+        lambda c: _when(c.drafts, *range(1, 9)),
+        lambda c: 3,
+        hungrier=1,
+        needs="speculation",
+    ),
+    Row(
+        "spec-draft-p-min",
+        lambda c: _when(c.drafts, 0, 0.5, 0.75),
+        lambda c: 0,
+        needs="speculation",
+    ),
+    Row(
+        "flash-attn",
+        # A quantised V cache needs it.
+        lambda c: _when("q" not in c.given("cache-type-v"), "on", "off"),
+        lambda c: "on" if c.offers("flash-attn", "auto") else "off",
+        ordered=False,
+    ),
+    Row("threads", _threads, lambda c: c.setup.cores),
+    Row(
+        "threads-batch",
+        lambda c: _when(c.setup.uses_the_host, None, *sorted({c.setup.cores, c.setup.threads})),
+        ordered=False,
+    ),
+    Row(
+        "cards",
+        lambda c: [n for n in sorted({1, 2, 4, c.setup.cards}) if n <= c.setup.cards],
+        hungrier=-1,
+        replaces=("tensor-split", "main-gpu"),
+    ),
+    Row(
+        "split-mode",
+        lambda c: [m for m in ("layer", "row", "tensor") if c.offers("split-mode", m)],
+        lambda c: "layer",
+        ordered=False,
+        needs="several cards",
+    ),
+    Row("parallel", _slots, lambda c: c.goal.concurrency, hungrier=1),
+    Row(
+        "cache-type-k+cache-type-v",
+        lambda c: _when(c.trades_quality, "f16", "q8_0", "q4_0"),
+        lambda c: "f16",
+    ),
+    Row(
+        "env.GGML_CUDA_GRAPH_OPT",
+        lambda c: _when(c.device.backend == "cuda" and c.setup.has_experts, None, 1),
+        ordered=False,
+        major=False,
+    ),
+    Row("poll", lambda c: _when(c.setup.uses_the_host, 0, 50, 100), lambda c: 50, major=False),
+)

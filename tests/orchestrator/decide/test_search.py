@@ -1,0 +1,146 @@
+"""The search's strategy and its ending, on a simulated card."""
+
+import math
+import random
+
+from agents.protocol.config import Setup
+from benchmarks.simulated_search import DEVICE, GOAL, START, plan_of, search
+from orchestrator.decide.evidence import Attempt, Measurement
+from orchestrator.decide.strategies.search_space import SearchSpace
+from orchestrator.model.plan import Knob, Layer
+
+THREADS = Knob(key="threads", values={n: Layer(flags={"threads": n}) for n in "1248"})
+HINTS = dict.fromkeys(
+    ["threads", "threads-batch", "ubatch-size", "n-cpu-moe", "n-gpu-layers", "parallel", "poll"],
+    "N",
+) | {
+    "flash-attn": "[on|off|auto]",
+    "spec-type": "none,draft-simple,draft-mtp",
+    "spec-draft-n-max": "N",
+    "spec-draft-p-min": "P",
+    "split-mode": "{none,layer,row}",
+    "cache-type-k": "TYPE",
+    "cache-type-v": "TYPE",
+}
+ON_A_CARD = Setup(
+    hints=HINTS,
+    cores=8,
+    threads=16,
+    cards=1,
+    has_experts=False,
+    has_mtp_head=False,
+    uses_the_host=False,
+)
+LONG = GOAL.model_copy(update={"prompt_tokens": 4096})
+
+
+def card(speeds, seed=0, fails=lambda threads, lanes: False):
+    dice = random.Random(seed)
+
+    def measure(config, number, lanes):
+        threads = config.flags["threads"]
+        if fails(threads, lanes):
+            return Attempt("", "", "failed", "out of memory", out_of_memory=True)
+        speed = speeds[threads] * math.exp(dice.gauss(0, 0.004))
+        return Attempt(
+            "", "", "ok", measurements=tuple(Measurement(x, speed, speed) for x in lanes)
+        )
+
+    return measure
+
+
+def from_threads(count):
+    return plan_of(Layer(flags={"threads": count}), [THREADS])
+
+
+def phases(ending):
+    return list(dict.fromkeys(round_.phase for round_ in ending.evidence.rounds))
+
+
+def test_a_gain_is_screened_raced_confirmed_and_only_then_fills_its_context():
+    ending = search(from_threads("1"), card({"1": 10, "2": 18, "4": 30, "8": 24}))
+
+    assert ending.answer.config == ending.promoted == "tuned/threads=4"
+    assert phases(ending) == ["screen", "race", "confirm", "fill"]
+    proving = {ending.evidence.rounds[ours.block[0]].phase for ours, _ in ending.answer.pairs}
+    assert proving == {"confirm"}
+
+
+def test_the_best_start_is_kept():
+    ending = search(from_threads("4"), card({"1": 10, "2": 18, "4": 30, "8": 24}))
+
+    assert (ending.answer.config, ending.promoted) == (START, START)
+    assert "fill" not in phases(ending)
+
+
+def test_a_winner_that_cannot_fill_its_context_gives_way_to_one_that_is_proven_anew():
+    # A round that fills has no lanes.
+    measure = card(
+        {"1": 10, "2": 18, "4": 30, "8": 29}, fails=lambda n, lanes: n == "4" and not lanes
+    )
+
+    ending = search(from_threads("1"), measure)
+
+    assert ending.answer.config == "tuned/threads=8"
+    assert {ending.evidence.rounds[ours.block[0]].phase for ours, _ in ending.answer.pairs} == {
+        "prove"
+    }
+
+
+def test_nothing_is_recommended_that_cannot_fill_its_context():
+    measure = card({"1": 10, "2": 18, "4": 30, "8": 29}, fails=lambda n, lanes: not lanes)
+    assert search(from_threads("1"), measure).answer.config == START
+
+
+def space_of(flags=None, goal=GOAL, max_kl=None, **setup):
+    plan = plan_of(Layer(flags=flags or {}), [], goal, auto=True, max_kl=max_kl)
+    return SearchSpace(plan, DEVICE, ON_A_CARD.model_copy(update=setup))
+
+
+def knobs(space):
+    return {d.row.key: (d.labels, d.labels[d.start]) for d in (*space.dials, *space.lossy)}
+
+
+def test_a_knob_is_offered_only_where_it_applies_and_the_build_has_it():
+    assert knobs(space_of()) == {"flash-attn": (("on", "off"), "on")}
+    assert knobs(space_of({"ctv": "q8_0"})) == knobs(space_of(hints={})) == {}
+    assert set(knobs(space_of(goal=LONG, uses_the_host=True, has_experts=True))) == {
+        *("n-cpu-moe", "ubatch-size", "flash-attn", "threads", "threads-batch", "poll"),
+        "env.GGML_CUDA_GRAPH_OPT",
+    }
+    assert knobs(space_of(cards=3))["cards"] == (("1", "2", "3"), "1")
+    assert knobs(space_of(cards=3))["split-mode"] == (("layer", "row"), "layer")
+
+
+def test_the_starts_own_value_is_among_a_knobs_however_it_was_spelled():
+    found = knobs(space_of({"ub": "300", "t": "8", "fa": False}, LONG, uses_the_host=True))
+
+    assert found["ubatch-size"] == (("256", "300", "512", "1024", "2048", "4096"), "300")
+    assert (found["threads"][1], found["flash-attn"][1]) == ("8", "off")
+
+
+def test_a_draft_length_without_speculation_is_the_same_config():
+    space = space_of(has_mtp_head=True)
+    longer = {"spec-draft-n-max": "5"}
+
+    assert space.space.canonical(space.choice_of(longer)) == space.space.start
+    drafting = space.choice_of(longer | {"spec-type": "draft-mtp"})
+    assert space.space.canonical(drafting) == drafting
+
+
+def test_turning_speculation_off_takes_its_flags_along():
+    space = space_of({"spec-type": "draft-mtp", "draft-max": "2", "t": "3"}, has_mtp_head=True)
+    assert space.config_of({"spec-type": "null"}).flags == {"t": "3"}
+
+
+def test_other_flags_follow_a_knob_so_that_it_is_run_as_asked():
+    assert space_of({"b": "512"}, LONG).config_of({"ubatch-size": "4096"}).flags == {
+        "ubatch-size": "4096",
+        "batch-size": "4096",
+    }
+    serving = space_of({"c": "8192", "np": "4"}, GOAL.model_copy(update={"concurrency": 4}))
+    assert serving.config_of({"parallel": "3"}).flags == {"parallel": "3", "ctx-size": "6144"}
+    placed = space_of({"ot": "exps=CPU", "ngl": "99"}, uses_the_host=True, has_experts=True)
+    assert placed.config_of({"n-cpu-moe": "edge"}).flags == {"n-cpu-moe": "edge"}
+    lossy = space_of({"fa": "off"}, max_kl=0.1).config_of({"cache-type-k+cache-type-v": "q8_0"})
+    assert lossy.flags == {"cache-type-k": "q8_0", "cache-type-v": "q8_0", "flash-attn": "on"}
