@@ -145,7 +145,7 @@ class Checks:
             rounds=1,
         )
         report = self._drive(self._submit(plan))
-        said = [note for note in report.notes if "llama.cpp chose" in note]
+        said = [note for note in report.notes if "chosen to fit" in note]
         states = {attempt.state for attempt in report.attempts}
         return said and "ok" in states, f"{said} {states} {report.results[0].reason}"
 

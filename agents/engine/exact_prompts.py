@@ -49,7 +49,8 @@ class ExactPrompts:
         start += self.text(f"filler/{request.round_number}", point.depth - len(start))
         if point.prompt_tokens is None:
             return start + tokenize(f"\n\n{request.prompt.text}{close}")
-        end = tokenize(f"\n\n{task(request.prompt.text)}{close}")
+        asked = request.prompt.text if point.suite else task(request.prompt.text)
+        end = tokenize(f"\n\n{asked}{close}")
         room = point.depth + point.prompt_tokens - len(start) - len(end)
         if room < 0:
             # Too short for the task as well; the model will carry on with the text.

@@ -62,6 +62,7 @@ class Point(Frozen):
     """One workload with every swept value settled.
 
     What it asks is one of: `suite`, `prompts`, `problems`, `llama_bench`, or `prompt_tokens` alone.
+    With a suite, `prompt_tokens` puts seeded text before each prompt.
     """
 
     name: str

@@ -34,12 +34,21 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
     """By the hungriest of the trial's processes."""
     config, prepared = trial.config, ready.prepared
     largest = _hungriest(trial)
+    shape = replace(
+        serving_shape(config, largest.context_tokens, largest.slots, on_gpu=bool(ready.pin.names)),
+        rollback_tokens=_rollback_tokens(config, prepared),
+    )
+    drafter = header_of(prepared.draft) if prepared.draft else None
+    return estimate_memory(header_of(prepared.model), drafter, shape)
+
+
+def serving_shape(config: Config, context_tokens: int, slots: int, *, on_gpu: bool) -> ServingShape:
     settings = settings_of(config.flags)
     in_order = list(spelled_out(settings))
     drafts_on_cpu = settings.get("spec-draft-device") == "none"
-    shape = ServingShape(
-        context_tokens=largest.context_tokens,
-        slots=largest.slots,
+    return ServingShape(
+        context_tokens=context_tokens,
+        slots=slots,
         gpu_layers=whole_number(config, "n-gpu-layers"),
         draft_gpu_layers=0 if drafts_on_cpu else whole_number(config, "spec-draft-ngl"),
         cache_type_k=str(settings.get("cache-type-k", "f16")),
@@ -48,13 +57,10 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
         kv_on_device=settings.get("kv-offload") is not False,
         overrides=overrides_of(in_order),
         draft_overrides=overrides_of(in_order, "spec-draft-"),
-        on_gpu=bool(ready.pin.names),
-        embedded_mtp="draft-mtp" in speculation_types(config) and prepared.draft is None,
+        on_gpu=on_gpu,
+        embedded_mtp="draft-mtp" in speculation_types(config) and config.draft is None,
         swa_full=settings.get("swa-full") is True,
-        rollback_tokens=_rollback_tokens(config, prepared),
     )
-    drafter = header_of(prepared.draft) if prepared.draft else None
-    return estimate_memory(header_of(prepared.model), drafter, shape)
 
 
 def flags_for_fitter(trial: Trial, ready: Ready) -> dict[str, FlagValue]:

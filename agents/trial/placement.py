@@ -5,13 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import psutil
-
-from agents.builds.compiling import capacity
 from agents.devices.reader import read_in_time
 from agents.engine.command import context_tokens_for
 from agents.models.header import header_of
-from agents.protocol.config import Config, FlagValue, Point, Setup
+from agents.protocol.config import Config, FlagValue, Point
 from agents.protocol.flags import files_named, setting_of, settings_of
 from agents.protocol.orders import Trial
 from agents.protocol.speculation import without_speculation
@@ -29,7 +26,7 @@ from agents.trial.preflight import Ready
 # llama.cpp's default for fit-target.
 _MARGIN_MIB = 1024
 # What a driver keeps for itself, which no floor counts: CUDA took 600 MiB on an H100.
-_DRIVER_BYTES = 640 << 20
+DRIVER_BYTES = 640 << 20
 
 
 def can_be_placed(config: Config, ready: Ready) -> bool:
@@ -41,7 +38,7 @@ def choose_placement(
     config: Config, ready: Ready, points: Sequence[Point], hardware: Hardware
 ) -> dict[str, FlagValue]:
     """For the largest server that its points start. The cards must be free."""
-    trial = _trial_of(config, [p for p in points if p.name not in ready.prepared.left_out])
+    trial = trial_of(config, [p for p in points if p.name not in ready.prepared.left_out])
     if edge := edge_of(config.flags):
         return _near_the_edge(trial, ready, hardware, *edge)
     assert ready.fitter
@@ -61,28 +58,7 @@ def choose_placement(
         return {}
 
 
-def setup_of(config: Config, ready: Ready, points: Sequence[Point], hardware: Hardware) -> Setup:
-    config = config.model_copy(
-        update={"flags": with_placement(config.flags, ready.prepared.placement)}
-    )
-    model, need = header_of(ready.prepared.model), memory_needed(_trial_of(config, points), ready)
-    room_bytes = config.cards * (hardware.devices[0].vram_bytes or 0)
-    is_too_large = 0 < room_bytes < need.total_bytes + _DRIVER_BYTES
-    threads = capacity().cores
-    siblings = (psutil.cpu_count() or 1) // (psutil.cpu_count(logical=False) or 1)
-    options = ready.dialect.options.items()
-    return Setup(
-        hints={setting_of(name)[0]: o.value_hint or "" for name, o in options if not o.removed},
-        cores=max(threads // max(siblings, 1), 1),
-        threads=threads,
-        cards=len(hardware.readers) if ready.pin.names else 0,
-        has_experts=any("_exps." in tensor.name for tensor in model.tensors),
-        has_mtp_head=model.has_mtp_head,
-        uses_the_host=not ready.pin.names or need.host_floor_bytes > 0 or is_too_large,
-    )
-
-
-def _trial_of(config: Config, points: Sequence[Point]) -> Trial:
+def trial_of(config: Config, points: Sequence[Point]) -> Trial:
     return Trial(
         attempt_id="",
         label="",
@@ -108,7 +84,7 @@ def _near_the_edge(
     if not all(free):
         card = readers[0].device.model
         raise PaddockError(f"{card} does not say how much memory it has. Give {setting} a number.")
-    room_bytes = sum(filter(None, free)) - len(readers) * _DRIVER_BYTES
+    room_bytes = sum(filter(None, free)) - len(readers) * DRIVER_BYTES
 
     def fits(placement: dict[str, FlagValue]) -> bool:
         config = trial.config.model_copy(

@@ -11,6 +11,7 @@ from pathlib import Path
 from agents.builds.pinning import pin_bin
 from agents.devices.reader import DeviceReader
 from agents.guards.service_pause import ServicePause
+from agents.models.header import header_of
 from agents.protocol.attempt import Attempt, Setting
 from agents.protocol.builds import BinSource
 from agents.protocol.config import Config, Prepared
@@ -25,10 +26,11 @@ from agents.system.secrecy import MARK, Secrets
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
 from agents.trial.memory_check import held_by_others, memory_needed
-from agents.trial.placement import can_be_placed, choose_placement, setup_of
+from agents.trial.placement import can_be_placed, choose_placement, trial_of
 from agents.trial.preflight import Ready, make_ready
 from agents.trial.ready_parts import ReadyParts
 from agents.trial.refusals import check, with_points_left_out
+from agents.trial.search_facts import search_facts
 from agents.trial.spool import Spool
 
 # So that a host that limits its cool-downs limits its rests too.
@@ -128,7 +130,11 @@ def _place(
 def _described(job: PrepareJob, config_id: int, ready: Ready, hardware: Hardware) -> Prepared:
     if config_id not in job.described:
         return ready.prepared
-    setup = setup_of(job.configs[config_id], ready, job.points.get(config_id, ()), hardware)
+    config, prepared = job.configs[config_id], ready.prepared
+    config = config.model_copy(update={"flags": with_placement(config.flags, prepared.placement)})
+    need = memory_needed(trial_of(config, job.points.get(config_id, ())), ready)
+    cards = hardware.devices if ready.pin.names else ()
+    setup = search_facts(config, ready.dialect, header_of(prepared.model), cards, need)
     return ready.prepared.model_copy(update={"setup": setup})
 
 

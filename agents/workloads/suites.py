@@ -36,7 +36,10 @@ class Suite:
         )
 
 
-_VERSION_AND_KINDS = {"mixed": (1, ("chat", "reasoning", "math", "code", "factual", "creative"))}
+_VERSION_AND_KINDS = {
+    "mixed": (1, ("chat", "reasoning", "math", "code", "factual", "creative")),
+    "code": (1, ("code",)),
+}
 SUITE_NAMES = tuple(_VERSION_AND_KINDS)
 
 # Unlike any measured prompt, so that it leaves nothing of use in a cache or an n-gram table.
@@ -48,9 +51,9 @@ def load_suite(name: str) -> Suite:
     if name not in _VERSION_AND_KINDS:
         raise InputError(f'There is no suite "{name}". Use one of: {", ".join(SUITE_NAMES)}.')
     version, kinds = _VERSION_AND_KINDS[name]
-    return Suite(name, version, tuple(_read_class(name, kind) for kind in kinds))
+    return Suite(name, version, tuple(_read_class(kind) for kind in kinds))
 
 
-def _read_class(suite: str, kind: str) -> tuple[Prompt, ...]:
-    file = files("agents.workloads") / "suite-prompts" / suite / f"{kind}.txt"
+def _read_class(kind: str) -> tuple[Prompt, ...]:
+    file = files("agents.workloads") / "suite-prompts" / "mixed" / f"{kind}.txt"
     return tuple(Prompt(kind, line) for line in file.read_text(encoding="utf-8").splitlines())

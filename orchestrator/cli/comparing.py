@@ -74,7 +74,7 @@ def compare(
     text = comparison.comparison_of(
         Document.read(specs[0]) if specs else comparison.spec_of_models(models, draft or [], flags),
         comparison.Sides(git, pr, tuple(refs)),
-        comparison.Changes(_split(temperatures), _split(devices), rounds, tokens),
+        comparison.Changes(split_at_commas(temperatures), split_at_commas(devices), rounds, tokens),
     )
     if print_spec:
         print_json({"spec": text}) if as_json else print(text, end="")
@@ -82,14 +82,14 @@ def compare(
 
     from orchestrator.cli import following
 
-    following.run_spec(_saved(text), as_json=as_json)
+    following.run_spec(saved_spec(text), as_json=as_json)
 
 
-def _split(options: list[str] | None) -> tuple[str, ...]:
+def split_at_commas(options: list[str] | None) -> tuple[str, ...]:
     return tuple(word.strip() for option in options or () for word in option.split(","))
 
 
-def _saved(text: str) -> Path:
+def saved_spec(text: str) -> Path:
     """Kept, so that a message's line number points at something."""
     from agents.system import folders
     from agents.system.frozen import content_hash

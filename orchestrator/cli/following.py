@@ -16,7 +16,7 @@ from orchestrator.api.calls import head_is_up
 from orchestrator.cli.options import print_json
 from orchestrator.cluster.embedded import embedded_agent
 from orchestrator.model.plan import Plan
-from orchestrator.render.terminal.experiment import print_experiment
+from orchestrator.render.terminal.experiment import print_answer
 from orchestrator.render.terminal.live import LiveProgress
 from orchestrator.render.terminal.page import Page
 from orchestrator.scheduler.leadership import spool_folder, take_leadership
@@ -64,7 +64,7 @@ def follow(experiment_id: str, *, as_json: bool) -> None:
         print_json(report)
     else:
         Page(stderr=True).line()
-        print_experiment(Page(), report)
+        print_answer(Page(), report)
     if report.state != "done":
         raise PaddockError(report.error or f"{experiment_id} was {report.state}.")
 

@@ -24,6 +24,7 @@ from orchestrator.cli import (
     results,
     running,
     specs,
+    tuning,
 )
 
 app = typer.Typer(
@@ -35,6 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    *tuning.COMMANDS,
     specs.init,
     specs.plan,
     running.run,

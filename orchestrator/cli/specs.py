@@ -1,6 +1,7 @@
 """Commands about a spec that has not been submitted."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -76,15 +77,17 @@ def init(
         print(f"Wrote {path}. Check it with `paddock plan {path}`, then `paddock run {path}`.")
 
 
-def setup_from(given: str, entry: str | None) -> "Setup":
+def setup_from(given: str, entry: str | None, selectors: Sequence[str] = ()) -> "Setup":
     from agents.devices.discovery import discover
+    from agents.protocol.selectors import select
     from agents.system.text_files import decoded
     from orchestrator.spec.commands.setup import read_setup
     from orchestrator.spec.load import load_host_settings
 
     host = load_host_settings()
     text = decoded(sys.stdin.buffer.read(), "replace") if given == "-" else given
-    return read_setup(text, entry, discover(host.name).devices, host.model_folders)
+    devices = select(selectors, discover(host.name).devices)
+    return read_setup(text, entry, devices, host.model_folders)
 
 
 def plan(spec: SpecFile, as_json: Json = False) -> None:

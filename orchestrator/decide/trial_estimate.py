@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from orchestrator.decide import confirm, ladder, race
 from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.lane_state import LaneState, lane_states
+from orchestrator.decide.strategies.search import SHORT_LIST
 from orchestrator.model.plan import Policy
 
 # In simulation a clear gain takes 3 to 10 pairs to confirm, and no gain about as many to give up.
@@ -29,6 +30,13 @@ def expected_trials(evidence: Evidence, policy: Policy) -> tuple[int, int]:
         for worst in (False, True)
     )
     return likely, max(likely, most)
+
+
+def of_a_search(screenings_left: int) -> tuple[int, int]:
+    """As `expected_trials`, for what a search that is still screening will add."""
+    racing = SHORT_LIST * race.FULL_ROUNDS
+    likely = screenings_left + racing + 2 * LIKELY_PAIRS
+    return likely, screenings_left + SHORT_LIST * race.MOST_ROUNDS + 2 * confirm.LOOKS[-1]
 
 
 def _race(states: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:

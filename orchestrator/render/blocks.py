@@ -28,6 +28,8 @@ class Listing:
     language: Literal["sh", "yaml", "diff"]
     text: str
     folded: bool = False
+    is_the_answer: bool = False
+    """Only then does the terminal show it."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from orchestrator.model.refusals import left_out_sentences
 from orchestrator.results.attempts import AttemptReport, attempt_reports, reruns_of
 from orchestrator.results.measured import Measured
 from orchestrator.results.noise import NoiseReport, noise_reports
+from orchestrator.results.recommendation import Recommendation, recommendation_of
 from orchestrator.results.record_fates import as_they_stand
 from orchestrator.results.result import Result, Results, results_of
 from orchestrator.results.studies.conclusion import conclusion_of
@@ -40,6 +41,9 @@ class ExperimentReport(Frozen):
     conclusion: str = ""
     """The answer in a few sentences; empty while nothing is measured."""
     studies: Studies = Studies()
+    recommendation: Recommendation | None = None
+    """Of a search, on the first model of card that has an answer."""
+    recommendations: tuple[Recommendation, ...] = ()
 
 
 def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentReport:
@@ -75,6 +79,8 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
             noise += noise_reports(past, evidence)
     results = tuple(result for _, own in cards for result in own.values())
     studies = studies_of(cards)
+    answers = tuple(filter(None, (recommendation_of(measured) for measured, _ in cards)))
+    said = [each.summary for each in answers] or [conclusion_of(results, studies, experiment)]
     return ExperimentReport(
         id=experiment.id,
         name=experiment.name,
@@ -87,10 +93,10 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns=tuple(reruns),
         notes=tuple(dict.fromkeys(notes)),
         noise=tuple(noise),
-        conclusion=""
-        if noise
-        else " ".join([conclusion_of(results, studies, experiment), *retractions]),
+        conclusion="" if noise else " ".join([*said, *retractions]),
         studies=studies,
+        recommendation=answers[0] if answers else None,
+        recommendations=answers,
     )
 
 
@@ -105,7 +111,7 @@ def _absent_baselines(past: History) -> list[str]:
         f"The baseline {config.baseline} does not run on {past.contest.device.model}, so the first "
         "config of each empty lane stands in for it."
         for config in past.configs
-        if config.baseline and config.baseline not in present
+        if config.role != "probe" and config.baseline and config.baseline not in present
     ]
 
 
@@ -138,7 +144,7 @@ def _gone_stale(tx: Transaction, past: History) -> list[str]:
 def _changed_settings(past: History) -> list[str]:
     first = {run.config.name: run.attempt for run in reversed(past.runs) if run.samples}
     configs: dict[str, list[str]] = {}
-    for row in past.configs:
+    for row in (row for row in past.configs if row.role != "probe"):
         notes = attempt.setting.notes if (attempt := first.get(row.name)) else ()
         if row.prepared and row.prepared.placement:
             notes += (_placed(row.prepared.placement, past.contest.device.model),)
@@ -152,7 +158,7 @@ def _placed(placement: Mapping[str, FlagValue], card: str) -> str:
     parts = [f"{name} {value}" for name, value in placement.items() if name != "override-tensor"]
     if moved := str(placement.get("override-tensor")).count("=CPU"):
         parts.append(f"override-tensor, which keeps parts of {moved} of the layers in RAM")
-    return f"llama.cpp chose what goes on {card}: {figures.listed(parts)}"
+    return f"the placement was chosen to fit {card}: {figures.listed(parts)}"
 
 
 def _unchecked(past: History) -> list[str]:

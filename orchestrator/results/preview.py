@@ -15,11 +15,12 @@ from agents.system.frozen import Frozen
 from agents.system.secrecy import Secrets
 from agents.workloads.requests import requests_for
 from orchestrator.decide.evidence import Contender, Evidence, Lane
-from orchestrator.decide.trial_estimate import expected_trials
+from orchestrator.decide.trial_estimate import expected_trials, of_a_search
 from orchestrator.model.plan import Plan, PlannedConfig
 from orchestrator.model.refusals import by_cause, left_out_sentences
 from orchestrator.results.past_runs import PastRun, PastRuns
 from orchestrator.results.preview_holders import Meeting, meetings
+from orchestrator.results.preview_knobs import knob_lines
 from orchestrator.results.preview_parts import (
     Part,
     build_parts,
@@ -91,6 +92,8 @@ class Preview(Frozen):
     wide_gap_nats: float | None
     refusals: tuple[str, ...] = ()
     """One sentence for each cause."""
+    knobs: tuple[str, ...] = ()
+    """Of a search, in lines."""
 
     @property
     def runs_nothing(self) -> bool:
@@ -134,6 +137,7 @@ def preview(
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
         notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ())),
         refusals=_refusals(configs, several_cards=len(groups) > 1),
+        knobs=tuple(x for own in groups if own for x in knob_lines(loaded, own, model_folders)),
         builds=tuple(build_parts(loaded)),
         models=tuple(model_parts(loaded, model_folders)),
         datasets=tuple(dataset_parts(loaded)),
@@ -207,6 +211,8 @@ def _device(
     contenders = tuple(Contender(name, name, only_defends=name not in own) for name in points)
     evidence = Evidence(contenders, tuple(lane for _, lane in lanes))
     likely, most = expected_trials(evidence, plan.policy)
+    if plan.search:
+        likely, most = map(sum, zip((likely, most), of_a_search(plan.search.trials), strict=True))
     model = plan.models.get(entrants[0].config.settle(device).model or "")
     precedent = past_runs.of(device, model, plan, len(lanes)) if device and model else PastRun()
     return DevicePreview(

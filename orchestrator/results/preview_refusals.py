@@ -32,15 +32,15 @@ class Foresight:
     def __init__(self, loaded: LoadedSpec, model_folders: Sequence[Path]) -> None:
         self._loaded = loaded
         self._model_folders = model_folders
-        self._header = cache(self._read_header)
+        self.header = cache(self._read_header)
 
     def of(self, planned: PlannedConfig, device: Device | None, *, is_holder: bool) -> Foreseen:
         """Raises InputError for what `run` would not even submit."""
         plan, settled = self._loaded.plan, planned.settle(device)
         config = without_build(plan, planned, device)
-        bin_folder = self._bin_folder(settled.build, device) if device else None
+        bin_folder = self.bin_folder(settled.build, device) if device else None
         try:
-            model, drafter = self._header(settled.model), self._header(settled.draft)
+            model, drafter = self.header(settled.model), self.header(settled.draft)
         except InputError as error:
             return Foreseen(str(error))
         points = [plan.point(name) for name in planned.points]
@@ -58,7 +58,7 @@ class Foresight:
         path = cached_path(self._loaded.plan.models[name], self._model_folders)
         return read_header(path) if path else None
 
-    def _bin_folder(self, name: str | None, device: Device) -> Path | None:
+    def bin_folder(self, name: str | None, device: Device) -> Path | None:
         """One that is absent may be another host's."""
         build, document = written_build(self._loaded, name, device), self._loaded.document
         if not (build and build.bin and document.resolve(build.bin).exists()):

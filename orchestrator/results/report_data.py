@@ -73,7 +73,7 @@ def _devices(past: History) -> list[Device]:
 
 def _setups(past: History) -> list[Setup]:
     setups = []
-    for config in past.configs:
+    for config in (row for row in past.configs if row.role != "probe"):
         own = [
             run.attempt
             for run in past.runs

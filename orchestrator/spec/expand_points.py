@@ -103,7 +103,8 @@ class PointExpansion:
         if workload.suite:
             # A limit that cuts nothing must not make a lane of its own.
             cuts = limit and limit < len(load_suite(workload.suite).prompts_for(0))
-            return {"suite": workload.suite, "limit": limit if cuts else None}
+            lengths = {"limit": limit if cuts else None, "prompt_tokens": workload.prompt_tokens}
+            return {"suite": workload.suite, **lengths}
         if isinstance(workload.prompts, tuple):
             return {"prompts": workload.prompts[:limit]}
         if workload.source == "prompt_tokens":

@@ -1,6 +1,7 @@
 """First specs: a shipped one, or a user's llama-server command line turned into one."""
 
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -52,7 +53,8 @@ def study_file(name: str) -> Path:
     raise InputError(f'There is no study "{name}". Choose from {", ".join(studies)}.')
 
 
-def spec_of(setup: Setup, destination: Path) -> str:
+def parts_of(setup: Setup) -> dict[str, Any]:
+    """The sections of a spec that say how it serves."""
     models = {"target": setup.model} | ({"drafter": setup.draft} if setup.draft else {})
     base = {
         "model": "target",
@@ -67,10 +69,14 @@ def spec_of(setup: Setup, destination: Path) -> str:
         "models": {name: model.model_dump(exclude_none=True) for name, model in models.items()},
         "base": {key: value for key, value in base.items() if value},
     }
+    return {key: value for key, value in parts.items() if value}
+
+
+def spec_of(setup: Setup, destination: Path) -> str:
     sweep, workloads = _first_question(setup)
     text = _TEMPLATE.format(
         remarks=comment(*map(str, setup.remarks)),
-        parts=as_yaml({key: value for key, value in parts.items() if value}),
+        parts=as_yaml(parts_of(setup)),
         sweep=sweep,
         workloads=workloads,
     )

@@ -74,13 +74,14 @@ def _bench_tests(written: object) -> object:
 
 class WorkloadSpec(Section):
     suite: Text | None = None
-    """A built-in suite, with new prompts in each round: mixed."""
+    """A built-in suite, with new prompts in each round: mixed, or code."""
     prompts: Annotated[tuple[Text, ...], Field(min_length=1)] | Text | None = None
     """Your own prompts: a list, or the path of a file of them."""
     dataset: AnyDataset | None = None
     """A set's name, a file, or a mapping that says where it is."""
     prompt_tokens: Length | None = None
-    """Seeded text of exactly this many tokens, the chat template included."""
+    """Seeded text of exactly this many tokens, the chat template included. It ends with a task: with
+    `suite`, one of the suite's."""
     llama_bench: Annotated[
         LlamaBenchSpec | None,
         BeforeValidator(
@@ -139,6 +140,7 @@ class WorkloadSpec(Section):
                 advice = suggestion(key, (*SWEEPABLE, "request.NAME"))
                 raise Below("sweep", f'"{key}" can\'t be swept in a workload. {advice}')
         given = [key for key in SOURCES if getattr(self, key) or key in self.sweep]
+        given = ["suite"] if given == ["suite", "prompt_tokens"] else given
         if len(given) > 1 or not (given or self.depths or "depths" in self.sweep):
             found = f"has {' and '.join(given)}, but " if given else ""
             raise ValueError(f"{found}needs exactly one of: {', '.join(SOURCES)}.")

@@ -67,6 +67,19 @@ def probes_of(situation: Situation, space: SearchSpace) -> list[Probe]:
     return probes
 
 
+def best_so_far(situation: Situation) -> str | None:
+    """What it would change if screening ended now, in words."""
+    space = SearchSpace(situation.plan, situation.device, situation.setup)
+    best = _short_list(space, probes_of(situation, space), 1)
+    return ", ".join(f"{key} {label}" for key, label in best[0].items()) if best else None
+
+
+def _short_list(space: SearchSpace, probes: Sequence[Probe], most: int) -> list[dict[str, str]]:
+    if not space.dials or all(probe.score is None for probe in probes):
+        return []
+    return [space.labels_of(choice) for choice in short_list(space.space, probes, most)]
+
+
 def _has_time(situation: Situation) -> bool:
     budget_s, left_s = situation.plan.budget_s, situation.budget_left_s
     if budget_s is None or left_s is None:
@@ -94,8 +107,7 @@ def _for_the_race(
     if left_s is not None and situation.trial_s:
         most = max(1, min(most, int(left_s / situation.trial_s / _COST_OF_A_PLACE)))
     has_run = any(probe.score is not None for probe in probes)
-    chosen = short_list(space.space, probes, most) if has_run and space.dials else []
-    best = [space.labels_of(choice) for choice in chosen]
+    best = _short_list(space, probes, most)
     # With the placement that it was screened with.
     screened = {suffix_of(probe.origin.swept): probe.config for probe in situation.configs}
     configs: list[tuple[dict[str, str], Config]] = [(x, screened[suffix_of(x)]) for x in best]

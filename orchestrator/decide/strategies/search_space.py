@@ -1,9 +1,9 @@
 """A search's knobs on one model of card, and the config that each choice of them stands for."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from agents.engine.command import batch_sizes, slots_for, whole_number
 from agents.protocol.config import Config, FlagValue, Setup
@@ -38,12 +38,20 @@ class Dial:
 class SearchSpace:
     """Lossy knobs are not screened: a trial shows nothing of what they cost."""
 
-    def __init__(self, plan: Plan, device: Device, setup: Setup | None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        device: Device,
+        setup: Setup | None,
+        resolve: Callable[[PlannedConfig], Config] | None = None,
+    ) -> None:
+        """`resolve` is for a plan whose builds are not pinned yet."""
         assert plan.search
+        self._resolve = resolve or partial(plan.resolve, device=device)
         self._plan, self._device, self._goal = plan, device, plan.points[0]
         self.start: PlannedConfig = next(c for c in plan.configs if c.name == plan.search.start)
         self._settled = self.start.settle(device)
-        self._config = plan.resolve(self.start, device)
+        self._config = self._resolve(self.start)
         own = [self._allowed(knob) for knob in plan.search.knobs]
         may_speculate = any(self._with(x).speculates for knob in own for x in knob.values.values())
         lossy = plan.search.max_kl is not None
@@ -85,7 +93,7 @@ class SearchSpace:
             plain = without_speculation(self._config).flags
             layers.insert(0, Layer(flags=dict.fromkeys(self._config.flags.keys() - plain.keys())))
         turned = self.start.model_copy(update={"layers": (*self.start.layers, *layers)})
-        config = self._plan.resolve(turned, self._device)
+        config = self._resolve(turned)
         if speculates(self._config) and not speculates(config):
             config = without_speculation(config)
         return self._with_what_follows(config, labels)

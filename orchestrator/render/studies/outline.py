@@ -16,6 +16,7 @@ from orchestrator.render.studies.differences import (
 )
 from orchestrator.render.studies.load import concurrency_sections
 from orchestrator.render.studies.output import determinism_sections, quality_sections
+from orchestrator.render.studies.recommendation import recommendation_sections
 from orchestrator.render.studies.speculation import (
     draft_length_sections,
     easy_text_sections,
@@ -58,6 +59,7 @@ def sections_of(report: ExperimentReport) -> list[Section]:
         alarms.append(_IF_THE_REFERENCE_IS_WRONG)
     return [
         *section("Heat", sentences([heat_notice(results)], warning=True)),
+        *(own for each in report.recommendations for own in recommendation_sections(each)),
         *main,
         *verdicts.refusal_sections(results),
         *quality_sections(studies.quality),

@@ -15,8 +15,9 @@ from agents.protocol.attempt import Attempt
 from agents.protocol.orders import RoundJob, Trial
 from agents.system.progress import Activity
 from agents.system.secrecy import Secrets
-from orchestrator.decide.trial_estimate import expected_trials
-from orchestrator.evidence.contest import evidence_of
+from orchestrator.decide.strategies.search import best_so_far
+from orchestrator.decide.trial_estimate import expected_trials, of_a_search
+from orchestrator.evidence.contest import evidence_of, situation_of
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS, figure
 from orchestrator.render.terminal.page import Page, inert
@@ -62,6 +63,7 @@ class LiveProgress(Observer):
         self._durations_s: list[float] = []
         self._trials_left: dict[int, int] = {}
         self._budget_left_s = math.inf
+        self._best: str | None = None
 
     @contextmanager
     def shown(self) -> Iterator[None]:
@@ -104,7 +106,11 @@ class LiveProgress(Observer):
         self._trials |= {trial.attempt_id: (past.contest.id, trial) for trial in work.job.trials}
         if not self._durations_s:
             self._durations_s = [r.attempt.duration_s for r in past.runs if r.samples and r.attempt]
-        likely, _ = expected_trials(evidence_of(past), past.experiment.plan.policy)
+        evidence, plan = evidence_of(past), past.experiment.plan
+        likely, _ = expected_trials(evidence, plan.policy)
+        if plan.search and not evidence.lanes:
+            likely, _ = of_a_search(max(0, plan.search.trials - len(evidence.rounds) + 1))
+            self._say_the_best(best_so_far(situation_of(past, evidence)))
         self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
         self._budget_left_s = (past.experiment.plan.budget_s or math.inf) - past.spent_s
         if past.contest.heat == "sustained" and len(past.by_round) == 1 and not work.job.is_rerun:
@@ -112,6 +118,11 @@ class LiveProgress(Observer):
             self.note(f"Cooling {device} does not help. Beginning again, heat-soaked.", "yellow")
         if work.job.is_rerun:
             self.note(past.run(work.job.trials[0].attempt_id).assignment.rerun_reason or "")
+
+    def _say_the_best(self, best: str | None) -> None:
+        if best and best != self._best:
+            self.note(f"Best so far, unproven: {best}", "green")
+        self._best = best
 
     def refused(self, config: str, reason: str) -> None:
         self.note(f"{config} can't run. {reason}", "red")

@@ -36,6 +36,9 @@ def print_preview(page: Page, preview: Preview) -> None:
         page.table(
             Table.of(["config", "build", "model", "settings"], map(_config, configs), folds=(0, 3))
         )
+    if preview.knobs:
+        page.heading("Search")
+        page.verbatim("\n".join(preview.knobs))
     if preview.fastest_plain:
         page.line("Gains will be shown against whichever plain config proves fastest.")
     if preview.refusals:
@@ -89,7 +92,8 @@ def _workload(point: Point) -> str:
 
 def _prompts(point: Point) -> str:
     if point.suite:
-        return f"suite {point.suite}"
+        padded = f", in prompts of {point.prompt_tokens} tokens" * bool(point.prompt_tokens)
+        return f"suite {point.suite}{padded}"
     if point.prompts:
         return figures.counted(len(point.prompts), "prompt")
     timed = timed_per_round(point)

@@ -17,7 +17,11 @@ class ModelPair(Frozen):
 
 
 def model_pairs(measured: Measured) -> Iterator[ModelPair]:
-    prepared = [row for row in measured.past.configs if row.prepared and not row.is_brought_in]
+    prepared = [
+        row
+        for row in measured.past.configs
+        if row.prepared and row.role in ("baseline", "challenger")
+    ]
     models = list(grouped(prepared, lambda config: config.config.model.sha256).values())
     for others in models[1:]:
         pairs = (_pair(ours, theirs) for ours in models[0] for theirs in others)

@@ -35,6 +35,10 @@ _OF_SERVING = re.compile(
     r"models-.*|load-on-startup|stop-timeout|dedup-cache-models|slot-save-path|path|media-path"
     r"|webui-config-file|mcp-servers-.*|tools|agent|sleep-idle-seconds"
 )
+_KEPT_TO_SERVE = re.compile(
+    r"host|port|api-prefix|api-key-file|ssl-(key|cert)-file|temp|seed|n-predict|metrics|slots"
+    r"|log-file|slot-save-path|path|media-path|webui-config-file|sleep-idle-seconds"
+)
 _OF_THE_HOST = (
     *CACHE_VARIABLES,
     "PATH",
@@ -61,6 +65,10 @@ class Setup:
     trained_tokens: int | None
     """The model's own context, if its file is here."""
     remarks: tuple[Remark, ...]
+    build_remarks: tuple[Remark, ...] = ()
+    """Those of the remarks that are about `build`."""
+    serves_with: tuple[str, ...] = ()
+    """The command's words that no trial takes, and that a command to serve with should keep."""
 
 
 def read_setup(
@@ -79,7 +87,9 @@ def read_setup(
     header = models.header(search)
     cards = cards_of(flags, launch.env, launch.container.cards if launch.container else None, host)
     remarks += [*models.remarks, *cards.remarks]
-    build = _build(launch, remarks)
+    of_the_build: list[Remark] = []
+    build = _build(launch, of_the_build)
+    remarks += of_the_build
     is_vulkan = cards.is_vulkan or "vulkan" in (build.image or build.bin or "").lower()
     return Setup(
         build=build.model_copy(update={"backend": "vulkan"}) if is_vulkan else build,
@@ -92,6 +102,8 @@ def read_setup(
         temperature=_temperature(settings_of(flags).get("temp"), header, remarks),
         trained_tokens=header.context_length if header else None,
         remarks=tuple(dict.fromkeys([*remarks, *_defaults_that_differ(flags)])),
+        build_remarks=tuple(of_the_build),
+        serves_with=() if launch.container else tuple(_serving_words(flags, launch)),
     )
 
 
@@ -142,6 +154,19 @@ def _flags(
             ]
             value = tuple(located) if isinstance(value, tuple) else located[0]
         yield name, value
+
+
+def _serving_words(flags: Mapping[str, FlagValue], launch: Launch) -> Iterator[str]:
+    settings = settings_of(flags)
+    # A key is never stored, and without it the server must not be opened to others.
+    has_key = "api-key" in settings or "LLAMA_API_KEY" in launch.env
+    for setting, value in settings.items():
+        is_kept = _KEPT_TO_SERVE.fullmatch(setting) and not (has_key and setting == "host")
+        if is_kept and isinstance(value, bool):
+            yield f"--{setting}" if value else f"--no-{setting}"
+        elif is_kept and isinstance(value, str) and unknown_in(value) is None:
+            is_path = setting.endswith(("file", "path"))
+            yield from (f"--{setting}", str(launch.path(value)) if is_path else value)
 
 
 def _env(launch: Launch, remarks: list[Remark]) -> Iterator[tuple[str, str]]:

@@ -57,8 +57,8 @@ def test_it_is_chosen_once_for_the_largest_context_and_pinned_and_shown(lab):
     pinned = f"--n-gpu-layers 3 --override-tensor {shlex.quote(RULES)}"
     assert all(pinned in each and "--fit off" in each for each in commands(report, "plain"))
     assert (
-        "In plain, llama.cpp chose what goes on Synthetic L4: n-gpu-layers 3 and override-tensor, "
-        "which keeps parts of 2 of the layers in RAM."
+        "In plain, the placement was chosen to fit Synthetic L4: n-gpu-layers 3 and "
+        "override-tensor, which keeps parts of 2 of the layers in RAM."
     ) in report.notes
 
 
@@ -81,7 +81,7 @@ def test_a_model_that_fits_is_the_config_that_it_is_without_the_fitter(lab):
     report = lab.run("rounds: 1\nconfigs: {plain: {}}")
 
     assert asked(lab) and set(verdicts(report)) == {"plain"}
-    assert not any("llama.cpp chose" in note for note in report.notes)
+    assert not any("chosen to fit" in note for note in report.notes)
 
 
 def test_a_sweep_over_the_margin_gives_each_value_its_own_placement(lab):

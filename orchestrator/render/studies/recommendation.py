@@ -1,0 +1,83 @@
+"""A search's answer: the command, what it changes, and what it costs."""
+
+from collections.abc import Iterator
+
+from orchestrator.model import figures
+from orchestrator.render import cells
+from orchestrator.render.blocks import Listing, Section, section, sentences
+from orchestrator.render.tables import Table, table
+from orchestrator.results.recommendation import Candidate, Effect, Recommendation
+
+# Peaks of one config differ by less.
+_MORE_MEMORY = 1.05
+
+
+def recommendation_sections(found: Recommendation) -> list[Section]:
+    return section(
+        found.summary,
+        Listing("Serve it with", "sh", found.command, is_the_answer=True),
+        _speeds(found),
+        sentences(_remarks(found)),
+        _frontier(found),
+    )
+
+
+def _speeds(found: Recommendation) -> Table | None:
+    sides = {"prefill t/s": found.prefill, "decode t/s": found.decode}
+    if not (found.changed and found.gain):
+        return table(["", "now"], ([name, cells.number(x.after)] for name, x in sides.items()))
+    rows = [
+        [name, cells.number(speed.before), cells.number(speed.after), cells.gain(speed.gain)]
+        for name, speed in sides.items()
+    ]
+    memory = ["memory", cells.size(found.start_memory_bytes), cells.size(found.memory_bytes), ""]
+    return table(["", "before", "after", "change"], [*rows, memory])
+
+
+def _remarks(found: Recommendation) -> Iterator[str]:
+    changes = sorted((x for x in found.effects if x.after), key=lambda x: -(x.gain or 0))
+    if changes:
+        yield f"What mattered, roughly: {', '.join(map(_change, changes))}."
+    if kept := [effect.knob for effect in found.effects if not effect.after]:
+        yield f"Tried, and left as it was: {', '.join(kept)}."
+    if found.changed and found.gain:
+        yield f"What got worse: {figures.listed(list(_losses(found))) or 'nothing measured'}."
+    if found.changed and found.context_tokens:
+        yield f"It has filled its context of {found.context_tokens:,} tokens once."
+    for each in found.candidates:
+        if each.why_not and not each.is_lossy:
+            yield f"Passed over {each.config}. {each.why_not}"
+
+
+def _change(effect: Effect) -> str:
+    before, after = ("unset" if x == "null" else x for x in (effect.before, effect.after))
+    gain = "" if effect.gain is None else f" ({effect.gain:+.0%})"
+    return f"{effect.knob} {before} → {after}{gain}"
+
+
+def _losses(found: Recommendation) -> Iterator[str]:
+    for name, speed in (("prefill", found.prefill), ("decode", found.decode)):
+        if speed.gain and speed.gain.value < 0:
+            is_proven = speed.gain.high is not None and speed.gain.high < 0
+            yield f"{name} ({figures.gain(speed.gain.value)}{'' if is_proven else ', within noise'})"
+    before, after = found.start_memory_bytes, found.memory_bytes
+    if before and after and after > _MORE_MEMORY * before:
+        yield f"memory ({figures.size(after - before)} more)"
+    if any(each.is_lossy and each.config == found.config for each in found.candidates):
+        yield f"the output (a KL of {found.kl:.2g})"
+
+
+def _frontier(found: Recommendation) -> Table | None:
+    if not any(each.is_lossy for each in found.candidates):
+        return None
+
+    def note(each: Candidate) -> str:
+        return "recommended" if each.config == found.config else each.why_not or ""
+
+    start = [found.start, "", cells.size(found.start_memory_bytes), "reference", ""]
+    rows = (
+        [x.config, cells.gain(x.gain), cells.size(x.memory_bytes), cells.fixed(x.kl, 4), note(x)]
+        for x in sorted(found.candidates, key=lambda each: each.kl or 0)
+    )
+    footnote = "Gains are the race's, over the start. KL is in nats; less is closer to the start."
+    return table(["config", "gain", "memory", "KL", ""], [start, *rows], footnotes=[footnote])

@@ -1,0 +1,57 @@
+"""What a search would try on this host, as far as the files that are here tell."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agents.engine.command import context_tokens_for, slots_for
+from agents.engine.dialect import Dialect
+from agents.engine.server import ask_binary
+from agents.models.memory import estimate_memory
+from agents.protocol.config import Setup
+from agents.protocol.devices import Device
+from agents.system.errors import PaddockError
+from agents.system.progress import Progress
+from agents.trial.memory_check import serving_shape
+from agents.trial.search_facts import search_facts
+from orchestrator.decide.strategies.search_space import SearchSpace
+from orchestrator.results.preview_refusals import Foresight, without_build
+from orchestrator.spec.load import LoadedSpec
+
+
+def knob_lines(
+    loaded: LoadedSpec, group: Sequence[Device], model_folders: Sequence[Path]
+) -> Iterator[str]:
+    """A heading, and each knob as a spec would write it."""
+    plan, device = loaded.plan, group[0]
+    if not plan.search or plan.search.start not in {c.name for c in plan.configs_on(device)}:
+        return
+    setup = _setup(loaded, group, model_folders) if plan.search.auto else None
+    space = SearchSpace(plan, device, setup, lambda planned: without_build(plan, planned, device))
+    is_open = plan.search.auto and setup is None
+    more = "; the rest are chosen once its build and model are here" * is_open
+    yield f"Knobs on {device.model}, with * at the start's value{more}:"
+    for dial in (*space.dials, *space.lossy):
+        values = (label + "*" * (at == dial.start) for at, label in enumerate(dial.labels))
+        yield f"  {dial.row.key}: [{', '.join(values)}]"
+
+
+def _setup(
+    loaded: LoadedSpec, group: Sequence[Device], model_folders: Sequence[Path]
+) -> Setup | None:
+    plan, device, foresight = loaded.plan, group[0], Foresight(loaded, model_folders)
+    start = next(c for c in plan.configs if plan.search and c.name == plan.search.start)
+    settled, config = start.settle(device), without_build(plan, start, device)
+    try:
+        folder, model = foresight.bin_folder(settled.build, device), foresight.header(settled.model)
+        if not (folder and model):
+            return None
+        help_text = ask_binary([str(folder / "llama-server"), "--help"], {}, Progress())
+    except PaddockError:
+        return None
+    goal, cards = plan.points[0], () if device.backend == "cpu" else group
+    sizes = (
+        context_tokens_for(config, [goal], goal.concurrency),
+        slots_for(config, goal.concurrency),
+    )
+    need = estimate_memory(model, None, serving_shape(config, *sizes, on_gpu=bool(cards)))
+    return search_facts(config, Dialect.from_help(help_text), model, cards, need)

@@ -1,0 +1,200 @@
+"""A search's answer on one model of card. These models are JSON: add to them, only."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+
+from agents.protocol.config import Metric
+from agents.system.frozen import Frozen
+from agents.system.secrecy import Secrets
+from orchestrator.decide.intervals import Mean
+from orchestrator.decide.lane_state import lane_states
+from orchestrator.decide.pairs import Pair, gain_of
+from orchestrator.decide.recommending import Answer, Recommending
+from orchestrator.decide.strategies.sampling import effects
+from orchestrator.decide.strategies.search import probes_of
+from orchestrator.decide.strategies.search_space import SearchSpace
+from orchestrator.evidence.contest import situation_of
+from orchestrator.model import figures
+from orchestrator.model.figures import Estimate
+from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
+from orchestrator.results.serving import serving_command
+
+
+class Effect(Frozen):
+    """By screening alone, so it is a guide and no proof."""
+
+    knob: str
+    before: str
+    after: str | None
+    """None for a knob that was tried and left as it was."""
+    gain: float | None = None
+    """None where screening can't tell it from nothing."""
+
+
+class Speed(Frozen):
+    """One side of the request, on the pairs that proved the answer."""
+
+    before: float | None
+    after: float | None
+    gain: Estimate | None
+
+
+class Candidate(Frozen):
+    config: str
+    gain: Estimate | None
+    """Over the start, in the race."""
+    memory_bytes: int | None
+    kl: float | None
+    """From the start's output. None if it was not checked."""
+    is_lossy: bool
+    why_not: str | None
+    """What bars it, however fast it is."""
+
+
+class Recommendation(Frozen):
+    device: str
+    workload: str
+    start: str
+    config: str
+    command: str
+    changed: bool
+    gain: float | None
+    gain_low: float | None
+    gain_high: float | None
+    """All three are 0 where nothing is changed, and None if the start can't run."""
+    kl: float | None
+    summary: str
+    prefill: Speed
+    decode: Speed
+    memory_bytes: int | None
+    start_memory_bytes: int | None
+    context_tokens: int | None
+    """Of each slot. A changed config has filled it once."""
+    screened: int
+    effects: tuple[Effect, ...]
+    candidates: tuple[Candidate, ...]
+
+
+def recommendation_of(measured: Measured) -> Recommendation | None:
+    """None until its contest has ended, and if nothing could run."""
+    past, evidence, search = measured.past, measured.evidence, measured.plan.search
+    if not (search and evidence.goal and past.contest.concluded_at):
+        return None
+    ending = Recommending(evidence, lane_states(evidence, measured.plan.policy))
+    point = measured.plan.points[0].name
+    if not (answer := ending.answer()) or not (ours := _trials(measured, answer, 0)):
+        return None
+    is_changed = answer.config != search.start
+    theirs = _trials(measured, answer, 1) if is_changed else ours
+    attempt, config = ours[-1].run.attempt, past.config(answer.config).config
+    assert attempt
+    gain = gain_of(answer.pairs).as_gain() if answer.pairs else None
+    gain = gain if is_changed else Estimate(0.0, 0.0, 0.0)
+    # A config that gave the lane's reference has no distance from it.
+    kl = answer.quality.kl if answer.quality else 0.0 if ending.start_runs else None
+    found = Recommendation(
+        device=measured.device,
+        workload=measured.plan.origins[point].workload,
+        start=search.start,
+        config=answer.config,
+        command=serving_command(config, attempt.setting, search.serve_with),
+        changed=is_changed,
+        gain=gain and gain.value,
+        gain_low=gain and gain.low,
+        gain_high=gain and gain.high,
+        kl=kl,
+        summary="",
+        prefill=_speed("prefill_tps", ours, theirs),
+        decode=_speed("decode_tps", ours, theirs),
+        memory_bytes=_memory_bytes(ours, point),
+        start_memory_bytes=_memory_bytes(theirs, point),
+        context_tokens=attempt.setting.context_tokens,
+        screened=sum(round_.phase == "screen" for round_ in evidence.rounds),
+        effects=tuple(_effects(measured, answer.config)),
+        candidates=tuple(_candidates(measured, ending)),
+    )
+    summary = _summary(found, gain, measured)
+    return Secrets(config).hidden(found.model_copy(update={"summary": summary}))
+
+
+def _trials(measured: Measured, answer: Answer, side: int) -> list[Counted]:
+    point = measured.plan.points[0].name
+    if not answer.pairs:
+        return [] if side else measured.trials(answer.config, point)
+    pairs: Sequence[Pair] = answer.pairs
+    return [measured.trial(pair[side].attempt.id, point) for pair in pairs]
+
+
+def _speed(metric: Metric, ours: Sequence[Counted], theirs: Sequence[Counted]) -> Speed:
+    before, after = (
+        figure_over(side, lambda trial: trial.figure(metric)) for side in (theirs, ours)
+    )
+    both = [(a.figure(metric), b.figure(metric)) for a, b in zip(ours, theirs, strict=False)]
+    logs = [math.log(a / b) for a, b in both if a and b and ours is not theirs]
+    return Speed(
+        before=before and before.value,
+        after=after and after.value,
+        gain=Mean.of(logs).as_gain() if logs else None,
+    )
+
+
+def _memory_bytes(trials: Sequence[Counted], point: str) -> int | None:
+    return max(filter(None, (trial.run.memory_at(point) for trial in trials)), default=None)
+
+
+def _effects(measured: Measured, config: str) -> Iterator[Effect]:
+    situation = situation_of(measured.past, measured.evidence)
+    space = SearchSpace(measured.plan, situation.device, situation.setup)
+    labels, probes = measured.past.config(config).origin.swept, probes_of(situation, space)
+    known = {dial.row.key: dial.labels for dial in (*space.dials, *space.lossy)}
+    if not all(label in known.get(key, ()) for key, label in labels.items()):
+        return  # One of the spec's own configs, or a release with other knobs chose it.
+    has_scores = space.dials and any(probe.score is not None for probe in probes)
+    found = effects(space.space, probes, space.choice_of(labels)) if has_scores else {}
+    for at, dial in enumerate((*space.dials, *space.lossy)):
+        key = dial.row.key
+        mean, deviation = found.get(key, (0.0, 1.0))
+        was_tried = key in found and any(probe.choice[at] != dial.start for probe in probes)
+        if key in labels or was_tried:
+            gain = math.expm1(mean) if abs(mean) > 2 * deviation else None
+            yield Effect(knob=key, before=dial.labels[dial.start], after=labels.get(key), gain=gain)
+
+
+def _candidates(measured: Measured, ending: Recommending) -> Iterator[Candidate]:
+    goal, point = measured.evidence.goal, measured.plan.points[0].name
+    assert goal
+    alarms = {contender.name: contender.alarm for contender in measured.evidence.contenders}
+    for config, lane in goal.lanes.items():
+        trials = measured.trials(config, point)
+        if config == goal.start or not trials or not ending.start_runs:
+            continue
+        quality, why_not = ending.quality(config), None
+        if alarms[config]:
+            why_not = f"It {alarms[config]}."
+        elif quality and not ending.is_within_budget(config):
+            why_not = f"Its KL of {quality.kl:.2g} is over the limit."
+        elif (tries := ending.fillings(config)) and all(each.outcome != "ok" for each in tries):
+            why_not = f"It could not fill its context. {tries[-1].reason}"
+        yield Candidate(
+            config=config,
+            gain=as_gain(ending.race_gain(config)),
+            memory_bytes=_memory_bytes(trials, point),
+            kl=quality.kl if quality else None,
+            is_lossy=lane in goal.lossy,
+            why_not=why_not,
+        )
+
+
+def _summary(found: Recommendation, gain: Estimate | None, measured: Measured) -> str:
+    where = f"for {found.workload} on {found.device}"
+    if not found.changed:
+        trials = figures.counted(found.screened, "screening trial")
+        cut = " The budget ran out." * measured.evidence.out_of_budget
+        return f"Keep what you have: after {trials}, nothing is proven faster {where}.{cut}"
+    if gain is None:
+        return f"{found.start} can't run on {found.device}, so there is no gain to give. This can."
+    is_lossy = any(each.is_lossy for each in found.candidates if each.config == found.config)
+    output = f"at a KL of {found.kl:.2g}" if is_lossy else "output within rounding"
+    value, low, high = (f"{x or 0:.{int(gain.value < 0.1)}%}" for x in astuple(gain))
+    return f"Faster by {value} ({low} to {high}) {where}; {output}."
