@@ -11,7 +11,7 @@ from agents.protocol.flags import setting_of, settings_of
 from agents.system.errors import InputError
 from orchestrator.spec.commands.launch import Remark
 from orchestrator.spec.commands.setup import Setup
-from orchestrator.spec.document import Document
+from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import expand
 from orchestrator.spec.spec_secrets import text_with_marks
 from orchestrator.spec.starter import parts_of
@@ -165,7 +165,7 @@ def _also(models: dict[str, object], wishes: Wishes) -> dict[str, object]:
         return name
 
     others = [named(each, f"model-{at}") for at, each in enumerate(wishes.other_models, start=2)]
-    also: dict[str, list[str | None]] = {"model": ["target", *others]} if others else {}
+    also: dict[str, list[str]] = {"model": ["target", *others]} if others else {}
     if wishes.draft:
-        also["draft"] = [None, named(wishes.draft, "other-drafter")]
+        also["draft"] = [Unquoted("null"), named(wishes.draft, "other-drafter")]
     return {"also": also} if also else {}

@@ -80,8 +80,7 @@ class WorkloadSpec(Section):
     dataset: AnyDataset | None = None
     """A set's name, a file, or a mapping that says where it is."""
     prompt_tokens: Length | None = None
-    """Seeded text of exactly this many tokens, the chat template included. It ends with a task: with
-    `suite`, one of the suite's."""
+    """Seeded text of exactly this many tokens, with the chat template and a task or suite."""
     llama_bench: Annotated[
         LlamaBenchSpec | None,
         BeforeValidator(

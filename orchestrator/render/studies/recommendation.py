@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from orchestrator.model import figures
 from orchestrator.render import cells
 from orchestrator.render.blocks import Listing, Section, section, sentences
-from orchestrator.render.tables import Table, table
+from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.recommendation import Candidate, Effect, Recommendation
 
 # Peaks of one config differ by less.
@@ -26,11 +26,16 @@ def _speeds(found: Recommendation) -> Table | None:
     sides = {"prefill t/s": found.prefill, "decode t/s": found.decode}
     if not (found.changed and found.gain):
         return table(["", "now"], ([name, cells.number(x.after)] for name, x in sides.items()))
-    rows = [
+    rows: list[Row] = [
         [name, cells.number(speed.before), cells.number(speed.after), cells.gain(speed.gain)]
         for name, speed in sides.items()
     ]
-    memory = ["memory", cells.size(found.start_memory_bytes), cells.size(found.memory_bytes), ""]
+    memory: Row = [
+        "memory",
+        cells.size(found.start_memory_bytes),
+        cells.size(found.memory_bytes),
+        "",
+    ]
     return table(["", "before", "after", "change"], [*rows, memory])
 
 
@@ -59,7 +64,8 @@ def _losses(found: Recommendation) -> Iterator[str]:
     for name, speed in (("prefill", found.prefill), ("decode", found.decode)):
         if speed.gain and speed.gain.value < 0:
             is_proven = speed.gain.high is not None and speed.gain.high < 0
-            yield f"{name} ({figures.gain(speed.gain.value)}{'' if is_proven else ', within noise'})"
+            doubt = "" if is_proven else ", within noise"
+            yield f"{name} ({figures.gain(speed.gain.value)}{doubt})"
     before, after = found.start_memory_bytes, found.memory_bytes
     if before and after and after > _MORE_MEMORY * before:
         yield f"memory ({figures.size(after - before)} more)"
@@ -74,8 +80,8 @@ def _frontier(found: Recommendation) -> Table | None:
     def note(each: Candidate) -> str:
         return "recommended" if each.config == found.config else each.why_not or ""
 
-    start = [found.start, "", cells.size(found.start_memory_bytes), "reference", ""]
-    rows = (
+    start: Row = [found.start, "", cells.size(found.start_memory_bytes), "reference", ""]
+    rows: Iterator[Row] = (
         [x.config, cells.gain(x.gain), cells.size(x.memory_bytes), cells.fixed(x.kl, 4), note(x)]
         for x in sorted(found.candidates, key=lambda each: each.kl or 0)
     )
