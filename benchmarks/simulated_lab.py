@@ -32,7 +32,7 @@ from orchestrator.scheduler.leadership import take_leadership
 from orchestrator.scheduler.observer import Observer
 from orchestrator.scheduler.placement import place
 from orchestrator.scheduler.recorder import settle_config
-from orchestrator.store import contests, experiments, history
+from orchestrator.store import contests, experiments, history, upgrading
 from orchestrator.store.database import Store, Transaction
 from orchestrator.store.ids import new_id
 from orchestrator.store.schema import METADATA
@@ -119,7 +119,7 @@ class SimulatedLab(ExitStack):
     ) -> None:
         super().__init__()
         self._clock = clock
-        store.upgrade()
+        upgrading.upgrade(store)
         self.callback(store.close)
         self.store = store
         leadership = self.enter_context(take_leadership(store, None, Progress(), "simulated:0"))

@@ -14,6 +14,7 @@ from agents.service.membership import current_head
 from agents.system.errors import InputError
 from agents.system.secrecy import Secrets, with_text
 from orchestrator.api import wire
+from orchestrator.store import upgrading
 from orchestrator.store.address import configured_url, sqlite_file
 from orchestrator.store.database import NoStore, Store, Transaction, temporary_store
 from orchestrator.store.held_secrets import held_secrets
@@ -114,7 +115,7 @@ def _without(secrets: Secrets, answer: Answer) -> Answer:
 def _empty_store(warning: str) -> Store:
     print(warning, file=sys.stderr)
     store, _ = temporary_store()
-    store.upgrade()
+    upgrading.upgrade(store)
     return store
 
 

@@ -21,10 +21,10 @@ db = typer.Typer(help="Upgrade, back up or move the store.", no_args_is_help=Tru
 def upgrade(as_json: Json = False) -> None:
     """Bring the store to this release's schema."""
     from orchestrator.render.terminal.page import Page
-    from orchestrator.store.database import SCHEMA_REVISION
+    from orchestrator.store.upgrading import SCHEMA_REVISION, bring_up_to_date
 
     with closing(_local_store()) as store:
-        found = store.bring_up_to_date()
+        found = bring_up_to_date(store)
     if as_json:
         print_json({"store": str(store), "previous_revision": found, "revision": SCHEMA_REVISION})
     elif found is None:

@@ -22,7 +22,8 @@ from orchestrator.cluster.ray_tls import Encryption
 from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.leadership import take_leadership
 from orchestrator.scheduler.observer import Journal, start_logging
-from orchestrator.store.database import Conflict, Store, Unavailable
+from orchestrator.store.database import Store
+from orchestrator.store.troubles import Conflict, Unavailable
 
 _log = logging.getLogger("paddock")
 _TEND_S = 1.0

@@ -28,7 +28,8 @@ from orchestrator.cluster.handshake import (
 )
 from orchestrator.scheduler.fleet import answers_lately
 from orchestrator.store import hosts
-from orchestrator.store.database import Store, Unavailable
+from orchestrator.store.database import Store
+from orchestrator.store.troubles import Unavailable
 
 _log = logging.getLogger("paddock")
 # An upgrade on disk does not reach a head that is running.

@@ -16,7 +16,8 @@ from orchestrator.gc.inventory import Item, Kind, items
 from orchestrator.gc.needs import Needs, needs
 from orchestrator.store import store_registry
 from orchestrator.store.address import configured_url, home_file, parse_url, sqlite_url
-from orchestrator.store.database import SCHEMA_REVISION, NoStore, Store
+from orchestrator.store.database import NoStore, Store
+from orchestrator.store.upgrading import SCHEMA_REVISION
 
 # These may be the only copy in the world.
 _IRREPLACEABLE: tuple[Kind, ...] = ("snapshot", "archive", "binaries", "commit", "model")

@@ -24,10 +24,11 @@ from orchestrator.scheduler.steps import carry_out
 from orchestrator.scheduler.trials import trials_of, with_values
 from orchestrator.store import devices, jobs, rounds
 from orchestrator.store.cluster_tables import PreparationRow
-from orchestrator.store.database import Conflict, Transaction
+from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
 from orchestrator.store.runs import Run, pending_of
 from orchestrator.store.tables import RoundRow
+from orchestrator.store.troubles import Conflict
 
 # Each conflict is another experiment taking a lane at the same moment; a run of them is a fault.
 _MOST_CONFLICTS = 5

@@ -8,7 +8,7 @@ from agents.system.progress import Activity
 from orchestrator.scheduler.jobs import Work
 from orchestrator.scheduler.leadership import LeadershipLost
 from orchestrator.store.contests import OpenContest
-from orchestrator.store.database import Unavailable
+from orchestrator.store.troubles import Unavailable
 
 _log = logging.getLogger("paddock")
 

@@ -13,10 +13,11 @@ from sqlalchemy import Connection, exists, func, select
 
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
-from orchestrator.store import kept_files
+from orchestrator.store import kept_files, upgrading
 from orchestrator.store.address import sqlite_file, sqlite_url
-from orchestrator.store.database import SCHEMA_REVISION, Store
+from orchestrator.store.database import Store
 from orchestrator.store.transfer import tables_in, transfer
+from orchestrator.store.upgrading import SCHEMA_REVISION
 
 
 class Copied(Frozen):
@@ -63,20 +64,20 @@ def copy_to_postgres(source: Store, target: Store) -> Copied:
     if sqlite_file(target.url):
         raise InputError("The target must be PostgreSQL. For a file, use `paddock db backup`.")
     revision = source.existing_revision()
-    source.restore_kept_files()
+    upgrading.restore_kept_files(source)
     if revision == SCHEMA_REVISION:
         source.check_every_page()
         return _fill(target, source, str(source))
-    source.refuse_if_newer(revision)
+    upgrading.refuse_if_newer(source, revision)
     folder = file.parent if os.access(file.parent, os.W_OK) else Path(tempfile.gettempdir())
     with _snapshot(source, revision, folder) as snapshot:
-        snapshot.upgrade()
+        upgrading.upgrade(snapshot)
         return _fill(target, snapshot, str(source))
 
 
 def _fill(target: Store, source: Store, source_name: str) -> Copied:
     with source.read() as tx, target.exclusively() as writing:
-        target.migrate(writing)
+        upgrading.migrate(target, writing)
         quoted = {
             t: writing.dialect.identifier_preparer.format_table(t) for t in tables_in(writing)
         }
@@ -102,8 +103,8 @@ def _snapshot(store: Store, revision: str, folder: Path) -> Iterator[Store]:
                 store.check_every_page()
                 store.copy_pages(file)
             else:
-                store.refuse_if_newer(revision)
-                snapshot.upgrade(revision)
+                upgrading.refuse_if_newer(store, revision)
+                upgrading.upgrade(snapshot, revision)
                 with store.read() as tx, snapshot.exclusively() as writing:
                     transfer(store, tx.connection(), writing)
             yield snapshot

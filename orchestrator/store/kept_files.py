@@ -10,7 +10,8 @@ from agents.protocol.builds import describe
 from agents.system.errors import PaddockError
 from agents.system.progress import Progress
 from orchestrator.store import usage
-from orchestrator.store.database import CARRIED_TABLE, Store
+from orchestrator.store.database import Store
+from orchestrator.store.upgrading import CARRIED_TABLE
 
 # No part of the schema: a backup has it, and loses it once it is restored.
 _CARRIED = sa.Table(

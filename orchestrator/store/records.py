@@ -20,7 +20,7 @@ from agents.protocol.devices import Device
 from agents.system.errors import InputError
 from orchestrator.decide.steps import Output
 from orchestrator.model.plan import PointOrigin
-from orchestrator.store.database import Conflict, Transaction
+from orchestrator.store.database import Transaction
 from orchestrator.store.ids import complete, new_id
 from orchestrator.store.record_tables import DecisionRow, RecordRow
 from orchestrator.store.tables import (
@@ -32,6 +32,7 @@ from orchestrator.store.tables import (
     RecordState,
     now,
 )
+from orchestrator.store.troubles import Conflict
 
 _HOLDINGS = (
     select(

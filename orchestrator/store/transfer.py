@@ -13,7 +13,8 @@ import sqlalchemy as sa
 
 from agents.system.errors import PaddockError
 from orchestrator.store.columns import Moment
-from orchestrator.store.database import CARRIED_TABLE, Store
+from orchestrator.store.database import Store
+from orchestrator.store.upgrading import CARRIED_TABLE
 
 Values = tuple[Any, ...]
 # An attempt's log can be large.
@@ -77,7 +78,7 @@ def _rows(connection: sa.Connection, table: sa.Table) -> Iterator[Values]:
 
 
 def _blaming(source: Store, rows: Iterator[Values]) -> Iterator[Values]:
-    with source.explained():
+    with source.troubles.explained():
         yield from rows
 
 

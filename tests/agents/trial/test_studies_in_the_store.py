@@ -5,7 +5,8 @@ from sqlalchemy import text
 
 from agents.trial import rounds
 from orchestrator.store import attempts, history
-from orchestrator.store.database import Conflict, Store
+from orchestrator.store.database import Store
+from orchestrator.store.troubles import Conflict
 
 SPEC = """
 configs: {plain: {env: {STAND_IN_LOOPS: "1 + 2", STAND_IN_ANSWERS: '{"1 + 1": "2"}'}}}

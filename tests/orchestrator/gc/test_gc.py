@@ -22,7 +22,8 @@ from agents.system.progress import Progress
 from orchestrator.api.calls import answer_for_client
 from orchestrator.store import records, store_registry
 from orchestrator.store.address import configured_url
-from orchestrator.store.database import Store, Unavailable
+from orchestrator.store.database import Store
+from orchestrator.store.troubles import Unavailable
 from tests.agents.builds.tiny_project import FILES, build, saying, write
 from tests.orchestrator.store.old_stores import install_released
 

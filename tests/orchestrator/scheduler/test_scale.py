@@ -13,9 +13,10 @@ from benchmarks.simulated_lab import SimulatedLab
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.scheduler import contest_cache, dispatch, jobs
 from orchestrator.store import experiments, footprints, history
-from orchestrator.store.database import Store, Unavailable
+from orchestrator.store.database import Store
 from orchestrator.store.jobs import note_preparation
 from orchestrator.store.runs import PackedSamples
+from orchestrator.store.troubles import Unavailable
 
 
 @pytest.fixture(autouse=True)

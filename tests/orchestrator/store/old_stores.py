@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import inspect, text
 
+from orchestrator.store import upgrading
 from orchestrator.store.address import configured_url, sqlite_file, sqlite_url
 from orchestrator.store.database import Store
 from orchestrator.store.transfer import transfer
@@ -30,7 +31,7 @@ def install_released(tmp_path, dump=DUMPS[0]):
         return store
     source = Store(sqlite_url(released_file(tmp_path / "released.db", dump)))
     with source.read() as tx, store.exclusively() as writing:
-        store.migrate(writing, source.revision())
+        upgrading.migrate(store, writing, source.revision())
         transfer(source, tx.connection(), writing)
     return store
 

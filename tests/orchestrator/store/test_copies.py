@@ -12,10 +12,12 @@ from agents.system import folders
 from agents.system.errors import InputError, PaddockError
 from agents.system.locks import hold
 from agents.system.progress import Progress
-from orchestrator.store import postgres
+from orchestrator.store import postgres, upgrading
 from orchestrator.store.address import parse_url, sqlite_url
-from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store
+from orchestrator.store.database import Store
 from orchestrator.store.schema import METADATA
+from orchestrator.store.troubles import Conflict
+from orchestrator.store.upgrading import SCHEMA_REVISION
 from tests.orchestrator.store.old_stores import contents, install_released, released_file
 from tests.support.lab import verdicts
 
@@ -77,7 +79,7 @@ def test_json_that_only_sqlite_accepted_is_copied(target, command):
 
 @pytest.mark.provided
 def test_only_a_target_without_rows_is_filled(source, target, command):
-    target.upgrade()
+    upgrading.upgrade(target)
     command("db", "copy")
     before = contents(target)
     with pytest.raises(InputError, match="is not empty"):

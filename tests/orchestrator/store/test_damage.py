@@ -17,7 +17,8 @@ from orchestrator import api
 from orchestrator.gc.collection import needs_of_all
 from orchestrator.store.address import configured_url
 from orchestrator.store.damage import Damaged
-from orchestrator.store.database import SCHEMA_REVISION, NoStore, Store
+from orchestrator.store.database import NoStore, Store
+from orchestrator.store.upgrading import SCHEMA_REVISION
 from tests.orchestrator.store.old_stores import DUMPS, released_file
 
 pytestmark = pytest.mark.usefixtures("sqlite_database")
@@ -156,8 +157,9 @@ def test_a_process_killed_while_it_makes_the_store_leaves_no_damage():
     code = """if True:
         import os
         from orchestrator.store.database import Store
-        migrate = Store.migrate
-        Store.migrate = lambda *arguments: (migrate(*arguments), os.kill(os.getpid(), 9))
+        from orchestrator.store import upgrading
+        migrate = upgrading.migrate
+        upgrading.migrate = lambda *arguments: (migrate(*arguments), os.kill(os.getpid(), 9))
         Store.open()"""
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == -9
     assert Store(configured_url()).revision() is None

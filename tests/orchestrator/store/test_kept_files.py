@@ -12,7 +12,7 @@ from agents.builds.pinning import pin_tree
 from agents.builds.snapshots import snapshot_path
 from agents.system import folders
 from agents.system.progress import Progress
-from orchestrator.store import database
+from orchestrator.store import upgrading
 from orchestrator.store.database import Store
 from tests.agents.builds.tiny_project import FILES, write
 from tests.orchestrator.scheduler.test_lasting_records import rebuild
@@ -106,7 +106,7 @@ def test_an_older_stores_binaries_and_snapshots_are_adopted(lab, monkeypatch):
     shutil.rmtree(lab.folder / "tree")
 
     with monkeypatch.context() as patched:
-        patched.setattr(database, "_FIRST_TO_KEEP", "9999")
+        patched.setattr(upgrading, "_FIRST_TO_KEEP", "9999")
         Store.open()
     rebuild(lab, speed_up=0.5)
     shutil.rmtree(folders.cache())

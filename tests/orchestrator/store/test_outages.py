@@ -7,7 +7,8 @@ from sqlalchemy import text
 
 from agents.system.errors import InputError, PaddockError
 from orchestrator.store import postgres, sqlite
-from orchestrator.store.database import Store, Unavailable
+from orchestrator.store.database import Store
+from orchestrator.store.troubles import Unavailable
 from tests.orchestrator.store.old_stores import install_released
 
 RENAME = text("UPDATE experiments SET name = 'renamed'")

@@ -15,7 +15,8 @@ from agents.trial.spool import Spool
 from orchestrator.cluster.child import log_file, open_log
 from orchestrator.store import sqlite
 from orchestrator.store.address import configured_url, sqlite_url
-from orchestrator.store.database import Store, Unavailable
+from orchestrator.store.database import Store
+from orchestrator.store.troubles import Unavailable
 from tests.orchestrator.store.old_stores import DUMPS, contents, released_file
 from tests.orchestrator.store.test_damage import crash_after
 

@@ -18,12 +18,14 @@ from orchestrator.scheduler.recorder import record_attempt
 from orchestrator.store import attempts, devices, records
 from orchestrator.store.address import configured_url
 from orchestrator.store.columns import Document
-from orchestrator.store.database import SCHEMA_REVISION, Conflict, Store
+from orchestrator.store.database import Store
 from orchestrator.store.record_tables import DecisionRow
 from orchestrator.store.reply_tables import SampleRow
 from orchestrator.store.schema import METADATA
 from orchestrator.store.tables import RoundRow
 from orchestrator.store.transfer import tables_in
+from orchestrator.store.troubles import Conflict
+from orchestrator.store.upgrading import SCHEMA_REVISION
 from tests.orchestrator.results.studies.replay import Replay
 
 TWO_ROUNDS = "rounds: 2"

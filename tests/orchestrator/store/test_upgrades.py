@@ -7,8 +7,10 @@ import pytest
 
 from agents.system.errors import PaddockError
 from agents.system.folders import shipped_folder
-from orchestrator.store import database
-from orchestrator.store.database import SCHEMA_REVISION, Store, Unavailable
+from orchestrator.store import upgrading
+from orchestrator.store.database import Store
+from orchestrator.store.troubles import Unavailable
+from orchestrator.store.upgrading import SCHEMA_REVISION
 from tests.orchestrator.store.old_stores import contents, install_released
 
 HALF_WAY = """
@@ -27,9 +29,9 @@ def upgrade():
 UPGRADE_WITH = """
 import sys
 from pathlib import Path
-from orchestrator.store import database
-database.shipped_folder = lambda name: Path(sys.argv[1])
-print(database.Store(database.configured_url()).upgrade())
+from orchestrator.store import database, upgrading
+upgrading.shipped_folder = lambda name: Path(sys.argv[1])
+print(upgrading.upgrade(database.Store(database.configured_url())))
 """
 
 
@@ -40,7 +42,7 @@ def migrations_ending_with(ending, tmp_path):
     return folder
 
 
-def upgrading(migrations):
+def start_upgrade(migrations):
     argv = [sys.executable, "-c", UPGRADE_WITH, migrations]
     return subprocess.Popen(argv, stdout=subprocess.PIPE, text=True)
 
@@ -51,7 +53,7 @@ def test_an_upgrade_that_fails_leaves_the_store_as_it_was(any_database, tmp_path
     failing = migrations_ending_with('op.execute("DELETE FROM samples")', tmp_path)
 
     with monkeypatch.context() as patched:
-        patched.setattr(database, "shipped_folder", lambda name: failing)
+        patched.setattr(upgrading, "shipped_folder", lambda name: failing)
         with pytest.raises(
             PaddockError, match=r"from schema 0001.*append-only.*as it was"
         ) as error:
@@ -59,7 +61,7 @@ def test_an_upgrade_that_fails_leaves_the_store_as_it_was(any_database, tmp_path
 
     assert not isinstance(error.value, Unavailable)
     assert contents(store) == before
-    assert store.upgrade() == "0001"
+    assert upgrading.upgrade(store) == "0001"
 
 
 def test_an_upgrade_that_is_killed_leaves_the_store_as_it_was(any_database, tmp_path):
@@ -67,7 +69,7 @@ def test_an_upgrade_that_is_killed_leaves_the_store_as_it_was(any_database, tmp_
     before = contents(store)
     dying = migrations_ending_with("import os; os.kill(os.getpid(), 9)", tmp_path)
 
-    with upgrading(dying) as process:
+    with start_upgrade(dying) as process:
         assert process.wait() == -9
 
     assert contents(store) == before
@@ -79,9 +81,9 @@ def test_of_two_that_upgrade_at_once_one_waits_and_finds_it_done(any_database, t
         'print("inside", flush=True); import time; time.sleep(1)', tmp_path
     )
 
-    with upgrading(slow) as first:
+    with start_upgrade(slow) as first:
         assert first.stdout.readline() == "inside\n"
-        assert store.upgrade() == SCHEMA_REVISION
+        assert upgrading.upgrade(store) == SCHEMA_REVISION
         assert (first.stdout.read(), first.wait()) == ("0001\n", 0)
 
 

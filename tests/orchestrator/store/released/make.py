@@ -8,7 +8,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from orchestrator.store.database import SCHEMA_REVISION
+from orchestrator.store.upgrading import SCHEMA_REVISION
 from tests.support.lab import Lab
 from tests.support.synthetic_cards import SyntheticCard
 
