@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from agents.models.llama_cache import CACHE_VARIABLES
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import setting_of
 from agents.system.errors import InputError
@@ -43,7 +42,7 @@ def with_inherited(launch: Launch) -> Launch:
     names = [
         name
         for name in (os.environ if launch.inherits else ())
-        if name not in launch.env and name not in CACHE_VARIABLES
+        if name not in launch.env and name not in launch.unset
         if name in VISIBLE_CARDS or _READ_BY_LLAMA.fullmatch(name)
     ]
     env = {**{name: os.environ[name] for name in names}, **launch.env}

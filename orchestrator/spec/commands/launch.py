@@ -59,6 +59,8 @@ class Launch:
     """The text of a preset that was given with no command."""
     inherits: bool = True
     """Whether it gets the variables of the shell that Paddock runs in."""
+    unset: frozenset[str] = frozenset()
+    """Those of them that it does not get."""
     remarks: tuple[Remark, ...] = ()
 
     def noting(self, *remarks: Remark) -> Self:

@@ -8,10 +8,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from agents.models import llama_cache
+from agents.models.fetch import cached_path
 from agents.models.header import Header, read_header
-from agents.models.hub_cache import recall
 from agents.models.hub_choice import DRAFTER_KINDS, companion_among, model_among
-from agents.models.own_copies import copies
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import settings_of, values_of
 from agents.protocol.models import DEFAULT_QUANT, HUB_NAME, ModelRequest
@@ -45,13 +44,8 @@ class Models:
 
     def header(self, search: Sequence[Path]) -> Header | None:
         """The model's, if it is on this host and can be read."""
-        model = self.model
         with suppress(OSError, InputError):
-            if model.path:
-                path = next(copies(Path(model.path), search), None)
-            else:
-                known = recall(model)
-                path = Path(known.shards[0].path) if known else llama_cache.cached_file(model)
+            path = cached_path(self.model, search)
             return read_header(path) if path else None
         return None
 

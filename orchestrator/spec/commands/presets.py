@@ -14,9 +14,9 @@ from orchestrator.spec.commands.switches import flag_of
 
 Keys = dict[str, str]
 
-_SECTION = re.compile(r"\s*\[\s*([^]]*?)\s*\]\s*(?:[;#].*)?")
+_SECTION = re.compile(r"\s*\[([^]]*)\]\s*(?:[;#].*)?")
 # Unlike in configparser, a comment needs no blank in front and an indented line continues nothing.
-_KEY = re.compile(r"\s*(?:([A-Za-z_][\w.-]*)\s*=\s*([^;#]*?))?\s*(?:[;#].*)?")
+_KEY = re.compile(r"\s*(?:([A-Za-z_][\w.-]*)\s*=([^;#]*))?(?:[;#].*)?")
 _SHARED, _DEFAULT = "*", "default"
 _DRAFTERS = ("mtp-", "dspark-", "dflash-")
 SYSTEM_CONFIG = Path("/etc/llama.cpp/config.ini")
@@ -62,11 +62,11 @@ def _sections(text: str) -> dict[str, Keys]:
     name = _DEFAULT
     for number, line in enumerate(text.split("\n"), 1):
         if section := _SECTION.fullmatch(line):
-            sections[name := section[1]] = {}
+            sections[name := section[1].strip()] = {}
         elif not (key := _KEY.fullmatch(line)):
             raise InputError(f"Line {number} of the preset is neither [name] nor key = value.")
         elif key[1] and key[1] != "version":
-            sections.setdefault(name, {})[key[1]] = key[2]
+            sections.setdefault(name, {})[key[1]] = key[2].strip()
     return sections
 
 

@@ -154,6 +154,7 @@ class _Script:
                 self._exports_all = option.startswith("-")
             case ["unset", *names]:
                 variables.values = {k: v for k, v in variables.values.items() if k not in names}
+                variables.here = replace(variables.here, unset=variables.here.unset | {*names})
             case ["for" | "read" as keyword, *names]:
                 for name in names[:1] if keyword == "for" else names:
                     variables.values[name] = [unknown(f"${name}")]

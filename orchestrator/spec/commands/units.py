@@ -21,9 +21,9 @@ def launches_in_unit(text: str, start: Launch) -> list[Launch]:
     # configparser would keep only the last of a key that is given several times.
     text = re.sub(r"\\[ \t]*\n", " ", re.sub(r"(?m)^[ \t]*[#;].*\n?", "", text))
     keys: dict[str, list[str]] = {}
-    for key, value in re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=[ \t]*(.*?)[ \t]*$", text):
+    for key, value in re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(.*)", text):
         # An empty value resets the list, as overrides do.
-        keys[key] = [*keys.get(key, []), value] if value else []
+        keys[key] = [*keys.get(key, []), value.strip()] if value.strip() else []
     user = (keys.get("User") or [getpass.getuser()])[-1]
     specifiers = {"%": "%", "h": str(expand_home("~")), "u": user}
 

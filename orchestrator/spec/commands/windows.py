@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 _SIGNS = re.compile(
-    r"(?im)\.exe\b|[ \t][\^`][ \t]*$|^\s*@echo off|\$env:|%~dp0"
-    r"|%\w+%[\\\"\s]|^\s*\.\\\w|\b[A-Z]:\\\w"
+    r"(?im)\.exe\b|[ \t][\^`][ \t]*$|^[ \t]*@echo off|\$env:|%~dp0"
+    r"|%\w+%[\\\"\s]|^[ \t]*\.\\\w|\b[A-Z]:\\\w"
 )
 
 

@@ -120,6 +120,7 @@ def _behind_wrappers(launch: Launch, at: int) -> Launch:
             env[assignment[1]] = assignment[2]
         elif wrapper == "env" and previous in ("-u", "--unset"):
             env.pop(word, None)
+            launch = replace(launch, unset=launch.unset | {word})
         elif wrapper == "env" and previous in ("-C", "--chdir"):
             launch = launch.within(word)
         elif wrapper == "env" and word in ("-i", "-", "--ignore-environment"):
@@ -128,6 +129,7 @@ def _behind_wrappers(launch: Launch, at: int) -> Launch:
             wrapper = name
             if why := _WRAPPERS.get(name, "trials run without it"):
                 launch = launch.noting(Remark("left_out", name.replace("\0", ""), why))
-            if name == "sudo" and "-E" not in before:
-                launch = replace(launch, inherits=False)
+            if name == "sudo" and not any(w.startswith(("-E", "--preserve-env")) for w in before):
+                lost = [Remark("left_out", each, "sudo does not pass it on") for each in env]
+                env, launch = {}, replace(launch, inherits=False).noting(*lost)
     return replace(launch, words=launch.words[at:], env=env)

@@ -51,6 +51,22 @@ def test_the_command_line_wins_over_variables_and_they_over_config_ini(tmp_path,
     assert setup.env == {}
 
 
+@pytest.mark.parametrize(
+    ("start", "reach"),
+    [
+        ("", "AB"),
+        ("sudo -E", "AB"),
+        ("sudo GGML_C=1", "C"),
+        ("env -i GGML_C=1", "C"),
+        ("env -u GGML_A", "B"),
+        ("unset GGML_A;", "B"),
+    ],
+)
+def test_only_variables_that_would_reach_the_server_are_kept(monkeypatch, start, reach):
+    monkeypatch.setenv("GGML_A", "1")
+    assert set(read_setup(f"export GGML_B=1\n{start} {LINE}").env) == {f"GGML_{x}" for x in reach}
+
+
 PRESET = """version = 1
 [*]
 n-gpu-layers = 99 ; all
