@@ -75,6 +75,10 @@ def _builds(cache: Path) -> Iterator[Item]:
             folder.with_suffix(".lock"),
             made_from,
         )
+    for folder in _entries(cache / "programs", rf"{_HEX}{{24}}"):
+        tags = frozenset({cache_tags.of_build_key(folder.name)})
+        for held in _entries(folder, "bin"):
+            yield Item("binaries", (held,), tags, folder / "copy.lock")
     for folder in _entries(cache, "ccache"):
         yield Item("compiler cache", (folder,), lock=cache / "locks" / "host.lock")
 

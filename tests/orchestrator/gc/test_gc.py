@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import text
 
 from agents.builds.cache import note_use
-from agents.builds.pinning import pin_tree
+from agents.builds.pinning import pin_bin, pin_tree
 from agents.builds.snapshots import snapshot_path
 from agents.models.hub_cache import repository_folder
 from agents.protocol.builds import BuildRequest
@@ -267,3 +267,15 @@ def test_without_an_answer_nothing_is_removed(sqlite_database, lab, gc, monkeypa
 
     assert log.exists()
     assert "hunter2" not in note.read_text()
+
+
+def test_the_links_to_a_renamed_server_go_and_the_server_stays(lab, gc):
+    program = Path(shutil.copy(lab.bin / "llama-server", lab.folder / "renamed"))
+    links = Path(pin_bin(program, Progress()).path)
+    lab.submit(f"builds: {{main: {{bin: {program}}}}}")
+    grow_old()
+    gc("--unclaimed")
+    assert links.exists()
+    change_state("failed")
+    gc("--unclaimed", "--older-than", 0)
+    assert (links.exists(), program.exists()) == (False, True)
