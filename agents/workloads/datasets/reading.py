@@ -1,11 +1,11 @@
 """From a file to its problems, as one of the known sets or as the user's own prompts."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents.protocol.config import Problem
+from agents.system.decimal_commas import reads_either_way, with_decimal_point
 from agents.system.errors import InputError
 from agents.workloads.datasets.files import read_rows
 from agents.workloads.datasets.known_sets import (
@@ -87,14 +87,14 @@ def own_problems(
 
 def _with_decimal_point(row: Row, column: str) -> Row:
     written = str(row.cells.get(column))
-    if not (row.has_decimal_commas and re.fullmatch(r"-?\d+,\d+", written, re.ASCII)):
+    if not row.has_decimal_commas or "," not in written:
         return row
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", written):
+    if reads_either_way(written):
         raise row.error(
             f'the comma in the answer "{written}" may part thousands or decimals. Write it as '
             f"{written.replace(',', '')} or {written.replace(',', '.')}."
         )
-    return replace(row, cells={**row.cells, column: written.replace(",", ".")})
+    return replace(row, cells={**row.cells, column: with_decimal_point(written)})
 
 
 def _prompt(row: Row, column: str, notes: list[str]) -> str:

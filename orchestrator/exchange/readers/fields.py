@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from agents.system.decimal_commas import reads_either_way, with_decimal_point
+
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ])\d{3}(\1\d{3})*(\.\d+)?", re.ASCII)
-_DECIMAL_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}([. ])\d{3}(\2\d{3})*),\d+", re.ASCII)
-_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 # ± as it comes out of every code page, and as people type it.
 _PLUS_MINUS = re.compile(r"\+/?-|\?+|[^\x00-\x7f]+")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -78,7 +79,7 @@ class Fields:
         if name not in self.values and default is not None:
             return default
         written = self.values.get(name)
-        if isinstance(written, str) and _EITHER_WAY.fullmatch(written):
+        if isinstance(written, str) and _THOUSANDS.fullmatch(written):
             # A count has no fraction, so the mark parts thousands.
             return int(re.sub(r"\D", "", written))
         if not (value := self.number(name)).is_integer():
@@ -121,12 +122,9 @@ class Fields:
         text = _tidy(str(written)) if type(written) in (str, int, float) else ""
         if len(text) > _LONGEST_NUMBER:
             text = ""
-        if "," in text and _EITHER_WAY.fullmatch(text):
+        if reads_either_way(text):
             raise self.refuse(name, "clear: its comma may part thousands or decimals")
-        if _GROUPED.fullmatch(text):
-            text = re.sub("[, ]", "", text)
-        elif _DECIMAL_COMMA.fullmatch(text):
-            text = re.sub("[. ]", "", text).replace(",", ".")
+        text = re.sub("[, ]", "", text) if _GROUPED.fullmatch(text) else with_decimal_point(text)
         if not _PLAIN.fullmatch(text) or not 0 <= float(text) < _LARGEST:
             raise self.refuse(name, "a number of zero or more")
         return float(text)

@@ -66,7 +66,8 @@ def read_text(path: Path, text: str) -> ResultFile:
 
 
 def _is_result(fields: Fields) -> bool:
-    return llama_bench.is_record(fields) or llama_benchy.is_report(fields) or b70_lab.is_run(fields)
+    kinds = llama_bench.is_record, llama_benchy.is_report, b70_lab.is_run, sweep_bench.is_record
+    return any(is_kind(fields) for is_kind in kinds)
 
 
 def _is_table_of_results(columns: Sequence[str]) -> bool:
@@ -74,11 +75,17 @@ def _is_table_of_results(columns: Sequence[str]) -> bool:
 
 
 def _of_json_and_csv(text: str, lines: Sequence[str]) -> Iterator[ImportedMeasurement]:
+    visible: list[str] = []
+    read_to = 0
     for fields in objects_in(text, _is_result):
         if llama_benchy.is_report(fields):
             yield from llama_benchy.read_report(fields, lines)
         elif b70_lab.is_run(fields):
             yield b70_lab.read_run(fields)
+        elif sweep_bench.is_record(fields):
+            visible = llama_bench.cards_in_log(lines[read_to : fields.line]) or visible
+            read_to = fields.line
+            yield sweep_bench.read_record(fields, visible)
         else:
             yield llama_bench.read_record(fields)
     yield from map(llama_bench.read_record, sql_rows.rows_in(lines))
@@ -142,6 +149,6 @@ def _no_measurement(path: Path, tables: Sequence[Table]) -> InputError:
         )
     return InputError(
         f"{path}: no measurement found. Paddock reads llama-bench and llama-benchy (JSON, JSONL, "
-        "CSV, Markdown), the tables of llama-sweep-bench and llama-batched-bench, and the B70 "
-        "lab's summary.json."
+        "CSV, Markdown), llama-sweep-bench and llama-batched-bench (JSONL, Markdown), and the "
+        "B70 lab's summary.json."
     )

@@ -10,7 +10,7 @@ _OPENING = re.compile(r'\{\s*"|^[ \t]*\{', re.MULTILINE)
 # Keys that only results have. One that lies outside every whole result marks a damaged one.
 _RESULT_KEY = re.compile(
     r"""["'](avg_ts|build_commit|samples_ns|benchmarks|latency_mode|tg_throughput|bench_summary"""
-    r"""|(bench_)?run_identity|tok_s_after_ttft)["']\s*:"""
+    r"""|(bench_)?run_identity|tok_s_after_ttft|n_kv_max|speed_(pp|tg))["']\s*:"""
 )
 # Each failure costs a pass over the text before it. A verbose log has a few dozen.
 _MOST_FAILURES = 300

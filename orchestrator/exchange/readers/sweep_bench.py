@@ -1,7 +1,7 @@
-"""The tables of llama-sweep-bench, by depth, and of llama-batched-bench, by concurrency."""
+"""llama-sweep-bench, by depth, and llama-batched-bench, by concurrency: tables and JSONL."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from orchestrator.exchange.readers.fields import Fields
 from orchestrator.exchange.readers.llama_bench import cards_in_log, cards_used
@@ -9,41 +9,58 @@ from orchestrator.exchange.readers.pipe_tables import Table
 from orchestrator.model.imported import Figure, ImportedMeasurement
 
 _SETTING = re.compile(r"(\w+) = (-?\d+)", re.ASCII)
+_JSON_NAMES = {"b": "pl", "s_pp t/s": "speed_pp", "s_tg t/s": "speed_tg"}
+_NOT_SETTINGS = {
+    *("pp", "tg", "pl", "n_kv", "t", "t_pp", "t_tg", "speed", "speed_pp", "speed_tg"),
+    *("rss_hwm_mib", "vram_delta_mib"),
+}
 
 
 def is_table(columns: Sequence[str]) -> bool:
     return {"pp", "tg", "n_kv", "s_pp t/s", "s_tg t/s"} <= set(columns)
 
 
+def is_record(fields: Fields) -> bool:
+    return "speed_pp" in fields.values or "speed_tg" in fields.values
+
+
 def read_table(table: Table, above: Sequence[str]) -> Iterator[ImportedMeasurement]:
     printed = next((line for line in reversed(above) if "n_kv_max = " in line), "")
-    settings = dict(_SETTING.findall(printed))
-    device, cards = cards_used(cards_in_log(above), settings, None)
-    is_batched = "b" in table.columns
+    settings, visible = dict(_SETTING.findall(printed)), cards_in_log(above)
     for row in table.rows:
-        prompt_tokens, tokens = row.count("pp"), row.count("tg")
-        yield ImportedMeasurement(
-            tool="llama-batched-bench" if is_batched else "llama-sweep-bench",
-            line=row.line,
-            test=f"pp{prompt_tokens}+tg{tokens}",
-            prompt_tokens=prompt_tokens,
-            tokens=tokens,
-            # In a batch, N_KV is all that its requests come to, and none begins at a depth.
-            depth=0 if is_batched else row.count("n_kv"),
-            concurrency=row.count("b", 1),
-            figures=_figures(row, prompt_tokens, tokens),
-            device=device,
-            cards=cards,
-            settings=settings,
-        )
+        yield _measurement(row, {name: name for name in _JSON_NAMES}, settings, visible)
 
 
-def _figures(row: Fields, prompt_tokens: int, tokens: int) -> tuple[Figure, ...]:
+def read_record(fields: Fields, visible: Sequence[str]) -> ImportedMeasurement:
+    return _measurement(fields, _JSON_NAMES, fields.settings(but=_NOT_SETTINGS), visible)
+
+
+def _measurement(
+    row: Fields, names: Mapping[str, str], settings: dict[str, str], visible: Sequence[str]
+) -> ImportedMeasurement:
+    prompt_tokens, tokens = row.count("pp"), row.count("tg")
     if not prompt_tokens and not tokens:
         raise row.refuse("tg", "a count above zero")
     halves = (("decode_tps", "s_tg t/s", tokens), ("prefill_tps", "s_pp t/s", prompt_tokens))
-    return tuple(
-        Figure.model_validate({"metric": metric, "value": row.rate(column), "statistic": "single"})
-        for metric, column, count in halves
-        if count
+    device, cards = cards_used(visible, settings, None)
+    is_batched = names["b"] in row.values
+    return ImportedMeasurement(
+        tool="llama-batched-bench" if is_batched else "llama-sweep-bench",
+        line=row.line,
+        test=f"pp{prompt_tokens}+tg{tokens}",
+        prompt_tokens=prompt_tokens,
+        tokens=tokens,
+        # In a batch, N_KV is all that its requests come to, and none begins at a depth.
+        depth=0 if is_batched else row.count("n_kv"),
+        concurrency=row.count(names["b"], 1),
+        figures=tuple(
+            Figure.model_validate(
+                {"metric": metric, "value": row.rate(names[column]), "statistic": "single"}
+            )
+            for metric, column, count in halves
+            if count
+        ),
+        device=device,
+        cards=cards,
+        settings=settings,
     )

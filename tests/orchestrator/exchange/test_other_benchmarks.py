@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from agents.system.errors import InputError
+from agents.workloads.datasets.reading import Reading, read_dataset
 from orchestrator.exchange.readers.files import read_text
 from orchestrator.exchange.writers.proof_spec import proof_spec
 from tests.orchestrator.exchange.result_files import record, row, table
@@ -26,6 +27,11 @@ BATCHED = """|  PP |  TG | B | N_KV | T_PP s | S_PP t/s | T_TG s | S_TG t/s |   
 |-----|-----|---|------|--------|----------|--------|----------|-------|--------|
 | 128 |  16 | 4 |  576 |  0.512 |  1000.00 |  0.400 |   160.00 | 0.912 | 631.58 |
 """
+
+
+@pytest.fixture
+def posted(shared_data):
+    return shared_data.parent / "cases/imports"
 
 
 def read(text):
@@ -75,6 +81,20 @@ def test_a_batch_is_a_concurrency_and_no_depth():
     assert "concurrency: 4" in proof_spec("i0", read(BATCHED)[0], Path("m.gguf"), Path("bin")).text
 
 
+def test_jsonl_gives_what_the_tables_give():
+    settings = {"n_kv_max": 4096, "n_batch": 2048, "n_ubatch": 256, "flash_attn": 1}
+    lines = [
+        json.dumps(settings | {"pp": 256, "tg": 64, "n_kv": depth, "speed_pp": pp, "speed_tg": tg})
+        for depth, pp, tg in ((0, 1024.0, 64.0), (256, 1000.0, 60.0))
+    ]
+    sweep = "\n".join(["", "a line of the log", "", "", lines[0], "and another", lines[1]])
+    assert read(TWO_CARDS + sweep) == read(TWO_CARDS + SWEEP)
+    batch = {"pp": 128, "tg": 16, "pl": 4, "n_kv": 576, "speed_pp": 1000.0, "speed_tg": 160.0}
+    assert read("\n\n" + json.dumps(batch | {"t": 0.912, "speed": 631.58})) == read(BATCHED)
+    with pytest.raises(InputError, match="results:7: broken JSON"):
+        read(sweep[:-40])
+
+
 def test_sql_gives_what_csv_gives():
     entry = record(model_filename="/models/Ada's, own.gguf", flash_attn=1)
     del entry["samples_ts"]
@@ -104,5 +124,18 @@ def test_a_tables_footer_gives_llama_benchys_version():
         ),
     ],
 )
-def test_files_as_people_post_them(shared_data, name, expected):
-    assert set(expected) <= set(figures((shared_data.parent / "cases/imports" / name).read_text()))
+def test_files_as_people_post_them(posted, name, expected):
+    assert set(expected) <= set(figures((posted / name).read_text()))
+
+
+def test_posted_files_give_their_cards_versions_and_answers(posted):
+    def of(name):
+        return read((posted / name).read_text())
+
+    assert [(m.device, m.cards) for m in of("split-list.md")] == [
+        ("NVIDIA GeForce RTX 3090", 1)
+    ] * 2
+    assert [(m.device, m.cards) for m in of("rpc.md")] == [("Radeon 8060S Graphics", None)]
+    assert {m.settings["version"] for m in of("benchy-footer.md")} == {"0.3.1"}
+    problems = read_dataset(posted / "semicolon-prompts.csv", Reading()).problems
+    assert [problem.answer for problem in problems] == ["7", "4.5"]
