@@ -1,15 +1,18 @@
 """Requests to one llama-server on loopback."""
 
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Barrier
 from typing import cast
 
 import httpx
 from pydantic import JsonValue
 
+from agents.engine.early_api import is_early, read_text_completion, without_ends
 from agents.engine.failures import ServerFailure
 from agents.engine.replies import (
     Chunk,
@@ -28,6 +31,7 @@ LARGEST_REPLY_BYTES = 64 << 20
 _LEAST_PIECE_BYTES = 128
 # An unstreamed reply is silent until its end, so it gets this much longer for each token.
 _SLOWEST_TOKEN_S = 1.0
+_TOO_LONG = re.compile(rb"exceed_context_size|exceeds the available context size")
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,8 @@ class Stream:
 class Client:
     """Raises ServerFailure for a bad answer and httpx.TransportError for none."""
 
-    def __init__(self, port: int, silence_s: float) -> None:
+    def __init__(self, port: int, silence_s: float, end_tokens: Sequence[int] = ()) -> None:
+        self._end_tokens = end_tokens
         self._silence_s = silence_s
         self._http = httpx.Client(
             base_url=f"http://127.0.0.1:{port}",
@@ -63,14 +68,22 @@ class Client:
         except httpx.TransportError:
             return False
 
+    @cached_property
+    def _props(self) -> JsonValue:
+        return json_of(self._optional("/props"))
+
+    @property
+    def streams_token_ids(self) -> bool:
+        return not is_early(self._props)
+
     def context_tokens(self) -> int | None:
-        match json_of(self._optional("/props")):
+        match self._props:
             case {"default_generation_settings": {"n_ctx": int(tokens)}}:
                 return tokens
         return None
 
     def chat_template(self) -> str | None:
-        match json_of(self._optional("/props")):
+        match self._props:
             case {"chat_template": str(template)}:
                 return template
         return None
@@ -105,6 +118,8 @@ class Client:
 
     def stream(self, body: Mapping[str, JsonValue], start: Barrier | None = None) -> Stream:
         """Parsing is left for later: on a CPU it would take time from the server."""
+        if is_early(self._props):
+            body = without_ends(body, self._end_tokens, self._props)
         request = self._http.build_request(
             "POST", "/completion", json={**body, "stream": True, "return_tokens": True}
         )
@@ -124,8 +139,17 @@ class Client:
         return Stream(sent, chunks)
 
     def transcribe(self, body: Mapping[str, JsonValue], tokens: int) -> Transcription:
-        whole = {**body, "stream": False, "return_tokens": True}
-        return read_transcription(self._post("/completion", whole, tokens * _SLOWEST_TOKEN_S))
+        whole, work_s = {**body, "stream": False, "return_tokens": True}, tokens * _SLOWEST_TOKEN_S
+        if not is_early(self._props):
+            return read_transcription(self._post("/completion", whole, work_s))
+        listed = body.get("n_probs")
+        whole = {**without_ends(whole, self._end_tokens, self._props), "n_probs": listed or 1}
+        reply = self._post("/v1/completions", whole, work_s)
+        return read_text_completion(reply, self._tokens_within, with_probabilities=bool(listed))
+
+    def _tokens_within(self, text: str) -> list[int]:
+        """Some tokenizers put a space before a text's beginning."""
+        return self.tokenize(f"\n{text}")[len(self.tokenize("\n")) :]
 
     def _post(self, path: str, body: Mapping[str, JsonValue], work_s: float = 0) -> bytes:
         with self._http.stream("POST", path, json=body, timeout=self._silence_s + work_s) as reply:
@@ -153,7 +177,7 @@ def _accepted(reply: httpx.Response) -> httpx.Response:
         return reply
     body = b"".join(_pieces(reply))
     message = error_message(json_of(body) or body.decode(errors="replace"))
-    advice = " Raise ctx-size." if b"exceed_context_size" in body else ""
+    advice = " Raise ctx-size." if _TOO_LONG.search(body) else ""
     raise ServerFailure(
         "bad_reply",
         f"The server answered {reply.request.url.path} with {reply.status_code}: {message}{advice}",

@@ -167,7 +167,7 @@ class Conversation:
         [body] = self._made_ready([request])
         self._requests_sent += 1
         reply = self._client.complete(_SHOW_MARKS | body)
-        text = reply.text
+        text, written = reply.text, self._tokens_written(reply)
         if not reply.finished:
             # Unmarked, a thought that was cut off would be scored by its last number.
             prompt = self._budget.chat_prompt(request.prompt.text, request.point)
@@ -180,8 +180,8 @@ class Conversation:
             correct=None,
             output_tokens=reply.timings.predicted_n,
             finished=reply.finished,
-            copied_share=self._copied_share(body, reply),
-            looped=not reply.finished and ends_in_a_loop(reply.token_ids),
+            copied_share=self._copied_share(body, written),
+            looped=not reply.finished and ends_in_a_loop(written),
             text=text,
         )
 
@@ -235,6 +235,7 @@ class Conversation:
         self, request: Request, body: Body, stream: Stream, steps: int | None, wave: int | None
     ) -> Sample:
         reply = read_completion(stream.chunks)
+        written = self._tokens_written(reply)
         sample = Sample(
             prompt_class=request.prompt.kind,
             prompt_sha256=request.prompt_sha256,
@@ -255,18 +256,22 @@ class Conversation:
             ttft_ms=reply.ttft_ms,
             last_token_ms=reply.last_token_ms,
             wall_ms=reply.wall_ms,
-            copied_share=self._copied_share(body, reply),
-            looped=not reply.finished and ends_in_a_loop(reply.token_ids),
+            copied_share=self._copied_share(body, written),
+            looped=not reply.finished and ends_in_a_loop(written),
             text=reply.text,
             token_ids=reply.token_ids,
             timings=reply.raw_timings,
         )
         return _with_steps(sample, steps)
 
-    def _copied_share(self, body: Body, reply: Completion) -> float | None:
+    def _tokens_written(self, reply: Completion) -> Sequence[int]:
+        """Without ids, its text is tokenized: near enough to see repeats, but not to be stored."""
+        return reply.token_ids or self._client.tokenize(reply.text)
+
+    def _copied_share(self, body: Body, written: Sequence[int]) -> float | None:
         prompt = body["prompt"]
         tokens = self._client.tokenize(prompt) if isinstance(prompt, str) else prompt
-        return copied_share(cast(list[int], tokens), reply.token_ids)
+        return copied_share(cast(list[int], tokens), written)
 
     def _verify_steps_total(self) -> int | None:
         return self._client.verify_steps_total() if speculates(self._config) else None

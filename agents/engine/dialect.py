@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Self
 
+from agents.engine.help_text import Option, is_handwritten, options_in
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import as_switch, bare, setting_of, values_of
+from agents.protocol.speculation import stages_in, type_of
 from agents.system.errors import PaddockError
 
-# Names, then after one space a value hint, then after several the description.
-_OPTION = re.compile(r"(--?[A-Za-z][^\s,]*(?:,\s+--?[A-Za-z][^\s,]*)*)(?: (\S+(?: \S+)*))?(.*)")
 _TWO_VALUES = re.compile(r"[A-Z]+ [A-Z]+")
 _NUMERIC_HINTS = ("N", "P", "F", "INDEX", "SECONDS", "<0...100>")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE]-\d+)?")
@@ -20,6 +20,7 @@ _REPLACEMENTS = {
     "mlock": 'use "load-mode"',
     "direct-io": 'use "load-mode"',
 }
+_STAGE_KEYS = {f"spec-draft-{key.replace('_', '-')}": key for key in ("n_max", "n_min", "p_min")}
 
 
 class FlagError(PaddockError):
@@ -27,32 +28,14 @@ class FlagError(PaddockError):
 
 
 @dataclass(frozen=True)
-class Option:
-    flag: str
-    """With its dashes."""
-    value_hint: str | None
-    description: str
-
-    @property
-    def removed(self) -> bool:
-        return "has been removed" in self.description
-
-
-@dataclass(frozen=True)
 class Dialect:
     options: dict[str, Option]
+    handwritten: bool = False
+    """Its help does not always say that a flag takes a value, so only its parser can tell."""
 
     @classmethod
     def from_help(cls, text: str) -> Self:
-        options = {}
-        for entry in re.split(r"\n(?=-)", text):
-            first_line, _, rest = entry.partition("\n")
-            if not (match := _OPTION.fullmatch(first_line)):
-                continue
-            description = " ".join(f"{match[3]} {rest}".split())
-            for flag in re.split(r",\s+", match[1]):
-                options[bare(flag)] = Option(flag, match[2], description)
-        return cls(options)
+        return cls(options_in(text), is_handwritten(text))
 
     def find(self, setting: str, negated: bool = False) -> Option | None:
         """This build's flag for a setting, in its longest spelling."""
@@ -68,8 +51,37 @@ class Dialect:
         return bool(self.find(setting) or self.find(setting, negated=True))
 
     def speculation_types(self) -> tuple[str, ...]:
+        """Under upstream's names."""
+        if stages := self._stage_names():
+            return tuple(stages)
         option = self.find("spec-type")
         return tuple(re.findall(r"[a-z][a-z0-9-]+", option.value_hint or "")) if option else ()
+
+    def _stage_names(self) -> dict[str, str]:
+        """Its own name for each type, if it takes one `spec-type NAME:KEY=VALUE` for each stage."""
+        option = self.find("spec-type")
+        listed = option and re.search(r"types: ((?:[\w-]+, )+[\w-]+)", option.description)
+        if not (option and listed and "=" in (option.value_hint or "")):
+            return {}
+        return {type_of(name): name for name in listed[1].split(", ")}
+
+    def _as_stages(self, value: FlagValue) -> FlagValue:
+        stages = [stage for text in values_of(value) for stage in stages_in(text)]
+        if not (names := self._stage_names()):
+            for stage in stages:
+                if self.speculation_types() and stage != type_of(stage):
+                    raise FlagError(
+                        f'This build does not take "spec-type: {stage}". Write {type_of(stage)}, '
+                        "with its settings as flags of their own."
+                    )
+            return value
+        if any(re.search(r"suffix[_-]corpus=", stage) for stage in stages):
+            raise FlagError(
+                "spec-type: a suffix_corpus could hold the replies, and its content would be in "
+                "no result. Remove it."
+            )
+        parts = (stage.partition(":") for stage in stages)
+        return tuple(names.get(type_of(name), name) + colon + rest for name, colon, rest in parts)
 
     def render(self, name: str, value: FlagValue) -> list[str]:
         """The arguments for one flag of a spec."""
@@ -79,6 +91,8 @@ class Dialect:
             raise FlagError(self._no_such_flag(name))
         # An older build gets its own spelling, so that one spec can compare old with new.
         option = option or self.find(setting, negated)
+        if setting == "spec-type" and values_of(value):
+            value = self._as_stages(value)
         switch = as_switch(value)
         if option and option.value_hint:
             if isinstance(value, bool):
@@ -92,6 +106,8 @@ class Dialect:
             ]
         if not option and (switch is None or not self.has(setting)):
             raise FlagError(self._no_such_flag(name))
+        if option and switch is None and self.handwritten:
+            return [word for text in values_of(value) for word in (option.flag, text)]
         if switch is None:
             raise FlagError(f'In this build "{name}" takes no value: write {name}: true or false.')
         wanted = option if switch else self.find(setting, not negated)
@@ -109,6 +125,9 @@ class Dialect:
             return f"{message} Its help says: {removed.description.partition(' (env:')[0]}."
         if setting in _REPLACEMENTS and self.has("load-mode"):
             return f"{message} It was replaced: {_REPLACEMENTS[setting]}."
+        if setting in _STAGE_KEYS and self._stage_names():
+            example = f"draft:{_STAGE_KEYS[setting]}=..."
+            return f'{message} It belongs to a stage, as in "spec-type: {example}".'
         live = [known for known, option in self.options.items() if not option.removed]
         if near := get_close_matches(name, live, n=1, cutoff=0.7):
             return f'{message} Did you mean "{near[0]}"?'
@@ -121,6 +140,8 @@ def _word_for(value: bool, name: str, option: Option) -> str:
         return "on" if value else "off"
     if "0|1" in hint:
         return "1" if value else "0"
+    if not value and "- none: disable" in option.description:
+        return "none"
     raise FlagError(f'In this build "{name}" needs a value: {option.flag} {hint}.')
 
 

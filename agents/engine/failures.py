@@ -15,6 +15,7 @@ class ServerFailure(PaddockError):
         self.killed = killed
 
 
+ONE_SLOT_ONLY = "limited to a single server slot"
 _CRASHED = "The server crashed"
 _NO_SUCH_DEVICE = r"invalid device: "
 _OUT_OF_MEMORY = (
@@ -31,7 +32,7 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     ),
     (
         "bad_flag",
-        r"error: invalid (argument|parameter for argument)|error while handling argument",
+        r"error: (invalid|unknown) (argument|parameter for argument)|error while handling argument",
         "The build refused the command line",
     ),
     (
@@ -39,6 +40,7 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
         r"requires (flash_attn|Flash Attention)",
         "Its flags can't hold together (turn flash-attn on, or take the other away)",
     ),
+    ("bad_flag", ONE_SLOT_ONLY, "This build speculates only with one slot (remove concurrency)"),
     (
         "out_of_memory",
         _OUT_OF_MEMORY,
@@ -58,7 +60,7 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     ),
     ("load_failed", r"illegal split file idx", "Name the first shard of a split model"),
     ("load_failed", r"error while loading shared libraries", "The binary can't start"),
-    ("load_failed", r"couldn't bind HTTP server socket", "The server could not listen"),
+    ("load_failed", r"couldn't bind (HTTP|to) server socket", "The server could not listen"),
 )
 # These only say that something failed. The most telling comes first, wherever it stands in the log:
 # an abort writes straight to stderr, and so overtakes the logger that has its reason.

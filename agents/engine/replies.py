@@ -41,7 +41,7 @@ class _Bias(BaseModel):
 
 
 class _Settings(BaseModel):
-    logit_bias: Annotated[list[_Bias], Field(fail_fast=True)] = []
+    logit_bias: Annotated[list[_Bias | tuple[_Count, float | None]], Field(fail_fast=True)] = []
 
 
 class _Event(BaseModel):
@@ -49,11 +49,25 @@ class _Event(BaseModel):
     tokens: Annotated[list[_Count], Field(fail_fast=True)] = []
     stop: bool = False
     stop_type: _StopType | None = None
+    stopped_eos: bool = False
+    stopped_word: bool = False
+    stopped_limit: bool = False
     truncated: bool = False
     tokens_evaluated: _Count | None = None
     timings: Annotated[dict[str, JsonValue], Field(max_length=100)] | None = None
     generation_settings: _Settings | None = None
     error: JsonValue = None
+
+    @property
+    def brings_a_token(self) -> bool:
+        """A build that gives no ids sends an event for each token, even one without text."""
+        unnamed = "tokens" not in self.model_fields_set and "content" in self.model_fields_set
+        return bool(self.tokens or self.content) or (unnamed and not self.stop)
+
+    @property
+    def why_stopped(self) -> str | None:
+        flags = {"eos": self.stopped_eos, "word": self.stopped_word, "limit": self.stopped_limit}
+        return self.stop_type or next((name for name, is_set in flags.items() if is_set), None)
 
 
 class _Candidate(BaseModel):
@@ -61,14 +75,14 @@ class _Candidate(BaseModel):
     logprob: float | None = None
 
 
-class _Choice(_Candidate):
+class Choice(_Candidate):
     top_logprobs: Annotated[list[_Candidate], Field(fail_fast=True)] = []
 
 
 class _Whole(BaseModel):
     content: str
     tokens: Annotated[list[_Count], Field(fail_fast=True)]
-    completion_probabilities: Annotated[list[_Choice], Field(fail_fast=True)] = []
+    completion_probabilities: Annotated[list[Choice], Field(fail_fast=True)] = []
 
 
 @dataclass(frozen=True)
@@ -82,6 +96,7 @@ class Chunk:
 class Completion:
     text: str
     token_ids: tuple[int, ...]
+    """Empty from a build that gives none."""
     timings: Timings
     raw_timings: dict[str, JsonValue]
     cached_tokens: int
@@ -115,7 +130,7 @@ def read_completion(chunks: Sequence[Chunk]) -> Completion:
     wall_ms, last = 0.0, _Event()
     try:
         for wall_ms, last in _events(chunks):
-            if last.tokens or last.content:
+            if last.brings_a_token:
                 pieces.append(last.content)
                 token_ids += last.tokens
                 first_ms, last_ms = wall_ms if first_ms is None else first_ms, wall_ms
@@ -134,12 +149,12 @@ def read_completion(chunks: Sequence[Chunk]) -> Completion:
         timings=timings,
         raw_timings={name: storable(value) for name, value in (last.timings or {}).items()},
         cached_tokens=cached,
-        stop_type=last.stop_type,
+        stop_type=last.why_stopped,
         truncated=last.truncated,
         ttft_ms=wall_ms if first_ms is None else first_ms,
         last_token_ms=wall_ms if last_ms is None else last_ms,
         wall_ms=wall_ms,
-        biased_tokens=tuple(bias.token for bias in settings.logit_bias),
+        biased_tokens=tuple(b.token if isinstance(b, _Bias) else b[0] for b in settings.logit_bias),
     )
 
 
@@ -149,20 +164,23 @@ def read_transcription(body: bytes) -> Transcription:
         whole = _Whole.model_validate_json(body)
     except ValidationError as error:
         raise unreadable("The server's reply", error) from None
-    choices = whole.completion_probabilities
+    return transcription_of(whole.content, whole.tokens, whole.completion_probabilities)
+
+
+def transcription_of(text: str, tokens: Sequence[int], choices: Sequence[Choice]) -> Transcription:
     rivals: list[Rivals] = []
     likeliest: list[Likeliest] = []
     at = 0
     # Those tokens have no probabilities either.
-    for token in whole.tokens if choices else ():
+    for token in tokens if choices else ():
         listed = at < len(choices) and choices[at].id == token
         rivals.append(_rivals(choices[at]) if listed else ())
         likeliest.append(_likeliest(choices[at]) if listed else ())
         at += listed
-    return Transcription(whole.content, tuple(whole.tokens), tuple(rivals), tuple(likeliest))
+    return Transcription(text, tuple(tokens), tuple(rivals), tuple(likeliest))
 
 
-def _likeliest(choice: _Choice) -> Likeliest:
+def _likeliest(choice: Choice) -> Likeliest:
     """What is no probability, as after a NaN in a kernel, reads as none at all."""
     return tuple(
         (each.id, round(logprob, 5) if logprob is not None and _NEVER < logprob <= 0 else _NEVER)
@@ -171,7 +189,7 @@ def _likeliest(choice: _Choice) -> Likeliest:
     )
 
 
-def _rivals(choice: _Choice) -> Rivals:
+def _rivals(choice: Choice) -> Rivals:
     """A likelier token than the chosen one was banned, as `ignore_eos` bans the end."""
     gaps = [
         (choice.logprob - other.logprob, other.id)

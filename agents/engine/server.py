@@ -16,14 +16,16 @@ import httpx
 
 from agents.builds.machine import Launch
 from agents.engine.client import Client
+from agents.engine.early_api import end_tokens_in
 from agents.engine.failures import ServerFailure, explain_exit, find_sign
+from agents.engine.listening import port_of
 from agents.engine.replies import LOG_GAP
 from agents.protocol.host_settings import Timeouts
 from agents.system.children import supervised
 from agents.system.errors import Gone, PaddockError
 from agents.system.progress import Progress
 
-_LISTENING = re.compile(r"listening on http://127\.0\.0\.1:([1-9]\d{0,3}|[1-5]\d{4}|6[0-5]\d{3})\s")
+_USAGE = re.compile(r"^usage: ", re.M)
 # Of a longer log, the start (the load) and the end (the failure) are kept.
 KEPT_LOG_BYTES = 1 << 20
 _LOG_HALF_BYTES = KEPT_LOG_BYTES // 2
@@ -156,8 +158,8 @@ class Server:
             if (exit_code := self._process.poll()) is not None:
                 self._progress.check()
                 raise self._explain_exit(exit_code)
-            if client is None and (listening := _LISTENING.search(self.log)):
-                client = Client(int(listening[1]), self._timeouts.silence_s)
+            if client is None and (port := port_of(self.log, self._server_pid)):
+                client = Client(port, self._timeouts.silence_s, end_tokens_in(self.log))
                 stack.callback(client.close)
             if client and client.is_healthy():
                 return client
@@ -167,6 +169,10 @@ class Server:
             f"The server was not ready after {self._timeouts.load_s:g} s and was stopped. If the "
             "model loads slowly, raise timeouts.load_s in host.yaml.",
         )
+
+    def _server_pid(self) -> int | None:
+        assert self._process and self._launch
+        return self._launch.server_pid(self._process.pid)
 
     def _real_cause(self, symptom: ServerFailure, patience_s: float) -> ServerFailure:
         assert self._process
@@ -194,7 +200,8 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
                 ) from None
         progress.check()
         text = _read_log(output)
-    if exit_code:
+    # Some builds end their help as they end a mistake.
+    if exit_code and not (exit_code == 1 and argv[-1] == "--help" and _USAGE.search(text)):
         # With this status, the loader or a shell says that something it needs is missing.
         kind = Gone if exit_code == 127 else PaddockError
         raise kind(f"{program} {argv[-1]} failed. {explain_exit(text, exit_code)}")

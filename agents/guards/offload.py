@@ -10,12 +10,17 @@ from agents.guards.sampler import Placement
 from agents.protocol.devices import Device
 
 _OFFLOADED = re.compile(r"offloaded (\d+)/(\d+) layers to GPU")
-_BUFFER = re.compile(r"(\S+) (model|KV|RS|compute) buffer size = +(\d{1,12}(?:\.\d+)?) MiB")
+# Some builds name no kind for the weights.
+_BUFFER = re.compile(
+    r"(?:(\S+) (model|KV|RS|compute)|tensors: +(\S+)) buffer size = +(\d{1,12}(?:\.\d+)?) MiB"
+)
 # With `--split-mode tensor`, one device stands for all of the cards.
 ALL_CARDS = "Meta"
+# As does one buffer with `--split-mode graph`.
+_SPLIT = "_Split"
 # A build may skip a few of a file's tensors. More than that were left on the host.
 _NEARLY_ALL = 0.95
-_USING = re.compile(r"using device (\S+) \((.*)\) \(([^()]*)\) - \d+ MiB free")
+_USING = re.compile(r"using device (\S+)(?: \((.*)\) \(([^()]*)\))? - \d+ MiB free")
 _PCI_ADDRESS = re.compile(r"[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
 
 
@@ -26,7 +31,11 @@ class Buffer:
     size_bytes: int
 
     def is_on(self, pin: Pin) -> bool:
-        return self.place.startswith((*pin.names, ALL_CARDS))
+        return self.spans_cards or self.place.startswith(pin.names)
+
+    @property
+    def spans_cards(self) -> bool:
+        return self.place.startswith(ALL_CARDS) or self.place.endswith(_SPLIT)
 
 
 @dataclass(frozen=True)
@@ -43,8 +52,8 @@ def read_loads(log: str) -> list[Load]:
     parts, loads = _OFFLOADED.split(log)[1:], []
     for offloaded, layers, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         buffers = [
-            Buffer(place, kind, round(float(size) * (1 << 20)))
-            for place, kind, size in _BUFFER.findall(rest)
+            Buffer(place or of_weights, kind or "model", round(float(size) * (1 << 20)))
+            for place, kind, of_weights, size in _BUFFER.findall(rest)
             if float(size) > 0
         ]
         context: list[Buffer] = []
@@ -75,7 +84,7 @@ def read_placement(log: str, pin: Pin, devices: Sequence[Device], weights_bytes:
 
 def _falls_short(load: Load, pin: Pin, weights_bytes: int) -> bool:
     """The host's own buffer is no guide: a mapped one spans what lies between its tensors."""
-    if any(each.place.startswith(ALL_CARDS) for each in load.weights):
+    if any(each.spans_cards for each in load.weights):
         return False
     on_cards = sum(each.size_bytes for each in load.weights if each.is_on(pin))
     return on_cards < _NEARLY_ALL * weights_bytes
@@ -98,7 +107,7 @@ def _other_card(log: str, pin: Pin, devices: Sequence[Device]) -> str | None:
         if name.startswith(ALL_CARDS):
             continue
         if name not in pin.names:
-            return f"it used {name} ({description})"
+            return f"it used {name} ({description})" if description else f"it used {name}"
         address = identity.lower()
         if _PCI_ADDRESS.fullmatch(address) and None not in addresses and address not in addresses:
             return (

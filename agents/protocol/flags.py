@@ -91,7 +91,7 @@ spec-draft-model md model-draft
 ctx-size-draft cd
 lookup-cache-static lcs
 lookup-cache-dynamic lcd
-ctx-checkpoints ctxcp swa-checkpoints
+ctx-checkpoints ctxcp swa-checkpoints ctx-ckpt
 checkpoint-min-step cms
 cache-ram cram
 kv-unified kvu
@@ -116,14 +116,44 @@ rerank reranking
 timeout to
 reasoning rea
 slot-prompt-similarity sps
+smart-expert-reduction ser
+run-time-repack rtr
+mla-use mla
+attention-max-batch amb
+fused-moe fmoe
+fused-up-gate fug
+fused-mul-multiadd mmad
+offload-only-active-experts ooae
+grouped-expert-routing ger
+graph-reuse gr
+graph-reduce-type grt
+graph-attn-precision gap
+merge-qkv mqkv
+merge-up-gate-experts muge
+k-cache-hadamard khad
+v-cache-hadamard vhad
+cache-type-k-first ctk-first
+cache-type-k-last ctk-last
+cache-type-v-first ctv-first
+cache-type-v-last ctv-last
+indexer-cache-type-k ictk
+dsa-top-k dsatk
+scheduler-async sas
+transparent-huge-pages thp
+cuda-params cuda
+grp-attn-n gan
+grp-attn-w gaw
+system-prompt-file spf
 """
 _LONG_NAME = {name: line.split()[0] for line in _SPELLINGS.split("\n") for name in line.split()}
 
 FILE_FLAGS = frozenset(
     {
+        "banned-string-file",
         "chat-template-file",
         "control-vector",
         "control-vector-scaled",
+        "expiring-logit-bias-file",
         "grammar-file",
         "json-schema-file",
         "lookup-cache-static",
@@ -131,6 +161,7 @@ FILE_FLAGS = frozenset(
         "lora-scaled",
         "mmproj",
         "shard",
+        "system-prompt-file",
     }
 )
 
@@ -146,6 +177,7 @@ REPEATABLE_FLAGS = frozenset(
         "override-tensor",
         "reverse-prompt",
         "spec-draft-override-tensor",
+        "spec-stage",
         "spec-type",
     }
 )
