@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from itertools import islice
 from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
@@ -13,8 +14,12 @@ from agents.protocol.attempt import Sample
 from agents.system.frozen import content_hash
 
 # The first of these comes once the model and the context are in place.
-_RUNNING = re.compile(r"llama-bench: benchmark \d+/\d+: \w+ (\w+ )?run")
-_ROW_START = '{"build_commit"'
+# A build without --progress says nothing between its context's last line and its result.
+_RUNNING = re.compile(
+    r"llama-bench: benchmark \d+/\d+: \w+ (\w+ )?run|llama_\w+_model: graph splits = "
+)
+_FIRST_FIELD, _LAST_FIELD = '"build_commit"', '"samples_ts"'
+_MOST_FIELDS = 500
 _Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
 
@@ -22,32 +27,56 @@ class _Row(BaseModel):
     n_prompt: _Count
     n_gen: _Count
     n_depth: _Count = 0
+    test: str = ""
     samples_ns: Annotated[
         list[Annotated[int, Field(gt=0, lt=2**63)]], Field(min_length=1, fail_fast=True)
     ]
 
 
 def follow(lines: Iterator[str], guarded: Callable[[], AbstractContextManager[object]]) -> str:
-    """Guard it from its warm-up to its result, and give that result's line."""
+    """Guard it from its warm-up to its result, and give that result as JSON."""
     row = None
     if any(_RUNNING.search(line) for line in lines):
         with guarded():
-            row = next((line for line in lines if _ROW_START in line), None)
-    more = sum(_ROW_START in line for line in lines)
+            row = _next_row(lines)
+    more = sum(_FIRST_FIELD in line for line in lines)
     if row is None or more:
         count = more + (row is not None)
         raise ServerFailure("bad_reply", f"llama-bench gave {count} results for one test.")
-    return row[row.index(_ROW_START) :]
+    return row
 
 
-def read_row(line: str, process_number: int, ended_s: float) -> list[Sample]:
-    """One sample for each repetition. It gives no clock times, so they are set end to end."""
+def _next_row(lines: Iterator[str]) -> str | None:
+    """A line of JSONL, or an object with a line for each field."""
+    if (first := next((line for line in lines if _FIRST_FIELD in line), None)) is None:
+        return None
+    row = "{" + first[first.index(_FIRST_FIELD) :]
+    if not row.rstrip().endswith(","):
+        return row
+    for line in islice(lines, _MOST_FIELDS):
+        row += line
+        if _LAST_FIELD in line:
+            break
+    return row + "}"
+
+
+def read_row(
+    line: str, process_number: int, ended_s: float, repetitions: int | None = None
+) -> list[Sample]:
+    """One sample for each of the last `repetitions`: any before them were a warm-up.
+
+    It gives no clock times, so they are set end to end.
+    """
     fields = storable(json_of(line))
     try:
         row = _Row.model_validate(fields)
     except ValidationError as error:
         raise unreadable("llama-bench's result", error) from None
     assert isinstance(fields, dict)
+    if "@pp" in row.test:
+        # -gp times the decode alone, after its prompt.
+        row.n_prompt, row.n_depth = 0, row.n_prompt
+    row.samples_ns = row.samples_ns[-(repetitions or 0) :]
     return [
         Sample(
             tool="llama-bench",

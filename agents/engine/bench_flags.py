@@ -17,12 +17,19 @@ _VALUES = {
     **dict.fromkeys(("n-gpu-layers", "n-cpu-moe", "main-gpu"), _COUNT),
     **dict.fromkeys(("cache-type-k", "cache-type-v", "cpu-mask", "split-mode", "numa"), _WORD),
     **dict.fromkeys(("load-mode", "lazy-mode"), _WORD),
+    **dict.fromkeys(("mla-use", "attention-max-batch", "max-gpu"), _COUNT),
+    "smart-expert-reduction": r"-?\d+,[\d.]+",
     "prio": r"-?\d",
     "defrag-thold": r"-?[\d.]+",
 }
 _SEPARATORS = {"tensor-split": "/", "device": "/", "override-tensor": ";"}
-_SWITCHES = ("flash-attn", "mmap", "direct-io", "repack")
-_NEGATIVE_SWITCHES = ("kv-offload", "op-offload", "host")
+_SWITCHES = (
+    *("flash-attn", "mmap", "direct-io", "repack", "run-time-repack", "fused-moe", "graph-reuse"),
+    *("grouped-expert-routing", "scheduler-async", "transparent-huge-pages"),
+)
+_NEGATIVE_SWITCHES = (
+    *("kv-offload", "op-offload", "host", "fused-up-gate", "offload-only-active-experts"),
+)
 _KNOWN = {"cpu-moe", "n-cpu-ffn", *_VALUES, *_SEPARATORS, *_SWITCHES, *_NEGATIVE_SWITCHES}
 _WAY_OUT = "Give the llama_bench workload `configs:` that name only configs without {}."
 
@@ -43,23 +50,39 @@ def bench_arguments(
     assert point.llama_bench
     if refusal := bench_refusal(config):
         raise FlagError(refusal)
-    hints = dict(re.findall(r"(?m)^ +(?:-\w+,? )*--([\w-]+)(?: (<\S*))?", help_text))
+    hints = dict(re.findall(r"(?m)^ +(?:-\w[\w-]*,? )*--([\w-]+)(?: (<\S*))?", help_text))
     if "," in prepared.model.path:
         raise FlagError(f"llama-bench would split {prepared.model.path} at its comma. Rename it.")
-    if point.depth and "n-depth" not in hints:
-        raise FlagError("This build's llama-bench has no depths. Use a newer build.")
     pins: dict[str, FlagValue] = {"n-gpu-layers": "999" if device_names else "0"}
     if "device" in hints:
         pins["device"] = ",".join(device_names) or "none"
     words = [str(Path(prepared.build.bin_folder) / "llama-bench"), "--model", prepared.model.path]
     for setting, value in (pins | _with_rules_written(config, hints)).items():
         words += _render(setting, value, hints)
-    words += ["--n-prompt", str(point.prompt_tokens or 0)]
-    words += ["--n-gen", str(0 if point.prompt_tokens else point.tokens)]
-    words += ["--n-depth", str(point.depth)] if point.depth else []
-    words += ["--repetitions", str(point.llama_bench.repetitions), "--output", "jsonl"]
+    words += _test_of(point, hints, has_gp=" -gp <" in help_text)
+    repetitions = point.llama_bench.repetitions
     # Without these it says neither where the layers went, nor why it failed, nor when it measures.
-    return [*words, "--verbose", "--progress"]
+    reporting = ["--output", "jsonl", "--verbose", "--progress"]
+    if "output" in hints and "jsonl" not in hints["output"]:
+        reporting = ["--output", "json", "--verbose"]
+        # Such a build warms up with one token, where later ones run the whole prompt.
+        repetitions += bool(point.prompt_tokens)
+    return [*words, "--repetitions", str(repetitions), *reporting]
+
+
+def _test_of(point: Point, hints: dict[str, str], *, has_gp: bool) -> list[str]:
+    words = ["--n-prompt", str(point.prompt_tokens or 0)]
+    words += ["--n-gen", str(0 if point.prompt_tokens else point.tokens)]
+    if not point.depth or "n-depth" in hints:
+        return [*words, "--n-depth", str(point.depth)] if point.depth else words
+    if not has_gp:
+        raise FlagError("This build's llama-bench has no depths. Use a newer build.")
+    if point.prompt_tokens:
+        raise FlagError(
+            "This build's llama-bench times only decoding at a depth. Measure prefill there with "
+            "a workload of prompt_tokens."
+        )
+    return ["--n-prompt", "0", "--n-gen", "0", "-gp", f"{point.depth},{point.tokens}"]
 
 
 def drops_flash_attention(config: Config, help_text: str, server: Dialect) -> bool:
@@ -119,6 +142,9 @@ def _render(setting: str, value: FlagValue, hints: dict[str, str]) -> list[str]:
 
 def _word(setting: str, value: FlagValue, hint: str) -> str | None:
     if setting in _SEPARATORS:
+        if setting == "override-tensor" and not hint:
+            # Builds that show no <pattern>=<type>;... take one list, parted as the server's is.
+            return ",".join(values_of(value)) or None
         return ",".join(values_of(value)).replace(",", _SEPARATORS[setting]) or None
     if isinstance(value, bool):
         wanted = value != (setting in _NEGATIVE_SWITCHES)

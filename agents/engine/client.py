@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Barrier
+from threading import Barrier, Lock
 from typing import cast
 
 import httpx
@@ -46,6 +46,8 @@ class Client:
 
     def __init__(self, port: int, silence_s: float, end_tokens: Sequence[int] = ()) -> None:
         self._end_tokens = end_tokens
+        self._counting = Lock()
+        self.completions_sent = 0
         self._silence_s = silence_s
         self._http = httpx.Client(
             base_url=f"http://127.0.0.1:{port}",
@@ -118,8 +120,7 @@ class Client:
 
     def stream(self, body: Mapping[str, JsonValue], start: Barrier | None = None) -> Stream:
         """Parsing is left for later: on a CPU it would take time from the server."""
-        if is_early(self._props):
-            body = without_ends(body, self._end_tokens, self._props)
+        body = self._to_send(body)
         request = self._http.build_request(
             "POST", "/completion", json={**body, "stream": True, "return_tokens": True}
         )
@@ -139,13 +140,19 @@ class Client:
         return Stream(sent, chunks)
 
     def transcribe(self, body: Mapping[str, JsonValue], tokens: int) -> Transcription:
-        whole, work_s = {**body, "stream": False, "return_tokens": True}, tokens * _SLOWEST_TOKEN_S
+        whole = {**self._to_send(body), "stream": False, "return_tokens": True}
+        work_s = tokens * _SLOWEST_TOKEN_S
         if not is_early(self._props):
             return read_transcription(self._post("/completion", whole, work_s))
         listed = body.get("n_probs")
-        whole = {**without_ends(whole, self._end_tokens, self._props), "n_probs": listed or 1}
-        reply = self._post("/v1/completions", whole, work_s)
+        reply = self._post("/v1/completions", whole | {"n_probs": listed or 1}, work_s)
         return read_text_completion(reply, self._tokens_within, with_probabilities=bool(listed))
+
+    def _to_send(self, body: Mapping[str, JsonValue]) -> Mapping[str, JsonValue]:
+        with self._counting:
+            self.completions_sent += 1
+            props = self._props
+        return without_ends(body, self._end_tokens, props) if is_early(props) else body
 
     def _tokens_within(self, text: str) -> list[int]:
         """Some tokenizers put a space before a text's beginning."""

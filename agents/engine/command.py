@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents.engine.dialect import Dialect, FlagError
-from agents.models.compatibility import spec_type_to_pin
+from agents.models.compatibility import drafter_kind, spec_type_to_pin
 from agents.models.header import header_of
 from agents.protocol.config import Config, FlagValue, Point, Prepared
 from agents.protocol.flags import settings_of
@@ -101,11 +101,16 @@ def _pins(
         "offline": True,
         "metrics": True,
         "slots": True,
+        # Some builds would otherwise write another prompt from the same text, in the same lane.
+        "jinja": True,
     }
     if prepared.draft:
         pins |= {"spec-draft-device": devices, "spec-draft-ngl": layers}
         # Untold, newer builds never use an ordinary drafter, and crash on Gemma 4's.
         spec_type = spec_type_to_pin(header_of(prepared.draft))
+        if dialect.handwritten:
+            # Such a build never tells a drafter's type for itself.
+            spec_type = spec_type or f"draft-{drafter_kind(header_of(prepared.draft))}"
         if spec_type and spec_type in dialect.speculation_types():
             pins["spec-type"] = spec_type
     # Level 4 adds the buffer sizes and the offload count. Builds without numbered levels print

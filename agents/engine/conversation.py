@@ -58,7 +58,6 @@ class Conversation:
         # Builds from before --spec-type don't speculate for a request that refuses the cache.
         self._needs_cache = speculates(config) and not dialect.has("spec-type")
         self._drafters_filler: JsonValue = None
-        self._requests_sent = 0
         self._request_index: dict[float, int] = {}
 
     def warm_up(self, waves: Sequence[Wave]) -> None:
@@ -114,13 +113,13 @@ class Conversation:
             for request, body, stream in zip(wave, bodies, streams, strict=True)
         ]
         if not together:
-            self._request_index[samples[0].started_s] = self._requests_sent - 1
+            self._request_index[samples[0].started_s] = self._client.completions_sent - 1
         return samples
 
     def with_logged_steps(self, samples: Sequence[Sample], final_log: str) -> list[Sample]:
         """Fill in this server's verification steps, for a build that gives them only in its log."""
         logged = verify_steps_logged(final_log)
-        if len(logged) != self._requests_sent and LOG_GAP not in final_log:
+        if len(logged) != self._client.completions_sent and LOG_GAP not in final_log:
             return list(samples)
         steps = {at_s: logged[i] for at_s, i in self._request_index.items() if i < len(logged)}
         return [
@@ -150,7 +149,6 @@ class Conversation:
         # is being checked.
         body["n_probs"] = 0 if speculates(self._config) else _CANDIDATES
         body["post_sampling_probs"] = False
-        self._requests_sent += 1
         reply = self._client.transcribe(body, request.point.tokens)
         return Transcript(
             point=request.point.name,
@@ -165,7 +163,6 @@ class Conversation:
     def answer(self, request: Request) -> Answer:
         """Not yet scored: that waits until the server is gone."""
         [body] = self._made_ready([request])
-        self._requests_sent += 1
         reply = self._client.complete(_SHOW_MARKS | body)
         text, written = reply.text, self._tokens_written(reply)
         if not reply.finished:
@@ -277,7 +274,6 @@ class Conversation:
         return self._client.verify_steps_total() if speculates(self._config) else None
 
     def _send_together(self, bodies: Sequence[Body]) -> list[Stream]:
-        self._requests_sent += len(bodies)
         if len(bodies) == 1:
             return [self._client.stream(bodies[0])]
         start = Barrier(len(bodies), timeout=_GATHER_S)
@@ -285,7 +281,6 @@ class Conversation:
             return list(pool.map(lambda body: self._client.stream(body, start), bodies))
 
     def _complete(self, prompt: JsonValue, fields: Mapping[str, JsonValue]) -> Completion:
-        self._requests_sent += 1
         return self._client.complete(
             {"cache_prompt": self._needs_cache, **fields, "prompt": prompt}
         )

@@ -16,6 +16,8 @@ class ServerFailure(PaddockError):
 
 
 ONE_SLOT_ONLY = "limited to a single server slot"
+USAGE = re.compile(r"^usage: .* \[options\]$", re.M)
+_REFUSED = "The build refused the command line"
 _CRASHED = "The server crashed"
 _NO_SUCH_DEVICE = r"invalid device: "
 _OUT_OF_MEMORY = (
@@ -33,7 +35,7 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     (
         "bad_flag",
         r"error: (invalid|unknown) (argument|parameter for argument)|error while handling argument",
-        "The build refused the command line",
+        _REFUSED,
     ),
     (
         "bad_flag",
@@ -97,6 +99,8 @@ def explain_exit(log: str, exit_code: int) -> ServerFailure:
 
 def find_sign(log: str) -> ServerFailure | None:
     """The first specific line decides, or else the most telling symptom."""
+    if (usage := USAGE.search(log)) and (said := log[: usage.start()].strip()):
+        return ServerFailure("bad_flag", f"{_REFUSED}: {_quoted(said.splitlines()[-1])}")
     # By itself this is harmless: a config on the CPU is meant to find no card.
     if (why := _NO_RUNTIME.search(log)) and re.search(_NO_SUCH_DEVICE, log):
         advice = "The build can't reach its card (`paddock doctor` checks the driver)"

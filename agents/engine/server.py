@@ -1,7 +1,6 @@
 """One process of llama-server or llama-bench, from its start to its end."""
 
 import os
-import re
 import shlex
 import subprocess
 import tempfile
@@ -17,7 +16,7 @@ import httpx
 from agents.builds.machine import Launch
 from agents.engine.client import Client
 from agents.engine.early_api import end_tokens_in
-from agents.engine.failures import ServerFailure, explain_exit, find_sign
+from agents.engine.failures import USAGE, ServerFailure, explain_exit, find_sign
 from agents.engine.listening import port_of
 from agents.engine.replies import LOG_GAP
 from agents.protocol.host_settings import Timeouts
@@ -25,7 +24,6 @@ from agents.system.children import supervised
 from agents.system.errors import Gone, PaddockError
 from agents.system.progress import Progress
 
-_USAGE = re.compile(r"^usage: ", re.M)
 # Of a longer log, the start (the load) and the end (the failure) are kept.
 KEPT_LOG_BYTES = 1 << 20
 _LOG_HALF_BYTES = KEPT_LOG_BYTES // 2
@@ -201,10 +199,11 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
         progress.check()
         text = _read_log(output)
     # Some builds end their help as they end a mistake.
-    if exit_code and not (exit_code == 1 and argv[-1] == "--help" and _USAGE.search(text)):
+    if exit_code and not (exit_code == 1 and argv[-1] == "--help" and USAGE.search(text)):
         # With this status, the loader or a shell says that something it needs is missing.
         kind = Gone if exit_code == 127 else PaddockError
-        raise kind(f"{program} {argv[-1]} failed. {explain_exit(text, exit_code)}")
+        failure = explain_exit(text, exit_code)
+        raise kind(f"{program} {argv[-1]} failed. {failure}") from failure
     return text
 
 

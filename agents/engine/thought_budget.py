@@ -87,12 +87,18 @@ class ThoughtBudget:
         expected = [*self._client.tokenize(marks.opening), *self._client.tokenize(_end(marks))]
         fields: Body = {"n_predict": len(expected), "temperature": 0}
         fields |= _budget(0, marks) | self._beginning_with(marks)
-        if [*self._complete(self.chat_prompt(_ANY_TEXT, point), fields).token_ids] != expected:
+        if [*self._token_ids(self.chat_prompt(_ANY_TEXT, point), fields)] != expected:
             raise ServerFailure(
                 "bad_flag",
                 "This build does not apply reasoning-budget to /completion, which Paddock "
                 "measures. Remove reasoning-budget, or use a newer build.",
             )
+
+    def _token_ids(self, prompt: str, fields: Body) -> tuple[int, ...]:
+        if self._client.streams_token_ids:
+            return self._complete(prompt, fields).token_ids
+        body = {**fields, "prompt": prompt, "cache_prompt": False}
+        return self._client.transcribe(body, tokens=0).token_ids
 
     def _can_run_out(self, point: Point) -> bool:
         return self._tokens is not None and self._tokens < point.tokens

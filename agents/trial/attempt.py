@@ -192,7 +192,8 @@ class _Run:
             row = follow(self._server.lines(), guarded)
             ended_s = time.monotonic() - self._began
         self._note_memory(point)
-        self._samples[point.name] += read_row(row, number, ended_s)
+        repetitions = point.llama_bench.repetitions if point.llama_bench else None
+        self._samples[point.name] += read_row(row, number, ended_s, repetitions)
         self._timed += 1
 
     def _note_memory(self, point: Point) -> None:

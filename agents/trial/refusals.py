@@ -7,7 +7,9 @@ from pathlib import Path
 from agents.engine.bench_flags import bench_arguments
 from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.context_fit import no_room_at_all, points_without_room
+from agents.engine.environment import server_environment
 from agents.engine.header_checks import header_problems
+from agents.engine.parser_check import check_parses, check_slots
 from agents.models.header import header_of
 from agents.protocol.config import Config, Point
 from agents.system.errors import PaddockError
@@ -25,7 +27,10 @@ def check(config: Config, ready: Ready, points: Sequence[Point] = ()) -> None:
     problems += no_room_at_all(config, model, points)
     try:
         context_tokens = context_tokens_for(config, points)
-        server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)
+        argv = server_arguments(config, prepared, ready.dialect, ready.pin.names, context_tokens)
+        if ready.dialect.handwritten:
+            env = server_environment(prepared.build, config.env, ready.pin.env)
+            check_parses(prepared.build, argv, env)
     except PaddockError as error:
         problems.append(str(error))
     for point in points:
@@ -49,3 +54,4 @@ def _check_point(config: Config, ready: Ready, point: Point) -> None:
         bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
         return
     check_can_score(point.problems)
+    check_slots(ready.prepared.build, config, point)

@@ -12,7 +12,10 @@ from orchestrator.decide.verdicts import verdict_of
 from orchestrator.model.lanes import LaneFields
 
 _KV_TYPES = ("cache-type-k", "cache-type-v")
-_CHANGE_THE_MODEL = ("cache-type-", "control-vector", "lora", "override-kv", "rope-", "yarn-")
+_CHANGE_THE_MODEL = (
+    *("cache-type-", "control-vector", "lora", "override-kv", "rope-", "yarn-"),
+    *("smart-expert-reduction", "dsa-top-k", "graph-reduce-type", "indexer-cache-", "grp-attn-"),
+)
 
 
 def withdrawal(states: Sequence[LaneState]) -> Withdraw | Retire | None:

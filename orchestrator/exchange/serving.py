@@ -10,6 +10,7 @@ from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect
 from agents.engine.environment import library_path
 from agents.engine.server import ask_binary
+from agents.protocol.backends import BACKENDS
 from agents.protocol.tensor_placement import with_shorthands_last
 from agents.system.errors import InputError
 from agents.system.progress import Progress
@@ -90,10 +91,9 @@ def _in_place_of_bench(facts: RecordFacts) -> list[str]:
     config = config.model_copy(update={"flags": flags})
     named = words[words.index("--device") + 1].split("/") if "--device" in words else []
     if "--device" not in words and facts.device.backend != "cpu":
-        raise InputError(
-            "llama-bench measured this record, and its build is too old to name its cards. "
-            "Measure its spec with a suite, and export that record."
-        )
+        # Its environment showed it these cards alone.
+        name = BACKENDS[facts.prepared.build.backend].ggml_name
+        named = [f"{name}{number}" for number in range(config.cards)]
     context_tokens = context_tokens_for(
         config, [facts.point.model_copy(update={"llama_bench": None})]
     )

@@ -22,6 +22,9 @@ _TRADE_QUALITY = frozenset(
         "lora-scaled",
         "override-kv",
         "shard",
+        # ik_llama.cpp's.
+        *("smart-expert-reduction", "dsa-top-k", "graph-reduce-type", "indexer-cache-type-k"),
+        *(f"cache-type-{half}-{layers}" for half in "kv" for layers in ("first", "last")),
     }
 )
 # A server flag that changes what is written is part of the question, like the prompt.
@@ -44,26 +47,28 @@ _CHANGE_THE_TEXT = frozenset(
         "repeat-last-n",
         "repeat-penalty",
         "reverse-prompt",
+        *("expiring-logit-bias-file", "penalize-nl", "system-prompt-file"),
     }
 )
 _CHANGE_THE_TEXT_PREFIXES = (
     *("adaptive-", "dry-", "dynatemp-", "mirostat", "sampler", "xtc-"),
-    *("rope-", "yarn-"),
+    *("rope-", "yarn-", "allowlist-", "banned-", "grp-attn-"),
 )
 # At temperature 0 these cut only tokens that would not have been chosen.
-_CHANGE_SAMPLED_TEXT = frozenset({"min-p", "top-k", "top-n-sigma", "top-p", "typical"})
+_CHANGE_SAMPLED_TEXT = frozenset({"min-p", "tfs", "top-k", "top-n-sigma", "top-p", "typical"})
 # Pasted command lines often spell out a default, which must not earn them a lane of their own.
 _SAME_AS_ABSENT: dict[str, FlagValue] = {
-    **dict.fromkeys(("cache-type-k", "cache-type-v"), "f16"),
+    **dict.fromkeys(("cache-type-k", "cache-type-v", "graph-reduce-type"), "f16"),
     **dict.fromkeys(("frequency-penalty", "presence-penalty", "dry-multiplier"), "0"),
     **dict.fromkeys(("dynatemp-range", "mirostat", "xtc-probability"), "0"),
-    **dict.fromkeys(("repeat-penalty", "typical"), "1"),
-    **dict.fromkeys(("reasoning-budget", "top-n-sigma"), "-1"),
+    **dict.fromkeys(("repeat-penalty", "tfs", "typical"), "1"),
+    **dict.fromkeys(("dsa-top-k", "reasoning-budget", "top-n-sigma"), "-1"),
     "jinja": True,
     "lora-init-without-apply": False,
     "min-p": "0.05",
     "reasoning": "auto",
     "repeat-last-n": "64",
+    "smart-expert-reduction": "-1,0",
     "top-k": "40",
     "top-p": "0.95",
 }

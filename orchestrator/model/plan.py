@@ -13,9 +13,10 @@ from agents.protocol.backends import Backend
 from agents.protocol.builds import BuildRequest, Patch, Source
 from agents.protocol.config import Config, FlagValue, Point
 from agents.protocol.devices import Device
-from agents.protocol.flags import setting_of, settings_of, values_of
+from agents.protocol.flags import setting_of
 from agents.protocol.models import ModelRequest
 from agents.protocol.selectors import allowed, matches
+from agents.protocol.speculation import types_in
 from agents.protocol.tensor_placement import list_of, with_order_written
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
@@ -124,9 +125,7 @@ class Settled:
 
     @property
     def speculates(self) -> bool:
-        settings = settings_of(self.flags)
-        types = {name for text in values_of(settings.get("spec-type")) for name in text.split(",")}
-        return bool(self.draft or types - {"none"} or settings.get("spec-default") is True)
+        return bool(self.draft or types_in(self.flags))
 
     def _lay(self, layer: Layer) -> None:
         if layer.starts_over:
