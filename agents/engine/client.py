@@ -12,7 +12,13 @@ from typing import cast
 import httpx
 from pydantic import JsonValue
 
-from agents.engine.early_api import is_early, read_text_completion, without_ends
+from agents.engine.early_api import (
+    for_token_ids,
+    is_early,
+    read_text_completion,
+    to_its_end,
+    with_own_biases,
+)
 from agents.engine.failures import ServerFailure
 from agents.engine.replies import (
     Chunk,
@@ -129,7 +135,7 @@ class Client:
         chunks = []
         sent = last_event = time.monotonic()
         with closing(self._http.send(request, stream=True)) as reply:
-            for data in _pieces(_accepted(reply)):
+            for data in self._body_of(reply):
                 arrived = time.monotonic()
                 chunks.append(Chunk((arrived - sent) * 1000, data))
                 # Newer builds send keep-alive comments even when they are stuck.
@@ -144,15 +150,15 @@ class Client:
         work_s = tokens * _SLOWEST_TOKEN_S
         if not is_early(self._props):
             return read_transcription(self._post("/completion", whole, work_s))
-        listed = body.get("n_probs")
-        reply = self._post("/v1/completions", whole | {"n_probs": listed or 1}, work_s)
-        return read_text_completion(reply, self._tokens_within, with_probabilities=bool(listed))
+        reply = self._post("/v1/completions", for_token_ids(whole), work_s)
+        listed = bool(body.get("n_probs"))
+        return read_text_completion(reply, self._tokens_within, with_probabilities=listed)
 
     def _to_send(self, body: Mapping[str, JsonValue]) -> Mapping[str, JsonValue]:
         with self._counting:
             self.completions_sent += 1
             props = self._props
-        return without_ends(body, self._end_tokens, props) if is_early(props) else body
+        return with_own_biases(body, self._end_tokens, props) if is_early(props) else body
 
     def _tokens_within(self, text: str) -> list[int]:
         """Some tokenizers put a space before a text's beginning."""
@@ -160,7 +166,11 @@ class Client:
 
     def _post(self, path: str, body: Mapping[str, JsonValue], work_s: float = 0) -> bytes:
         with self._http.stream("POST", path, json=body, timeout=self._silence_s + work_s) as reply:
-            return b"".join(_pieces(_accepted(reply)))
+            return b"".join(self._body_of(reply))
+
+    def _body_of(self, reply: httpx.Response) -> Iterator[bytes]:
+        pieces = _pieces(_accepted(reply))
+        return to_its_end(pieces) if is_early(self._props) else pieces
 
     def _optional(self, path: str) -> bytes:
         with self._http.stream("GET", path) as reply:

@@ -81,7 +81,8 @@ class Conversation:
             tuple(len(self._tokens_of(request)) - point.depth for request in wave[: self._slots])
             for wave in waves
         ]
-        filler = self._tokens_of(first)[: point.depth]
+        tokens = self._tokens_of(first)
+        filler, asked = tokens[: point.depth], tokens[point.depth :]
         prompt = tokenize(self._budget.chat_prompt(WARM_UP_PROMPT, point), begins_prompt=True)
         padding = tokenize(PADDING)
         for each in rehearsals(self._config, point, lengths, on_card=self._on_card):
@@ -89,7 +90,7 @@ class Conversation:
             fields = timed if each.at_depth else {"temperature": 0, "cache_prompt": False}
             yield [
                 {**fields, "n_predict": each.tokens, "prompt": [*start, *own]}
-                for own in (of_length(length, prompt, padding) for length in each.lengths)
+                for own in (of_length(length, prompt, padding, asked) for length in each.lengths)
             ]
 
     def switches_thinking(self) -> bool:

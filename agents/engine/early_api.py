@@ -4,14 +4,16 @@ It gives no token ids, and its `ignore_eos` bans only one of the tokens that end
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
-from agents.engine.replies import Choice, Transcription, transcription_of, unreadable
+from agents.engine.failures import ServerFailure
+from agents.engine.replies import Choice, Transcription, error_message, transcription_of, unreadable
 
 _END_TOKEN = re.compile(r"EOG token += (\d{1,9}) ")
+_LAST_EVENT = re.compile(rb'\A[^\n]*("stop": ?true|"finish_reason": ?")')
 
 
 class _Piece(Choice):
@@ -26,15 +28,17 @@ class _Pieces(BaseModel):
 class _Text(BaseModel):
     text: str
     logprobs: _Pieces | None = None
+    finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
-    completion_tokens: int
+class _Timings(BaseModel):
+    predicted_n: int
 
 
-class _Reply(BaseModel):
-    choices: tuple[_Text]
-    usage: _Usage
+class _Event(BaseModel):
+    choices: Annotated[list[_Text], Field(max_length=1)] = []
+    timings: _Timings | None = None
+    error: JsonValue = None
 
 
 def is_early(props: JsonValue) -> bool:
@@ -50,12 +54,14 @@ def end_tokens_in(log: str) -> list[int]:
     return [int(token) for token in _END_TOKEN.findall(log.partition("KV buffer size")[0])]
 
 
-def without_ends(
+def with_own_biases(
     body: Mapping[str, JsonValue], end_tokens: Sequence[int], props: JsonValue
 ) -> Mapping[str, JsonValue]:
-    """Make `ignore_eos` ban them all, as it does in later builds."""
-    if not body.get("ignore_eos") or len(end_tokens) < 2:
-        return body
+    """Make `ignore_eos` ban every end token, and for this request alone.
+
+    A slot keeps its biases, the ban included, until a request names others.
+    """
+    end_tokens = end_tokens if body.get("ignore_eos") else ()
     own = body.get("logit_bias")
     if isinstance(own, dict):
         return {**body, "logit_bias": own | {str(token): False for token in end_tokens}}
@@ -74,18 +80,47 @@ def _biases_of_flags(props: JsonValue) -> list[JsonValue]:
     return []
 
 
+def to_its_end(stream: Iterator[bytes]) -> Iterator[bytes]:
+    """A stream stays open for ever if its first event is its last, as after half a character."""
+    first = b""
+    for data in stream:
+        yield data
+        if b"\n\n" in (first := first + data):
+            break
+    if not _LAST_EVENT.search(first):
+        yield from stream
+
+
+def for_token_ids(body: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+    """For /v1/completions, which has them, though only among its probabilities.
+
+    Unstreamed, it fails whenever a candidate is a part of a character.
+    """
+    return {**body, "n_probs": body.get("n_probs") or 1, "stream": True, "timings_per_token": True}
+
+
 def read_text_completion(
     body: bytes, tokens_of: Callable[[str], list[int]], *, with_probabilities: bool
 ) -> Transcription:
-    """Read a reply of /v1/completions, which has token ids only among its probabilities."""
+    lines = (line.removeprefix(b"data: ") for line in body.split(b"\n"))
     try:
-        reply = _Reply.model_validate_json(body)
+        events = [_Event.model_validate_json(line) for line in lines if line.startswith(b"{")]
     except ValidationError as error:
         raise unreadable("The server's reply", error) from None
-    [choice] = reply.choices
-    pieces = choice.logprobs.content if choice.logprobs else []
-    token_ids = _token_ids(pieces, reply.usage.completion_tokens, tokens_of)
-    return transcription_of(choice.text, token_ids, pieces if with_probabilities else ())
+    text, pieces, count = [], [], 0
+    for event in events:
+        if event.error:
+            message = error_message(event.error)
+            raise ServerFailure("bad_reply", f"The server answered with an error: {message}")
+        for choice in event.choices:
+            text.append(choice.text)
+            if choice.logprobs:
+                pieces += choice.logprobs.content
+                count = event.timings.predicted_n if event.timings else len(pieces)
+    if not any(choice.finish_reason for event in events[-1:] for choice in event.choices):
+        raise ServerFailure("bad_reply", "The server's reply ended before its last event.")
+    token_ids = _token_ids(pieces, count, tokens_of)
+    return transcription_of("".join(text), token_ids, pieces if with_probabilities else ())
 
 
 def _token_ids(

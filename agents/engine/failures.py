@@ -100,7 +100,9 @@ def explain_exit(log: str, exit_code: int) -> ServerFailure:
 def find_sign(log: str) -> ServerFailure | None:
     """The first specific line decides, or else the most telling symptom."""
     if (usage := USAGE.search(log)) and (said := log[: usage.start()].strip()):
-        return ServerFailure("bad_flag", f"{_REFUSED}: {_quoted(said.splitlines()[-1])}")
+        # Of a word that is no number, C++ says only which function choked on it.
+        last = re.sub(r"^sto[ifdlu]+$", "a flag lacks its number", said.splitlines()[-1])
+        return ServerFailure("bad_flag", f"{_REFUSED}: {_quoted(last)}")
     # By itself this is harmless: a config on the CPU is meant to find no card.
     if (why := _NO_RUNTIME.search(log)) and re.search(_NO_SUCH_DEVICE, log):
         advice = "The build can't reach its card (`paddock doctor` checks the driver)"

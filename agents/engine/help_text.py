@@ -39,7 +39,8 @@ def options_in(text: str) -> dict[str, Option]:
     # The sections of other programs come later, and list some flags again.
     for option in _handwritten(text):
         options.setdefault(bare(option.flag), option)
-    return options
+    # Built for the CPU, it lists none, yet takes and ignores this as any build does.
+    return {"gpu-layers": Option("--gpu-layers", "N", "")} | options
 
 
 def _generated(text: str) -> Iterator[Option]:

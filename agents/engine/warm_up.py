@@ -6,7 +6,7 @@ its buffers with the longest prompt so far.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import cycle, islice, takewhile
 
 from agents.engine.command import batch_sizes
 from agents.protocol.config import Config, Point
@@ -49,6 +49,15 @@ def rehearsals(
     return [*(Rehearsal(lengths, 1) for lengths in dict.fromkeys(others)), whole]
 
 
-def of_length(length: int, prompt: Sequence[int], padding: Sequence[int]) -> list[int]:
-    """It ends as `prompt` does, so that the reply is ordinary text."""
-    return [*islice(cycle(padding), max(0, length - len(prompt))), *prompt[-length:]]
+def of_length(
+    length: int, prompt: Sequence[int], padding: Sequence[int], timed: Sequence[int]
+) -> list[int]:
+    """It ends as `prompt` does, so that the reply is ordinary text.
+
+    What `prompt` shares with the start of a `timed` one stays in front. Some drafters would find
+    it further on, move it in their cache, and draft badly from then on.
+    """
+    pairs = zip(prompt[: min(length, len(prompt)) - 1], timed, strict=False)
+    opening = [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+    rest, room = prompt[len(opening) :], length - len(opening)
+    return [*opening, *islice(cycle(padding), max(0, room - len(rest))), *rest[-room:]]

@@ -104,7 +104,7 @@ def check_offload(
 def _other_card(log: str, pin: Pin, devices: Sequence[Device]) -> str | None:
     addresses = {device.pci_address for device in devices}
     for name, description, identity in _USING.findall(log):
-        if name.startswith(ALL_CARDS):
+        if name.startswith((ALL_CARDS, "CPU")):
             continue
         if name not in pin.names:
             return f"it used {name} ({description})" if description else f"it used {name}"

@@ -33,6 +33,7 @@ general:
   -ser,  --smart-expert-reduction use fewer experts (default: -1,0)
   -mla,  --mla-use                the kind of latent attention (default: 3)
   -rtr,  --run-time-repack        repack while loading
+  -ot,   --override-tensor NAME   where tensors go
   -draft, --draft-params          more flags for the drafter
   -rea,  --reasoning              [on|off|auto]Whether to think
          --jinja                  run the model's template
@@ -90,8 +91,14 @@ class Handler(plain.Handler):
     def post(self, body):
         if body.get("ignore_eos") and [END_OF_TURN, False] not in body.get("logit_bias", ()):
             body["n_predict"] = min(body["n_predict"], 3)
+        if self.path == "/completion" and plain.FAULT == "splits_characters":
+            self.begin(200)
+            self.event(plain.final_event(body, self.tps, 1, "limit", 0))
+            # It never closes a stream whose first event is its last.
+            return self.rfile.read()
         if self.path == "/v1/completions":
-            return self.answer(text_completion(body))
+            self.begin(200)
+            return [plain.Handler.event(self, each) for each in text_completion(body)]
         if self.path == "/completion" and not body.get("stream"):
             return self.answer({"content": plain.whole_reply(body)["content"]})
         return super().post(body)
@@ -111,17 +118,17 @@ class Handler(plain.Handler):
 
 
 def text_completion(body):
-    reply = plain.whole_reply(body)
-    listed = [each | {"bytes": [each["id"]]} for each in reply.get("completion_probabilities", ())]
-    choice = {"text": reply["content"], "logprobs": {"content": listed} if listed else None}
-    return {"choices": [choice], "usage": {"completion_tokens": len(reply["tokens"])}}
+    for number, each in enumerate(plain.whole_reply(body)["completion_probabilities"], start=1):
+        listed = {"content": [each | {"bytes": [each["id"]]}]}
+        choice = {"text": text_of([each["id"]]), "logprobs": listed}
+        yield {"choices": [choice], "timings": {"predicted_n": number}}
+    yield {"choices": [{"text": "", "finish_reason": "length"}]}
 
 
 def complaint():
-    words = sys.argv[1:]
-    if "--run-time-repack" in words and not option("--run-time-repack").startswith("-"):
-        return f"error: unknown argument: {option('--run-time-repack')}"
-    return None if option("--mla-use", "0").isdecimal() else "stoi"
+    if not option("-rtr", "-").startswith("-"):
+        return f"error: unknown argument: {option('-rtr')}"
+    return None if option("-mla", "0").isdecimal() else "stoi"
 
 
 def bench(tps):
@@ -152,10 +159,11 @@ def main():
         return 0
     for token in (END_OF_TEXT, END_OF_TURN):
         log(f"print_info: EOG token = {token} '<end>'")
-    if (device := option("--device", "none")) != "none":
-        log(f"{device}: using device {device} - 1000 MiB free")
-        log("llm_load_tensors: offloaded 3/3 layers to GPU")
+    device = option("--device", "none")
     place = "CPU" if device == "none" or plain.FAULT == "runs_on_cpu" else device
+    log(f"{place}: using device {place} - 1000 MiB free")
+    if device != "none":
+        log("llm_load_tensors: offloaded 3/3 layers to GPU")
     log(f"llm_load_tensors: {place:>10} buffer size =     0.50 MiB")
     Handler.tps = plain.Handler.tps = plain.steer("TPS", 1000)
     if is_bench:
