@@ -1,6 +1,6 @@
 """Why a config can't run, as far as headers tell. No program is started, so `plan` asks too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agents.models.compatibility import (
@@ -13,6 +13,7 @@ from agents.models.compatibility import (
 from agents.models.header import Header
 from agents.models.libllama import build_knows_architecture
 from agents.protocol.config import Config
+from agents.protocol.devices import Device
 from agents.protocol.flags import settings_of
 from agents.protocol.speculation import speculation_types
 
@@ -44,6 +45,14 @@ def header_problems(
         yield problem
     elif needy := [name for name in types if needs_a_drafter(name)]:
         yield f"spec-type {needy[0]} needs a drafter. Name one with `draft:`."
+
+
+def too_few_cards(config: Config, cards: Sequence[Device]) -> str | None:
+    """The cards are one host's, of one model."""
+    if config.cards <= len(cards):
+        return None
+    has = f"{cards[0].host} has {len(cards)} {cards[0].model}"
+    return f"It asks for {config.cards} cards, and {has}. Lower cards."
 
 
 def _leaves_drafter_idle(config: Config, drafter: Header | None) -> bool:

@@ -14,6 +14,7 @@ from agents.engine.changed_settings import capped_settings, clamped_settings
 from agents.engine.dialect import Dialect
 from agents.engine.environment import server_environment, unread_variables
 from agents.engine.fitter import Fitter
+from agents.engine.header_checks import too_few_cards
 from agents.engine.server import ask_binary
 from agents.engine.thought_budget import unsent_message
 from agents.models.fetch import ensure_model
@@ -48,12 +49,8 @@ class Ready:
 
 def find_parts(config: Config, hardware: Hardware, progress: Progress) -> Prepared:
     """Build and fetch what is missing. Raises PaddockError with why the config can't run."""
-    if config.cards > len(hardware.readers):
-        raise PaddockError(
-            f"It asks for {config.cards} cards, and {hardware.host.name} has "
-            f"{len(hardware.readers)} "
-            f"{hardware.devices[0].model}. Lower cards."
-        )
+    if why := too_few_cards(config, hardware.devices):
+        raise PaddockError(why)
     # Models first: a wrong name should not wait behind a compile.
     model = ensure_model(config.model, progress, search=hardware.host.model_folders)
     draft = config.draft and ensure_model(

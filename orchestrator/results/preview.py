@@ -159,7 +159,7 @@ def _entrants(
     entrants = []
     for config in loaded.plan.configs_on(device) if device else loaded.plan.configs:
         met = [*meetings(loaded, config, device, holdings)] if device else []
-        foreseen = foresight.of(config, device, is_holder=any(m.is_the_holder for m in met))
+        foreseen = foresight.of(config, group, is_holder=any(m.is_the_holder for m in met))
         entrants.append(_Entrant(config, device, foreseen, met))
     return entrants
 

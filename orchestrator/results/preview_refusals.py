@@ -8,7 +8,7 @@ from pathlib import Path
 from agents.builds.pinning import folder_with_server
 from agents.engine.changed_settings import clamped_settings
 from agents.engine.context_fit import no_room_at_all, points_without_room
-from agents.engine.header_checks import header_problems
+from agents.engine.header_checks import header_problems, too_few_cards
 from agents.models.fetch import cached_path
 from agents.models.header import Header, read_header
 from agents.protocol.config import Config
@@ -34,11 +34,15 @@ class Foresight:
         self._model_folders = model_folders
         self._header = cache(self._read_header)
 
-    def of(self, planned: PlannedConfig, device: Device | None, *, is_holder: bool) -> Foreseen:
+    def of(self, planned: PlannedConfig, cards: Sequence[Device], *, is_holder: bool) -> Foreseen:
         """Raises InputError for what `run` would not even submit."""
+        device = cards[0] if cards else None
         plan, settled = self._loaded.plan, planned.settle(device)
         config = without_build(plan, planned, device)
         bin_folder = self._bin_folder(settled.build, device) if device else None
+        # A spec for cards is often planned on a machine that has none.
+        if device and device.backend != "cpu" and (why := too_few_cards(config, cards)):
+            return Foreseen(why)
         try:
             model, drafter = self._header(settled.model), self._header(settled.draft)
         except InputError as error:
@@ -59,9 +63,9 @@ class Foresight:
         return read_header(path) if path else None
 
     def _bin_folder(self, name: str | None, device: Device) -> Path | None:
-        """One that is absent may be another host's."""
+        """One that is absent may be another host's. A lone program has no folder until it runs."""
         build, document = written_build(self._loaded, name, device), self._loaded.document
-        if not (build and build.bin and document.resolve(build.bin).exists()):
+        if not (build and build.bin and document.resolve(build.bin).is_dir()):
             return None
         try:
             return folder_with_server(document.resolve(build.bin))

@@ -7,7 +7,11 @@ from typer.testing import CliRunner
 
 from agents.system.errors import InputError
 from orchestrator.cli.main import app
+from orchestrator.results.past_runs import PastRuns
+from orchestrator.results.preview import preview
 from orchestrator.scheduler.observer import Observer
+from orchestrator.spec.load import load_spec
+from tests.support.synthetic_cards import SyntheticCard
 from tests.support.tiny_models import write_tiny_model
 
 DEPTHS = """
@@ -81,6 +85,13 @@ def test_plan_names_a_model_that_is_cut_off(lab, command):
     drafter.write_bytes(drafter.read_bytes()[:-64])
     [said] = plan_of(command, lab, WRONG_DRAFTER)["refusals"]
     assert "drafter.gguf is cut off" in said
+
+
+def test_plan_refuses_more_cards_than_the_host_has(lab):
+    lab.readers = [SyntheticCard("gfx906")]
+    loaded = load_spec(lab.spec("configs: {one: {}, two: {cards: 2}}"))
+    [said] = preview(loaded, [[lab.readers[0].device]], PastRuns(None)).refusals
+    assert said.startswith("two will be refused. It asks for 2 cards")
 
 
 def test_plan_refuses_a_bin_folder_without_a_server(lab, command):
