@@ -62,7 +62,6 @@ class Conversation:
         # Builds from before --spec-type don't speculate for a request that refuses the cache.
         self._needs_cache = speculates(config) and not dialect.has("spec-type")
         self._drafters_filler: JsonValue = None
-        self._requests_sent = 0
         self._request_index: dict[float, int] = {}
 
     def warm_up(self, waves: Sequence[Wave]) -> None:
@@ -86,7 +85,8 @@ class Conversation:
             tuple(len(self._tokens_of(request)) - point.depth for request in wave[: self._slots])
             for wave in waves
         ]
-        filler = self._tokens_of(first)[: point.depth]
+        tokens = self._tokens_of(first)
+        filler, asked = tokens[: point.depth], tokens[point.depth :]
         prompt = tokenize(self._budget.chat_prompt(WARM_UP_PROMPT, point), begins_prompt=True)
         padding = tokenize(PADDING)
         for each in rehearsals(self._config, point, lengths, on_card=self._on_card):
@@ -94,7 +94,7 @@ class Conversation:
             fields = timed if each.at_depth else {"temperature": 0, "cache_prompt": False}
             yield [
                 {**fields, "n_predict": each.tokens, "prompt": [*start, *own]}
-                for own in (of_length(length, prompt, padding) for length in each.lengths)
+                for own in (of_length(length, prompt, padding, asked) for length in each.lengths)
             ]
 
     def switches_thinking(self) -> bool:
@@ -118,13 +118,13 @@ class Conversation:
             for request, body, stream in zip(wave, bodies, streams, strict=True)
         ]
         if not together:
-            self._request_index[samples[0].started_s] = self._requests_sent - 1
+            self._request_index[samples[0].started_s] = self._client.completions_sent - 1
         return samples
 
     def with_logged_steps(self, samples: Sequence[Sample], final_log: str) -> list[Sample]:
         """Fill in this server's verification steps, for a build that gives them only in its log."""
         logged = verify_steps_logged(final_log)
-        if len(logged) != self._requests_sent and LOG_GAP not in final_log:
+        if len(logged) != self._client.completions_sent and LOG_GAP not in final_log:
             return list(samples)
         steps = {at_s: logged[i] for at_s, i in self._request_index.items() if i < len(logged)}
         return [
@@ -167,7 +167,6 @@ class Conversation:
         # is being checked.
         body["n_probs"] = 0 if speculates(self._config) else _CANDIDATES
         body["post_sampling_probs"] = False
-        self._requests_sent += 1
         reply = self._client.transcribe(body, request.point.tokens)
         return Transcript(
             point=request.point.name,
@@ -182,9 +181,8 @@ class Conversation:
     def answer(self, request: Request) -> Answer:
         """Not yet scored: that waits until the server is gone."""
         [body] = self._made_ready([request])
-        self._requests_sent += 1
         reply = self._client.complete(_SHOW_MARKS | body)
-        text = reply.text
+        text, written = reply.text, self._tokens_written(reply)
         if not reply.finished:
             # Unmarked, a thought that was cut off would be scored by its last number.
             prompt = self._budget.chat_prompt(request.prompt.text, request.point)
@@ -197,8 +195,8 @@ class Conversation:
             correct=None,
             output_tokens=reply.timings.predicted_n,
             finished=reply.finished,
-            copied_share=self._copied_share(body, reply),
-            looped=not reply.finished and ends_in_a_loop(reply.token_ids),
+            copied_share=self._copied_share(body, written),
+            looped=not reply.finished and ends_in_a_loop(written),
             text=text,
         )
 
@@ -252,6 +250,7 @@ class Conversation:
         self, request: Request, body: Body, stream: Stream, steps: int | None, wave: int | None
     ) -> Sample:
         reply = read_completion(stream.chunks)
+        written = self._tokens_written(reply)
         sample = Sample(
             prompt_class=request.prompt.kind,
             prompt_sha256=request.prompt_sha256,
@@ -272,24 +271,27 @@ class Conversation:
             ttft_ms=reply.ttft_ms,
             last_token_ms=reply.last_token_ms,
             wall_ms=reply.wall_ms,
-            copied_share=self._copied_share(body, reply),
-            looped=not reply.finished and ends_in_a_loop(reply.token_ids),
+            copied_share=self._copied_share(body, written),
+            looped=not reply.finished and ends_in_a_loop(written),
             text=reply.text,
             token_ids=reply.token_ids,
             timings=reply.raw_timings,
         )
         return _with_steps(sample, steps)
 
-    def _copied_share(self, body: Body, reply: Completion) -> float | None:
+    def _tokens_written(self, reply: Completion) -> Sequence[int]:
+        """Without ids, its text is tokenized: near enough to see repeats, but not to be stored."""
+        return reply.token_ids or self._client.tokenize(reply.text)
+
+    def _copied_share(self, body: Body, written: Sequence[int]) -> float | None:
         prompt = body["prompt"]
         tokens = self._client.tokenize(prompt) if isinstance(prompt, str) else prompt
-        return copied_share(cast(list[int], tokens), reply.token_ids)
+        return copied_share(cast(list[int], tokens), written)
 
     def _verify_steps_total(self) -> int | None:
         return self._client.verify_steps_total() if speculates(self._config) else None
 
     def _send_together(self, bodies: Sequence[Body]) -> list[Stream]:
-        self._requests_sent += len(bodies)
         if len(bodies) == 1:
             return [self._client.stream(bodies[0])]
         start = Barrier(len(bodies), timeout=_GATHER_S)
@@ -297,7 +299,6 @@ class Conversation:
             return list(pool.map(lambda body: self._client.stream(body, start), bodies))
 
     def _complete(self, prompt: JsonValue, fields: Mapping[str, JsonValue]) -> Completion:
-        self._requests_sent += 1
         return self._client.complete(
             {"cache_prompt": self._needs_cache, **fields, "prompt": prompt}
         )

@@ -15,6 +15,9 @@ class ServerFailure(PaddockError):
         self.killed = killed
 
 
+ONE_SLOT_ONLY = "limited to a single server slot"
+USAGE = re.compile(r"^usage: .* \[options\]$", re.M)
+_REFUSED = "The build refused the command line"
 _CRASHED = "The server crashed"
 _NO_SUCH_DEVICE = r"invalid device: "
 _OUT_OF_MEMORY = (
@@ -31,14 +34,15 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     ),
     (
         "bad_flag",
-        r"error: invalid (argument|parameter for argument)|error while handling argument",
-        "The build refused the command line",
+        r"error: (invalid|unknown) (argument|parameter for argument)|error while handling argument",
+        _REFUSED,
     ),
     (
         "bad_flag",
         r"requires (flash_attn|Flash Attention)",
         "Its flags can't hold together (turn flash-attn on, or take the other away)",
     ),
+    ("bad_flag", ONE_SLOT_ONLY, "This build speculates only with one slot (remove concurrency)"),
     (
         "out_of_memory",
         _OUT_OF_MEMORY,
@@ -58,7 +62,7 @@ _SIGNS: tuple[tuple[Cause, str, str], ...] = (
     ),
     ("load_failed", r"illegal split file idx", "Name the first shard of a split model"),
     ("load_failed", r"error while loading shared libraries", "The binary can't start"),
-    ("load_failed", r"couldn't bind HTTP server socket", "The server could not listen"),
+    ("load_failed", r"couldn't bind (HTTP|to) server socket", "The server could not listen"),
 )
 # These only say that something failed. The most telling comes first, wherever it stands in the log:
 # an abort writes straight to stderr, and so overtakes the logger that has its reason.
@@ -95,6 +99,10 @@ def explain_exit(log: str, exit_code: int) -> ServerFailure:
 
 def find_sign(log: str) -> ServerFailure | None:
     """The first specific line decides, or else the most telling symptom."""
+    if (usage := USAGE.search(log)) and (said := log[: usage.start()].strip()):
+        # Of a word that is no number, C++ says only which function choked on it.
+        last = re.sub(r"^sto[ifdlu]+$", "a flag lacks its number", said.splitlines()[-1])
+        return ServerFailure("bad_flag", f"{_REFUSED}: {_quoted(last)}")
     # By itself this is harmless: a config on the CPU is meant to find no card.
     if (why := _NO_RUNTIME.search(log)) and re.search(_NO_SUCH_DEVICE, log):
         advice = "The build can't reach its card (`paddock doctor` checks the driver)"
