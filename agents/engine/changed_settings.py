@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from agents.engine.command import batch_sizes, slots_for, whole_number
 from agents.models.compatibility import longest_draft
 from agents.models.header import Header
 from agents.protocol.config import Config
 from agents.protocol.flags import settings_of
+from agents.protocol.sizes import batch_sizes, slots_for, whole_number
 from agents.protocol.speculation import speculation_types
 
 

@@ -8,14 +8,13 @@ from agents.models.compatibility import drafter_kind, spec_type_to_pin
 from agents.models.header import header_of
 from agents.protocol.config import Config, FlagValue, Point, Prepared
 from agents.protocol.flags import settings_of
+from agents.protocol.sizes import slots_for, whole_number
 from agents.protocol.speculation import speculation_types
 from agents.protocol.tensor_placement import spelled_out
 
 _SMALLEST_CONTEXT_TOKENS = 2048
 # Room for a chat template and a built-in prompt, generously.
 _TEMPLATE_TOKENS = 1024
-# llama.cpp's defaults.
-_BATCH_TOKENS, _UBATCH_TOKENS = 2048, 512
 
 
 def server_arguments(
@@ -62,28 +61,11 @@ def context_tokens_for(config: Config, points: Sequence[Point], concurrency: int
     return per_slot * slots_for(config, concurrency)
 
 
-def slots_for(config: Config, concurrency: int) -> int:
-    return whole_number(config, "parallel") or concurrency
-
-
-def batch_sizes(config: Config) -> tuple[int, int]:
-    """`batch-size` and `ubatch-size` as asked for. A ubatch of 0 stands for the batch."""
-    batch = whole_number(config, "batch-size") or _BATCH_TOKENS
-    ubatch = whole_number(config, "ubatch-size")
-    return batch, _UBATCH_TOKENS if ubatch is None else ubatch or batch
-
-
 def _most_tokens(point: Point) -> int:
     texts = point.prompts or [problem.prompt for problem in point.problems]
     # A token is at least one byte of the prompt.
     prompt = point.prompt_tokens or max((len(text.encode()) for text in texts), default=0)
     return point.depth + prompt + max(point.tokens, point.score_tokens or 0)
-
-
-def whole_number(config: Config, setting: str) -> int | None:
-    """A setting's value, or None if it is absent, negative or a word such as "auto"."""
-    value = settings_of(config.flags).get(setting)
-    return int(value) if isinstance(value, str) and value.isdecimal() else None
 
 
 def _pins(

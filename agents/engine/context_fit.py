@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from agents.engine.changed_settings import stretches_context
-from agents.engine.command import slots_for, whole_number
 from agents.models.header import Header
 from agents.protocol.config import Config, Point
 from agents.protocol.flags import settings_of
+from agents.protocol.sizes import slots_for, whole_number
 
 _TOO_FEW = "too few for the depth, the prompt and the reply together"
 

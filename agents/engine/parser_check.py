@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from agents.engine.command import slots_for
 from agents.engine.dialect import FlagError
 from agents.engine.failures import ONE_SLOT_ONLY
 from agents.engine.server import ask_binary
 from agents.models.libllama import build_holds_text
 from agents.protocol.builds import Build
 from agents.protocol.config import Config, Point
+from agents.protocol.sizes import slots_for
 from agents.protocol.speculation import speculates
 from agents.system.errors import PaddockError
 from agents.system.progress import Progress

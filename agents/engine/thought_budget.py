@@ -11,12 +11,12 @@ from functools import cached_property
 from pydantic import JsonValue
 
 from agents.engine.client import Client
-from agents.engine.command import whole_number
 from agents.engine.dialect import Dialect
 from agents.engine.failures import ServerFailure
 from agents.engine.replies import Completion
 from agents.protocol.config import Config, Point
 from agents.protocol.flags import settings_of
+from agents.protocol.sizes import whole_number
 from agents.workloads.scoring.thinking import MARKS, Marks, opened_by
 
 Body = dict[str, JsonValue]

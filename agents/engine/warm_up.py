@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice, takewhile
 
-from agents.engine.command import batch_sizes
 from agents.protocol.config import Config, Point
+from agents.protocol.sizes import batch_sizes
 from agents.protocol.speculation import remembers_requests, speculates
 
 # Enough for a drafter to run a few times.

@@ -13,7 +13,7 @@ from typing import Literal
 from agents.builds.containers import server_command
 from agents.engine.bench import follow, read_row
 from agents.engine.bench_flags import bench_arguments, drops_flash_attention
-from agents.engine.command import server_arguments, slots_for, whole_number
+from agents.engine.command import server_arguments
 from agents.engine.conversation import Conversation
 from agents.engine.environment import server_environment
 from agents.engine.failures import ServerFailure, check_no_config_file, explain_no_speculation
@@ -30,6 +30,7 @@ from agents.protocol.attempt import Attempt, Cause, Measurement, Sample, Setting
 from agents.protocol.config import Point
 from agents.protocol.devices import Telemetry
 from agents.protocol.orders import Trial
+from agents.protocol.sizes import slots_for, whole_number
 from agents.protocol.speculation import speculates
 from agents.system.errors import Interrupted, PaddockError
 from agents.system.progress import Activity, Progress

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from agents.devices.reader import DeviceReader, read_in_time
-from agents.engine.command import batch_sizes, server_flags, whole_number
+from agents.engine.command import server_flags
 from agents.engine.fitter import HOST, Share
 from agents.guards.admission import admit
 from agents.guards.exclusivity import who_holds
@@ -19,6 +19,7 @@ from agents.protocol.config import Config, FlagValue, Prepared
 from agents.protocol.flags import settings_of
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.orders import Trial
+from agents.protocol.sizes import batch_sizes, whole_number
 from agents.protocol.speculation import speculation_types
 from agents.protocol.tensor_placement import overrides_of, spelled_out
 from agents.system.errors import PaddockError

@@ -8,9 +8,10 @@ the pools, graphs and heat of its earlier requests.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from agents.engine.command import context_tokens_for, slots_for
+from agents.engine.command import context_tokens_for
 from agents.protocol.config import Config, Point
 from agents.protocol.orders import Trial
+from agents.protocol.sizes import slots_for
 from agents.protocol.speculation import remembers_requests
 from agents.workloads.checked import served_point
 from agents.workloads.requests import Wave, waves_for

@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from agents.engine.client import Client
-from agents.engine.command import slots_for, whole_number
 from agents.protocol.config import Point, Prepared
 from agents.protocol.orders import Trial
+from agents.protocol.sizes import slots_for, whole_number
 from agents.system.frozen import content_hash
 from agents.trial.server_starts import ServerStart
 from agents.workloads.canary import TASKS

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agents.engine.command import context_tokens_for, slots_for
+from agents.engine.command import context_tokens_for
 from agents.engine.dialect import Dialect
 from agents.engine.server import ask_binary
 from agents.models.memory import estimate_memory
 from agents.protocol.config import Setup
 from agents.protocol.devices import Device
+from agents.protocol.sizes import slots_for
 from agents.system.errors import PaddockError
 from agents.system.progress import Progress
 from agents.trial.memory_check import serving_shape

@@ -10,8 +10,9 @@ from itertools import islice, product
 from agents.protocol.config import Config
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import grid
-from orchestrator.decide.strategies.sampling import Probe, next_choices, short_list
+from orchestrator.decide.strategies.sampling import next_choices, short_list
 from orchestrator.decide.strategies.search_space import SearchSpace
+from orchestrator.decide.strategies.space import Probe
 from orchestrator.model.metrics import METRICS
 from orchestrator.model.plan import ConfigOrigin, Proposal, suffix_of
 

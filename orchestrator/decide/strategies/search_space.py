@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 
-from agents.engine.command import batch_sizes, slots_for, whole_number
 from agents.protocol.config import Config, FlagValue, Setup
 from agents.protocol.devices import Device
 from agents.protocol.flags import setting_of, settings_of
 from agents.protocol.selectors import allowed
+from agents.protocol.sizes import batch_sizes, slots_for, whole_number
 from agents.protocol.speculation import speculates, without_speculation
 from orchestrator.decide.strategies.knobs import KNOBS, Case, Row, Value
-from orchestrator.decide.strategies.sampling import Axis, Choice, Space
+from orchestrator.decide.strategies.sampling import Choice
+from orchestrator.decide.strategies.space import Axis, Space
 from orchestrator.model.lanes import changes_the_output
 from orchestrator.model.plan import Knob, Layer, Plan, PlannedConfig, Settled
 

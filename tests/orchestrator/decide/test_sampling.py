@@ -8,14 +8,8 @@ import pytest
 
 from benchmarks import search as benchmark
 from benchmarks.landscapes import LANDSCAPES
-from orchestrator.decide.strategies.sampling import (
-    Axis,
-    Probe,
-    Space,
-    effects,
-    next_choices,
-    short_list,
-)
+from orchestrator.decide.strategies.sampling import effects, next_choices, short_list
+from orchestrator.decide.strategies.space import Axis, Probe, Space
 
 UBATCH = Axis("ubatch", 6, ordered=True, major=True, hungrier=1)
 THREADS = Axis("threads", 4, ordered=True, major=True)
