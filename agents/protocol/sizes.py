@@ -1,0 +1,24 @@
+"""The numbers that a config's flags give, or leave to llama.cpp."""
+
+from agents.protocol.config import Config
+from agents.protocol.flags import settings_of
+
+# llama.cpp's defaults.
+_BATCH_TOKENS, _UBATCH_TOKENS = 2048, 512
+
+
+def whole_number(config: Config, setting: str) -> int | None:
+    """A setting's value, or None if it is absent, negative or a word such as "auto"."""
+    value = settings_of(config.flags).get(setting)
+    return int(value) if isinstance(value, str) and value.isdecimal() else None
+
+
+def slots_for(config: Config, concurrency: int) -> int:
+    return whole_number(config, "parallel") or concurrency
+
+
+def batch_sizes(config: Config) -> tuple[int, int]:
+    """`batch-size` and `ubatch-size` as asked for. A ubatch of 0 stands for the batch."""
+    batch = whole_number(config, "batch-size") or _BATCH_TOKENS
+    ubatch = whole_number(config, "ubatch-size")
+    return batch, _UBATCH_TOKENS if ubatch is None else ubatch or batch
