@@ -169,6 +169,8 @@ class Setting(Frozen):
     """Of every process, by `Sample.server_start`. `command` is the usual server's, if one ran."""
     notes: tuple[str, ...] = ()
     """Settings that llama.cpp changes, and variables that it never reads."""
+    load_s: float | None = None
+    """The longest that one of its servers took to become ready."""
 
 
 class Attempt(Frozen):

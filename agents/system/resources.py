@@ -35,12 +35,18 @@ class Ram:
         self._meminfo = str(root / "proc/meminfo")
         self._zfs = str(root / "proc/spl/kstat/zfs/arcstats")
         total = size_bytes(read_pairs(self._meminfo, ":").get("MemTotal"))
+        self.total_bytes = total or 0
         self._limited = [
             (folder, files)
             for folder in own_groups(root, "memory")
             for files in (_V2, _V1)
             if (limit := read_int(folder / files[0])) and (total is None or limit < total)
         ]
+
+    def allowed_bytes(self) -> int:
+        """All of it, or as much as this process's control groups may use."""
+        limits = (read_int(folder / files[0]) for folder, files in self._limited)
+        return min(filter(None, limits), default=self.total_bytes)
 
     def available_bytes(self) -> int | None:
         _, _, rest = (read_text(self._meminfo, 256) or "").partition("MemAvailable:")

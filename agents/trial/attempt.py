@@ -224,7 +224,9 @@ class _Run:
         )
         # A server that times nothing must not pass for the one that gave the figures.
         is_usual = bool(start.waves) and start.slots == slots_for(config, 1)
+        launched = time.monotonic()
         with self._running(argv, is_usual), self._server.connected() as client:
+            self._note(load_s=max(time.monotonic() - launched, self._setting.load_s or 0))
             self._check_load()
             self._room.check(start, client)
             if self._setting.command == tuple(argv):

@@ -34,6 +34,12 @@ File = Annotated[
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 Host = Annotated[str, typer.Option(help="The address that the server listens on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="Its port.")]
+Exact = Annotated[
+    bool, typer.Option("--exact", help="Keep what only measuring needs, as in the trial.")
+]
+Name = Annotated[
+    str | None, typer.Option(help="The name that clients ask for. By default the model's.")
+]
 Public = Annotated[bool, typer.Option("--public", help="Leave out home folders and user names.")]
 
 
@@ -78,6 +84,7 @@ def command(
     record: Record,
     host: Host = "127.0.0.1",
     port: Port = 8080,
+    exact: Exact = False,
     public: Public = False,
     file: File = None,
     force: Force = False,
@@ -87,8 +94,9 @@ def command(
     from orchestrator.exchange.writers.command_line import command_line
 
     facts = _facts(record, public)
-    text = command_line(serving_of(facts, host, str(port))) + "\n"
-    deliver(Output(text, _notes(facts, serving_notes(facts))), file, force=force)
+    serving = serving_of(facts, "--host", host, "--port", str(port), exact=exact)
+    text = command_line(serving) + "\n"
+    deliver(Output(text, _notes(facts, serving_notes(facts, serving))), file, force=force)
 
 
 @export.command()
@@ -96,6 +104,7 @@ def systemd(
     record: Record,
     host: Host = "127.0.0.1",
     port: Port = 8080,
+    exact: Exact = False,
     file: File = None,
     force: Force = False,
 ) -> None:
@@ -104,27 +113,44 @@ def systemd(
     from orchestrator.exchange.writers.systemd import systemd_unit
 
     facts = _facts(record)
-    text = systemd_unit(serving_of(facts, host, str(port)), facts.in_words)
-    deliver(Output(text, _notes(facts, serving_notes(facts))), file, force=force)
+    serving = serving_of(facts, "--host", host, "--port", str(port), exact=exact)
+    text = systemd_unit(serving, facts.in_words)
+    deliver(Output(text, _notes(facts, serving_notes(facts, serving))), file, force=force)
 
 
 @export.command("llama-swap")
 def llama_swap(
-    record: Record,
-    name: Annotated[
-        str | None, typer.Option(help="The name that clients ask for. By default the model's.")
-    ] = None,
-    file: File = None,
-    force: Force = False,
+    record: Record, name: Name = None, exact: Exact = False, file: File = None, force: Force = False
 ) -> None:
     """A llama-swap entry that serves a record."""
     from orchestrator.exchange.serving import serving_notes, serving_of
-    from orchestrator.exchange.writers.llama_swap import PORT, llama_swap_entry
+    from orchestrator.exchange.writers.llama_swap import PORT, health_timeout_s, llama_swap_entry
 
     facts = _facts(record)
-    serving = serving_of(facts, "127.0.0.1", PORT)
-    text = llama_swap_entry(serving, name or facts.prepared.model.label, facts.in_words)
-    deliver(Output(text, _notes(facts, serving_notes(facts))), file, force=force)
+    serving = serving_of(facts, "--host", "127.0.0.1", "--port", PORT, exact=exact)
+    model, draft = facts.prepared.model, facts.prepared.draft
+    size_bytes = model.size_bytes + (draft.size_bytes if draft else 0)
+    timeout_s = health_timeout_s(facts.load_s, size_bytes)
+    text = llama_swap_entry(serving, name or model.label, facts.in_words, timeout_s)
+    timeout = "healthCheckTimeout holds for all models: if your file has one, keep the larger."
+    notes = _notes(facts, [*serving_notes(facts, serving), timeout])
+    deliver(Output(text, notes), file, force=force)
+
+
+@export.command()
+def preset(
+    record: Record, name: Name = None, exact: Exact = False, file: File = None, force: Force = False
+) -> None:
+    """A section of llama.cpp's models.ini that serves a record."""
+    from orchestrator.exchange.serving import serving_notes, serving_of
+    from orchestrator.exchange.writers.preset import preset_output
+
+    facts = _facts(record)
+    serving = serving_of(facts, exact=exact)
+    parts = facts.parts_now or facts.prepared
+    output = preset_output(serving, parts.build, name or parts.model.label, facts.in_words, file)
+    notes = _notes(facts, [*serving_notes(facts, serving), *output.notes])
+    deliver(Output(output.text, notes), file, force=force)
 
 
 @export.command()

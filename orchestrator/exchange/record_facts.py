@@ -29,6 +29,8 @@ class RecordFacts(Frozen):
     trials: tuple[tuple[Sample, ...], ...]
     """Those that its figure was made from, without the prompts that looped."""
     peak_memory_bytes: int | None
+    load_s: float
+    """The longest load. Where none was timed, the longest wait for an attempt's first sample."""
     parts_now: Prepared | None = None
     """If the measured binaries or models are now elsewhere."""
 
@@ -68,6 +70,12 @@ def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
         env=setting.env,
         context_tokens=setting.context_tokens if command == setting.command else None,
         trials=tuple(tuple(loops.kept(run.samples[holding.point])) for run in runs),
+        load_s=max(
+            run.attempt.setting.load_s
+            or min(sample.started_s for samples in run.samples.values() for sample in samples)
+            for run in runs
+            if run.attempt
+        ),
         peak_memory_bytes=max(
             filter(None, (r.memory_at(holding.point) for r in runs)), default=None
         ),

@@ -1,8 +1,6 @@
-"""The command and the variables that a record's server was really started with."""
+"""The command and the variables that serve a record."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from agents.engine.bench_flags import drops_flash_attention
@@ -11,54 +9,71 @@ from agents.engine.dialect import Dialect
 from agents.engine.environment import library_path
 from agents.engine.server import ask_binary
 from agents.protocol.backends import BACKENDS
+from agents.protocol.config import Config, Point
+from agents.protocol.flags import settings_of
+from agents.protocol.speculation import speculates
 from agents.protocol.tensor_placement import with_shorthands_last
 from agents.system.errors import InputError
 from agents.system.progress import Progress
 from orchestrator.exchange.record_facts import RecordFacts
+from orchestrator.results.serving import Serving, as_measured, fit_to_serve
 
-# Paddock gives a trial these in place of a login's own.
-_OF_THE_TRIAL = ("PATH", "LANG", "HOME", "XDG_CONFIG_HOME")
-_FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
-
-
-@dataclass(frozen=True)
-class Serving:
-    program: str
-    arguments: tuple[str, ...]
-    env: dict[str, str]
-
-    def by_flag(self) -> list[list[str]]:
-        """Each flag with its values, to be written on a line of its own."""
-        groups: list[list[str]] = []
-        for word in self.arguments:
-            if not groups or _FLAG.fullmatch(word):
-                groups.append([])
-            groups[-1].append(word)
-        return groups
+# Fields of a request that every build also takes as flags.
+_SAMPLERS = ("top_k", "top_p", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty")
 
 
-def serving_of(facts: RecordFacts, host: str, port: str) -> Serving:
-    """Only the address differs from the trial's, and the places of files that have moved."""
+def serving_of(facts: RecordFacts, *address: str, exact: bool) -> Serving:
+    """If exact, only the address differs from the trial's, and the places of files that moved."""
     facts = _as_now(facts)
-    program, *arguments = _in_place_of_bench(facts) if facts.point.llama_bench else facts.command
-    for flag, value in (("--host", host), ("--port", port)):
-        # The last: an earlier one may be another flag's value.
-        arguments[len(arguments) - arguments[::-1].index(flag)] = value
-    asked = facts.record.recipe.env | facts.prepared.build.run_env
-    env = {n: v for n, v in facts.env.items() if n not in _OF_THE_TRIAL or n in asked}
-    return Serving(program, tuple(arguments), env)
+    config, build = facts.record.recipe, facts.prepared.build
+    command = _in_place_of_bench(facts) if facts.point.llama_bench else facts.command
+    serving = as_measured(config, build, command, facts.env)
+    if not exact:
+        serving = fit_to_serve(serving, config, build)
+        if not facts.point.llama_bench:
+            serving = _sampling_as_measured(serving, config, facts.point)
+    return serving.with_words(*address)
 
 
-def serving_notes(facts: RecordFacts) -> Iterator[str]:
+def serving_notes(facts: RecordFacts, serving: Serving) -> Iterator[str]:
     if facts.point.llama_bench:
         yield "llama-bench measured it. This server has its settings, and was not itself measured."
     else:
         slot = facts.context_tokens
         context = f", with a context of {slot:,} tokens in each slot" if slot else ""
-        yield f"As it was measured on {facts.device.host}{context}."
+        yield f"It was measured on {facts.device.host}{context}."
+    yield from serving.notes
+    if serving.notes:
+        yield "--exact gives the trial's own command."
     if facts.prepared.build.image:
         image = facts.record.recipe.build.image or facts.prepared.build.image
         yield f"It ran inside the image {image}, and needs that image's libraries. Start it there."
+
+
+def _sampling_as_measured(serving: Serving, config: Config, point: Point) -> Serving:
+    """A trial asks for its sampling in each request. A server's clients may ask for none."""
+    asked = {name: point.request[name] for name in _SAMPLERS if name in point.request}
+    unserved = [name for name in point.request if name not in asked]
+    unserved += [] if point.thinking is None else [f"thinking {'on' if point.thinking else 'off'}"]
+    own = settings_of(config.flags)
+    # Greedy sampling only makes trials comparable, unless drafts are accepted by it.
+    if point.temperature or speculates(config):
+        asked = {"temp": f"{point.temperature:g}", **asked}
+    words: list[str] = []
+    for name, value in asked.items():
+        if (setting := name.replace("_", "-")) not in own:
+            words += [f"--{setting}", str(value)]
+        elif own[setting] != settings_of({setting: str(value)})[setting]:
+            unserved.append(f"{name} {value}")
+    if words:
+        serving = serving.with_words(*words).noting(
+            f"Added, since the record's requests asked for it: {' '.join(words)}."
+        )
+    if unserved:
+        serving = serving.noting(
+            f"The record's requests also set what your clients have to: {', '.join(unserved)}."
+        )
+    return serving
 
 
 def _as_now(facts: RecordFacts) -> RecordFacts:

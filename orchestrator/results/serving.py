@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import psutil
-
 from agents.engine.changed_settings import stretches_context
 from agents.models.libllama import build_holds_text
 from agents.protocol.attempt import Setting
@@ -16,6 +14,7 @@ from agents.protocol.builds import Build
 from agents.protocol.config import Config
 from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, settings_of, values_of
 from agents.protocol.speculation import drafts_with_a_model
+from agents.system.resources import Ram
 
 # Every other pin stays: it says where the layers go, or how many requests share the card.
 _ONLY_FOR_MEASURING = ("cache-ram", "webui", "offline", "metrics", "slots", "verbosity")
@@ -24,7 +23,7 @@ _OF_THE_TRIAL = ("PATH", "LANG", "HOME", "XDG_CONFIG_HOME")
 _FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
 # Builds whose `fit` logs this also count the host's RAM, a drafter, a projector and each slot.
 _OF_A_THOROUGH_FIT = b"memory of the extra model"
-_UPSET_A_FIT = ("fit", "fit-ctx", "kv-unified-per-slot", "ctx-size-draft", "rpc")
+_UPSET_A_FIT = ("fit", "kv-unified-per-slot", "ctx-size-draft", "rpc")
 _ALL_LAYERS = re.compile(r"all|99|[1-9]\d\d+")
 
 
@@ -50,10 +49,10 @@ class Serving:
 
     def settings(self) -> dict[str, list[str]]:
         """The last flag of each setting, with its values."""
-        return {_setting(group[0]): group for group in self.by_flag()}
+        return {setting_in(group[0]): group for group in self.by_flag()}
 
     def without(self, *settings: str) -> Self:
-        kept = (group for group in self.by_flag() if _setting(group[0]) not in settings)
+        kept = (group for group in self.by_flag() if setting_in(group[0]) not in settings)
         return replace(self, arguments=tuple(word for group in kept for word in group))
 
     def with_words(self, *words: str) -> Self:
@@ -116,8 +115,9 @@ def _with_room(serving: Serving, config: Config, build: Build) -> Serving:
     words = ["--fit", "on", "--fit-ctx", str(least)]
     room = "the card's free memory"
     if build.backend == "cpu":
-        # There it counts all of the RAM as free, whatever else runs.
-        words += ["--fit-target", str(psutil.virtual_memory().total // 2 >> 20)]
+        # There it counts all of the RAM as free, whatever else runs and whatever limit is set.
+        ram = Ram(Path("/"))
+        words += ["--fit-target", str((ram.total_bytes - ram.allowed_bytes() // 2) >> 20)]
         room = "half of the RAM"
     return (
         serving.without("ctx-size")
@@ -145,11 +145,16 @@ def _obstacle_to_fit(given: dict[str, list[str]], config: Config, build: Build) 
     if not on_cpu and (not on_card or "spec-draft-device" in own):
         return "some of its cache may be in the host's RAM, which llama.cpp would not count"
     has_more = drafts_with_a_model(config) or "mmproj" in own
-    if on_cpu or has_more or _value(given, "parallel") != "1":
-        folders = [Path(folder) for folder in (build.bin_folder, *build.library_folders)]
-        if build.image or not build_holds_text(folders, _OF_A_THOROUGH_FIT):
-            return "this build is not known to count all the memory that this config needs"
+    is_plain = not (on_cpu or has_more) and _value(given, "parallel") == "1"
+    if not is_plain and not build_holds(build, _OF_A_THOROUGH_FIT):
+        return "this build is not known to count all the memory that this config needs"
     return None
+
+
+def build_holds(build: Build, text: bytes) -> bool | None:
+    """None if its binaries can't be read here."""
+    folders = [Path(folder) for folder in (build.bin_folder, *build.library_folders)]
+    return None if build.image else build_holds_text(folders, text)
 
 
 def _value(given: dict[str, list[str]], setting: str) -> str:
@@ -157,8 +162,8 @@ def _value(given: dict[str, list[str]], setting: str) -> str:
 
 
 def _settings_in(words: Sequence[str]) -> set[str]:
-    return {_setting(word) for word in words if _FLAG.fullmatch(word)}
+    return {setting_in(word) for word in words if _FLAG.fullmatch(word)}
 
 
-def _setting(flag: str) -> str:
+def setting_in(flag: str) -> str:
     return setting_of(bare(flag))[0]

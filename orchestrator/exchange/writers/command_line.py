@@ -1,7 +1,7 @@
 """A shell's command line."""
 
-from orchestrator.exchange.serving import Serving
 from orchestrator.exchange.shell import quoted
+from orchestrator.results.serving import Serving
 
 
 def command_line(serving: Serving) -> str:

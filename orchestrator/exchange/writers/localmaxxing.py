@@ -87,8 +87,9 @@ def _engine_flags(facts: RecordFacts) -> Payload | None:
     cache_types = dict.fromkeys(str(settings.get(f"cache-type-{part}", "f16")) for part in "kv")
     samples = [sample for trial in facts.trials for sample in trial]
     drafts = speculation(samples)
+    address = ("--host", "127.0.0.1", "--port", "8080")
     flags = _measured(
-        commandSnippet=command_line(serving_of(facts, "127.0.0.1", "8080")),
+        commandSnippet=command_line(serving_of(facts, *address, exact=True)),
         kvCacheDtype=next(iter(cache_types)) if len(cache_types) == 1 else None,
         concurrency=facts.point.concurrency,
         temperature=facts.point.temperature,

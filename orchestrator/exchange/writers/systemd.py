@@ -2,7 +2,7 @@
 
 import re
 
-from orchestrator.exchange.serving import Serving
+from orchestrator.results.serving import Serving
 
 _BARE = re.compile(r"[\w@%$+=:,./-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")

@@ -32,7 +32,7 @@ def test_the_card_stays_pinned_and_the_context_may_only_grow():
 
 
 def test_what_the_config_set_stays_even_where_it_equals_a_pin():
-    own = "-c 3072 -cram 0 --metrics"
+    own = "-c 3072 -cram 0 --offline"
     pins = f"{ON_THE_CARD} --fit off --no-webui --slots --port 0"
     assert line(own, pins) == f"{START} {own} {ON_THE_CARD} --fit off"
 
