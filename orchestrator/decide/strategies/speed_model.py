@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 
 # Prior deviations, in logs, of about the size of published effects.
 MAJOR, MINOR, PAIR = 0.2, 0.03, 0.05
-NOISE, DRIFT_PER_TRIAL, BETWEEN_CARDS = 0.012, 0.0015, 0.02
+NOISE, DRIFT_PER_TRIAL, BETWEEN_CARDS = 0.016, 0.0015, 0.02
 # Knobs that do little seldom interact. A knob counts fully in a pair once its values lie this far
 # apart, and never for less than this share.
 FULL_SPREAD, LEAST_SHARE = 0.03, 0.35
