@@ -14,8 +14,8 @@ from orchestrator.decide.strategies.speed_model import Floats
 # Telling apart choices that have run this often is the race's job, which it does in pairs.
 MOST_REPEATS = 2
 # What an untried value of a major knob is expected to gain, whatever its neighbours suggest:
-# one in ten breaks the trend, as where a kernel suits one batch width, and gains about 5%.
-SURPRISE = 0.005
+# one in ten breaks the trend, as where a kernel suits one batch width, and gains about 10%.
+SURPRISE = 0.01
 # A search ends when no choice is expected to gain this much over the favourite.
 NEGLIGIBLE = 0.0005
 # The last trials go to favourites that have not run, since only what ran is handed on.
