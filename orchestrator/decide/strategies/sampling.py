@@ -34,7 +34,8 @@ def short_list(space: Space, probes: Sequence[Probe], most: int) -> list[Choice]
     if all(probe.score is None for probe in probes):
         return []
     belief = Belief(space, probes)
-    return belief.ahead_of_the_start(belief.ran, most)
+    # A choice whose only trials look like dips may simply be slow.
+    return belief.ahead_of_the_start(dict.fromkeys(belief.model.steady), most)
 
 
 def effects(

@@ -96,6 +96,13 @@ def test_a_dip_of_the_start_is_no_gain_for_the_rest():
     assert short_list(space, [ran((poll,), speed) for poll, speed in speeds], 3) == []
 
 
+def test_a_choice_that_only_ever_ran_slowly_is_not_listed_for_what_its_knobs_do_elsewhere():
+    space = Space((POLL, VARIABLE), (0, 0))
+    speeds = {(0, 0): 100, (1, 0): 105, (0, 1): 105}
+    probes = [ran(choice, speed) for choice, speed in [*speeds.items()] * 2] + [ran((1, 1), 80)]
+    assert short_list(space, probes, 1) in ([(1, 0)], [(0, 1)])
+
+
 def test_nothing_hungrier_than_what_ran_out_of_memory_is_tried():
     probes = screen(HILL, lambda ubatch, *rest: "memory" if ubatch > 2 else hill(ubatch, *rest))
 
