@@ -1,6 +1,5 @@
 """The trial that would tell most about which choice is best."""
 
-import random
 from collections import Counter
 from collections.abc import Sequence
 
@@ -26,7 +25,7 @@ AT_RANDOM, DRAWS = 40, 24
 
 
 def generator(seed: str) -> np.random.Generator:
-    return np.random.default_rng(random.Random(seed).getrandbits(64))
+    return np.random.default_rng(list(seed.encode()))
 
 
 def most_telling(
