@@ -152,9 +152,9 @@ class Goal:
 
     start: str
     lanes: Mapping[str, str]
-    """Of the experiment's own configs, at the first point."""
+    """At the first point, of the start and of the configs that could be served in its place."""
     lossy: frozenset[str] = frozenset()
-    """Those lanes that differ from the start's in more than the number of cards."""
+    """Those lanes that have other weights or KV types than the start's."""
     max_kl: float | None = None
 
 
@@ -189,6 +189,8 @@ class Situation:
     budget_left_s: float | None = None
     trial_s: float = 0.0
     """The mean of the experiment's attempts so far."""
+    own_s: float = 0.0
+    """What this contest has taken of the budget."""
     cards: int = 1
     """Of this model, on all hosts."""
     refused: frozenset[str] = frozenset()

@@ -38,6 +38,9 @@ def advance(evidence: Evidence, policy: Policy, strategy: AskStrategy = tuple) -
     step = reruns.wanted(states, dips) or (
         None if evidence.out_of_budget else _next(evidence, states, strategy)
     )
+    # Even past the budget a search hands its start over, so that there is a result to explain.
+    if not (step or states) and (proposals := strategy()):
+        return Propose(proposals)
     may_begin_again = step and not (evidence.sustained or evidence.out_of_budget)
     if (
         may_begin_again

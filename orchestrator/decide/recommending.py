@@ -7,7 +7,7 @@ start's, or if a record holder defended it; then the two meet in rounds of their
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
+from functools import cached_property
 
 from orchestrator.decide import checking, confirm
 from orchestrator.decide.checks.output import limit_of
@@ -45,19 +45,20 @@ class Recommending:
         self.start_runs = self.start in self._states and self._runs(self.start)
 
     def next_round(self) -> RunRound | None:
-        tested = 0
+        tests_left = 0 if self._evidence.out_of_budget else _MOST_TESTED
         for config in self.candidates():
+            result = self._result(config)
+            if result != "won" and (result or not tests_left):
+                # The rest looked slower still, and only count if they are proven already.
+                tests_left = 0
+                continue
             if step := checking.round_of(self._evidence, [self._owed_check(config)]):
                 return step
             if not self.is_within_budget(config):
                 continue
-            result = self._result(config)
-            if result is None and tested < _MOST_TESTED and not self._evidence.out_of_budget:
+            if result is None:
                 return self._proving_round(config)
-            tested += 1
-            if result != "won":
-                # The rest looked slower still.
-                return None
+            tests_left = max(tests_left - 1, 0)
             tries = self.fillings(config)
             if any(attempt.outcome == "ok" for attempt in tries):
                 return None
@@ -75,12 +76,12 @@ class Recommending:
         return Answer(self.start) if self.start_runs else None
 
     def candidates(self) -> list[str]:
-        """By the race alone, so that later rounds can't reorder them. A lane's leader stays so."""
+        """By the race alone, so that later rounds can't reorder them."""
         sound = [c for c in self._states if c != self.start and self._is_sound(c)]
         if not self.start_runs:
             levels = {c: self._states[c].fit.levels.get(c) for c in sound}
-            exact = (c for c in sound if levels[c] and self._goal.lanes[c] not in self._goal.lossy)
-            return sorted(exact, key=lambda config: -(levels[config] or 0))
+            exact = [c for c in sound if levels[c] and self._goal.lanes[c] not in self._goal.lossy]
+            return sorted(exact, key=lambda c: -(levels[c] or 0)) if self._is_too_large else []
         own = self._states[self.start]
         twin = own.contenders[self.start].fingerprint
         gains = {
@@ -88,16 +89,20 @@ class Recommending:
             for config in sound
             if (gain := self.race_gain(config)) and own.contenders[config].fingerprint != twin
         }
-        ranked = sorted(gains, key=lambda config: -gains[config])
-        led = [duel.challenger for duel in own.duels if duel.incumbent == self.start]
-        if own.incumbent == self.start and own.policy.promote:
-            # That lane has had its say: nothing in it goes before its leader, or in place of none.
-            rivals = [config for config in ranked if self._states[config] is own]
-            passed = dropwhile(lambda config: config not in led, rivals)
-            later = sorted(passed, key=lambda config: config not in led)
-            ranked = [c for c in ranked if c not in rivals or c in later]
-            ranked += [c for c in rivals if later and c not in later]
-        return [config for config in ranked if config in led or gains[config] >= own.margin]
+        won = [c for c in gains if self._duel(c) and self._result(c) == "won"]
+        ranked = [c for c in gains if c in won or gains[c] >= own.margin]
+        ranked.sort(key=lambda config: -gains[config])
+        # Where the start defended its lane, that lane's others only stand in for its winner.
+        has_had_its_say = own.incumbent == self.start and own.policy.promote
+        rest = [c for c in ranked if has_had_its_say and self._states[c] is own and c not in won]
+        return [config for config in ranked if config not in rest] + (rest if won else [])
+
+    @cached_property
+    def _is_too_large(self) -> bool:
+        """The start has never run, for want of memory. Only then is a proof not to be had."""
+        attempts = [attempt for round_ in self._evidence.rounds for attempt in round_.attempts]
+        own = [a for a in attempts if a.config in (self.start, *self._evidence.probes[:1])]
+        return any(a.out_of_memory for a in own) and all(a.outcome != "ok" for a in own)
 
     def race_gain(self, config: str) -> Mean | None:
         ours, theirs = (self._states[name].raced.get(name, ()) for name in (config, self.start))
@@ -140,7 +145,8 @@ class Recommending:
         if (quality := self.quality(config)) is None:
             return False
         is_lossy = state.lane.id in self._goal.lossy
-        return quality.kl <= ((self._goal.max_kl or 0) if is_lossy else limit_of(quality.floor))
+        limit = self._goal.max_kl if is_lossy else limit_of(quality.floor)
+        return limit is not None and quality.kl <= limit
 
     def _runs(self, config: str) -> bool:
         return config in self._states[config].running
@@ -163,7 +169,7 @@ class Recommending:
 
     def _result(self, config: str) -> confirm.Result | None:
         if not self.start_runs:
-            return "won"
+            return "won" if self._is_too_large else "unprovable"
         state = self._states[config]
         if duel := self._duel(config):
             return state.result(duel) or "unprovable"

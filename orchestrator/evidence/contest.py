@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+from agents.engine.command import context_tokens_for
+from agents.protocol.config import Config
+from agents.protocol.flags import settings_of
+from agents.protocol.sizes import slots_for
 from agents.protocol.speculation import remembers_requests, speculates
 from agents.system.frozen import content_hash
 from orchestrator.decide.checks.every import Checks
@@ -63,6 +67,7 @@ def situation_of(history: History, evidence: Evidence) -> Situation:
         evidence=evidence,
         budget_left_s=None if plan.budget_s is None else plan.budget_s - used_s,
         trial_s=used_s / max(len(history.timeline), 1),
+        own_s=used_s - sum(seconds for _, seconds in history.timeline_elsewhere),
         cards=len(history.contest.device_ids),
         refused=frozenset(row.name for row in history.configs if row.refusal),
         setup=first.setup if (first := history.configs[0].prepared) else None,
@@ -73,17 +78,29 @@ def _goal_of(history: History) -> Goal | None:
     plan = history.experiment.plan
     if plan.strategy != "search" or plan.search is None:
         return None
-    own = {row.name: row for row in history.configs if not row.is_brought_in}
-    at_goal = {name: history.entries[row.id].get(plan.points[0].name) for name, row in own.items()}
-    lanes = {name: lane for name, lane in at_goal.items() if lane}
-    if plan.search.start not in own or not lanes:
+    goal = plan.points[0]
+    own = {
+        row.name: (row.config, lane)
+        for row in history.configs
+        if not row.is_brought_in and (lane := history.entries[row.id].get(goal.name))
+    }
+    if plan.search.start not in own:
         return None
 
-    def question(lane: str) -> LaneFields:
+    def served(config: Config, lane: str) -> object:
+        """What a user would notice, beside the speed and a loss that the KL measures."""
+        fields = history.lanes[lane]
+        settings = {k: v for k, v in fields.settings.items() if not k.startswith("cache-type-")}
+        is_shared = settings_of(config.flags).get("kv-unified") is True
+        context = context_tokens_for(config, [goal], goal.concurrency)
+        return settings, context // (1 if is_shared else slots_for(config, goal.concurrency))
+
+    def exact(lane: str) -> LaneFields:
         return history.lanes[lane].model_copy(update={"cards": 1})
 
-    exact = question(lanes.get(plan.search.start) or next(iter(lanes.values())))
-    lossy = frozenset(lane for lane in lanes.values() if question(lane) != exact)
+    start = own[plan.search.start]
+    lanes = {name: each[1] for name, each in own.items() if served(*each) == served(*start)}
+    lossy = frozenset(lane for lane in lanes.values() if exact(lane) != exact(start[1]))
     return Goal(plan.search.start, lanes, lossy, plan.search.max_kl)
 
 

@@ -5,6 +5,8 @@ from datetime import datetime
 from statistics import fmean
 from typing import Literal
 
+from pydantic import Field
+
 from agents.protocol.attempt import Agreement, Answer, CanaryAnswer, Cause, Measurement, Transcript
 from agents.protocol.config import Prepared
 from agents.protocol.devices import Device, Telemetry
@@ -54,6 +56,7 @@ class AttemptLog(AttemptReport):
     log: str
     commands: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
+    load_s: float | None = Field(default=None, exclude_if=lambda value: value is None)
     outputs: tuple[OutputLog, ...] = ()
     answers: tuple[Answer, ...] = ()
     transcripts: tuple[Transcript, ...] = ()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
@@ -12,7 +12,7 @@ from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.pairs import Pair, gain_of
 from orchestrator.decide.recommending import Answer, Recommending
 from orchestrator.decide.strategies.sampling import effects
-from orchestrator.decide.strategies.search import probes_of
+from orchestrator.decide.strategies.search import has_time, probes_of
 from orchestrator.decide.strategies.search_space import SearchSpace
 from orchestrator.evidence.contest import situation_of
 from orchestrator.model import figures
@@ -65,6 +65,8 @@ class Recommendation(Frozen):
     """All three are 0 where nothing is changed, and None if the start can't run."""
     kl: float | None
     summary: str
+    image: str | None = None
+    """The container image in which the command ran, and must run."""
     prefill: Speed
     decode: Speed
     memory_bytes: int | None
@@ -105,6 +107,9 @@ def recommendation_of(measured: Measured) -> Recommendation | None:
         gain_high=gain and gain.high,
         kl=kl,
         summary="",
+        image=config.build.image
+        if attempt.setting.prepared and attempt.setting.prepared.build.image
+        else None,
         prefill=_speed("prefill_tps", ours, theirs),
         decode=_speed("decode_tps", ours, theirs),
         memory_bytes=_memory_bytes(ours, point),
@@ -147,11 +152,10 @@ def _effects(measured: Measured, config: str) -> Iterator[Effect]:
     situation = situation_of(measured.past, measured.evidence)
     space = SearchSpace(measured.plan, situation.device, situation.setup)
     labels, probes = measured.past.config(config).origin.swept, probes_of(situation, space)
-    known = {dial.row.key: dial.labels for dial in (*space.dials, *space.lossy)}
-    if not all(label in known.get(key, ()) for key, label in labels.items()):
-        return  # One of the spec's own configs, or a release with other knobs chose it.
+    if (choice := space.choice_of(labels)) is None:
+        return
     has_scores = space.dials and any(probe.score is not None for probe in probes)
-    found = effects(space.space, probes, space.choice_of(labels)) if has_scores else {}
+    found = effects(space.space, probes, choice) if has_scores else {}
     for at, dial in enumerate((*space.dials, *space.lossy)):
         key = dial.row.key
         mean, deviation = found.get(key, (0.0, 1.0))
@@ -186,14 +190,34 @@ def _candidates(measured: Measured, ending: Recommending) -> Iterator[Candidate]
         )
 
 
+def _was_cut_short(measured: Measured) -> bool:
+    past = measured.past
+    if measured.evidence.out_of_budget or past.experiment.plan.budget_s is None:
+        return measured.evidence.out_of_budget
+    # As things stood when screening ended.
+    screened = [run.attempt for run in past.runs if run.attempt and run.round.phase == "screen"]
+    own_s, ended = sum(each.duration_s for each in screened), screened[-1].started_at
+    left_s = past.experiment.plan.budget_s - sum(s for at, s in past.timeline if at <= ended)
+    then = replace(
+        situation_of(past, measured.evidence),
+        own_s=own_s,
+        budget_left_s=left_s,
+        trial_s=own_s / len(screened),
+    )
+    return not has_time(then)
+
+
 def _summary(found: Recommendation, gain: Estimate | None, measured: Measured) -> str:
     where = f"for {found.workload} on {found.device}"
     if not found.changed:
         trials = figures.counted(found.screened, "screening trial")
-        cut = " The budget ran out." * measured.evidence.out_of_budget
+        cut = " A larger budget might find more." * _was_cut_short(measured)
         return f"Keep what you have: after {trials}, nothing is proven faster {where}.{cut}"
     if gain is None:
-        return f"{found.start} can't run on {found.device}, so there is no gain to give. This can."
+        return (
+            f"{found.start} does not fit {found.device}. This does, though its speed and its "
+            "output could not be held against it."
+        )
     is_lossy = any(each.is_lossy for each in found.candidates if each.config == found.config)
     output = f"at a KL of {found.kl:.2g}" if is_lossy else "output within rounding"
     value, low, high = (f"{x or 0:.{int(gain.value < 0.1)}%}" for x in astuple(gain))

@@ -121,4 +121,4 @@ def _why_nothing_was_measured(tx: Transaction, experiment_id: str) -> str | None
             return None
         reasons += [c.refusal for c in contests.configs_of(tx, contest.id) if c.refusal]
         reasons += [standing.reason for standing in standings]
-    return f"No config gave a measurement. {reasons[0]}"
+    return " ".join(["No config gave a measurement.", *reasons[:1]])

@@ -2,12 +2,11 @@
 
 import shlex
 from collections.abc import Iterator
-from itertools import pairwise
 from math import ceil
 
 from agents.protocol.config import LlamaBench, Point
 from agents.protocol.flags import setting_of
-from agents.system.secrecy import holds_secret, is_secret
+from agents.system.secrecy import holds_secret
 from agents.workloads.selection import prompts_for
 from orchestrator.model.lanes import changes_the_output
 from orchestrator.model.plan import Knob, Layer, PlannedConfig, Search
@@ -15,7 +14,7 @@ from orchestrator.spec.config_layers import ConfigLayers
 from orchestrator.spec.config_section import axis_of
 from orchestrator.spec.document import Document
 from orchestrator.spec.expand_configs import label_of
-from orchestrator.spec.flags import NO_SECRET
+from orchestrator.spec.flags import NO_SECRET, ONLY_TO_SERVE, collected, flags_given
 from orchestrator.spec.spec import Spec
 from orchestrator.spec.validation import suggestion
 
@@ -69,7 +68,11 @@ def _knobs(spec: Spec, layers: ConfigLayers, document: Document) -> Iterator[Kno
     if not (is_auto or knobs):
         raise document.error(["search", "over"], "names no knob. Give some, or auto.")
     for axis, (key, values, location) in knobs.items():
-        if values and (axis == "model" or changes_the_output(axis)) and not spec.quality:
+        is_lossy = axis == "model" or axis.startswith("cache-type-")
+        if values and not is_lossy and (axis == "ctx-size" or changes_the_output(axis)):
+            message = "is what a search keeps: the context, and what shapes the text. Use sweep."
+            raise document.error(location, message)
+        if values and is_lossy and not spec.quality:
             message = "changes the output. Say how much it may, as in quality: {max_kl: 0.02}."
             raise document.error(location, message)
         if any(holds_secret(key.removeprefix("env."), str(value)) for value in values or ()):
@@ -99,11 +102,13 @@ def _screen(goal: Point) -> Point:
 
 
 def _words(text: str, document: Document) -> tuple[str, ...]:
+    location = ["search", "serve_with"]
     try:
         words = shlex.split(text)
+        names = [setting_of(name)[0] for name in collected(flags_given(words))]
     except ValueError as error:
-        raise document.error(["search", "serve_with"], f"{str(error).lower()}.") from None
-    for flag, value in pairwise(words):
-        if flag.startswith("-") and is_secret(setting_of(flag.lstrip("-"))[0], value):
-            raise document.error(["search", "serve_with"], NO_SECRET)
+        raise document.error(location, str(error)) from None
+    if other := next((name for name in names if not ONLY_TO_SERVE.fullmatch(name)), None):
+        advice = "would make it another command than the one measured. Put it under flags."
+        raise document.error(location, f"{other}: {NO_SECRET if 'key' in other else advice}")
     return tuple(words)

@@ -29,6 +29,11 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 LAST_WINS = "it is given more than once, and llama.cpp takes the last"
 NO_SECRET = "this looks like a secret, and would be stored with every result. Remove it."
+ONLY_TO_SERVE = re.compile(
+    r"host|port|api-prefix|api-key-file|ssl-(key|cert)-file|temp|seed|n-predict|metrics|slots"
+    r"|log-file|slot-save-path|path|media-path|webui-config-file|sleep-idle-seconds"
+)
+"""Settings that no trial takes from a config, and that a recommended command may end with."""
 _NAME_THE_MODEL = "name the file under models and choose it with"
 _REFUSED = {
     **dict.fromkeys(

@@ -115,6 +115,11 @@ def _sized(setup: Setup, use: Use, asked: int | None, remarks: list[Remark]) -> 
     slots = slots or use.clients
     is_shared = settings_of(flags).get("kv-unified") is True
     trained = setup.trained_tokens
+    if context == 0 and not (asked or trained):
+        raise InputError(
+            "The command asks for the model's whole context, and the model is not here to say how "
+            "long that is. Give it with --context."
+        )
     context = asked or context or (trained if context == 0 else None)
     if not context:
         context = min(use.context, trained or use.context) * (1 if is_shared else slots)

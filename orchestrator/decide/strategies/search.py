@@ -40,7 +40,7 @@ def propose(situation: Situation) -> list[Proposal]:
     # A guard's rejection costs no trial, unless nearly all are rejected.
     left = min(search.trials - len(probes), 2 * search.trials - tried)
     is_broken = bool(probes) and probes[0].score is None and not probes[0].out_of_memory
-    if left > 0 and space.dials and not is_broken and _has_time(situation):
+    if left > 0 and space.dials and not is_broken and has_time(situation):
         count = min(situation.cards, left)
         if choices := next_choices(space.space, probes, count, left, seed=0):
             return [
@@ -59,6 +59,8 @@ def probes_of(situation: Situation, space: SearchSpace) -> list[Probe]:
     probes = []
     for config in (config for config in situation.configs if config.origin.is_probe):
         choice, attempt = space.choice_of(config.origin.swept), attempts.get(config.name)
+        if choice is None:
+            continue
         if attempt and attempt.outcome != "rejected":
             values = [m.value for m in attempt.measurements if m.invalid is None and m.value > 0]
             score = metric.score(values[0]) if values else None
@@ -81,11 +83,12 @@ def _short_list(space: SearchSpace, probes: Sequence[Probe], most: int) -> list[
     return [space.labels_of(choice) for choice in short_list(space.space, probes, most)]
 
 
-def _has_time(situation: Situation) -> bool:
-    budget_s, left_s = situation.plan.budget_s, situation.budget_left_s
-    if budget_s is None or left_s is None:
+def has_time(situation: Situation) -> bool:
+    """Its share is of what it has had and could still have: other cards may have begun first."""
+    if situation.budget_left_s is None:
         return True
-    return budget_s - left_s + situation.trial_s <= SHARE_OF_BUDGET * budget_s
+    budget_s = situation.own_s + situation.budget_left_s
+    return situation.own_s + situation.trial_s <= SHARE_OF_BUDGET * budget_s
 
 
 def _probe(
@@ -111,7 +114,9 @@ def _for_the_race(
     best = _short_list(space, probes, most)
     # With the placement that it was screened with.
     screened = {suffix_of(probe.origin.swept): probe.config for probe in situation.configs}
-    configs: list[tuple[dict[str, str], Config]] = [(x, screened[suffix_of(x)]) for x in best]
+    configs: list[tuple[dict[str, str], Config]] = [
+        (x, screened.get(suffix_of(x)) or space.config_of(x)) for x in best
+    ]
     for lossy in islice(_lossy_labels(space), MOST_LOSSY if has_run else 0):
         labels = {**(best[0] if best else {}), **lossy}
         configs.append((labels, space.config_of(labels)))

@@ -12,8 +12,7 @@ from agents.protocol.selectors import allowed
 from agents.protocol.sizes import batch_sizes, slots_for, whole_number
 from agents.protocol.speculation import speculates, without_speculation
 from orchestrator.decide.strategies.knobs import KNOBS, Case, Row, Value
-from orchestrator.decide.strategies.sampling import Choice
-from orchestrator.decide.strategies.space import Axis, Space
+from orchestrator.decide.strategies.space import Axis, Choice, Space
 from orchestrator.model.lanes import changes_the_output
 from orchestrator.model.plan import Knob, Layer, Plan, PlannedConfig, Settled
 
@@ -81,7 +80,11 @@ class SearchSpace:
         turned = zip(self.dials, choice, strict=True)
         return {dial.row.key: dial.labels[at] for dial, at in turned if at != dial.start}
 
-    def choice_of(self, labels: Mapping[str, str]) -> Choice:
+    def choice_of(self, labels: Mapping[str, str]) -> Choice | None:
+        """None for what a release with other knobs tried."""
+        known = {dial.row.key: dial.labels for dial in (*self.dials, *self.lossy)}
+        if not all(label in known.get(key, ()) for key, label in labels.items()):
+            return None
         return tuple(
             dial.labels.index(labels[dial.row.key]) if dial.row.key in labels else dial.start
             for dial in self.dials

@@ -40,6 +40,8 @@ def _speeds(found: Recommendation) -> Table | None:
 
 
 def _remarks(found: Recommendation) -> Iterator[str]:
+    if found.image:
+        yield f"It ran inside the image {found.image}, and needs its libraries. Start it there."
     changes = sorted((x for x in found.effects if x.after), key=lambda x: -(x.gain or 0))
     if changes:
         yield f"What mattered, roughly: {', '.join(map(_change, changes))}."

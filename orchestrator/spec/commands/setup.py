@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from agents.models.header import Header
@@ -27,17 +28,13 @@ from orchestrator.spec.commands.launch import (
 )
 from orchestrator.spec.commands.models import MODEL_FLAGS, Models
 from orchestrator.spec.commands.sources import Choice, launches_from
-from orchestrator.spec.flags import why_left_out, why_refused, why_variable_refused
+from orchestrator.spec.flags import ONLY_TO_SERVE, why_left_out, why_refused, why_variable_refused
 
 # llama.cpp's, unless the model's file has its own.
 _TEMPERATURE = 0.8
 _OF_SERVING = re.compile(
     r"models-.*|load-on-startup|stop-timeout|dedup-cache-models|slot-save-path|path|media-path"
     r"|webui-config-file|mcp-servers-.*|tools|agent|sleep-idle-seconds"
-)
-_KEPT_TO_SERVE = re.compile(
-    r"host|port|api-prefix|api-key-file|ssl-(key|cert)-file|temp|seed|n-predict|metrics|slots"
-    r"|log-file|slot-save-path|path|media-path|webui-config-file|sleep-idle-seconds"
 )
 _OF_THE_HOST = (
     *CACHE_VARIABLES,
@@ -103,7 +100,7 @@ def read_setup(
         trained_tokens=header.context_length if header else None,
         remarks=tuple(dict.fromkeys([*remarks, *_defaults_that_differ(flags)])),
         build_remarks=tuple(of_the_build),
-        serves_with=() if launch.container else tuple(_serving_words(flags, launch)),
+        serves_with=tuple(_serving_words(flags, launch)),
     )
 
 
@@ -157,16 +154,26 @@ def _flags(
 
 
 def _serving_words(flags: Mapping[str, FlagValue], launch: Launch) -> Iterator[str]:
+    kept: dict[str, list[str]] = {}
     settings = settings_of(flags)
-    # A key is never stored, and without it the server must not be opened to others.
-    has_key = "api-key" in settings or "LLAMA_API_KEY" in launch.env
     for setting, value in settings.items():
-        is_kept = _KEPT_TO_SERVE.fullmatch(setting) and not (has_key and setting == "host")
-        if is_kept and isinstance(value, bool):
-            yield f"--{setting}" if value else f"--no-{setting}"
-        elif is_kept and isinstance(value, str) and unknown_in(value) is None:
-            is_path = setting.endswith(("file", "path"))
-            yield from (f"--{setting}", str(launch.path(value)) if is_path else value)
+        is_path = setting.endswith(("file", "path"))
+        if not ONLY_TO_SERVE.fullmatch(setting) or (is_path and launch.container):
+            continue
+        if isinstance(value, bool):
+            kept[setting] = [f"--{setting}" if value else f"--no-{setting}"]
+        elif isinstance(value, str) and unknown_in(value) is None:
+            kept[setting] = [f"--{setting}", str(launch.path(value)) if is_path else value]
+    # A key is never stored, and without its protection the server must not be opened to others.
+    lost = {
+        "api-key",
+        "api-key-file",
+        "ssl-key-file",
+        "ssl-cert-file",
+    } & settings.keys() - kept.keys()
+    if lost or "LLAMA_API_KEY" in launch.env or launch.container:
+        kept.pop("host", None)
+    return chain(*kept.values())
 
 
 def _env(launch: Launch, remarks: list[Remark]) -> Iterator[tuple[str, str]]:

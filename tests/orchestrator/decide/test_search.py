@@ -92,6 +92,10 @@ def test_nothing_is_recommended_that_cannot_fill_its_context():
     assert search(from_threads("1"), measure).answer.config == START
 
 
+def test_what_a_release_with_other_knobs_tried_is_passed_over():
+    assert space_of().choice_of({"flash-attn": "maybe"}) is space_of().choice_of({"x": "1"}) is None
+
+
 def space_of(flags=None, goal=GOAL, max_kl=None, **setup):
     plan = plan_of(Layer(flags=flags or {}), [], goal, auto=True, max_kl=max_kl)
     return SearchSpace(plan, DEVICE, ON_A_CARD.model_copy(update=setup))

@@ -83,7 +83,7 @@ def test_a_faster_config_with_wrong_output_is_passed_over(lab):
 
     found = lab.run(start() + SPEEDS).recommendation
 
-    assert found.config != "tuned/env.STAND_IN_TPS=2000"
+    assert found.config == "tuned/env.STAND_IN_TPS=1500"
     [wrong] = [each for each in found.candidates if each.config.endswith("=2000")]
     assert "differs from the output" in wrong.why_not
 
@@ -128,6 +128,44 @@ def test_a_start_that_crashes_ends_the_search_with_its_cause(lab):
     assert len(report.attempts) == 2
 
 
+def test_one_crash_of_the_start_waives_no_proof(lab):
+    code = f"""
+starts = Path('{lab.folder}/starts')
+if os.environ['STAND_IN_TPS'] == '1000':
+    starts.write_text(starts.read_text() + '.' if starts.exists() else '')
+    if len(starts.read_text()) == 2:
+        sys.exit(1)"""
+    wrapped(lab, code, [])
+
+    report = lab.run(start() + SPEEDS.replace("serve_with: --port 9000", "trials: 3"))
+
+    assert verdicts(report)["mine"] == "invalid"
+    assert report.recommendation is None and "fill" not in phases(report)
+
+
+def test_a_budget_that_the_first_probe_spends_ends_the_search_with_its_reason(lab):
+    report = lab.run(start() + SPEEDS + "budget: 0.01s")
+
+    assert report.state != "running" and report.recommendation is None
+    assert len(report.attempts) == 1 and "budget" in result_of(report, "mine").reason
+
+
+def test_a_faster_config_with_less_context_or_other_samplers_is_not_the_answer(lab):
+    wrapped(lab, "", ["--repeat-penalty N"])
+    faster = "env: {STAND_IN_TPS: 3000}"
+    report = lab.run(f"""
+        {ONE_PROMPT}
+        configs:
+          mine: {{flags: --ctx-size 4096 --repeat-penalty 1.3}}
+          short: {{flags: --ctx-size 2048 --repeat-penalty 1.3, {faster}}}
+          plain: {{flags: --ctx-size 4096, {faster}}}
+        search: {{over: {{env.STAND_IN_TPS: [900]}}, trials: 2}}
+        quality: {{max_kl: 1}}
+    """)
+
+    assert verdicts(report)["short"] == "record" and not report.recommendation.changed
+
+
 def test_on_a_card_too_small_for_a_moe_it_finds_the_ridge(lab):
     # A block's experts take 6 MiB, and so do 1024 tokens of a micro-batch.
     moe = Shape("qwen3moe", "F16", 8, 256, 256, 2, 2, 32, 380, experts=16)
@@ -165,6 +203,10 @@ os.environ['STAND_IN_TPS'] = str(speed * 0.92 ** moved)"""
     [
         ("search: {over: {ctk: [q8_0]}}", "changes the output. Say how much"),
         ("search: {over: {model: [drafter]}}", "changes the output. Say how much"),
+        ("search: {over: {c: [512]}}", "is what a search keeps"),
+        ("search: {over: {top-k: [1]}}\nquality: {max_kl: 1}", "is what a search keeps"),
+        ("search: {serve_with: -c 99999}", "another command than the one measured"),
+        ("search: {serve_with: --api-key=abc}", "looks like a secret"),
         ("search: {start: nobody}", 'there is no config "nobody"'),
         ("search: {over: {}}", "names no knob"),
         ("search: {over: everything}", "must be auto, or knobs"),

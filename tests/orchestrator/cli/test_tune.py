@@ -1,0 +1,98 @@
+"""`paddock tune`: the spec that it makes, and a whole run on real llama-server."""
+
+import json
+import shlex
+
+import pytest
+from ruamel.yaml import YAML
+
+from agents.system.errors import InputError
+from orchestrator.spec.commands.setup import read_setup
+from orchestrator.spec.tuning import Wishes, tuning_spec
+
+
+@pytest.fixture
+def spec_of(lab):
+    def make(flags="", model="target.gguf", **wishes):
+        setup = read_setup(f"{lab.bin}/llama-server -m {lab.folder / model} {flags}")
+        return YAML(typ="safe").load(tuning_spec(setup, Wishes(**wishes))[0])
+
+    return make
+
+
+def test_the_users_context_temperature_and_samplers_are_kept(spec_of):
+    spec = spec_of("-c 4096 --temp 0.6 --top-k 20 --port 9000")
+
+    assert spec["base"]["flags"] == {"top-k": 20, "ctx-size": 4096}
+    assert spec["workloads"]["chat"]["temperature"] == 0.6
+    assert spec["search"] == {"over": "auto", "serve_with": "--temp 0.6 --port 9000"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "wishes", "context"),
+    [("", {"use": "coding"}, 8192), ("-c 0", {}, 8192), ("-c 2048", {"context": 3000}, 3000)],
+)
+def test_the_context_is_the_options_or_the_commands_or_what_the_model_has(
+    spec_of, flags, wishes, context
+):
+    assert spec_of(flags, **wishes)["base"]["flags"]["ctx-size"] == context
+
+
+def test_a_request_is_shortened_in_proportion_to_fit_a_slot(spec_of):
+    coding = spec_of("-c 7168 -np 2", use="coding")["workloads"]["coding"]
+    assert (coding["depths"], coding["prompt_tokens"], coding["tokens"]) == ([2048], 1024, 256)
+
+
+def test_serving_has_the_commands_clients_or_llama_cpps_shared_four(spec_of):
+    assert spec_of("-np 6 -c 8192", use="serving")["workloads"]["serving"]["concurrency"] == 6
+    assert spec_of("-c 8192", use="serving")["base"]["flags"]["kv-unified"] is True
+
+
+@pytest.mark.parametrize("key", ["--api-key an-invented-key-0123", "--api-key-file $NOT_SET/k"])
+def test_a_server_that_loses_its_key_is_not_opened_to_others(spec_of, key):
+    assert spec_of(f"--host 0.0.0.0 --port 1 {key}")["search"]["serve_with"] == "--port 1"
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"use": "games"}, "Give --for one of: chat, coding"),
+        ({"other_models": ["b.gguf"]}, "as in --max-kl 0.02"),
+        ({"context": 100}, "too few to tune"),
+        ({"flags": "-c 0", "model": "absent.gguf"}, "Give it with --context"),
+        ({"budget": "soon"}, "such as 90s"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_runs(spec_of, given, message):
+    with pytest.raises(InputError, match=message):
+        spec_of(**given)
+
+
+def test_the_printed_spec_lists_the_knobs_and_is_one_that_plan_takes(real_lab, command):
+    drafter = real_lab.folder / "drafter.gguf"
+    options = ["--bin", real_lab.bin, "--draft", drafter, "--device", "cpu", "--print-spec"]
+    text = command("tune", real_lab.folder / "target.gguf", *options)
+
+    assert "#   spec-draft-n-max: [1, 2, 3*, 4" in text and "#   draft: [null*, " in text
+    (real_lab.folder / "tune.yaml").write_text(text)
+    assert "flash-attn: [on*, off]" in command("plan", real_lab.folder / "tune.yaml")
+
+
+def test_a_whole_run_ends_in_a_command_that_real_llama_server_measured(real_lab):
+    given = f"{real_lab.bin}/llama-server -m target.gguf -c 512 -t 1 -ub 1 --temp 0"
+    text = real_lab.paddock("tune", "--from", given, "--device", "cpu", "--print-spec").stdout
+    spec = YAML(typ="safe").load(text)
+    # One token at a time, a prompt is read many times slower.
+    spec["workloads"] = {
+        "w": {"prompt_tokens": 400, "tokens": 2, "limit": 1, "metric": "prefill_tps"}
+    }
+    spec["search"] |= {"over": {"ubatch-size": [256]}, "trials": 2}
+
+    lines = (f"{key}: {json.dumps(value)}" for key, value in spec.items())
+    report = real_lab.run("\n".join(lines))
+
+    words = shlex.split(report.recommendation.command)
+    assert words[0] == f"{real_lab.bin}/llama-server" and words[-2:] == ["--temp", "0"]
+    assert "--ctx-size 512" in report.recommendation.command and "--verbosity" not in words
+    fills = [attempt for attempt in report.attempts if attempt.phase == "fill"]
+    assert [attempt.state for attempt in fills] == ["ok"] * report.recommendation.changed
