@@ -72,7 +72,10 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         retractions += _retractions(tx, past, evidence, own) + _gone_stale(tx, past)
         notes += _left_out(past)
         notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
-        if evidence.out_of_budget and any(r.verdict == "undecided" for r in cards[-1][1].values()):
+        unrun = (r.verdict == "reference" and r.value is None for r in own.values())
+        if evidence.out_of_budget and (
+            any(unrun) or any(r.verdict == "undecided" for r in own.values())
+        ):
             device = past.contest.device.model
             notes.append(f"The `budget` ran out on {device}. A larger one would settle more.")
         if experiment.plan.is_calibration:

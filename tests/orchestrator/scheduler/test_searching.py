@@ -147,7 +147,7 @@ def test_a_budget_that_the_first_probe_spends_ends_the_search_with_its_reason(la
     report = lab.run(start() + SPEEDS + "budget: 0.01s")
 
     assert report.state != "running" and report.recommendation is None
-    assert len(report.attempts) == 1 and "budget" in result_of(report, "mine").reason
+    assert len(report.attempts) == 1 and "`budget` ran out" in " ".join(report.notes)
 
 
 def test_a_faster_config_with_less_context_or_other_samplers_is_not_the_answer(lab):
