@@ -150,9 +150,17 @@ def _finished(folder: Path, progress: Progress) -> _Receipt | None:
     """A build whose binaries were changed or lost counts as missing."""
     try:
         receipt = _Receipt.model_validate_json((folder / "build.json").read_bytes())
-        return receipt if folder_sha256(folder / "bin", progress) == receipt.binary_sha256 else None
+        is_whole = folder_sha256(folder / "bin", progress) == receipt.binary_sha256
+        return receipt if is_whole and not _lacks_its_libraries(folder) else None
     except (OSError, ValidationError):
         return None
+
+
+def _lacks_its_libraries(folder: Path) -> bool:
+    """Earlier releases kept a fork's programs without them."""
+    if any(folder.glob("bin/*.so*")):
+        return False
+    return b"\nBUILD_SHARED_LIBS:BOOL=ON" in (folder / "CMakeCache.txt").read_bytes()
 
 
 def _build(

@@ -139,6 +139,8 @@ class Compilation:
             "CMAKE_C_FLAGS": anywhere,
             "CMAKE_CXX_FLAGS": anywhere,
             "GGML_CCACHE": "OFF",
+            # Only bin is kept, and some forks would leave each library beside its source.
+            "CMAKE_LIBRARY_OUTPUT_DIRECTORY": str(self.folder / "build/bin"),
             "LLAMA_BUILD_COMMIT": commit[:9] if commit else "unknown",
             # Until May 2025 the server was one of the examples.
             "LLAMA_BUILD_EXAMPLES": "OFF" if (self.folder / "src/tools/server").is_dir() else "ON",

@@ -1,3 +1,4 @@
+import json
 import multiprocessing
 import os
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from agents.builds.binaries import folder_sha256
 from agents.builds.pinning import pin_bin, pin_tree
 from agents.protocol.host_settings import BuildSettings, ToolchainSettings
 from agents.system import folders
@@ -125,6 +127,18 @@ def test_a_build_that_was_cut_off_leaves_no_compiler_and_resumes(tree, tmp_path,
 def test_a_cached_build_with_a_damaged_library_is_built_again(tree):
     source = pinned(tree)
     Path(build(source).bin_folder, "libllama.so").write_bytes(b"")
+
+    assert run(build(source)) == ["one"]
+
+
+def test_a_build_that_was_kept_without_its_libraries_is_built_again(tree):
+    source = pinned(tree)
+    folder = Path(build(source).bin_folder).parent
+    (folder / "bin/libllama.so").unlink()
+    receipt = json.loads((folder / "build.json").read_text())
+    receipt["binary_sha256"] = folder_sha256(folder / "bin", Progress())
+    (folder / "build.json").write_text(json.dumps(receipt))
+    (folder / "CMakeCache.txt").write_text("\nBUILD_SHARED_LIBS:BOOL=ON\n")
 
     assert run(build(source)) == ["one"]
 

@@ -15,7 +15,7 @@ FILES = {
 set(CMAKE_C_COMPILER_FORCED TRUE)
 project(tiny C)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+# Like ik_llama.cpp, it does not say where libraries go.
 option(TINY_LOUD "" OFF)
 if(TINY_LOUD)
   add_compile_definitions(LOUD)

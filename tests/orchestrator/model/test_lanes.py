@@ -65,6 +65,9 @@ def test_ways_of_serving_the_same_answer_share_a_lane(changes):
         {"flags": {"repeat-penalty": "1.3"}},
         {"flags": {"rope-freq-scale": "0.25"}},
         {"flags": {"no-jinja": True}},
+        {"flags": {"ser": "6,1"}},
+        {"flags": {"smart-expert-reduction": "6,1"}},
+        {"flags": {"ctk-last": "q4_0,8"}},
     ],
 )
 def test_another_question_or_less_quality_is_another_lane(changes):
