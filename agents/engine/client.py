@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Barrier, Lock
 from typing import cast
@@ -13,9 +13,11 @@ import httpx
 from pydantic import JsonValue
 
 from agents.engine.early_api import (
+    counts_the_rest_twice,
     for_token_ids,
     is_early,
     read_text_completion,
+    rescaled,
     to_its_end,
     with_own_biases,
 )
@@ -37,6 +39,9 @@ LARGEST_REPLY_BYTES = 64 << 20
 _LEAST_PIECE_BYTES = 128
 # An unstreamed reply is silent until its end, so it gets this much longer for each token.
 _SLOWEST_TOKEN_S = 1.0
+# Many tokens can follow these. The next is tried if the likeliest is half a character.
+_OPEN_ENDED = ("The", "She had a", "It is very")
+_MANY_TOKENS = 40
 _TOO_LONG = re.compile(rb"exceed_context_size|exceeds the available context size")
 
 
@@ -54,6 +59,7 @@ class Client:
         self._end_tokens = end_tokens
         self._counting = Lock()
         self.completions_sent = 0
+        self._rescales = False
         self._silence_s = silence_s
         self._http = httpx.Client(
             base_url=f"http://127.0.0.1:{port}",
@@ -152,7 +158,23 @@ class Client:
             return read_transcription(self._post("/completion", whole, work_s))
         reply = self._post("/v1/completions", for_token_ids(whole), work_s)
         listed = bool(body.get("n_probs"))
-        return read_text_completion(reply, self._tokens_within, with_probabilities=listed)
+        read = read_text_completion(reply, self._tokens_within, with_probabilities=listed)
+        if self._rescales:
+            return replace(read, likeliest=tuple(map(rescaled, read.likeliest)))
+        return read
+
+    def calibrate(self) -> None:
+        """Learn how it scales its probabilities. This comes first, since it empties a cache."""
+        for prompt in _OPEN_ENDED if is_early(self._props) else ():
+            fields: dict[str, JsonValue] = {"prompt": prompt, "n_predict": 1, "temperature": 0}
+            fields |= {"cache_prompt": False, "ignore_eos": True}
+            alone, among_others = (
+                next(iter(self.transcribe({**fields, "n_probs": listed}, 1).likeliest), ())
+                for listed in (1, _MANY_TOKENS)
+            )
+            if alone and among_others:
+                self._rescales = counts_the_rest_twice(alone, among_others)
+                return
 
     def _to_send(self, body: Mapping[str, JsonValue]) -> Mapping[str, JsonValue]:
         with self._counting:

@@ -3,6 +3,7 @@
 It gives no token ids, and its `ignore_eos` bans only one of the tokens that end a reply.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated
@@ -11,6 +12,7 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from agents.engine.failures import ServerFailure
 from agents.engine.replies import Choice, Transcription, error_message, transcription_of, unreadable
+from agents.protocol.attempt import Likeliest
 
 _END_TOKEN = re.compile(r"EOG token += (\d{1,9}) ")
 _LAST_EVENT = re.compile(rb'\A[^\n]*("stop": ?true|"finish_reason": ?")')
@@ -121,6 +123,25 @@ def read_text_completion(
         raise ServerFailure("bad_reply", "The server's reply ended before its last event.")
     token_ids = _token_ids(pieces, count, tokens_of)
     return transcription_of("".join(text), token_ids, pieces if with_probabilities else ())
+
+
+def counts_the_rest_twice(alone: Likeliest, among_others: Likeliest) -> bool:
+    """Whether one token's probability depends on how many are listed, as `rescaled` expects.
+
+    ik_llama.cpp adds the unlisted tokens to the softmax's sum twice. Left so, a sound build seems
+    to differ from upstream by more than the output check allows.
+    """
+
+    def apart(one: Likeliest, other: Likeliest) -> float:
+        return abs(one[0][1] - other[0][1])
+
+    return apart(rescaled(alone), rescaled(among_others)) < apart(alone, among_others)
+
+
+def rescaled(listed: Likeliest) -> Likeliest:
+    """Tokens that truly hold S of the probability were given S / (2 - S) of it."""
+    shift = math.log(2 / (1 + sum(math.exp(logprob) for _, logprob in listed)))
+    return tuple((token, min(round(logprob + shift, 5), 0.0)) for token, logprob in listed)
 
 
 def _token_ids(

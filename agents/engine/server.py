@@ -160,6 +160,7 @@ class Server:
                 client = Client(port, self._timeouts.silence_s, end_tokens_in(self.log))
                 stack.callback(client.close)
             if client and client.is_healthy():
+                client.calibrate()
                 return client
             self._progress.sleep(min(0.1, 0.01 + waited_s / 100))
         raise ServerFailure(

@@ -1,10 +1,12 @@
 """The stand-in server with the ways of ik_llama.cpp. Its text and its speeds are synthetic.
 
 Its help is indented and ends in failure, its log hides its port, its /completion gives no token
-ids, and its `ignore_eos` bans one of two end tokens. Its llama-bench has -gp and no JSONL.
+ids, and its `ignore_eos` bans one of two end tokens. Its probabilities count the unlisted
+tokens twice. Its llama-bench has -gp and no JSONL.
 """
 
 import json
+import math
 import sys
 import threading
 import time
@@ -119,6 +121,9 @@ class Handler(plain.Handler):
 
 def text_completion(body):
     for number, each in enumerate(plain.whole_reply(body)["completion_probabilities"], start=1):
+        top = each["top_logprobs"][: body["n_probs"]]
+        total = math.log(2 - sum(math.exp(token["logprob"]) for token in top))
+        each["top_logprobs"] = [token | {"logprob": token["logprob"] - total} for token in top]
         listed = {"content": [each | {"bytes": [each["id"]]}]}
         choice = {"text": text_of([each["id"]]), "logprobs": listed}
         yield {"choices": [choice], "timings": {"predicted_n": number}}

@@ -1,13 +1,20 @@
 """Builds with the ways of ik_llama.cpp. The stand-in's text and speeds are synthetic."""
 
 import json
+import math
 import re
 
 import pytest
 
 from agents.devices.pinning import Pin
 from agents.engine.dialect import Dialect, FlagError
-from agents.engine.early_api import end_tokens_in, read_text_completion, with_own_biases
+from agents.engine.early_api import (
+    counts_the_rest_twice,
+    end_tokens_in,
+    read_text_completion,
+    rescaled,
+    with_own_biases,
+)
 from agents.engine.failures import ServerFailure
 from agents.engine.warm_up import of_length
 from agents.guards.offload import check_offload, read_placement
@@ -146,6 +153,7 @@ def test_either_takes_the_others_record_unless_its_output_is_wrong(lab, baseline
           wrong: {{build: {challenger}, env: {{STAND_IN_TPS: 8000, STAND_IN_WRONG_ON: e}}}}
     """)
     assert [record.config for record in lab.records()] == ["new"], verdicts(report)
+    assert result_of(report, "new").quality.kl < 1e-4
     assert "output" in result_of(report, "wrong").reason
 
 
@@ -209,6 +217,16 @@ def test_a_token_inside_a_character_is_filled_in_only_where_that_adds_up(tokeniz
     assert (reply.text, reply.token_ids, [*map(bool, reply.likeliest)]) == ("aéb", ids, listed)
     with pytest.raises(ServerFailure, match="ended before its last event"):
         read_text_completion(body.rpartition(b"data")[0], list, with_probabilities=True)
+
+
+def test_probabilities_are_rescaled_only_for_a_build_that_needs_it():
+    def listed(*probabilities, of=1.0):
+        return tuple((token, math.log(p / of)) for token, p in enumerate(probabilities))
+
+    assert not counts_the_rest_twice(listed(0.5), listed(0.5, 0.3))
+    assert counts_the_rest_twice(listed(0.5, of=1.5), listed(0.5, 0.3, of=1.2))
+    mended = [math.exp(logprob) for _, logprob in rescaled(listed(0.5, 0.3, of=1.2))]
+    assert mended == pytest.approx([0.5, 0.3], rel=1e-4)
 
 
 def test_a_warm_up_begins_as_the_timed_prompts_do():
