@@ -52,6 +52,9 @@ class Stream:
     chunks: Sequence[Chunk]
 
 
+_WORD = re.compile(r"[A-Za-z]+")
+
+
 class Client:
     """Raises ServerFailure for a bad answer and httpx.TransportError for none."""
 
@@ -117,8 +120,15 @@ class Client:
         if thinking is not None:
             body["chat_template_kwargs"] = {"enable_thinking": thinking}
         match json_of(self._post("/apply-template", body)):
-            case {"prompt": str(prompt)}:
+            # A template may trim or escape the text, but keeps its words.
+            case {"prompt": str(prompt)} if max(_WORD.findall(text), key=len, default="") in prompt:
                 return prompt
+            case {"prompt": str()}:
+                raise ServerFailure(
+                    "bad_flag",
+                    "The chat template leaves out the user's turn. If chat-template is a built-in "
+                    "one's name, add jinja: off; otherwise set chat-template-file.",
+                )
         raise ServerFailure("bad_reply", "The server's /apply-template gave no prompt.")
 
     def tokenize(self, text: str, *, begins_prompt: bool = False) -> list[int]:

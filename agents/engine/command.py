@@ -46,7 +46,11 @@ def server_flags(
     if prepared.draft:
         flags["spec-draft-model"] = prepared.draft.path
     flags |= config.flags
-    pins = {"ctx-size": str(context_tokens), "parallel": str(slots)}
+    pins: dict[str, FlagValue] = {"ctx-size": str(context_tokens), "parallel": str(slots)}
+    # A fork would otherwise write another prompt than upstream from the same text. But under
+    # Jinja, a built-in template's name would itself be taken for the template.
+    if dialect.handwritten and "{" in str(settings.get("chat-template", "{")):
+        pins["jinja"] = True
     for setting, value in (pins | _pins(prepared, dialect, device_names)).items():
         if setting not in settings and dialect.has(setting):
             flags[setting] = value
@@ -101,8 +105,6 @@ def _pins(
         "offline": True,
         "metrics": True,
         "slots": True,
-        # Some builds would otherwise write another prompt from the same text, in the same lane.
-        "jinja": True,
     }
     if prepared.draft:
         pins |= {"spec-draft-device": devices, "spec-draft-ngl": layers}

@@ -46,9 +46,6 @@ class Fitter:
         return {name: Share(*(int(mib) << 20 for mib in sizes)) for name, *sizes in rows}
 
     def _answer(self, flags: Mapping[str, FlagValue]) -> str:
-        """It knows every flag that shapes the model or its context, and none of the server's."""
+        """It has none of the flags that are the server's alone."""
         known = (item for item in spelled_out(flags) if self.dialect.has(setting_of(item[0])[0]))
-        try:
-            return self.ask([word for item in known for word in self.dialect.render(*item)])
-        except PaddockError as error:
-            raise PaddockError(f"llama-fit-params failed. {error.__cause__ or error}") from error
+        return self.ask([word for item in known for word in self.dialect.render(*item)])

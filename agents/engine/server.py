@@ -184,7 +184,8 @@ class Server:
 
 def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) -> str:
     """The output of a run that only prints and exits, such as --help."""
-    program = next((Path(word).name for word in argv if word.endswith("-bench")), "llama-server")
+    tools = (Path(word).name for word in argv if word.endswith(("-bench", "-fit-params")))
+    asked = next(tools, "llama-server") + f" {argv[-1]}" * argv[-1].startswith("--")
     with tempfile.TemporaryFile() as output:
         with (
             supervised(argv, env=env, output=output, cwd=_NOWHERE) as process,
@@ -194,8 +195,7 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
                 exit_code = process.wait(_QUESTION_S)
             except subprocess.TimeoutExpired:
                 raise PaddockError(
-                    f"{program} {argv[-1]} did not finish within {_QUESTION_S} s. Run it by "
-                    "hand to see why."
+                    f"{asked} did not finish within {_QUESTION_S} s. Run it by hand to see why."
                 ) from None
         progress.check()
         text = _read_log(output)
@@ -204,7 +204,7 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
         # With this status, the loader or a shell says that something it needs is missing.
         kind = Gone if exit_code == 127 else PaddockError
         failure = explain_exit(text, exit_code)
-        raise kind(f"{program} {argv[-1]} failed. {failure}") from failure
+        raise kind(f"{asked} failed. {failure}") from failure
     return text
 
 

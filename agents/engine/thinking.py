@@ -9,7 +9,9 @@ from agents.protocol.flags import settings_of
 
 def explain_no_thinking(config: Config, prepared: Prepared, dialect: Dialect) -> str:
     """A note where the template has no switch; a ServerFailure where the server ignores one."""
-    uses_template = settings_of(config.flags).get("jinja", dialect.has("jinja"))
+    # Builds gained --no-jinja when they began to use the model's template by default.
+    by_default = dialect.handwritten or dialect.find("jinja", negated=True) is not None
+    uses_template = settings_of(config.flags).get("jinja", by_default)
     template = header_of(prepared.model).text("tokenizer.chat_template") or ""
     if "enable_thinking" in template and not uses_template:
         raise ServerFailure(

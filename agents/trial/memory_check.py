@@ -16,7 +16,7 @@ from agents.models.header import header_of
 from agents.models.libllama import build_rolls_states_back
 from agents.models.memory import Floor, MemoryEstimate, ServingShape, estimate_memory
 from agents.protocol.config import Config, FlagValue, Prepared
-from agents.protocol.flags import settings_of
+from agents.protocol.flags import setting_of, settings_of
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.orders import Trial
 from agents.protocol.speculation import speculation_types
@@ -57,10 +57,19 @@ def memory_needed(trial: Trial, ready: Ready) -> MemoryEstimate:
     return estimate_memory(header_of(prepared.model), drafter, shape)
 
 
+def as_the_fitter_sees(config: Config) -> Config:
+    """It has no kv-unified, and one slot is the nearest to slots that share their cache."""
+    if settings_of(config.flags).get("kv-unified") is not True:
+        return config
+    flags = {name: v for name, v in config.flags.items() if setting_of(name)[0] != "parallel"}
+    return config.model_copy(update={"flags": flags | {"parallel": "1"}})
+
+
 def flags_for_fitter(trial: Trial, ready: Ready) -> dict[str, FlagValue]:
     start = _hungriest(trial)
+    config = as_the_fitter_sees(trial.config)
     shape = ready.pin.names, start.context_tokens, start.slots
-    flags = server_flags(trial.config, ready.prepared, ready.dialect, *shape)
+    flags = server_flags(config, ready.prepared, ready.dialect, *shape)
     return {name: value for name, value in flags.items() if name != "verbosity"}
 
 

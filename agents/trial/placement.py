@@ -12,7 +12,7 @@ from agents.protocol.speculation import without_speculation
 from agents.protocol.tensor_placement import leaves_placement
 from agents.system.errors import PaddockError
 from agents.trial.hardware import Hardware
-from agents.trial.memory_check import check_fit, flags_for_fitter, memory_needed
+from agents.trial.memory_check import as_the_fitter_sees, check_fit, flags_for_fitter, memory_needed
 from agents.trial.preflight import Ready
 
 # llama.cpp's default for fit-target.
@@ -21,6 +21,17 @@ _MARGIN_MIB = 1024
 
 def can_be_placed(config: Config, ready: Ready) -> bool:
     return bool(ready.fitter and ready.pin.names) and leaves_placement(config.flags)
+
+
+def check_has_a_fitter(config: Config, ready: Ready) -> None:
+    """Otherwise a config that asks for a placement would run with all layers, and say nothing."""
+    settings = settings_of(config.flags)
+    asks = settings.get("fit") is True or "fit-target" in settings
+    if asks and ready.pin.names and leaves_placement(config.flags) and not ready.fitter:
+        raise PaddockError(
+            "It asks for fit or fit-target, and this build has no llama-fit-params to choose a "
+            "placement once. Put that beside llama-server, or give n-cpu-moe or n-gpu-layers."
+        )
 
 
 def choose_placement(
@@ -41,30 +52,35 @@ def choose_placement(
     flags = {
         n: v for n, v in flags_for_fitter(trial, ready).items() if setting_of(n)[0] not in left_open
     }
-    flags["fit-target"] = _margins(config, _unseen_bytes(trial, ready))
+    margins = _margins_mib(config, _unseen_bytes(trial, ready))
+    flags["fit-target"] = ",".join(map(str, margins))
     try:
         return ready.fitter().placement(flags)
     except PaddockError as failure:
-        # As llama-server does, it goes on with all layers, unless that is hopeless.
+        # Only a model that clearly leaves the margin free needs no answer.
+        guards = hardware.host.guards.model_copy(update={"headroom_mib": max(margins)})
+        wary = replace(hardware, host=hardware.host.model_copy(update={"guards": guards}))
         try:
-            check_fit(trial, ready, memory_needed(trial, ready), hardware)
+            check_fit(trial, ready, memory_needed(trial, ready), wary)
         except PaddockError as refusal:
             raise PaddockError(f"{failure} {refusal}") from None
         return {}
 
 
 def _unseen_bytes(trial: Trial, ready: Ready) -> int:
-    """The server would leave room for speculation and a projector. The fitter knows of neither."""
-    plain = trial.model_copy(update={"config": without_speculation(trial.config)})
+    """The server would leave room for speculation, a projector and slots that share a cache."""
+    plain = trial.model_copy(
+        update={"config": as_the_fitter_sees(without_speculation(trial.config))}
+    )
     alone = replace(ready, prepared=ready.prepared.model_copy(update={"draft": None}))
     extra = memory_needed(trial, ready).total_bytes - memory_needed(plain, alone).total_bytes
     settings = settings_of(trial.config.flags)
     if "mmproj" in settings and settings.get("mmproj-offload") is not False:
         extra += sum(Path(p).stat().st_size for p in files_named({"mmproj": settings["mmproj"]}))
-    return extra
+    return max(extra, 0)
 
 
-def _margins(config: Config, unseen_bytes: int) -> str:
+def _margins_mib(config: Config, unseen_bytes: int) -> list[int]:
     asked = str(settings_of(config.flags).get("fit-target", _MARGIN_MIB))
     margins = asked.replace("/", ",").split(",")
     if not all(map(str.isdecimal, margins)) or len(margins) not in (1, config.cards):
@@ -72,4 +88,4 @@ def _margins(config: Config, unseen_bytes: int) -> str:
             f'fit-target is "{asked}". Give the MiB to leave free, as one whole number or as one '
             "for each card."
         )
-    return ",".join(str(int(each) + (unseen_bytes // config.cards >> 20)) for each in margins)
+    return [int(each) + (unseen_bytes // config.cards >> 20) for each in margins]

@@ -24,7 +24,7 @@ from agents.system.secrecy import MARK, Secrets
 from agents.trial.attempt import run_trial
 from agents.trial.hardware import Hardware
 from agents.trial.memory_check import held_by_others, memory_needed
-from agents.trial.placement import can_be_placed, choose_placement
+from agents.trial.placement import can_be_placed, check_has_a_fitter, choose_placement
 from agents.trial.preflight import Ready, make_ready
 from agents.trial.ready_parts import ReadyParts
 from agents.trial.refusals import check, with_points_left_out
@@ -66,6 +66,8 @@ def prepare(
                 ready = make_ready(_with_binaries_pinned(config, progress), hardware, progress)
                 ready = with_points_left_out(config, ready, job.points.get(config_id, ()))
                 prepared = ready.prepared
+                if config_id in job.unsettled:
+                    check_has_a_fitter(config, ready)
                 is_open = config_id in job.unsettled and can_be_placed(config, ready)
                 flags = with_placement(config.flags, {} if is_open else None)
                 points = job.points.get(config_id, ())

@@ -204,3 +204,11 @@ def test_admission_takes_the_cache_of_an_unfamiliar_architecture_from_llama_cpp(
     refused = attempt(real_lab, flags={"c": "262144", "np": "32"})
 
     assert refused.cause == "does_not_fit" and "KV cache 128 MiB" in refused.reason
+
+
+@pytest.mark.provided
+def test_a_templates_name_is_never_measured_as_the_prompt(lab, older_bin):
+    lab.bin, named = older_bin("b6191"), ONE_THREAD | {"chat-template": "llama3"}
+
+    assert all(sample.prompt_tokens > 50 for sample in samples_of(attempt(lab, flags=named)))
+    assert "leaves out the user's turn" in attempt(lab, flags=named | {"jinja": True}).reason

@@ -143,3 +143,19 @@ def test_without_the_fitter_the_refusal_says_how_to_keep_experts_in_ram(lab):
     reason = result_of(lab.run("rounds: 1\nconfigs: {plain: {}}"), "plain").reason
 
     assert "n-cpu-moe" in reason and "put llama-fit-params beside llama-server" in reason
+
+
+@pytest.mark.parametrize("flags", ["--fit on", "--fit-target 512"])
+def test_without_the_fitter_a_config_that_asks_for_it_is_refused(lab, flags):
+    (lab.bin / "llama-fit-params").unlink()
+    report = lab.run(f"rounds: 1\nconfigs: {{asks: {{flags: {flags}}}}}")
+
+    assert "this build has no llama-fit-params" in result_of(report, "asks").reason
+
+
+def test_slots_that_share_a_cache_are_one_slot_to_the_fitter(lab):
+    server = lab.bin / "llama-server"
+    server.write_text(server.read_text().replace("--host HOST", "--kv-unified\n--host HOST"))
+    lab.run("rounds: 1\nconfigs: {shared: {flags: --ctx-size 4096 --parallel 4 --kv-unified}}")
+
+    assert "--ctx-size 4096 --parallel 1" in asked(lab)[0]
