@@ -160,6 +160,7 @@ class Server:
                 client = Client(port, self._timeouts.silence_s, end_tokens_in(self.log))
                 stack.callback(client.close)
             if client and client.is_healthy():
+                client.calibrate()
                 return client
             self._progress.sleep(min(0.1, 0.01 + waited_s / 100))
         raise ServerFailure(
@@ -183,7 +184,8 @@ class Server:
 
 def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) -> str:
     """The output of a run that only prints and exits, such as --help."""
-    program = next((Path(word).name for word in argv if word.endswith("-bench")), "llama-server")
+    tools = (Path(word).name for word in argv if word.endswith(("-bench", "-fit-params")))
+    asked = next(tools, "llama-server") + f" {argv[-1]}" * argv[-1].startswith("--")
     with tempfile.TemporaryFile() as output:
         with (
             supervised(argv, env=env, output=output, cwd=_NOWHERE) as process,
@@ -193,8 +195,7 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
                 exit_code = process.wait(_QUESTION_S)
             except subprocess.TimeoutExpired:
                 raise PaddockError(
-                    f"{program} {argv[-1]} did not finish within {_QUESTION_S} s. Run it by "
-                    "hand to see why."
+                    f"{asked} did not finish within {_QUESTION_S} s. Run it by hand to see why."
                 ) from None
         progress.check()
         text = _read_log(output)
@@ -203,7 +204,7 @@ def ask_binary(argv: Sequence[str], env: Mapping[str, str], progress: Progress) 
         # With this status, the loader or a shell says that something it needs is missing.
         kind = Gone if exit_code == 127 else PaddockError
         failure = explain_exit(text, exit_code)
-        raise kind(f"{program} {argv[-1]} failed. {failure}") from failure
+        raise kind(f"{asked} failed. {failure}") from failure
     return text
 
 
