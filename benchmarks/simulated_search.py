@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from agents.protocol.builds import GitSource
-from agents.protocol.config import Config, Point, Setup
+from agents.protocol.config import Config, Point, SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.models import ModelRequest
 from benchmarks.simulated_card import perform
@@ -68,7 +68,7 @@ def plan_of(start: Layer, knobs: Sequence[Knob], goal: Point = GOAL, **search: o
 
 
 def search(
-    plan: Plan, measure: Measure, setup: Setup | None = None, *, to_the_end: bool = True
+    plan: Plan, measure: Measure, facts: SearchFacts | None = None, *, to_the_end: bool = True
 ) -> Ending:
     """Without `to_the_end`, it stops once the short list is among `configs`, best first."""
     proposed: dict[str, Proposal] = {}
@@ -80,7 +80,7 @@ def search(
         return replace(attempt, config=name)
 
     while to_the_end or not evidence.lanes:
-        situation = Situation(plan, DEVICE, tuple(proposed.values()), evidence, setup=setup)
+        situation = Situation(plan, DEVICE, tuple(proposed.values()), evidence, facts=facts)
         step = advance(evidence, plan.policy, partial(new_proposals, situation))
         if isinstance(step, Propose):
             proposed |= {proposal.name: proposal for proposal in step.configs}

@@ -93,7 +93,7 @@ RoundPrompt = tuple[int, str]
 """A round's number, and the hash of one of its prompts."""
 
 
-class Setup(Frozen):
+class SearchFacts(Frozen):
     """What a search chooses its knobs by."""
 
     hints: dict[str, str]
@@ -120,7 +120,7 @@ class Prepared(Frozen):
     """Each setting that llama.cpp would run with another value, and the way out."""
     placement: dict[str, FlagValue] | None = Field(default=None, exclude_if=lambda v: v is None)
     """The flags that were chosen for it to fit, if it left that open; none if everything fits."""
-    setup: Setup | None = Field(default=None, exclude_if=lambda v: v is None)
+    facts: SearchFacts | None = Field(default=None, exclude_if=lambda v: v is None)
     """Only where a search asked for it."""
     left_out: dict[str, str] = Field(default_factory=dict, exclude_if=lambda v: not v)
     """By point, why the config has no room for it. It runs the others."""

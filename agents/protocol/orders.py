@@ -56,7 +56,7 @@ class PrepareJob(Frozen):
     unsettled: frozenset[int] = frozenset()
     """Those that no host has prepared yet. Only they may be given a placement."""
     described: frozenset[int] = frozenset()
-    """Those whose `setup` a search wants."""
+    """Those whose `facts` a search wants."""
 
 
 class RoundJob(Frozen):

@@ -136,8 +136,8 @@ def _described(job: PrepareJob, config_id: int, ready: Ready, hardware: Hardware
     config = config.model_copy(update={"flags": with_placement(config.flags, prepared.placement)})
     need = memory_needed(trial_of(config, job.points.get(config_id, ())), ready)
     cards = hardware.devices if ready.pin.names else ()
-    setup = search_facts(config, ready.dialect, header_of(prepared.model), cards, need)
-    return ready.prepared.model_copy(update={"setup": setup})
+    facts = search_facts(config, ready.dialect, header_of(prepared.model), cards, need)
+    return ready.prepared.model_copy(update={"facts": facts})
 
 
 def run_round(

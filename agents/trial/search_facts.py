@@ -8,7 +8,7 @@ from agents.builds.compiling import capacity
 from agents.engine.dialect import Dialect
 from agents.models.header import Header
 from agents.models.memory import MemoryEstimate
-from agents.protocol.config import Config, Setup
+from agents.protocol.config import Config, SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.flags import setting_of
 from agents.trial.placement import DRIVER_BYTES
@@ -16,14 +16,14 @@ from agents.trial.placement import DRIVER_BYTES
 
 def search_facts(
     config: Config, dialect: Dialect, model: Header, cards: Sequence[Device], need: MemoryEstimate
-) -> Setup:
+) -> SearchFacts:
     """`cards` are this host's of one model; none for a config that runs on the CPU."""
     room_bytes = sum((card.vram_bytes or 0) - DRIVER_BYTES for card in cards[: config.cards])
     is_too_large = any(card.vram_bytes for card in cards) and room_bytes < need.total_bytes
     threads = capacity().cores
     siblings = (psutil.cpu_count() or 1) // (psutil.cpu_count(logical=False) or 1)
     options = dialect.options.items()
-    return Setup(
+    return SearchFacts(
         hints={setting_of(name)[0]: o.value_hint or "" for name, o in options if not o.removed},
         cores=max(threads // max(siblings, 1), 1),
         threads=threads,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from agents.protocol.config import Metric, RoundPrompt, Setup
+from agents.protocol.config import Metric, RoundPrompt, SearchFacts
 from agents.protocol.devices import Device
 from orchestrator.model.plan import Plan, Proposal
 
@@ -195,5 +195,5 @@ class Situation:
     """Of this model, on all hosts."""
     refused: frozenset[str] = frozenset()
     """Of `configs`."""
-    setup: Setup | None = None
+    facts: SearchFacts | None = None
     """As the first config found it, for a search."""

@@ -70,7 +70,7 @@ def situation_of(history: History, evidence: Evidence) -> Situation:
         own_s=used_s - sum(seconds for _, seconds in history.timeline_elsewhere),
         cards=len(history.contest.device_ids),
         refused=frozenset(row.name for row in history.configs if row.refusal),
-        setup=first.setup if (first := history.configs[0].prepared) else None,
+        facts=first.facts if (first := history.configs[0].prepared) else None,
     )
 
 

@@ -7,7 +7,7 @@ from agents.engine.command import context_tokens_for
 from agents.engine.dialect import Dialect
 from agents.engine.server import ask_binary
 from agents.models.memory import estimate_memory
-from agents.protocol.config import Setup
+from agents.protocol.config import SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.sizes import slots_for
 from agents.system.errors import PaddockError
@@ -26,9 +26,9 @@ def knob_lines(
     plan, device = loaded.plan, group[0]
     if not plan.search or plan.search.start not in {c.name for c in plan.configs_on(device)}:
         return
-    setup = _setup(loaded, group, model_folders) if plan.search.auto else None
-    space = SearchSpace(plan, device, setup, lambda planned: without_build(plan, planned, device))
-    is_open = plan.search.auto and setup is None
+    facts = _facts(loaded, group, model_folders) if plan.search.auto else None
+    space = SearchSpace(plan, device, facts, lambda planned: without_build(plan, planned, device))
+    is_open = plan.search.auto and facts is None
     more = "; the rest are chosen once its build and model are here" * is_open
     yield f"Knobs on {device.model}, with * at the start's value{more}:"
     for dial in (*space.dials, *space.lossy):
@@ -36,9 +36,9 @@ def knob_lines(
         yield f"  {dial.row.key}: [{', '.join(values)}]"
 
 
-def _setup(
+def _facts(
     loaded: LoadedSpec, group: Sequence[Device], model_folders: Sequence[Path]
-) -> Setup | None:
+) -> SearchFacts | None:
     plan, device, foresight = loaded.plan, group[0], Foresight(loaded, model_folders)
     start = next(c for c in plan.configs if plan.search and c.name == plan.search.start)
     settled, config = start.settle(device), without_build(plan, start, device)

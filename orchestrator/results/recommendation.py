@@ -150,7 +150,7 @@ def _memory_bytes(trials: Sequence[Counted], point: str) -> int | None:
 
 def _effects(measured: Measured, config: str) -> Iterator[Effect]:
     situation = situation_of(measured.past, measured.evidence)
-    space = SearchSpace(measured.plan, situation.device, situation.setup)
+    space = SearchSpace(measured.plan, situation.device, situation.facts)
     labels, probes = measured.past.config(config).origin.swept, probes_of(situation, space)
     if (choice := space.choice_of(labels)) is None:
         return

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agents.protocol.config import Config, Point, Setup
+from agents.protocol.config import Config, Point, SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.flags import settings_of
 from agents.protocol.speculation import speculates
@@ -20,7 +20,7 @@ class Case:
     start: Config
     goal: Point
     device: Device
-    setup: Setup
+    facts: SearchFacts
     may_speculate: bool = False
     """One of the user's own knobs turns speculation on."""
     trades_quality: bool = False
@@ -29,15 +29,15 @@ class Case:
         return str(settings_of(self.start.flags).get(setting, ""))
 
     def offers(self, setting: str, value: str) -> bool:
-        return value in self.setup.hints.get(setting, "")
+        return value in self.facts.hints.get(setting, "")
 
     @property
     def spills(self) -> bool:
-        return self.setup.cards > 0 and self.setup.uses_the_host
+        return self.facts.cards > 0 and self.facts.uses_the_host
 
     @property
     def has_mtp(self) -> bool:
-        return self.setup.has_mtp_head and self.offers("spec-type", "draft-mtp")
+        return self.facts.has_mtp_head and self.offers("spec-type", "draft-mtp")
 
     @property
     def drafts(self) -> bool:
@@ -86,9 +86,9 @@ def _ubatches(case: Case) -> Sequence[Value]:
 
 
 def _threads(case: Case) -> Sequence[Value]:
-    cores, threads = case.setup.cores, case.setup.threads
+    cores, threads = case.facts.cores, case.facts.threads
     counts = {max(cores // 2, 1), max(3 * cores // 4, 1), cores, threads}
-    return _when(case.setup.uses_the_host, *sorted(counts))
+    return _when(case.facts.uses_the_host, *sorted(counts))
 
 
 def _slots(case: Case) -> Sequence[Value]:
@@ -100,13 +100,13 @@ def _slots(case: Case) -> Sequence[Value]:
 KNOBS = (
     Row(
         "n-cpu-moe",
-        lambda c: _when(c.spills and c.setup.has_experts, "edge", "edge+1", "edge+2", "edge+4"),
+        lambda c: _when(c.spills and c.facts.has_experts, "edge", "edge+1", "edge+2", "edge+4"),
         hungrier=-1,
         replaces=_PLACEMENT,
     ),
     Row(
         "n-gpu-layers",
-        lambda c: _when(c.spills and not c.setup.has_experts, "edge", "edge-1", "edge-2"),
+        lambda c: _when(c.spills and not c.facts.has_experts, "edge", "edge-1", "edge-2"),
         hungrier=-1,
         replaces=_PLACEMENT,
     ),
@@ -133,15 +133,15 @@ KNOBS = (
         lambda c: "on" if c.offers("flash-attn", "auto") else "off",
         ordered=False,
     ),
-    Row("threads", _threads, lambda c: c.setup.cores),
+    Row("threads", _threads, lambda c: c.facts.cores),
     Row(
         "threads-batch",
-        lambda c: _when(c.setup.uses_the_host, None, *sorted({c.setup.cores, c.setup.threads})),
+        lambda c: _when(c.facts.uses_the_host, None, *sorted({c.facts.cores, c.facts.threads})),
         ordered=False,
     ),
     Row(
         "cards",
-        lambda c: [n for n in sorted({1, 2, 4, c.setup.cards}) if n <= c.setup.cards],
+        lambda c: [n for n in sorted({1, 2, 4, c.facts.cards}) if n <= c.facts.cards],
         hungrier=-1,
         replaces=("tensor-split", "main-gpu"),
     ),
@@ -160,9 +160,9 @@ KNOBS = (
     ),
     Row(
         "env.GGML_CUDA_GRAPH_OPT",
-        lambda c: _when(c.device.backend == "cuda" and c.setup.has_experts, None, 1),
+        lambda c: _when(c.device.backend == "cuda" and c.facts.has_experts, None, 1),
         ordered=False,
         major=False,
     ),
-    Row("poll", lambda c: _when(c.setup.uses_the_host, 0, 50, 100), lambda c: 50, major=False),
+    Row("poll", lambda c: _when(c.facts.uses_the_host, 0, 50, 100), lambda c: 50, major=False),
 )

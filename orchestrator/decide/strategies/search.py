@@ -33,7 +33,7 @@ def propose(situation: Situation) -> list[Proposal]:
         return []
     if search.start not in {config.name for config in plan.configs_on(situation.device)}:
         return grid.propose(situation)
-    space = SearchSpace(plan, situation.device, situation.setup)
+    space = SearchSpace(plan, situation.device, situation.facts)
     if not situation.configs:
         return [_probe(situation, space, 1, {})]
     probes, tried = probes_of(situation, space), len(situation.configs)
@@ -72,7 +72,7 @@ def probes_of(situation: Situation, space: SearchSpace) -> list[Probe]:
 
 def best_so_far(situation: Situation) -> str | None:
     """What it would change if screening ended now, in words."""
-    space = SearchSpace(situation.plan, situation.device, situation.setup)
+    space = SearchSpace(situation.plan, situation.device, situation.facts)
     best = _short_list(space, probes_of(situation, space), 1)
     return ", ".join(f"{key} {label}" for key, label in best[0].items()) if best else None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 
-from agents.protocol.config import Config, FlagValue, Setup
+from agents.protocol.config import Config, FlagValue, SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.flags import setting_of, settings_of
 from agents.protocol.selectors import allowed
@@ -42,7 +42,7 @@ class SearchSpace:
         self,
         plan: Plan,
         device: Device,
-        setup: Setup | None,
+        facts: SearchFacts | None,
         resolve: Callable[[PlannedConfig], Config] | None = None,
     ) -> None:
         """`resolve` is for a plan whose builds are not pinned yet."""
@@ -55,8 +55,8 @@ class SearchSpace:
         own = [self._allowed(knob) for knob in plan.search.knobs]
         may_speculate = any(self._with(x).speculates for knob in own for x in knob.values.values())
         lossy = plan.search.max_kl is not None
-        facts = self._config, self._goal, device
-        case = Case(*facts, setup, may_speculate, lossy) if setup else None
+        given = self._config, self._goal, device
+        case = Case(*given, facts, may_speculate, lossy) if facts else None
         taken = {knob.key for knob in own}
         found = _knobs_for(case) if case and plan.search.auto else ()
         knobs = [*(k for k in found if taken.isdisjoint(k.key.split("+"))), *own]
@@ -181,7 +181,7 @@ class SearchSpace:
 def _knobs_for(case: Case) -> Iterator[Knob]:
     for row in KNOBS:
         flags = [key for key in row.key.split("+") if key not in ("draft", "cards")]
-        is_offered = all(key.startswith("env.") or key in case.setup.hints for key in flags)
+        is_offered = all(key.startswith("env.") or key in case.facts.hints for key in flags)
         if is_offered and (values := row.values(case)):
             yield Knob(key=row.key, values={_label(v): _layer(row, v) for v in values})
 

@@ -3,7 +3,7 @@
 import math
 import random
 
-from agents.protocol.config import Setup
+from agents.protocol.config import SearchFacts
 from benchmarks.simulated_search import DEVICE, GOAL, START, plan_of, search
 from orchestrator.decide.evidence import Attempt, Measurement
 from orchestrator.decide.strategies.search_space import SearchSpace
@@ -22,7 +22,7 @@ HINTS = dict.fromkeys(
     "cache-type-k": "TYPE",
     "cache-type-v": "TYPE",
 }
-ON_A_CARD = Setup(
+ON_A_CARD = SearchFacts(
     hints=HINTS,
     cores=8,
     threads=16,
@@ -96,9 +96,9 @@ def test_what_a_release_with_other_knobs_tried_is_passed_over():
     assert space_of().choice_of({"flash-attn": "maybe"}) is space_of().choice_of({"x": "1"}) is None
 
 
-def space_of(flags=None, goal=GOAL, max_kl=None, **setup):
+def space_of(flags=None, goal=GOAL, max_kl=None, **facts):
     plan = plan_of(Layer(flags=flags or {}), [], goal, auto=True, max_kl=max_kl)
-    return SearchSpace(plan, DEVICE, ON_A_CARD.model_copy(update=setup))
+    return SearchSpace(plan, DEVICE, ON_A_CARD.model_copy(update=facts))
 
 
 def knobs(space):
