@@ -1,7 +1,7 @@
 """Turns a spec's name for a model into a verified file on this host."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from agents.protocol.models import (
     without_suffix,
 )
 from agents.system.errors import InputError, Missing, PaddockError
+from agents.system.folders import expand_home
 from agents.system.hashing import file_sha256
 from agents.system.locks import hold
 from agents.system.progress import Progress
@@ -122,9 +123,12 @@ def _from_hub_or_llama_cache(
 
     snapshot = llama_cache.snapshot_of(request)
     file = snapshot and snapshot.file_for(request)
+    own = _of_the_quant(request, search)
     try:
-        return _from_hub(request, search, progress, is_patient=not file)
+        return _from_hub(request, search, progress, is_patient=not (file or own))
     except NoAnswer:
+        if shards := _with_hash(own, (request.sha256 or "").lower(), progress):
+            return Resolution(commit=None, shards=shards)
         if not (snapshot and file):
             raise
     shards = _hashed([snapshot.folder / name for name in shard_names(file)], progress)
@@ -185,7 +189,22 @@ def _search(
 ) -> tuple[Shard, ...] | None:
     """In the host's own folders, and among llama.cpp's downloads."""
     named = named_in([*folders, llama_cache.repository_folder(repository)], Path(name).name)
-    for first in chain(named, filter(is_whole, [llama_cache.older_place(repository, name)])):
+    older = filter(is_whole, [llama_cache.older_place(repository, name)])
+    return _with_hash(chain(named, older), sha256, progress)
+
+
+def _of_the_quant(request: ModelRequest, search: Sequence[Path]) -> list[Path]:
+    """Only the hub knows the file's name, but its hash can tell it among these."""
+    if not (request.quant and request.sha256):
+        return []
+    files = [file for folder in search for file in expand_home(folder).absolute().rglob("*.gguf")]
+    stem = request.repository.rpartition("/")[2].lower().removesuffix("-gguf")
+    matching = [file for file in files if model_among([str(file)], request.quant)]
+    return sorted(matching, key=lambda file: (stem not in str(file).lower(), file))
+
+
+def _with_hash(files: Iterable[Path], sha256: str, progress: Progress) -> tuple[Shard, ...] | None:
+    for first in files:
         try:
             shards = _hashed(list(map(Path, shard_names(str(first)))), progress)
         except OSError:

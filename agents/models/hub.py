@@ -134,14 +134,16 @@ class Repository:
     def _listing(self, timeout_s: int) -> list[str] | None:
         hub = HfApi(self._endpoint, token=self._token or False)
         try:
-            found = hub.model_info(self.name, revision=self.revision, timeout=timeout_s)
+            found = hub.repo_info(
+                self.name, revision=self.revision, repo_type=self._kind, timeout=timeout_s
+            )
         except httpx.HTTPError:
             raise
         except (ValueError, LookupError, TypeError):
             return None
         if found.sha and re.fullmatch(r"[0-9a-f]{40}", found.sha):
             self.revision = found.sha
-        return [file.rfilename for file in found.siblings or []]
+        return [file.rfilename for file in getattr(found, "siblings", None) or []]
 
     def _metadata(self, file: str) -> HfFileMetadata:
         url, token = self._url(file), self._token or False

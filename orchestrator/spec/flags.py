@@ -10,7 +10,7 @@ from agents.protocol.backends import RESERVED_VARIABLES
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, values_of
 from agents.protocol.tensor_placement import list_of, shorthand_in
-from agents.system.secrecy import SECRET, holds_secret, is_secret
+from agents.system.secrecy import holds_secret, is_secret, without_known_forms
 from orchestrator.spec.document import Unquoted
 from orchestrator.spec.validation import Below
 
@@ -25,6 +25,8 @@ _TAKE_TWO_VALUES = (
     "lora-scaled",
     "spec-replace",
 )
+TAKE_A_KEY = ("api-key", "hf-token", "connect-code")
+_JSON = re.compile(r'[\s\[]*\{\s*"')
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 LAST_WINS = "it is given more than once, and llama.cpp takes the last"
@@ -119,7 +121,7 @@ def read_command_line(text: str) -> CommandLine:
 def flags_given(words: Sequence[str]) -> list[Given]:
     given: list[Given] = []
     for word in words:
-        if _FLAG.fullmatch(word):
+        if _FLAG.fullmatch(word) and not (given and _awaits_a_key(given[-1])):
             name, equals, value = word.partition("=")
             given.append(Given(bare(name), (value,) if equals else ()))
         elif given:
@@ -127,6 +129,12 @@ def flags_given(words: Sequence[str]) -> list[Given]:
         else:
             raise ValueError(f'"{word}" follows no flag. Flags begin with - or --.')
     return given
+
+
+def _awaits_a_key(flag: Given) -> bool:
+    """A key may begin with a dash."""
+    is_open = not flag.values or flag.values[-1].endswith(",")
+    return is_open and setting_of(flag.name)[0] in TAKE_A_KEY
 
 
 def read_flags(written: object) -> Flags:
@@ -185,8 +193,9 @@ def why_refused(name: str, value: FlagValue | None) -> str | None:
     setting, _ = setting_of(name)
     if value is None:
         return None
-    # The template's arguments are JSON, with names of their own.
-    check = holds_secret if setting == "chat-template-kwargs" else is_secret
+    # JSON has names of its own. Those of a schema are given no values.
+    is_json = setting != "json-schema" and any(map(_JSON.match, values_of(value)))
+    check = holds_secret if is_json or setting == "chat-template-kwargs" else is_secret
     if setting not in _REFUSED and any(check(name, text) for text in values_of(value)):
         return NO_SECRET
     return _REFUSED.get(setting)
@@ -226,10 +235,11 @@ def collected(given: Sequence[Given]) -> dict[str, FlagValue]:
     for name, words in given:
         setting, _ = setting_of(name)
         if len(words) > 1 and setting not in _TAKE_TWO_VALUES:
-            first = SECRET if is_secret(name, words[0]) else words[0]
+            fault = without_known_forms(f'"{words[1]}" follows {name} {words[0]} and is no flag')
+            if setting in TAKE_A_KEY or holds_secret(name, " ".join(words)):
+                fault = f"{name} is followed by more than one word"
             raise ValueError(
-                f'"{words[1]}" follows {name} {first} and is no flag. Flags begin with a plain '
-                "- or --, and a value with spaces needs quotes."
+                f"{fault}. Flags begin with a plain - or --, and a value with spaces needs quotes."
             )
         value: FlagValue = shlex.join(words) if len(words) > 1 else words[0] if words else True
         if setting in REPEATABLE_FLAGS and setting in by_setting:

@@ -9,8 +9,10 @@ from agents.protocol.flags import settings_of, values_of
 from agents.system.errors import InputError
 from agents.system.folders import shipped_folder
 from agents.system.secrecy import SECRET
+from orchestrator.spec.commands.arguments import BATCH_TOKENS
 from orchestrator.spec.commands.setup import Setup
 from orchestrator.spec.document import Document
+from orchestrator.spec.draft_question import draft_sweep
 from orchestrator.spec.load import expand
 from orchestrator.spec.spec_secrets import text_with_marks
 from orchestrator.spec.writing import as_yaml, comment
@@ -31,8 +33,8 @@ _PREFILL = """\
   # {decode}
   prompt: {{prompt_tokens: {tokens}, tokens: 16, temperature: {temperature:g}, metric: prefill_tps}}
 """
-# llama.cpp's defaults.
-_BATCH_TOKENS, _UBATCH_TOKENS = 2048, 512
+# llama.cpp's default.
+_UBATCH_TOKENS = 512
 # Long enough to fill the largest micro-batch that is tried.
 _PROMPT_TOKENS = 2048
 _REPLY_ROOM_TOKENS = 32
@@ -89,10 +91,9 @@ def _first_question(setup: Setup) -> tuple[str, str]:
         return int(value) if isinstance(value, str) and value.isdecimal() else None
 
     decode = _DECODE.format(temperature=setup.temperature)
-    if setup.draft or "draft-" in str(settings.get("spec-type")):
-        lengths = [length for length in (2, 3, 4, 6) if length != number("spec-draft-n-max")]
-        return f"spec-draft-n-max: {lengths}", f"  {decode}\n"
-    batch = number("batch-size") or _BATCH_TOKENS
+    if sweep := draft_sweep(setup):
+        return sweep, f"  {decode}\n"
+    batch = number("batch-size") or BATCH_TOKENS
     current = min(batch, number("ubatch-size") or _UBATCH_TOKENS)
     tokens = max(_PROMPT_TOKENS, min(batch, 2 * current))
     if context := number("ctx-size") or setup.trained_tokens:

@@ -149,6 +149,6 @@ def _no_measurement(path: Path, tables: Sequence[Table]) -> InputError:
         )
     return InputError(
         f"{path}: no measurement found. Paddock reads llama-bench and llama-benchy (JSON, JSONL, "
-        "CSV, Markdown), llama-sweep-bench and llama-batched-bench (JSONL, Markdown), and the "
-        "B70 lab's summary.json."
+        "CSV, Markdown), llama-bench's SQL, llama-sweep-bench and llama-batched-bench (JSONL, "
+        "Markdown), and the B70 lab's summary.json."
     )

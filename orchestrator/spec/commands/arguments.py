@@ -12,10 +12,9 @@ from agents.system.errors import InputError
 from orchestrator.spec.commands import presets
 from orchestrator.spec.commands.cards import VISIBLE_CARDS
 from orchestrator.spec.commands.launch import Launch, Remark, require_known, text_of
-from orchestrator.spec.commands.shorthands import SHORTHANDS
 from orchestrator.spec.commands.sources import Choice
 from orchestrator.spec.commands.switches import from_preset, from_variables, is_switch
-from orchestrator.spec.commands.wrappers import names_a_model
+from orchestrator.spec.commands.wrappers import SHORTHAND, names_a_model
 from orchestrator.spec.flags import (
     LAST_WINS,
     Given,
@@ -26,6 +25,9 @@ from orchestrator.spec.flags import (
 )
 
 _READ_BY_LLAMA = re.compile(r"LLAMA_ARG_\w+|GGML_\w+|HSA_OVERRIDE_GFX_VERSION")
+# llama.cpp's default.
+BATCH_TOKENS = 2048
+_CURLY_QUOTE = re.compile("[\u2018-\u201f]")
 _NAME_ONE_MODEL = ("model", "model-url", "hf-repo", "docker-repo")
 _OF_THE_ROUTER = ("models-preset", "models-dir")
 
@@ -58,9 +60,9 @@ def flags_of(launch: Launch, choice: Choice) -> tuple[dict[str, FlagValue], list
         earlier += from_preset(keys)
         remarks.append(Remark("assumed", str(path), f"llama.cpp reads {', '.join(keys)} there"))
     earlier += from_variables(launch.env)
-    has_program = bool(launch.words) and not launch.words[0].startswith("-")
     try:
-        typed = list(_written_out(flags_given(launch.words[has_program:])))
+        typed = flags_given(launch.arguments)
+        _require_plain([*earlier, *typed])
         _require_no_stray_unknown(typed)
         flags = collected([*earlier, *typed])
         if keys := _routers_choice(flags, launch, choice):
@@ -70,14 +72,34 @@ def flags_of(launch: Launch, choice: Choice) -> tuple[dict[str, FlagValue], list
             flags = collected([*earlier, *typed])
     except ValueError as error:
         raise InputError(f"--from {error}".replace("\0", "")) from None
+    remarks += _clamp_micro_batch(flags)
     lost = [name for name in overridden(typed) if not why_left_out(name)]
     remarks += [Remark("left_out", f"an earlier {name}", LAST_WINS) for name in lost]
     return {n: v for n, v in flags.items() if setting_of(n)[0] not in _OF_THE_ROUTER}, remarks
 
 
-def _written_out(given: Sequence[Given]) -> Iterator[Given]:
-    for each in given:
-        yield from flags_given(SHORTHANDS[each.name].split()) if each.name in SHORTHANDS else [each]
+def _require_plain(given: Sequence[Given]) -> None:
+    for name, values in given:
+        if SHORTHAND.fullmatch(name):
+            raise InputError(
+                f"--{name} stands for a model and settings that differ from build to build. Write "
+                "them out, beginning with -hf OWNER/REPO:QUANT."
+            )
+        is_prose = setting_of(name)[0].endswith(("message", "prompt", "template"))
+        if not is_prose and any(map(_CURLY_QUOTE.match, values)):
+            raise InputError(
+                f"The value of {name} is in curly quotes, which llama.cpp would take as part of "
+                "it. Type straight ones."
+            )
+
+
+def _clamp_micro_batch(flags: dict[str, FlagValue]) -> Iterator[Remark]:
+    names = {setting_of(name)[0]: name for name in flags}
+    batch = str(flags.get(names.get("batch-size", ""), BATCH_TOKENS))
+    asked = str(flags.get(name := names.get("ubatch-size", "")))
+    if re.fullmatch(r"[0-9]{1,9} [0-9]{1,9}", f"{asked} {batch}") and int(asked) > int(batch) > 0:
+        flags[name] = batch
+        yield Remark("changed", name, f"llama.cpp runs {asked} as {batch}, the batch-size")
 
 
 def _require_no_stray_unknown(given: Sequence[Given]) -> None:

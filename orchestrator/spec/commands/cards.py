@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from agents.protocol.config import FlagValue
 from agents.protocol.devices import Device
 from agents.protocol.flags import setting_of, settings_of, values_of
-from orchestrator.spec.commands.launch import Remark, unknown_in
+from agents.system.errors import InputError
+from orchestrator.spec.commands.launch import Remark, require_known, unknown_in
 
 VISIBLE_CARDS = (
     *("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"),
@@ -54,18 +55,23 @@ def cards_of(
         needless["tensor-split"] = "it counts the cards of other hosts"
         named = [name for name in named if not name.startswith("RPC")]
     shares = re.findall(r"[^,/]+", str(settings.get("tensor-split", ""))) * (not needless)
+    main = str(settings.get("main-gpu", 0))
     if settings.get("split-mode") == "none":
         count = 1
+        at = int(main) if re.fullmatch(r"[0-9]{1,2}", main) else 0
+        of_rules = [card[0] for card in _CARD.finditer(text) if int(card[1]) == at]
+        named = named[at : at + 1] or of_rules[:1] or [f"card {at}"]
         needless |= dict.fromkeys(("main-gpu", "tensor-split"), "the model is on one card")
     elif named:
         count = len(named)
     else:
-        main = str(settings.get("main-gpu"))
         indices = [*_CARD.findall(text), *([main] if main.isdecimal() else [])]
         least = max((int(index) + 1 for index in indices), default=1)
         count = max(least, len(shares) or visible or alike)
         count = min(count, visible or count)
         if not (shares or visible) and alike > 1:
+            for name in env.keys() & VISIBLE_CARDS:
+                require_known(env[name])
             why = "the command names none, so llama.cpp uses all of this host's"
             remarks.append(Remark("assumed", f"{count} cards", why))
     if count > alike > 0:
@@ -96,8 +102,13 @@ def _count(listed: str) -> int | None:
 
 def _renumbered(value: FlagValue, named: list[str]) -> FlagValue:
     def own(card: re.Match[str]) -> str:
-        if card[0] not in named:
+        if not named:
             return card[0]
+        if card[0] not in named:
+            raise InputError(
+                f"The command puts something on {card[0]}, but the model on {', '.join(named)} "
+                "alone, and a trial gets only the model's cards. Name one of those."
+            )
         return f"{card[0].removesuffix(card[1])}{named.index(card[0])}"
 
     if isinstance(value, tuple):

@@ -5,22 +5,27 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from agents.system.errors import InputError
-from orchestrator.spec.commands.containers import variables_in
-from orchestrator.spec.commands.launch import Launch, unknown
+from orchestrator.spec.commands.launch import Launch, text_of, unknown
 from orchestrator.spec.commands.llama_swap import mapping_in
 from orchestrator.spec.commands.scripts import launches_of
 
 _OPTIONS = {
-    "env_file": "--env-file",
     "devices": "--device",
     "runtime": "--runtime",
     "working_dir": "--workdir",
     "cpuset": "--cpuset-cpus",
     "cpus": "--cpus",
     "mem_limit": "--memory",
+    "memory": "--memory",
+    "cpu_shares": "--cpu-shares",
 }
+_ENV_LINE = re.compile(
+    r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*[=:][ \t]*"""
+    r"""(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|(.*?)(?:[ \t]+#.*|[ \t]*)$)"""
+)
 
 
 def is_compose(text: str) -> bool:
@@ -31,20 +36,40 @@ def launches_in_compose(data: object, start: Launch) -> Iterator[Launch]:
     # Its paths start at the file, wherever it is used from.
     start = replace(start, folders=start.folders[-1:])
     defaults = start.path(".env")
-    env = {**dict(variables_in(defaults) if defaults.is_file() else ()), **os.environ}
+    env = {**(_env_file(defaults, os.environ) if defaults.is_file() else {}), **os.environ}
     for name, written in mapping_in(mapping_in(data).get("services")).items():
         service = mapping_in(_filled(written, env))
         if image := service.get("image"):
             program = _words(service.get("entrypoint"))
-            words = ["docker", "run", *_options(service)]
+            words = ["docker", "run", *_from_files(service, start, env), *_options(service)]
             words += [*(f"--entrypoint={word}" for word in program[:1]), str(image), *program[1:]]
             words += _words(service.get("command"))
             yield from launches_of(replace(start, name=name, words=tuple(words)))
 
 
+def _env_file(path: Path, outside: Mapping[str, str]) -> dict[str, str]:
+    env: dict[str, str] = {}
+    for name, single, double, bare in _ENV_LINE.findall(text_of(path)):
+        text = bare or re.sub(r'\\([\\"$])', lambda m: m[1].replace("$", "$$"), double)
+        env[name] = single or str(_filled(text, {**env, **outside}))
+    return env
+
+
+def _from_files(service: dict[str, object], start: Launch, env: Mapping[str, str]) -> Iterator[str]:
+    for file in _listed(service.get("env_file")):
+        keys = mapping_in(file)
+        path = start.path(str(keys.get("path", file)))
+        if keys.get("format") == "raw":
+            yield f"--env-file={path}"
+        elif path.exists() or keys.get("required") != "false":
+            yield from (f"--env={name}={text}" for name, text in _env_file(path, env).items())
+
+
 def _options(service: dict[str, object]) -> Iterator[str]:
+    resources = mapping_in(mapping_in(service.get("deploy")).get("resources"))
+    settings = service | mapping_in(resources.get("limits"))
     for key, option in _OPTIONS.items():
-        yield from (f"{option}={value}" for value in _listed(service.get(key)))
+        yield from (f"{option}={value}" for value in _listed(settings.get(key)))
     variables = service.get("environment")
     if isinstance(variables, dict):
         variables = [name if text is None else f"{name}={text}" for name, text in variables.items()]
@@ -54,12 +79,8 @@ def _options(service: dict[str, object]) -> Iterator[str]:
         yield (
             f"--volume={long.get('source')}:{long.get('target')}" if long else f"--volume={volume}"
         )
-    reserved: object = service
-    for key in ("deploy", "resources", "reservations"):
-        reserved = mapping_in(reserved).get(key)
-    for card in map(
-        mapping_in, _listed(mapping_in(reserved).get("devices") or service.get("gpus"))
-    ):
+    reserved = mapping_in(resources.get("reservations")).get("devices")
+    for card in map(mapping_in, _listed(reserved or service.get("gpus"))):
         yield f"--gpus={len(_listed(card.get('device_ids'))) or card.get('count') or 'all'}"
     if service.get("privileged") == "true":
         yield "--privileged"

@@ -42,16 +42,11 @@ def in_container(outer: Launch, arguments: Sequence[str]) -> Launch:
     )
 
 
-def variables_in(path: Path) -> Iterator[tuple[str, str]]:
-    """Of a file of NAME=value lines."""
-    for name, value in re.findall(r"(?m)^[ \t]*(?:export )?(\w+)[ \t]*=(.*)", text_of(path)):
-        yield name, re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip())
-
-
 def _options(arguments: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:
     options, rest = [], list(arguments)
     while rest and rest[0].startswith("-"):
-        word = rest.pop(0)
+        # In -itv only the last letter takes a value.
+        word = re.sub(r"^-[ditPq]+(?=[^ditPq=])", "-", rest.pop(0))
         name, equals, value = word.partition("=")
         if _SWITCHES.fullmatch(word):
             options.append((word, ""))
@@ -63,10 +58,11 @@ def _options(arguments: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]
 
 
 def _variables(options: list[tuple[str, str]], outer: Launch) -> Iterator[tuple[str, str]]:
-    for file in (value for option, value in options if option == "--env-file"):
-        yield from variables_in(outer.path(file))
     outside = {**os.environ, **outer.env}
-    for text in (value for option, value in options if option in ("-e", "--env")):
+    files = [text_of(outer.path(value)) for option, value in options if option == "--env-file"]
+    # Each line is what -e would take, so quotes and comments are part of the value.
+    lines = re.findall(r"(?m)^[ \t]*(\w+(?:=.*)?)$", "\n".join(files))
+    for text in (*lines, *(value for option, value in options if option in ("-e", "--env"))):
         name, equals, value = text.partition("=")
         if equals or name in outside:
             yield name, value if equals else outside[name]

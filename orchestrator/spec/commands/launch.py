@@ -63,6 +63,10 @@ class Launch:
     """Those of them that it does not get."""
     remarks: tuple[Remark, ...] = ()
 
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return self.words[bool(self.words) and not self.words[0].startswith("-") :]
+
     def noting(self, *remarks: Remark) -> Self:
         return replace(self, remarks=(*self.remarks, *remarks))
 
@@ -100,6 +104,10 @@ def require_known(word: str) -> None:
         raise InputError(
             f"The command uses {expression}, whose value is not known: it is not set, or depends "
             "on something that would have to be run. Write the value out."
+        )
+    if re.search("[\ufffd\ud800-\udfff]", word):
+        raise InputError(
+            "A path or a value of the command holds a byte that is not UTF-8. Save it as UTF-8."
         )
 
 

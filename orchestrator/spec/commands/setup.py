@@ -18,6 +18,7 @@ from agents.system.errors import InputError
 from orchestrator.spec.build_section import IN_IMAGE, UPSTREAM, BuildSpec
 from orchestrator.spec.commands.arguments import flags_of, name_of, with_inherited
 from orchestrator.spec.commands.cards import VISIBLE_CARDS, cards_of
+from orchestrator.spec.commands.keys import without_keys
 from orchestrator.spec.commands.launch import (
     Launch,
     Remark,
@@ -33,7 +34,7 @@ from orchestrator.spec.flags import why_left_out, why_refused, why_variable_refu
 _TEMPERATURE = 0.8
 _OF_SERVING = re.compile(
     r"models-.*|load-on-startup|stop-timeout|dedup-cache-models|slot-save-path|path|media-path"
-    r"|webui-config-file|mcp-servers-.*|tools|agent|sleep-idle-seconds"
+    r"|webui-config(-file)?|mcp-servers-.*|tools|agent|sleep-idle-seconds"
 )
 _OF_THE_HOST = (
     *CACHE_VARIABLES,
@@ -71,7 +72,8 @@ def read_setup(
     `host` has this host's devices, and `search` its model folders.
     """
     choice = Choice(entry)
-    launch = with_inherited(choice.among([(name_of(x), x) for x in launches_from(given)]))
+    launch = choice.among([(name_of(x), x) for x in launches_from(given)])
+    launch = without_keys(with_inherited(launch))
     flags, remarks = flags_of(launch, choice)
     choice.require_used()
     remarks = [*launch.remarks, *remarks]
@@ -157,6 +159,7 @@ def _env(launch: Launch, remarks: list[Remark]) -> Iterator[tuple[str, str]]:
         elif (expression := unknown_in(text)) is not None:
             remarks.append(_left_out(name, f"the value of {expression} is not known"))
         else:
+            require_known(text)
             yield name, text
 
 

@@ -38,7 +38,13 @@ class Array:
     words: "list[Word]"
 
 
-Word = tuple[Text | Variable | Output | Array, ...]
+@dataclass(frozen=True)
+class Arithmetic:
+    expression: "Word"
+
+
+Part = Text | Variable | Output | Array | Arithmetic
+Word = tuple[Part, ...]
 
 
 @dataclass
@@ -47,6 +53,8 @@ class Command:
     """The operator in front of it."""
     words: list[Word] = field(default_factory=list)
     is_redirected: bool = False
+    mended_at: int | None = None
+    """The first word that a shell would not take as part of it."""
 
 
 # A backslash continues a line even with blanks or a comment behind it, or the line break lost.
@@ -55,6 +63,9 @@ _OPERATOR = re.compile(r"&&|\|\||;;|\|&|[;|&()\n]")
 _REDIRECTION = re.compile(r"(?:&|\*|\d*)(?:<<<|(?P<here><<-?)|>>|[<>][&|]?)[ \t]*")
 # llama-swap needs no backslashes, and posts lose them.
 _MORE_FLAGS = re.compile(r"(?:\n[ \t]*(?:#.*)?)+(?=--?[A-Za-z])")
+_BROKEN_GAP = re.compile(r"\\(?:[ \t]+|[ \t]*#.*)\n")
+_FUNCTION = re.compile(r"(?:function[ \t]+([\w:-]+)(?: *\(\))?|([\w:-]+) *\(\))\s*(?=[{(])")
+_ARITHMETIC = re.compile(r"\(\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)\)")
 _SENTENCE = re.compile(r"[A-Z][a-z]*(?:['’,][a-z]*)? [A-Za-z].*")  # noqa: RUF001
 _NAME = r"[A-Za-z_]\w*|[\d@*#?$!]"
 _VARIABLE = re.compile(rf"\$({_NAME})|\$\{{([#!]?(?:{_NAME}))(\[[^]]*\]|:?[-=+?]|)", re.ASCII)
@@ -86,15 +97,21 @@ class _Scanner:
         found = [Command()]
         here_documents: list[str] = []
         brackets = 0
-        while self._take(_GAP) and self._at < len(self._text):
+        while (gap := self._take(_GAP)) and self._at < len(self._text):
             command = found[-1]
             if closer and not brackets and self._skip(closer):
                 return found
             if not (closer or command.words) and self._take(_SENTENCE):
                 continue
-            if command.words and not here_documents and self._take(_MORE_FLAGS):
-                continue
-            if redirection := self._take(_REDIRECTION):
+            goes_on = command.words and not here_documents and self._take(_MORE_FLAGS)
+            if goes_on or _BROKEN_GAP.search(gap[0]):
+                command.mended_at = command.mended_at or len(command.words)
+            if not command.words and (function := self._take(_FUNCTION)):
+                command.words += _plain("function", function[1] or function[2])
+                found.append(Command())
+            elif sums := self._take(_ARITHMETIC):
+                command.words += _plain("let", sums[1])
+            elif redirection := self._take(_REDIRECTION):
                 command.is_redirected = True
                 target = literal(self._word(closer))
                 here_documents += [target] if redirection["here"] else []
@@ -102,7 +119,7 @@ class _Scanner:
                 brackets = max(0, brackets + (operator[0] == "(") - (operator[0] == ")"))
                 while operator[0] == "\n" and here_documents:
                     self._take(re.compile(rf"(?ms).*?^[ \t]*{re.escape(here_documents.pop(0))}$"))
-                if command.words or operator[0] != "\n":
+                if command.words or operator[0] != "\n" or command.after == ")":
                     found.append(Command(operator[0]))
             else:
                 self._add_word(command, closer)
@@ -126,7 +143,7 @@ class _Scanner:
             self._take(re.compile(r".*"))
 
     def _word(self, closer: str) -> Word:
-        parts: list[Text | Variable | Output | Array] = []
+        parts: list[Part] = []
         brackets = 0
         while (letter := self._next()) and letter not in " \t\n":
             if not brackets and letter in f";|&<>){closer}":
@@ -147,7 +164,7 @@ class _Scanner:
         return tuple(parts)
 
     def _enclosed(self, closer: str, *, is_quoted: bool) -> Word:
-        parts: list[Text | Variable | Output | Array] = []
+        parts: list[Part] = []
         self._descend()
         while not self._skip(closer):
             if not self._next():
@@ -161,7 +178,10 @@ class _Scanner:
         self._depth -= 1
         return tuple(parts)
 
-    def _part(self, *, is_quoted: bool) -> Text | Variable | Output:
+    def _part(self, *, is_quoted: bool) -> Part:
+        if sums := self._take(re.compile(rf"\${_ARITHMETIC.pattern}")):
+            inner = _Scanner(f"{sums[1]}\0", self._escapes)
+            return Arithmetic(inner._enclosed("\0", is_quoted=True))
         if self._skip("$("):
             return Output(self._nested(")"), is_quoted)
         if self._skip("`"):
@@ -206,6 +226,10 @@ class _Scanner:
         if found := pattern.match(self._text, self._at):
             self._at = found.end()
         return found
+
+
+def _plain(*texts: str) -> list[Word]:
+    return [(Text(text, is_quoted=True),) for text in texts]
 
 
 def _unescaped(found: re.Match[str]) -> str:

@@ -8,10 +8,23 @@ from pathlib import PurePosixPath
 
 from agents.system.errors import InputError
 from agents.system.folders import expand_home
+from orchestrator.spec.commands.arithmetic import value_of
 from orchestrator.spec.commands.launch import Launch, Remark, unknown, unknown_in
-from orchestrator.spec.commands.shell_syntax import Array, Output, Text, Variable, Word
+from orchestrator.spec.commands.shell_syntax import (
+    Arithmetic,
+    Array,
+    Output,
+    Part,
+    Text,
+    Variable,
+    Word,
+)
 from orchestrator.spec.commands.switches import is_switch
 from orchestrator.spec.document import LARGEST_FILE_BYTES
+
+_ASSIGNED = re.compile(
+    r"\b(\w+) *(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--(?!\w))|(?:\+\+|--) *(\w+)", re.ASCII
+)
 
 
 class Variables:
@@ -21,15 +34,36 @@ class Variables:
         self.values: dict[str, list[str]] = {
             name: [value] for name, value in {**os.environ, **start.env}.items()
         }
-        self.values |= {str(at): [word] for at, word in enumerate(arguments)}
-        self.values |= {"@": list(arguments[1:]), "BASH_SOURCE": list(arguments[:1])}
+        self.values |= {name: list(arguments[:1]) for name in ("0", "BASH_SOURCE")}
+        self.values["@"] = list(arguments[1:])
         self.remarks: list[Remark] = []
+
+    def forget(self, *names: str) -> None:
+        self.values |= {name: [unknown(f"${name}")] for name in names}
+
+    def forget_those_set_in(self, code: str) -> None:
+        names = (before or after for before, after in _ASSIGNED.findall(code))
+        self.forget(*filter(str.isidentifier, names))
+
+    def forget_folder(self) -> None:
+        self.here = self.here.within(unknown("the current folder"))
+
+    def get(self, name: str) -> list[str] | None:
+        if name == "PWD":
+            return [str(self.here.folders[0])]
+        if not re.fullmatch(r"[1-9]", name):
+            return self.values.get(name)
+        arguments = self.values["@"][: int(name)]
+        # One that is not known may be any number of words.
+        if any(unknown_in(word) is not None for word in arguments):
+            return [unknown(f"${name}")]
+        return arguments[int(name) - 1 :] or None
 
     def words(self, written: Sequence[Word]) -> list[str]:
         words: list[str] = []
         for word in written:
             match word:
-                case (Variable(name, False, "", ()),) if name not in self.values and _is_whole(
+                case (Variable(name, False, "", ()),) if self.get(name) is None and _is_whole(
                     words
                 ):
                     self.remarks.append(Remark("left_out", f"${name}", "it is not set"))
@@ -52,7 +86,7 @@ class Variables:
         for part in word:
             values = self._values(part)
             is_split = isinstance(part, Variable | Output) and not part.is_quoted
-            if isinstance(part, Variable) and part.operand and not self.values.get(part.name):
+            if isinstance(part, Variable) and part.operand and not self.get(part.name):
                 is_split &= not all(isinstance(p, Text) and p.is_quoted for p in part.operand)
             if is_split:
                 values = re.split(r"[ \t\n]+", " ".join(values))
@@ -68,7 +102,7 @@ class Variables:
             raise InputError("A word of the script grows past 1 MiB. Give the command alone.")
         return fields
 
-    def _values(self, part: Text | Variable | Output | Array) -> list[str]:
+    def _values(self, part: Part) -> list[str]:
         match part:
             case Text(text, False) if text == "~" or text.startswith("~/"):
                 return [str(expand_home("~")) + text[1:]]
@@ -80,10 +114,17 @@ class Variables:
                 return [self._output(part)]
             case Variable():
                 return self._variable(part)
+            case Arithmetic(expression):
+                self.forget_those_set_in(text := self.text(expression))
+                text = re.sub(
+                    r"\b[A-Za-z_]\w*", lambda m: f"({' '.join(self.get(m[0]) or ())})", text
+                )
+                value = value_of(text)
+                return [unknown("$((…))") if value is None else str(value)]
 
     def _variable(self, variable: Variable) -> list[str]:
         name, operator = variable.name.replace("*", "@"), variable.operator
-        values = [str(self.here.folders[0])] if name == "PWD" else self.values.get(name)
+        values = self.get(name)
         is_set = values is not None and (any(values) or not operator.startswith(":"))
         operand = self.text(variable.operand)
         missing = [unknown(f"${name}")]

@@ -97,6 +97,11 @@ def _kind_is_not_shell(text: str) -> bool:
 
 
 def _launches(text: str, file: Path, start: Launch) -> list[Launch]:
+    if re.search(r"(?m)^\[Container\]\s*$", text) and re.search(r"(?m)^Image *=", text):
+        raise InputError(
+            "Paddock does not read a Quadlet. Give it the unit that podman makes of it: "
+            "`systemctl cat NAME | paddock init --from -`."
+        )
     if units.is_unit(text):
         return units.launches_in_unit(text, start)
     if compose.is_compose(text):

@@ -7,7 +7,6 @@ from dataclasses import replace
 from agents.protocol.flags import bare, setting_of
 from orchestrator.spec.commands.containers import in_container
 from orchestrator.spec.commands.launch import ASSIGNMENT, Launch, Remark, unknown_in
-from orchestrator.spec.commands.shorthands import SHORTHANDS
 
 _PLACES = (
     "trials run without it, which may change their speed. llama.cpp's own numa, cpu-range and "
@@ -32,6 +31,8 @@ _OTHER_TOOL = re.compile(
     r"|main|python[\d.]*|.*\.py",
     re.I,
 )
+SHORTHAND = re.compile(r"(?!spec-)\w+-[\w.-]+-default|fim-[\w.-]+-spec")
+"""A flag that stands for a model and its settings, which differ from build to build."""
 _NAME_A_MODEL = ("model", "model-url", "hf-repo", "docker-repo", "models-preset", "models-dir")
 
 
@@ -41,7 +42,8 @@ def is_wrapper(name: str) -> bool:
 
 def names_a_model(word: str) -> bool:
     name = bare(word.partition("=")[0])
-    return word.startswith("-") and (setting_of(name)[0] in _NAME_A_MODEL or name in SHORTHANDS)
+    is_named = setting_of(name)[0] in _NAME_A_MODEL or SHORTHAND.fullmatch(name)
+    return word.startswith("-") and bool(is_named)
 
 
 def program_name(word: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from agents.models.fetch import ensure_model, is_cached
+from agents.models.hub import Repository
 from agents.protocol.models import ModelRequest
 from agents.system.errors import InputError, Interrupted, PaddockError
 from agents.system.progress import Progress
@@ -174,6 +175,20 @@ def test_a_copy_in_a_model_folder_saves_the_download(hub, tiny, other):
 def test_a_copy_with_the_requested_hash_needs_no_hub(hub, other):
     assert ensure(search=[other.parent], sha256=sha256(other)).path == str(other)
     assert hub.requests == []
+
+
+def test_offline_a_quantisation_is_found_by_its_hash(hub, tiny, other, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    shutil.copy(tiny, other.with_name("a-Q4_K_M.gguf"))
+    copy = other.rename(other.with_name("b-Q4_K_M.gguf"))
+    request = ModelRequest(hf=f"{REPOSITORY}:Q4_K_M", sha256=sha256(copy))
+    assert ensure(request, search=[copy.parent]).path == str(copy)
+
+
+def test_a_dataset_is_not_listed_as_the_model_of_its_name(hub):
+    with pytest.raises(InputError, match="refused access"):
+        Repository(REPOSITORY, "main", Progress(), kind="dataset").file_names()
+    assert [each.path for each in hub.requests] == [f"/api/datasets/{REPOSITORY}/revision/main"]
 
 
 def test_a_users_copy_that_changes_is_left_alone_and_no_longer_used(hub, tiny, other, tmp_path):

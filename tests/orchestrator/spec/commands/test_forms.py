@@ -155,7 +155,15 @@ def test_what_is_left_out_is_named():
         (f"$LLAMA/llama-server {ARGUMENTS}", "uses $LLAMA"),
         (f"cd $LLAMA; ./llama-server {ARGUMENTS}", "uses $LLAMA"),
         (f"{LINE} -c $(cat size)", "uses $(cat…)"),
-        (f"{LINE} -c $((4 * 1024))", "whose value is not known"),
+        (f"{LINE} -c $((4 * UNSET))", "whose value is not known"),
+        (f"{LINE} -c $((9 ** 9 ** 9 / 0))", "whose value is not known"),
+        (f"{LINE} -ot “exps=CPU”", "curly quotes"),
+        (f"{SERVER} -m /m/caf\ufffd.gguf", "not UTF-8"),
+        (f"GGML_A=\udce9 {LINE}", "not UTF-8"),
+        (f"{LINE} -sm none -ot a=CUDA1", "puts something on CUDA1"),
+        (f"{LINE} -dev CUDA1 -ot a=CUDA0", "puts something on CUDA0"),
+        ("llama-server --gpt-oss-20b-default -c 4096", "Write them out"),
+        ("[Container]\nImage=llama.cpp:server\nExec=-m /m/a.gguf", "Quadlet"),
         (f"C=1; if big; then C=2; fi; {LINE} -c $C", "uses $C"),
         (f"A=(); [ -n x ] && A+=(--mlock); {LINE} --port 1 ${{A[@]}}", "uses $A"),
         (f"for c in 1 2; do {LINE} -c $c; done", "uses $c"),
@@ -252,6 +260,7 @@ def test_a_container_means_its_images_server_and_this_hosts_files(text):
 PIECES = [
     *(SERVER, "-m a.gguf", "docker run", "-v", "env", "bash -c", "ExecStart=", "cmd: ", "[a]"),
     *("services:\n", "if", "fi", "cd", "A=", "$A", "${", "$(", ".exe", "export", "shift", ". "),
+    *("f() {", "f", "$((", "))", "case", ";;", "set --", "local", "return", "--api-key"),
     *(*"'\"`\\\n()}|&;<>#=$%^-", " ", " ", " ", "-ts", "-dev", "-hf", "--lora"),
 ]
 
@@ -261,3 +270,52 @@ PIECES = [
 def test_any_text_is_read_or_refused(pieces, gap):
     with suppress(InputError):
         assert "\\x00" not in repr(read_setup(gap.join(pieces)))
+
+
+def test_only_code_makes_a_command_one_for_windows():
+    for hint in (r"# was on D:\models", "# llama-server.exe", "--alias my.exe"):
+        assert read_setup(rf'{SERVER} -m /a.gguf -ot "a\\.b=CPU" {hint}').flags["ot"] == r"a\.b=CPU"
+    assert "the syntax of Windows" in subjects(read_setup(WINDOWS["cmd"]), "assumed")
+
+
+def test_switches_of_docker_may_end_in_an_option():
+    assert (
+        read_setup(f"docker run -itv ~/m:/m {IMAGE} -m /m/a.gguf").model.path
+        == "/home/ada/m/a.gguf"
+    )
+
+
+def test_composes_limits_are_named():
+    text = CONTAINERS["compose"].replace(
+        "resources: {", "resources: {limits: {cpus: 4, memory: 8G}, "
+    )
+    assert {"the container's --cpus", "the container's --memory"} <= subjects(read_setup(text))
+
+
+def test_a_units_home_and_unset_variables_are_systemds():
+    setup = read_setup(f"User=llama\nExecStart={SERVER} -m %h/a.gguf $OPTS")
+    assert setup.model.path == "/root/a.gguf"
+    assert "%h" in subjects(setup, "changed")
+    assert subjects(setup) == {"$OPTS"}
+    assert read_setup(f"ExecStart={SERVER} -m %h/a.gguf").model.path == "/home/ada/a.gguf"
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        (
+            f"docker run --env-file e -v /m:/m {IMAGE} -m /m/a.gguf",
+            ['"a b"', "c # d", "${A}", "'$A'"],
+        ),
+        (
+            f"services:\n  a: {{image: '{IMAGE}', env_file: e, volumes: ['/m:/m'], "
+            "command: -m /m/a.gguf}",
+            ["a b", "c", "a b", "$A"],
+        ),
+        (f"EnvironmentFile=e\nExecStart={LINE}", ["a b", "c # d", "${A}", "$A"]),
+    ],
+    ids=["docker", "compose", "systemd"],
+)
+def test_a_file_of_variables_is_read_as_its_own_tool_reads_it(tmp_path, text, values):
+    (tmp_path / "e").write_text("# E=1\nA=\"a b\"\nB=c # d\nC=${A}\nD='$A'\n")
+    assert read_setup(text).env == dict(zip("ABCD", values, strict=True))

@@ -18,6 +18,7 @@ from orchestrator.spec.load import load_spec
 from tests.agents.models.conftest import hub  # noqa: F401
 from tests.agents.models.stand_in_hub import REPOSITORY
 from tests.conftest import SHARED
+from tests.support import stand_in_fork
 from tests.support.llama_cache import put_in_llama_cache
 from tests.support.tiny_models import write_tiny_model
 
@@ -142,6 +143,10 @@ def test_flags_follow_the_cards_to_their_new_numbers():
     moved = read_setup(f"{LINE} -dev Vulkan3,Vulkan1 -ot a=Vulkan1,b=Vulkan3")
     assert (moved.flags, moved.build.backend) == ({"ot": "a=Vulkan1,b=Vulkan0"}, "vulkan")
     assert read_setup(f"{LINE} -sm none -mg 1").flags == {"sm": "none"}
+    for card in ("-mg 1", "-mg 1 -dev CUDA2,CUDA1"):
+        assert read_setup(f"{LINE} -sm none {card} -ot a=CUDA1").flags["ot"] == "a=CUDA0"
+    with pytest.raises(InputError, match="Write the value out"):
+        read_setup(f"CUDA_VISIBLE_DEVICES=$(pick) {LINE}", host=cards(*"AA"))
 
 
 def test_the_temperature_is_the_commands_else_the_models_else_llama_cpps(tmp_path):
@@ -181,10 +186,55 @@ def test_a_cache_that_only_the_command_uses_gives_its_files(tmp_path):
         assert (setup.model.path, setup.flags) == (str(model), {"mmproj": str(projector)})
 
 
-def test_a_flag_that_stands_for_a_model_is_written_out():
-    setup = read_setup("llama-server --gpt-oss-20b-default -c 4096")
-    assert (setup.model.file, setup.temperature) == ("gpt-oss-20b-mxfp4.gguf", 1)
-    assert (setup.flags["c"], setup.flags["ub"]) == ("4096", "2048")
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"export MINE=SEKRET6\n{LINE} --api-key $MINE",
+        f"export A=SEKRET6 B=SEKRET7\n{LINE} --api-key=x-$A,$B --api-key other",
+        f"export MINE=SEKRET6\nHF_TOKEN=$MINE {LINE}",
+        f"export KEY=SEKRET6\n{LINE}",
+        "set MINE=SEKRET6\nllama-server.exe -m a.gguf --api-key %MINE%",
+        f"""{LINE} --ui-config '{{"apiKey":"SEKRET6"}}'""",
+        f"""{LINE} --a-forks-config '{{"a": {{"apiKey": "SEKRET6"}}}}'""",
+        f"{LINE} --api-key -SEKRET19_x",
+    ],
+)
+def test_a_key_is_neither_written_nor_printed(command, text):
+    said = command("init", "--from", text) + Path("experiment.yaml").read_text()
+    assert "sekret" not in said.lower()
+
+
+def test_a_key_is_in_no_error_and_takes_no_other_variable_with_it():
+    with pytest.raises(InputError, match="api-key is followed by more") as refusal:
+        read_setup(f"{LINE} --api-key SEKRET1, SEKRET2")
+    assert "SEKRET" not in str(refusal.value)
+    env = read_setup(f"LD_LIBRARY_PATH=/llama1/lib OMP_NUM_THREADS=1 {LINE} --api-key llama1").env
+    assert env == {"LD_LIBRARY_PATH": "/llama1/lib", "OMP_NUM_THREADS": "1"}
+
+
+@pytest.mark.parametrize(("flags", "size"), [("-ub 4096", "2048"), ("-b 64 -ub 512", "64")])
+def test_the_micro_batch_is_no_larger_than_the_batch(flags, size):
+    setup = read_setup(f"{LINE} {flags}")
+    assert setup.flags["ub"] == size
+    assert any(f"as {size}, the batch-size" in remark.why for remark in setup.remarks)
+
+
+@pytest.mark.parametrize(
+    ("is_fork", "flags", "swept"),
+    [
+        (False, "-md d.gguf", {"spec-draft-n-max": "2"}),
+        (True, "-md d.gguf", {"spec-type": "draft-simple:n_max=2"}),
+        (False, "--spec-type mtp:n_max=2,p_min=0", {"spec-type": "mtp:n_max=3,p_min=0"}),
+        (True, "--spec-type ngram-mod --spec-type mtp", {"ubatch-size": "256"}),
+    ],
+)
+def test_the_draft_length_is_asked_in_the_builds_own_words(
+    command, tmp_path, is_fork, flags, swept
+):
+    write_tiny_model(tmp_path / "d.gguf")
+    (tmp_path / "llama-server").write_text(stand_in_fork.HELP if is_fork else "--spec-type TYPE")
+    command("init", "--from", f"./{LINE} {flags}")
+    assert load_spec(Path("experiment.yaml")).plan.configs[1].swept == swept
 
 
 @pytest.mark.parametrize(
