@@ -38,6 +38,7 @@ def admit(
         return
     else:
         parts = ", ".join(f"{name} {mib(size)}" for name, size in floor.items() if size)
+        parts = parts if len(floor) > 1 else next(iter(floor))
         need = f"needs at least {mib(floor_bytes)} ({parts}), and {mib(headroom_bytes)} of headroom"
     where = " and ".join(reader.device.model for reader in readers)
     raise PaddockError(

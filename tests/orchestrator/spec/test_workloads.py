@@ -87,7 +87,7 @@ def test_code_gets_a_scorer_only_on_opt_in(load):
     ("workload", "message"),
     [
         ("suite: mixed; dataset: gsm8k", ":4: workloads.w: has suite and dataset"),
-        ("suite: mixed; sweep: {prompt_tokens: [9]}", "has suite and prompt_tokens"),
+        ("prompts: [a]; sweep: {prompt_tokens: [9]}", "has prompts and prompt_tokens"),
         ("tokens: 9", ":4: workloads.w: needs exactly one of"),
         ("llama_bench: on; temperature: 1", ":6: workloads.w.temperature: does not apply"),
         ("llama_bench: on; sweep: {tokens: [8]}", ":6: workloads.w.sweep.tokens: does not apply"),
