@@ -43,6 +43,7 @@ class LaneState:
     settling_rounds: int = 0
     checks: Checks | None = None
     may_grow: bool = False
+    was_screened: bool = False
 
     @property
     def margin(self) -> float:
@@ -233,7 +234,8 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
         races = tuple(r for r in evidence.rounds if r.phase == "race" and lane.id in r.lanes)
         settling = sum(r.phase == "settle" and lane.id in r.lanes for r in evidence.rounds)
         facts = sheet, contenders, out, races, duels[lane.id], lanes, settling
-        states.append(LaneState(lane, policy, *facts, evidence.checks, evidence.may_grow))
+        search = evidence.may_grow, bool(evidence.probes)
+        states.append(LaneState(lane, policy, *facts, evidence.checks, *search))
     return states
 
 

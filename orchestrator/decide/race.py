@@ -12,6 +12,8 @@ from orchestrator.decide.verdicts import verdict_of
 FULL_ROUNDS = 2
 # By then halving has left a handful, and pairs are better spent on confirming one of them.
 MOST_ROUNDS = 8
+# What is still level by then differs too little to be worth telling apart.
+MOST_AFTER_SCREENING = 3
 # A wrong cut loses a little speed but makes no false claim, so it needs less than proof.
 CUT_TAIL = 0.05
 # One round has no interval; a lead this close to the margin may be the margin, seen through noise.
@@ -32,7 +34,8 @@ def entrants(state: LaneState) -> list[str]:
         return _opening_field(state)
     if state.taken or state.duel:
         return []
-    if state.policy.rounds or len(state.latest_races) >= MOST_ROUNDS or not state.defended:
+    most = MOST_AFTER_SCREENING if state.was_screened else MOST_ROUNDS
+    if state.policy.rounds or len(state.latest_races) >= most or not state.defended:
         return []
     racing = survivors(state)
     if state.policy.promote:

@@ -36,7 +36,7 @@ def of_a_search(screenings_left: int) -> tuple[int, int]:
     """As `expected_trials`, for what a search that is still screening will add."""
     racing = SHORT_LIST * race.FULL_ROUNDS
     likely = screenings_left + racing + 2 * LIKELY_PAIRS
-    return likely, screenings_left + SHORT_LIST * race.MOST_ROUNDS + 2 * confirm.LOOKS[-1]
+    return likely, screenings_left + SHORT_LIST * race.MOST_AFTER_SCREENING + 2 * confirm.LOOKS[-1]
 
 
 def _race(states: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:
