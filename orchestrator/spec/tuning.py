@@ -36,7 +36,7 @@ class Use:
 
 
 USES = {
-    "chat": Use("mixed", 512, None, 192, 8192, requests=2),
+    "chat": Use("mixed", 512, None, 128, 8192, requests=2),
     "coding": Use("code", 4096, 2048, 512, 32768),
     "long-prompts": Use(None, 0, 8192, 256, 32768),
     # As many clients as llama.cpp has slots by default.

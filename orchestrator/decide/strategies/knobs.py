@@ -66,6 +66,8 @@ class Row:
     """Flags of the start's that would contradict it."""
     needs: Literal["speculation", "several cards"] | None = None
     """Without which it does nothing."""
+    follows: str | None = None
+    """The knob whose value it has when it is unset."""
 
 
 _PLACEMENT = ("n-gpu-layers", "n-cpu-moe", "cpu-moe", "n-cpu-ffn", "override-tensor", "fit")
@@ -138,6 +140,7 @@ KNOBS = (
         "threads-batch",
         lambda c: _when(c.facts.uses_the_host, None, *sorted({c.facts.cores, c.facts.threads})),
         ordered=False,
+        follows="threads",
     ),
     Row(
         "cards",

@@ -73,6 +73,12 @@ class SearchSpace:
         self._deciding = [
             at for at, d in enumerate(self.dials) if d.row.key in ("draft", "spec-type", "cards")
         ]
+        places = {dial.row.key: at for at, dial in enumerate(self.dials)}
+        self._followers = [
+            (at, places[dial.row.follows])
+            for at, dial in enumerate(self.dials)
+            if dial.row.follows in places and dial.labels[dial.start] == _label(None)
+        ]
         self._met = cache(self._needs_met)
 
     def labels_of(self, choice: Choice) -> dict[str, str]:
@@ -159,7 +165,12 @@ class SearchSpace:
         if met is None:
             return None
         turned = zip(self.dials, choice, strict=True)
-        return tuple(at if dial.row.needs in met else dial.start for dial, at in turned)
+        indices = [at if dial.row.needs in met else dial.start for dial, at in turned]
+        for own, other in self._followers:
+            labels = self.dials[own].labels
+            if labels[indices[own]] == self.dials[other].labels[indices[other]]:
+                indices[own] = labels.index(_label(None))
+        return tuple(indices)
 
     def _needs_met(self, indices: Choice) -> frozenset[str | None] | None:
         """None if it asks for two drafters."""

@@ -16,7 +16,7 @@ from agents.protocol.orders import RoundJob, Trial
 from agents.system.progress import Activity
 from agents.system.secrecy import Secrets
 from orchestrator.decide.strategies.search import best_so_far
-from orchestrator.decide.trial_estimate import expected_trials, of_a_search
+from orchestrator.decide.trial_estimate import LIKELY_PAIRS, expected_trials, of_a_search
 from orchestrator.evidence.contest import evidence_of, situation_of
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS, figure
@@ -111,6 +111,8 @@ class LiveProgress(Observer):
         if plan.search and not evidence.lanes:
             likely, _ = of_a_search(max(0, plan.search.trials - len(evidence.rounds) + 1))
             self._say_the_best(best_so_far(situation_of(past, evidence)))
+        if past.run(work.job.trials[0].attempt_id).round.phase == "prove":
+            likely += LIKELY_PAIRS
         self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
         self._budget_left_s = (past.experiment.plan.budget_s or math.inf) - past.spent_s
         if past.contest.heat == "sustained" and len(past.by_round) == 1 and not work.job.is_rerun:

@@ -132,6 +132,13 @@ def test_a_draft_length_without_speculation_is_the_same_config():
     assert space.space.canonical(drafting) == drafting
 
 
+def test_as_many_threads_for_batches_as_for_tokens_is_the_same_config():
+    space = space_of(uses_the_host=True)
+    same, more = (space.choice_of({"threads-batch": count}) for count in ("8", "16"))
+
+    assert (space.space.canonical(same), space.space.canonical(more)) == (space.space.start, more)
+
+
 def test_turning_speculation_off_takes_its_flags_along():
     space = space_of({"spec-type": "draft-mtp", "draft-max": "2", "t": "3"}, has_mtp_head=True)
     assert space.config_of({"spec-type": "null"}).flags == {"t": "3"}
