@@ -100,7 +100,9 @@ def _setup(
     setup = setup_from(command_line, entry, devices)
     if bin_folder is None:
         return setup
-    build = BuildSpec(bin=str(expand_home(bin_folder).absolute()), backend=setup.build.backend)
+    given = expand_home(bin_folder).absolute()
+    folder = given.parent if given.name == "llama-server" and given.is_file() else given
+    build = BuildSpec(bin=str(folder), backend=setup.build.backend)
     remarks = tuple(remark for remark in setup.remarks if remark not in setup.build_remarks)
     return replace(setup, build=build, remarks=remarks)
 

@@ -20,6 +20,8 @@ from orchestrator.model.figures import Estimate
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
 from orchestrator.results.serving import serving_command
 
+_UNSET = {"null": "unset"}
+
 
 class Effect(Frozen):
     """By screening alone, so it is a guide and no proof."""
@@ -49,7 +51,7 @@ class Candidate(Frozen):
     """From the start's output. None if it was not checked."""
     is_lossy: bool
     why_not: str | None
-    """What bars it, however fast it is."""
+    """What kept it from being the answer, if it was put to the test."""
 
 
 class Recommendation(Frozen):
@@ -162,7 +164,10 @@ def _effects(measured: Measured, config: str) -> Iterator[Effect]:
         was_tried = key in found and any(probe.choice[at] != dial.start for probe in probes)
         if key in labels or was_tried:
             gain = math.expm1(mean) if abs(mean) > 2 * deviation else None
-            yield Effect(knob=key, before=dial.labels[dial.start], after=labels.get(key), gain=gain)
+            before, after = (
+                _UNSET.get(x or "", x) for x in (dial.labels[dial.start], labels.get(key))
+            )
+            yield Effect(knob=key, before=str(before), after=after, gain=gain)
 
 
 def _candidates(measured: Measured, ending: Recommending) -> Iterator[Candidate]:
@@ -180,6 +185,11 @@ def _candidates(measured: Measured, ending: Recommending) -> Iterator[Candidate]
             why_not = f"Its KL of {quality.kl:.2g} is over the limit."
         elif (tries := ending.fillings(config)) and all(each.outcome != "ok" for each in tries):
             why_not = f"It could not fill its context. {tries[-1].reason}"
+        elif not tries and (pairs := ending.proof(config)):
+            gain = figures.gain_with_interval(gain_of(pairs).as_gain())
+            why_not = (
+                f"It was not proven faster: {gain} over {figures.counted(len(pairs), 'pair')}."
+            )
         yield Candidate(
             config=config,
             gain=as_gain(ending.race_gain(config)),

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from agents.models.naming import model_named
 from agents.protocol.flags import setting_of, settings_of
 from agents.system.errors import InputError
@@ -15,6 +17,7 @@ from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import expand
 from orchestrator.spec.spec_secrets import text_with_marks
 from orchestrator.spec.starter import parts_of
+from orchestrator.spec.values import Seconds
 from orchestrator.spec.writing import as_yaml, comment
 
 
@@ -60,6 +63,8 @@ class Wishes:
 def command_for(model: str) -> str:
     """With llama.cpp's defaults, and so the llama-server on the PATH."""
     request = model_named(model)
+    if request.path and " -" in model and not Path(request.path).exists():
+        raise InputError("That looks like a command, not a model. Give it with --from.")
     named = ["-m", request.path] if request.path else ["-hf", str(request.hf)]
     return shlex.join([*named, *(["--hf-file", request.file] if request.file else [])])
 
@@ -73,6 +78,12 @@ def tuning_spec(setup: Setup, wishes: Wishes) -> tuple[str, list[Remark]]:
             "Other weights give other text. Say how far it may be from the first model's, as in "
             "--max-kl 0.02, or give one model."
         )
+    if wishes.max_kl is not None and not 0 < wishes.max_kl <= 10:
+        raise InputError("--max-kl must be above 0 and at most 10. Leave it out to trade nothing.")
+    try:
+        TypeAdapter(Seconds | None).validate_python(wishes.budget)
+    except ValidationError:
+        raise InputError("--budget must be a time with its unit, such as 90s, 45m or 2h.") from None
     kept = {word.lstrip("-") for word in setup.serves_with}
     remarks = [x for x in setup.remarks if setting_of(x.subject)[0] not in {"ctx-size", *kept}]
     setup, use = _sized(setup, USES[wishes.use], wishes.context, remarks)
@@ -123,7 +134,12 @@ def _sized(setup: Setup, use: Use, asked: int | None, remarks: list[Remark]) -> 
     context = asked or context or (trained if context == 0 else None)
     if not context:
         context = min(use.context, trained or use.context) * (1 if is_shared else slots)
-        remarks.append(Remark("assumed", f"a context of {context:,}", "--context gives another"))
+        is_all = trained and trained <= use.context
+        why = "it is all that the model has" if is_all else "--context gives another"
+        remarks.append(Remark("assumed", f"a context of {context:,}", why))
+    is_stretched = any(name.startswith(("rope-", "yarn-", "override-kv")) for name in settings)
+    if asked and trained and asked > trained * slots and not is_stretched:
+        raise InputError(f"The model was trained for {trained:,} tokens. Lower --context.")
     room = min(context // (use.clients if is_shared else slots), trained or context)
     fitted = _within(use, room)
     if fitted != use:

@@ -59,7 +59,11 @@ def sections_of(report: ExperimentReport) -> list[Section]:
         alarms.append(_IF_THE_REFERENCE_IS_WRONG)
     return [
         *section("Heat", sentences([heat_notice(results)], warning=True)),
-        *(own for each in report.recommendations for own in recommendation_sections(each)),
+        *(
+            own
+            for each in report.recommendations
+            for own in recommendation_sections(each, f"Recommendation · {each.device}")
+        ),
         *main,
         *verdicts.refusal_sections(results),
         *quality_sections(studies.quality),

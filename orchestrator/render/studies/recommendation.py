@@ -12,9 +12,9 @@ from orchestrator.results.recommendation import Candidate, Effect, Recommendatio
 _MORE_MEMORY = 1.05
 
 
-def recommendation_sections(found: Recommendation) -> list[Section]:
+def recommendation_sections(found: Recommendation, title: str) -> list[Section]:
     return section(
-        found.summary,
+        title,
         Listing("Serve it with", "sh", found.command, is_the_answer=True),
         _speeds(found),
         sentences(_remarks(found)),
@@ -57,9 +57,8 @@ def _remarks(found: Recommendation) -> Iterator[str]:
 
 
 def _change(effect: Effect) -> str:
-    before, after = ("unset" if x == "null" else x for x in (effect.before, effect.after))
     gain = "" if effect.gain is None else f" ({effect.gain:+.0%})"
-    return f"{effect.knob} {before} → {after}{gain}"
+    return f"{effect.knob} {effect.before} → {effect.after}{gain}"
 
 
 def _losses(found: Recommendation) -> Iterator[str]:

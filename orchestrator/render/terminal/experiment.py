@@ -35,9 +35,12 @@ def print_answer(page: Page, report: ExperimentReport) -> None:
         return
     page.sentences(filter(None, [heat_notice(report.results)]))
     for each in report.recommendations:
-        for section in recommendation_sections(each):
+        for section in recommendation_sections(each, each.summary):
             page.section(section)
         page.line()
+        own = (r for r in report.results if (r.device, r.config) == (each.device, each.config))
+        if record_id := next(own).record_id:
+            page.line(f"`paddock export systemd {record_id}` makes a service of it.", "dim")
     page.line(f"`paddock show {report.id}` has every figure.", "dim")
 
 

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from agents.system.errors import InputError
 from orchestrator.spec.commands.setup import read_setup
-from orchestrator.spec.tuning import Wishes, tuning_spec
+from orchestrator.spec.tuning import Wishes, command_for, tuning_spec
 
 
 @pytest.fixture
@@ -60,12 +60,19 @@ def test_a_server_that_loses_its_key_is_not_opened_to_others(spec_of, key):
         ({"other_models": ["b.gguf"]}, "as in --max-kl 0.02"),
         ({"context": 100}, "too few to tune"),
         ({"flags": "-c 0", "model": "absent.gguf"}, "Give it with --context"),
-        ({"budget": "soon"}, "such as 90s"),
+        ({"budget": "20"}, "^--budget must be a time"),
+        ({"max_kl": 0}, "^--max-kl must be above 0"),
+        ({"context": 99999}, "trained for 8,192 tokens"),
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(spec_of, given, message):
     with pytest.raises(InputError, match=message):
         spec_of(**given)
+
+
+def test_a_command_in_place_of_a_model_is_pointed_to_its_option():
+    with pytest.raises(InputError, match="Give it with --from"):
+        command_for("llama-server -m a.gguf")
 
 
 def test_the_printed_spec_lists_the_knobs_and_is_one_that_plan_takes(real_lab, command):
