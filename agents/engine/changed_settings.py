@@ -6,7 +6,7 @@ from agents.models.compatibility import longest_draft
 from agents.models.header import Header
 from agents.protocol.config import Config
 from agents.protocol.flags import settings_of
-from agents.protocol.sizes import batch_sizes, slots_for, whole_number
+from agents.protocol.sizes import batch_sizes, shares_cache, slots_for, whole_number
 from agents.protocol.speculation import speculation_types
 
 
@@ -30,9 +30,9 @@ def clamped_settings(config: Config, drafter: Header | None) -> Iterator[str]:
 
 def capped_settings(config: Config, model: Header, drafter: Header | None) -> Iterator[str]:
     """Those that leave the speed as asked, or that only some builds change."""
-    settings, context = settings_of(config.flags), whole_number(config, "ctx-size")
+    context = whole_number(config, "ctx-size")
     if context and model.context_length and not stretches_context(config):
-        slot = context // (1 if settings.get("kv-unified") is True else slots_for(config, 1))
+        slot = context // (1 if shares_cache(config.flags) else slots_for(config, 1))
         if slot > model.context_length:
             yield (
                 f"ctx-size: newer builds give a slot the {model.context_length:,} tokens that the "

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from agents.engine.changed_settings import stretches_context
 from agents.models.header import Header
 from agents.protocol.config import Config, Point
-from agents.protocol.flags import settings_of
-from agents.protocol.sizes import slots_for, whole_number
+from agents.protocol.sizes import shares_cache, slots_for, whole_number
 
 _TOO_FEW = "too few for the depth, the prompt and the reply together"
 
@@ -36,7 +35,7 @@ def _limit_met(config: Config, model: Header | None, point: Point) -> str | None
             "or give that workload `configs:` of other models."
         )
     sharers = slots_for(config, point.concurrency)
-    if settings_of(config.flags).get("kv-unified") is True:
+    if shares_cache(config.flags):
         sharers = min(sharers, point.concurrency)
     if (context := whole_number(config, "ctx-size")) and context // sharers < needed:
         each = f" to each of {sharers} slots" if sharers > 1 else ""

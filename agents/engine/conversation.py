@@ -18,7 +18,7 @@ from agents.engine.thought_budget import ThoughtBudget
 from agents.engine.warm_up import PADDING, WARM_UP_TOKENS, of_length, rehearsals
 from agents.protocol.attempt import Answer, CanaryAnswer, Sample, Transcript
 from agents.protocol.config import Config
-from agents.protocol.flags import settings_of
+from agents.protocol.sizes import shares_cache
 from agents.protocol.speculation import speculates
 from agents.workloads.canary import TASKS
 from agents.workloads.repetition import copied_share, ends_in_a_loop
@@ -139,7 +139,7 @@ class Conversation:
         slot_tokens = self._client.context_tokens()
         if not slot_tokens:
             raise ServerFailure("bad_reply", "The server does not say how long its context is.")
-        is_shared = settings_of(self._config.flags).get("kv-unified") is True
+        is_shared = shares_cache(self._config.flags)
         text = self._exact.text("filling", slot_tokens - _ROOM_FOR_A_REPLY)
         fields: Body = {"cache_prompt": True, "return_progress": True, "ignore_eos": True}
         for slot in range(1 if is_shared else self._slots):

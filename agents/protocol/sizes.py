@@ -1,6 +1,8 @@
 """The numbers that a config's flags give, or leave to llama.cpp."""
 
-from agents.protocol.config import Config
+from collections.abc import Mapping
+
+from agents.protocol.config import Config, FlagValue
 from agents.protocol.flags import settings_of
 
 # llama.cpp's defaults.
@@ -15,6 +17,11 @@ def whole_number(config: Config, setting: str) -> int | None:
 
 def slots_for(config: Config, concurrency: int) -> int:
     return whole_number(config, "parallel") or concurrency
+
+
+def shares_cache(flags: Mapping[str, FlagValue]) -> bool:
+    """Whether the flags ask that the slots share one context, instead of each having a part."""
+    return settings_of(flags).get("kv-unified") is True
 
 
 def batch_sizes(config: Config) -> tuple[int, int]:

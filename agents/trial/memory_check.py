@@ -19,7 +19,7 @@ from agents.protocol.config import Config, FlagValue, Prepared
 from agents.protocol.flags import setting_of, settings_of
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.orders import Trial
-from agents.protocol.sizes import batch_sizes, whole_number
+from agents.protocol.sizes import batch_sizes, shares_cache, whole_number
 from agents.protocol.speculation import speculation_types
 from agents.protocol.tensor_placement import overrides_of, spelled_out
 from agents.system.errors import PaddockError
@@ -66,7 +66,7 @@ def serving_shape(config: Config, context_tokens: int, slots: int, *, on_gpu: bo
 
 def as_the_fitter_sees(config: Config) -> Config:
     """It has no kv-unified, and one slot is the nearest to slots that share their cache."""
-    if settings_of(config.flags).get("kv-unified") is not True:
+    if not shares_cache(config.flags):
         return config
     flags = {name: v for name, v in config.flags.items() if setting_of(name)[0] != "parallel"}
     return config.model_copy(update={"flags": flags | {"parallel": "1"}})

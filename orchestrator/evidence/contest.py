@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from agents.engine.command import context_tokens_for
 from agents.protocol.config import Config
-from agents.protocol.flags import settings_of
-from agents.protocol.sizes import slots_for
+from agents.protocol.sizes import shares_cache, slots_for
 from agents.protocol.speculation import remembers_requests, speculates
 from agents.system.frozen import content_hash
 from orchestrator.decide.checks.every import Checks
@@ -91,7 +90,7 @@ def _goal_of(history: History) -> Goal | None:
         """What a user would notice, beside the speed and a loss that the KL measures."""
         fields = history.lanes[lane]
         settings = {k: v for k, v in fields.settings.items() if not k.startswith("cache-type-")}
-        is_shared = settings_of(config.flags).get("kv-unified") is True
+        is_shared = shares_cache(config.flags)
         context = context_tokens_for(config, [goal], goal.concurrency)
         return settings, context // (1 if is_shared else slots_for(config, goal.concurrency))
 

@@ -13,6 +13,7 @@ from agents.protocol.attempt import Setting
 from agents.protocol.builds import Build
 from agents.protocol.config import Config
 from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, settings_of, values_of
+from agents.protocol.sizes import shares_cache
 from agents.protocol.speculation import drafts_with_a_model
 from agents.system.resources import Ram
 
@@ -109,7 +110,7 @@ def _with_room(serving: Serving, config: Config, build: Build) -> Serving:
             f"not load: {obstacle}. For more, measure the config with the ctx-size that you want."
         )
     # Its least context is each slot's, unless they share one, as they do if their number is open.
-    shared = not slots.isdecimal() or settings_of(config.flags).get("kv-unified") is True
+    shared = not slots.isdecimal() or shares_cache(config.flags)
     least = int(tokens) // (1 if shared else max(1, int(slots)))
     # With the layers given, `fit` can change nothing but the context.
     words = ["--fit", "on", "--fit-ctx", str(least)]

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from agents.models.naming import model_named
 from agents.protocol.flags import setting_of, settings_of
+from agents.protocol.sizes import shares_cache
 from agents.system.errors import InputError
 from orchestrator.spec.commands.launch import Remark
 from orchestrator.spec.commands.setup import Setup
@@ -124,7 +125,7 @@ def _sized(setup: Setup, use: Use, asked: int | None, remarks: list[Remark]) -> 
             # As llama.cpp does by default, so that each client may still use all of it.
             flags["kv-unified"] = True
     slots = slots or use.clients
-    is_shared = settings_of(flags).get("kv-unified") is True
+    is_shared = shares_cache(flags)
     trained = setup.trained_tokens
     if context == 0 and not (asked or trained):
         raise InputError(

@@ -9,7 +9,7 @@ from agents.protocol.config import Config, FlagValue, SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.flags import setting_of, settings_of
 from agents.protocol.selectors import allowed
-from agents.protocol.sizes import batch_sizes, slots_for, whole_number
+from agents.protocol.sizes import batch_sizes, shares_cache, slots_for, whole_number
 from agents.protocol.speculation import speculates, without_speculation
 from orchestrator.decide.strategies.knobs import KNOBS, Case, Row, Value
 from orchestrator.decide.strategies.space import Axis, Choice, Space
@@ -117,7 +117,7 @@ class SearchSpace:
         if "q" in str(settings.get("cache-type-v")) and settings.get("flash-attn") is False:
             follows["flash-attn"] = "on"
         context = whole_number(config, "ctx-size")
-        if context and "parallel" in labels and settings.get("kv-unified") is not True:
+        if context and "parallel" in labels and not shares_cache(config.flags):
             # Each client keeps the context that it had.
             now, then = (slots_for(c, self._goal.concurrency) for c in (config, self._config))
             follows["ctx-size"] = str(context // then * now)
