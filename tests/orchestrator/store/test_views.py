@@ -200,7 +200,7 @@ def test_a_rerun_that_is_not_ruled_on_yet_does_not_count_beside_the_first(any_da
 
 
 def test_the_manual_names_every_column_and_its_queries_run(any_database):
-    manual = (Path(__file__).parents[3] / "docs/notebooks.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/reference/python.md").read_text()
     with Store.open().write() as tx:
         synthetic_store.fill(tx, 1)
         inspector = inspect(tx.connection())
