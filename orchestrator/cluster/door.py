@@ -18,7 +18,7 @@ _TLS_HANDSHAKE = b"\x16"
 _FIRST_BYTE_S = 30
 _REFUSAL = (
     "This head takes only encrypted connections. Upgrade Paddock on this machine. An older one "
-    "sends the token readable, so change the token too: see Secrets in docs/cluster.md."
+    "sends the token readable, so change the token too: see docs/reference/cluster.md."
 )
 # With the header, an older client shows these words.
 _PLAIN_ANSWER = (
