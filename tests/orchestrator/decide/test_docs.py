@@ -1,4 +1,4 @@
-"""docs/decisions.md tells the truth about the code."""
+"""docs/reference/decisions.md tells the truth about the code."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ from benchmarks.decisions import ROWS
 from orchestrator.decide import confirm
 from tests.orchestrator.decide.scripted import Bench, Run, field
 
-PAGE = (Path(__file__).parents[3] / "docs/decisions.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/reference/decisions.md").read_text()
 
 
 def test_the_check_by_hand_gives_what_the_ladder_gives():
