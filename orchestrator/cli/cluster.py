@@ -124,6 +124,3 @@ def undrain(
 
     cards = api.undrain(name)
     print_json({"devices": cards}) if as_json else Page().line(f"{name} takes work again.")
-
-
-COMMANDS = (up, join, down, drain, undrain)

@@ -100,6 +100,3 @@ def saved_spec(text: str) -> Path:
     folders.restrict(path)
     path.write_text(text, encoding="utf-8")
     return path
-
-
-COMMANDS = (compare,)

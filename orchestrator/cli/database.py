@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from orchestrator.store.copies import Copied
     from orchestrator.store.database import Store
 
-db = typer.Typer(help="Upgrade, back up or move the store.", no_args_is_help=True)
+db = typer.Typer(name="db", help="Upgrade, back up or move the store.", no_args_is_help=True)
 
 
 @db.command()

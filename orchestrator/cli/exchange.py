@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from agents.system.errors import InputError
-from orchestrator.cli.exporting import export
 from orchestrator.cli.options import Json, print_json
 
 
@@ -91,7 +90,3 @@ def imports(
         Page().line("No imported figure matches.")
     else:
         Page().line("Nothing has been imported. `paddock import FILE` reads other tools' results.")
-
-
-COMMANDS = (import_files, imports)
-GROUPS = {"export": export}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from orchestrator.exchange.record_facts import RecordFacts
 
 export = typer.Typer(
+    name="export",
     help="Write a record, raw samples or the site to files.",
     no_args_is_help=True,
     rich_markup_mode=None,

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from agents.system.errors import PaddockError
-from orchestrator.cli.database import db
 from orchestrator.cli.options import Json, print_json
 
 
@@ -93,7 +92,3 @@ def gc(
     print_json(report) if as_json else print_collection(Page(), report)
     if report.problems:
         raise PaddockError(f"{' '.join(report.problems)} Check the permissions.")
-
-
-COMMANDS = (gc,)
-GROUPS = {"db": db}

@@ -9,15 +9,19 @@ import signal
 import sys
 import tempfile
 import traceback
+from collections.abc import Callable
 from typing import Annotated, Any, TextIO
 
 import typer
+from typer.core import TyperGroup
 
 from agents.system.errors import InputError, PaddockError
 from orchestrator.cli import (
     cluster,
     comparing,
+    database,
     exchange,
+    exporting,
     host,
     publishing,
     records,
@@ -27,44 +31,68 @@ from orchestrator.cli import (
     tuning,
 )
 
+_BY_TASK: dict[str, list[Callable[..., None] | typer.Typer]] = {
+    "Find an answer": [tuning.tune, comparing.compare],
+    "Run your own spec": [
+        specs.init,
+        specs.plan,
+        running.run,
+        running.submit,
+        running.resume,
+        running.cancel,
+    ],
+    "Read results": [results.status, results.show, results.logs],
+    "Keep records": [
+        records.leaderboard,
+        records.history,
+        records.diff,
+        records.recheck,
+        records.retract,
+    ],
+    "Share and import": [
+        publishing.report,
+        publishing.serve,
+        exporting.export,
+        exchange.import_files,
+        exchange.imports,
+    ],
+    "Check a measurement": [running.calibrate, running.rerun],
+    "Set up a host": [host.doctor, host.devices, host.inspect, specs.build, specs.schema],
+    "Run a cluster": [cluster.up, cluster.join, cluster.down, cluster.drain, cluster.undrain],
+    "Look after the store": [host.gc, database.db],
+}
+
+
+class _ListedByTask(TyperGroup):
+    """Typer groups commands only in its rich help, which is slow to load."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for task in _BY_TASK:
+            with formatter.section(task):
+                formatter.write_dl(
+                    (name.ljust(width), command.get_short_help_str(formatter.width))
+                    for name, command in self.commands.items()
+                    if getattr(command, "rich_help_panel", None) == task
+                )
+
+
 app = typer.Typer(
-    help="Tune llama.cpp with guarded trials, paired statistics and proven records.",
+    cls=_ListedByTask,
+    help="Find the fastest way to serve a model with llama.cpp, and prove it. "
+    "Start with `paddock tune MODEL`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *tuning.COMMANDS,
-    specs.init,
-    specs.plan,
-    running.run,
-    running.submit,
-    running.resume,
-    running.cancel,
-    results.status,
-    results.show,
-    results.logs,
-    *records.COMMANDS,
-    *comparing.COMMANDS,
-    *publishing.COMMANDS,
-    *exchange.COMMANDS,
-    running.calibrate,
-    running.rerun,
-    *cluster.COMMANDS,
-    specs.build,
-    host.inspect,
-    host.devices,
-    host.doctor,
-    specs.schema,
-    *host.COMMANDS,
-):
-    app.command()(command)
-
-
-for name, group in (*exchange.GROUPS.items(), *host.GROUPS.items()):
-    app.add_typer(group, name=name)
+for task, commands in _BY_TASK.items():
+    for command in commands:
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, rich_help_panel=task)
+        else:
+            app.command(rich_help_panel=task)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -98,6 +98,3 @@ def site(
         print_json({"folder": folder, "files": names})
     else:
         Page().verbatim(f"Wrote {len(names)} files. Open {folder / 'index.html'}.")
-
-
-COMMANDS = (report, serve)

@@ -211,6 +211,3 @@ def recheck(
         print_json(found)
     elif not chosen:
         print("No record holds a lane, so there is nothing to recheck.")
-
-
-COMMANDS = (leaderboard, history, diff, recheck, retract)

@@ -64,7 +64,7 @@ def tune(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Find the fastest proven way to serve a model, and print the command."""
+    """Find and prove the fastest command to serve a model with."""
     from orchestrator.cli.comparing import saved_spec, split_at_commas
     from orchestrator.render.terminal.page import Page
     from orchestrator.spec.tuning import Wishes, command_for, tuning_spec
@@ -118,6 +118,3 @@ def _knobs_here(text: str) -> str:
     loaded, host = expand(Document.parse(Path("tune"), text)), load_host_settings()
     groups = device_groups(loaded.plan, discover(host.name).devices)
     return comment(*(x for cards in groups for x in knob_lines(loaded, cards, host.model_folders)))
-
-
-COMMANDS = (tune,)

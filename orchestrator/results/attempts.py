@@ -17,7 +17,7 @@ from orchestrator.store import attempts, contests, experiments, history
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
 from orchestrator.store.runs import Run
-from orchestrator.store.tables import AttemptRow
+from orchestrator.store.tables import AttemptRow, RulingRow
 
 
 class AttemptReport(Frozen):
@@ -33,6 +33,12 @@ class AttemptReport(Frozen):
     started_at: datetime | None
     duration_s: float | None
     """Both, and the device, are None for an attempt that was ruled lost and never reported back."""
+    counts_at: tuple[str, ...] = ()
+    """The points at which it counts. One that is `superseded` at one point may count at others."""
+
+    @property
+    def shown_state(self) -> str:
+        return "partly superseded" if self.state == "superseded" and self.counts_at else self.state
 
 
 class OutputLog(Agreement):
@@ -63,56 +69,77 @@ class AttemptLog(AttemptReport):
 
 
 def attempt_reports(past: History) -> list[AttemptReport]:
-    return [attempt_report(r, r.attempt) for r in past.runs if r.attempt or r.ruling("lost")]
+    return [attempt_report(past, r) for r in past.runs if r.attempt or r.ruling("lost")]
 
 
-def attempt_report(run: Run, attempt: AttemptRow | None) -> AttemptReport:
+def attempt_report(past: History, run: Run) -> AttemptReport:
+    attempt = run.attempt
     # A rerun for one point is a spare at the others, and still counts where it was needed.
     superseded = [ruling for ruling in run.rulings if ruling.kind == "superseded"]
     everywhere = superseded if len(superseded) == len(run.samples) else []
     dips = [ruling for ruling in superseded if ruling.is_dip]
     overruled = run.ruling("lost") or next(iter(dips + everywhere), None)
     ruling = overruled or run.ruling("invalid")
+    reason = _as_it_stands(past, run, ruling) if ruling else attempt and attempt.reason
+    counts_at = [point for point in run.samples if run.counts_at(point)]
+    if overruled and counts_at:
+        reason = f"{reason} It still counts at {len(counts_at)} of its {len(run.samples)} points."
     return AttemptReport.model_validate(
         {
             "id": run.id,
             "config": run.config.name,
             "device": attempt and attempt.device_id,
             "state": overruled.kind if overruled else attempt and attempt.outcome,
-            "reason": ruling.reason if ruling else attempt and attempt.reason,
+            "reason": reason,
             "rerun_of": run.assignment.rerun_of,
             "cause": attempt and attempt.cause,
             "round": run.round.number,
             "phase": run.round.phase,
             "started_at": attempt and attempt.started_at,
             "duration_s": attempt and attempt.duration_s,
+            "counts_at": counts_at,
         }
     )
+
+
+def _as_it_stands(past: History, run: Run, ruling: RulingRow) -> str:
+    """A ruling's own words name the attempt that it kept, which a later ruling may have ousted."""
+    if ruling.by_attempt_id is None:
+        return ruling.reason
+    point = next(at for at, own in run.measurement_ids.items() if own == ruling.measurement_id)
+    kept = past.run(ruling.by_attempt_id)
+    while (later := kept.ruling("superseded", point)) and later.by_attempt_id:
+        kept = past.run(later.by_attempt_id)
+    if kept.id == ruling.by_attempt_id:
+        return ruling.reason
+    return f"{run.config.name} was run again at {point}, and the attempt that counts is {kept.id}."
 
 
 def get_logs(tx: Transaction, wanted: str | None, config: str | None) -> list[AttemptLog]:
     """`wanted` names an experiment, or else one attempt."""
     try:
         own = contests.of_experiment(tx, experiments.find(tx, wanted).id)
-        runs = [run for contest in own for run in history.load(tx, contest.id).runs]
+        pasts = [history.load(tx, contest.id) for contest in own]
+        runs = [(past, run) for past in pasts for run in past.runs]
     except InputError:
         assignment = attempts.find(tx, wanted or "")
         if assignment is None:
             raise
-        runs = [history.load(tx, attempts.config_of(tx, assignment).contest_id).run(assignment.id)]
-    names = dict.fromkeys(run.config.name for run in runs)
+        past = history.load(tx, attempts.config_of(tx, assignment).contest_id)
+        runs = [(past, past.run(assignment.id))]
+    names = dict.fromkeys(run.config.name for _, run in runs)
     if config and names and config not in names:
         raise InputError(f'No attempt ran a config "{config}". Those that ran: {", ".join(names)}.')
     return [
-        _attempt_log(tx, run, run.attempt)
-        for run in runs
+        _attempt_log(tx, past, run, run.attempt)
+        for past, run in runs
         if run.attempt and config in (None, run.config.name)
     ]
 
 
-def _attempt_log(tx: Transaction, run: Run, attempt: AttemptRow) -> AttemptLog:
+def _attempt_log(tx: Transaction, past: History, run: Run, attempt: AttemptRow) -> AttemptLog:
     return AttemptLog(
-        **dict(attempt_report(run, attempt)),
+        **dict(attempt_report(past, run)),
         **dict(attempt.setting),
         telemetry=attempt.telemetry,
         canary=attempt.canary,
@@ -152,7 +179,8 @@ def reruns_of(past: History) -> Iterator[tuple[str, list[str]]]:
             if (ruling := first.ruling("superseded", point))
             and (ruling.is_dip or _replaced_a_dip(past, first, point))
         ]
-        stands = " The first measurement stands." if all(map(_is_spare, batch)) else ""
+        stood = all(map(_is_spare, batch)) and not any(r.ruling("superseded") for r in firsts)
+        stands = " The first measurement stands." if stood else ""
         asked = [] if rerun.assignment.by_hand else firsts
         rejected = [run.id for run in asked if run.attempt and run.attempt.outcome == "rejected"]
         yield from dips or [(f"{where}: {rerun.assignment.rerun_reason}{stands}", rejected)]

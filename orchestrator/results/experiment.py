@@ -18,8 +18,10 @@ from orchestrator.results.noise import NoiseReport, noise_reports
 from orchestrator.results.recommendation import Recommendation, recommendation_of
 from orchestrator.results.record_fates import as_they_stand
 from orchestrator.results.result import Result, Results, results_of
+from orchestrator.results.status import is_paused
 from orchestrator.results.studies.conclusion import conclusion_of
 from orchestrator.results.studies.findings import Studies, studies_of
+from orchestrator.scheduler.leadership import current_leader
 from orchestrator.store import contests, decisions, experiments, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
@@ -44,6 +46,12 @@ class ExperimentReport(Frozen):
     recommendation: Recommendation | None = None
     """Of a search, on the first model of card that has an answer."""
     recommendations: tuple[Recommendation, ...] = ()
+    paused: bool = False
+    """It is `running`, but no scheduler is at it, as after Ctrl-C."""
+
+    @property
+    def shown_state(self) -> str:
+        return "paused" if self.paused else self.state
 
 
 def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentReport:
@@ -100,6 +108,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         studies=studies,
         recommendation=answers[0] if answers else None,
         recommendations=answers,
+        paused=is_paused(experiment, current_leader(tx)),
     )
 
 

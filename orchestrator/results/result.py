@@ -209,7 +209,7 @@ def _with_samples(result: Result, measured: Measured) -> Result:
         run.assignment.trial_id
         for run in measured.past.runs
         if run.config.name == result.config
-        and _counts(run, result.workload)
+        and run.counts_at(result.workload)
         and measured.trial(run.id, result.workload).samples
     }
     contender = next(c for c in measured.evidence.contenders if c.name == result.config)
@@ -270,14 +270,6 @@ def _fastest_plain(measured: Measured, beside: Sequence[Result], entry: str | No
             if fastest is None or (gain and gain.value > 0):
                 fastest = result.config
     return fastest
-
-
-def _counts(run: Run, point: str) -> bool:
-    ruled_out = (
-        run.ruling("lost") or run.ruling("superseded", point) or run.ruling("invalid", point)
-    )
-    ok = run.attempt is not None and run.attempt.outcome == "ok"
-    return ok and point in run.samples and not ruled_out
 
 
 def _mean_figure(metric: Metric, trials: Sequence[Counted]) -> float | None:

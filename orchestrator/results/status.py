@@ -9,7 +9,9 @@ from agents.protocol.devices import Device
 from agents.system.frozen import Frozen
 from agents.system.progress import Activity
 from orchestrator.decide import cards
+from orchestrator.model.device_groups import device_groups
 from orchestrator.model.metrics import figure
+from orchestrator.results.this_host import this_host
 from orchestrator.scheduler.fleet import Fleet, answers_lately, read_fleet
 from orchestrator.scheduler.leadership import current_leader
 from orchestrator.scheduler.waiting import why_waiting
@@ -48,6 +50,12 @@ class ExperimentStatus(Frozen):
     """Why nothing is happening to it, or to a part of it, and what to do."""
     priority: int = 0
     jobs: tuple[JobStatus, ...] = ()
+    paused: bool = False
+    """It is `running`, but no scheduler is at it, as after Ctrl-C."""
+
+    @property
+    def shown_state(self) -> str:
+        return "paused" if self.paused else self.state
 
 
 class CardStatus(Frozen):
@@ -90,7 +98,7 @@ def status(tx: Transaction, rows: Sequence[ExperimentRow]) -> Status:
     return Status(
         experiments=tuple(_experiment(tx, row, leader, fleet, running) for row in rows),
         cards=tuple(_card(tx, card, fleet, running) for card in devices.last_seen(tx).values()),
-        hosts=tuple(_host(host, fleet, running) for host in fleet.hosts.values()),
+        hosts=tuple(_host(host, fleet, running, leader) for host in fleet.hosts.values()),
         head=leader.head_address if leader else None,
     )
 
@@ -120,10 +128,39 @@ def waiting_of(
 ) -> str | None:
     if row.state not in experiments.UNFINISHED:
         return None
-    if leader and leader.experiment_id in (None, row.id):
+    if leader and _serves(leader, row):
         return why_waiting(tx, row, fleet, awaits_cards=leader.experiment_id is None)
     cause = f"the scheduler is busy with {leader.experiment_id}" if leader else "no scheduler is up"
-    return f"{cause}; `paddock resume {row.id}` runs it"
+    return f"{cause}; {_how_to_go_on(tx, row, fleet)}"
+
+
+def is_paused(row: ExperimentRow, leader: LeaderRow | None) -> bool:
+    return row.state == "running" and not (leader and _serves(leader, row))
+
+
+def _serves(leader: LeaderRow, row: ExperimentRow) -> bool:
+    return leader.experiment_id in (None, row.id)
+
+
+def _how_to_go_on(tx: Transaction, row: ExperimentRow, fleet: Fleet) -> str:
+    """`resume` has only this machine's cards, so it is advised only if they will do."""
+    known, here = list(fleet.cards.values()), this_host()
+    own = [card for card in known if card.host == here]
+    if begun := contests.of_experiment(tx, row.id):
+        lacking = [
+            contest.device.model
+            for contest in begun
+            if not contest.concluded_at and not any(c.id in contest.device_ids for c in own)
+        ]
+    else:
+        # Where no host has been seen yet, `submit` has just checked this machine's cards.
+        lacking = [] if not known or device_groups(row.plan, own) else list(row.plan.devices)
+    if not lacking:
+        return f"`paddock resume {row.id}` runs it"
+    return (
+        f"it needs {', '.join(lacking)}, which this machine was not seen to have. Under `paddock "
+        f"up` it runs once a host with that has joined; `paddock cancel {row.id}` drops it"
+    )
 
 
 def _experiment(
@@ -146,6 +183,7 @@ def _experiment(
         waiting=waiting_of(tx, row, leader, fleet),
         priority=row.plan.priority,
         jobs=tuple(job for job in running if job.experiment == row.id),
+        paused=is_paused(row, leader),
     )
 
 
@@ -165,13 +203,18 @@ def _card(tx: Transaction, card: Device, fleet: Fleet, running: Sequence[JobStat
     )
 
 
-def _host(host: HostRow, fleet: Fleet, running: Sequence[JobStatus]) -> HostStatus:
+def _host(
+    host: HostRow, fleet: Fleet, running: Sequence[JobStatus], leader: LeaderRow | None
+) -> HostStatus:
+    # With no head to hear it, the machine that answers this question is plainly here.
+    has_head = bool(leader and leader.head_address)
+    is_away = host.name in fleet.away and (has_head or host.name != this_host())
     is_busy = any(job.host == host.name for job in running)
     state: Literal["busy", "idle", "draining", "drained", "away"]
     if host.is_drained:
         state = "draining" if is_busy else "drained"
     else:
-        state = "away" if host.name in fleet.away else "busy" if is_busy else "idle"
+        state = "away" if is_away else "busy" if is_busy else "idle"
     return HostStatus(
         name=host.name,
         state=state,

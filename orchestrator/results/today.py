@@ -1,8 +1,6 @@
 """How a record's card, binaries and models differ today from those that gave its figure."""
 
-import socket
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +9,8 @@ from typing import TYPE_CHECKING
 from agents.protocol.builds import Source
 from agents.protocol.config import Prepared, Survey
 from agents.protocol.devices import Device
-from agents.system import folders
-from agents.system.errors import PaddockError
 from agents.system.frozen import Frozen
+from orchestrator.results.this_host import this_host
 from orchestrator.store import devices, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.records import Holding
@@ -51,13 +48,7 @@ class Today:
 
     @cached_property
     def _host(self) -> str:
-        # Reading YAML would slow every leaderboard, and a slip in that file must not stop one.
-        if folders.host_file().exists():
-            from orchestrator.spec.load import load_host_settings
-
-            with suppress(PaddockError):
-                return load_host_settings().name
-        return socket.gethostname()
+        return this_host()
 
     @cached_property
     def _surveyor(self) -> "Surveyor":

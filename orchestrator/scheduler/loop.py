@@ -6,6 +6,7 @@ from typing import Protocol
 from agents.protocol.orders import Inventory, News, Orders
 from agents.system.errors import PaddockError
 from agents.system.progress import Progress
+from orchestrator.model.device_groups import require_device_groups
 from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.leadership import Leadership, take_leadership
 from orchestrator.scheduler.observer import Observer
@@ -49,9 +50,17 @@ class Scheduler:
             inventory = self._agent.inventory()
             self._orders = dispatcher.welcome(inventory)
             try:
+                self._require_cards(experiment_id, inventory)
                 self._drive(dispatcher, inventory.host, experiment_id)
             finally:
                 self._wind_up(dispatcher, inventory.host)
+
+    def _require_cards(self, experiment_id: str, inventory: Inventory) -> None:
+        """It stays queued without them, since a cluster may have them."""
+        with self._store.read() as tx:
+            experiment = experiments.get(tx, experiment_id)
+            if experiment.state == "queued":
+                require_device_groups(experiment.plan, inventory.devices)
 
     def _drive(self, dispatcher: Dispatcher, host: str, experiment_id: str) -> None:
         dispatcher.tend()

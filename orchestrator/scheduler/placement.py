@@ -7,7 +7,7 @@ from agents.protocol.selectors import select
 from agents.system.errors import InputError
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import new_proposals
-from orchestrator.model.device_groups import cards_by_kind, kind_of, require_device_groups
+from orchestrator.model.device_groups import cards_by_kind, kind_of
 from orchestrator.model.plan import Plan
 from orchestrator.scheduler.steps import add_proposed
 from orchestrator.store import contests, devices
@@ -28,8 +28,6 @@ def place(
     Selectors are read against all `known` cards, so that a GPU's absence never means the CPU.
     """
     existing = {kind_of(plan, c.device): c for c in contests.of_experiment(tx, experiment_id)}
-    if not existing and not may_wait:
-        require_device_groups(plan, known)
     groups = cards_by_kind(plan, [card for card in select(plan.devices, known) if card.id in here])
     # Once something is decided, only a card that the spec names and still lacks may be added.
     lacking = _unmatched(tx, experiment_id, plan) if may_wait else []

@@ -130,6 +130,15 @@ class Run:
             self.peak_bytes.get(point) or (self.attempt and self.attempt.peak_memory_bytes) or None
         )
 
+    def counts_at(self, point: str) -> bool:
+        is_ok = self.attempt is not None and self.attempt.outcome == "ok"
+        return is_ok and point in self.samples and not self.ruled_out_at(point)
+
+    def ruled_out_at(self, point: str) -> RulingRow | None:
+        return (
+            self.ruling("lost") or self.ruling("superseded", point) or self.ruling("invalid", point)
+        )
+
     def ruling(self, kind: RulingKind, point: str | None = None) -> RulingRow | None:
         """At that point; without one, anywhere in the attempt."""
         for ruling in self.rulings:

@@ -124,11 +124,7 @@ def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSam
 def _why_not(run: history.Run, point: str, cell: Cell | None, *, is_void: bool) -> str | None:
     if cell and cell.counted and cell.counted.attempt.id == run.id:
         return None
-    if (
-        ruling := run.ruling("lost")
-        or run.ruling("superseded", point)
-        or run.ruling("invalid", point)
-    ):
+    if ruling := run.ruled_out_at(point):
         return f"{ruling.kind}: {ruling.reason}"
     if run.attempt and run.attempt.outcome != "ok":
         return f"{run.attempt.outcome}: {run.attempt.reason}"

@@ -34,11 +34,11 @@ _IF_THE_REFERENCE_IS_WRONG = (
 
 
 def headline_of(report: ExperimentReport) -> str:
-    states = Counter(attempt.state for attempt in report.attempts)
+    states = Counter(attempt.shown_state for attempt in report.attempts)
     unusual = [f"{count} {state}" for state, count in states.items() if state != "ok"]
     attempts = figures.counted(len(report.attempts), "attempt")
     attempts += f" ({', '.join(unusual)})" if unusual else ""
-    return f"{report.name} ({report.id}): {report.state}, {attempts}"
+    return f"{report.name} ({report.id}): {report.shown_state}, {attempts}"
 
 
 def sections_of(report: ExperimentReport) -> list[Section]:

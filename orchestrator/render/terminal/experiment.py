@@ -48,7 +48,7 @@ def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> 
     for attempt in attempts:
         where = f"round {attempt.round + 1}, {attempt.config} on {attempt.device or 'a lost host'}"
         where += _UNTIMED.get(attempt.phase, "")
-        page.line(f"{attempt.id}: {where}: {attempt.state}", "bold")
+        page.line(f"{attempt.id}: {where}: {attempt.shown_state}", "bold")
         for output in attempt.outputs:
             said = f"KL {output.kl:.4f} from {output.reference or 'itself, in batches'}"
             page.line(f"{said}, over {len(output.divergences)} positions.")

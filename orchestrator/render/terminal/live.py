@@ -48,6 +48,10 @@ class _Pace:
             words += f", about {figures.duration((now.total - now.done) * elapsed_s / done)} left"
         return words
 
+    def sign_of_life(self, now: Activity) -> str:
+        so_far = f"still going after {figures.duration(time.monotonic() - self.began)}"
+        return f"{now.label}: {', '.join(filter(None, (so_far, self.words(now))))}"
+
 
 class LiveProgress(Observer):
     def __init__(self) -> None:
@@ -57,9 +61,10 @@ class LiveProgress(Observer):
         self._live: Live | None = None
         self._activity: Activity | None = None
         self._pace: _Pace | None = None
-        self._shown_at = 0.0
+        self._shown_at = time.monotonic()
         self._trials: dict[str, tuple[int, Trial]] = {}
-        self._labels: set[str] = set()
+        self._paces: dict[str, _Pace] = {}
+        """Of a cluster's hosts, by what each is doing."""
         self._durations_s: list[float] = []
         self._trials_left: dict[int, int] = {}
         self._budget_left_s = math.inf
@@ -82,6 +87,8 @@ class LiveProgress(Observer):
 
     def note(self, text: str, style: str = "") -> None:
         self._page.line(self.secrets.hide(text), style)
+        if not self._live:
+            self._shown_at = time.monotonic()
 
     def activity(self, activity: Activity | None) -> None:
         self._activity = activity
@@ -94,10 +101,11 @@ class LiveProgress(Observer):
                 self._live.update(self._bars(), refresh=True)
                 self._shown_at = time.monotonic()
         elif activity and self._pace:
-            is_due = is_new or (activity.total and waited_s > _PLAIN_LINE_EVERY_S)
-            if is_due and not self._is_trial(activity):
+            # A trial has its own line when it ends, so only a long one is mentioned before.
+            if is_new and not self._is_trial(activity):
                 self.note(": ".join(filter(None, (activity.label, self._pace.words(activity)))))
-                self._shown_at = time.monotonic()
+            elif waited_s > _PLAIN_LINE_EVERY_S:
+                self.note(self._pace.sign_of_life(activity))
 
     def assigned(self, work: Work) -> None:
         if not isinstance(work.job, RoundJob):
@@ -167,10 +175,15 @@ class LiveProgress(Observer):
             bars = (_bar(f"{job.host}: {a.label}", a.done, a.total, "") for job, a in doing)
             self._live.update(Group(*bars), refresh=True)
             return
-        labels = {f"{job.host}: {activity.label}" for job, activity in doing if not job.is_round}
-        for label in sorted(labels - self._labels):
-            self.note(label)
-        self._labels = labels
+        before, self._paces = self._paces, {}
+        is_due = time.monotonic() - self._shown_at > _PLAIN_LINE_EVERY_S
+        for job, activity in doing:
+            label = f"{job.host}: {activity.label}"
+            self._paces[label] = pace = before.get(label) or _Pace(activity)
+            if label not in before and not job.is_round:
+                self.note(label)
+            elif is_due:
+                self.note(f"{job.host}: {pace.sign_of_life(activity)}")
 
     def _is_trial(self, activity: Activity) -> bool:
         return any(trial.label == activity.label for _, trial in self._trials.values())

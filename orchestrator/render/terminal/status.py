@@ -52,7 +52,7 @@ def _print_experiments(page: Page, status: Status) -> None:
                 [
                     experiment.id,
                     experiment.name + (f" (priority {p})" if (p := experiment.priority) else ""),
-                    experiment.state,
+                    experiment.shown_state,
                     cells.fixed(experiment.attempts),
                     cells.duration(experiment.device_time_s),
                     f"{experiment.submitted_at.astimezone():%Y-%m-%d %H:%M}",
