@@ -13,6 +13,7 @@ from orchestrator.model import figures
 from orchestrator.model.plan import Policy
 from orchestrator.model.refusals import left_out_sentences
 from orchestrator.results.attempts import AttemptReport, attempt_reports, reruns_of
+from orchestrator.results.footing import side_by_side
 from orchestrator.results.measured import Measured
 from orchestrator.results.noise import NoiseReport, noise_reports
 from orchestrator.results.recommendation import Recommendation, recommendation_of
@@ -72,7 +73,8 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         else:
             outcomes = standings(evidence, experiment.plan.policy)
         measured = Measured(past, evidence)
-        own = as_they_stand(tx, results_of(measured, outcomes), contest.concluded_at)
+        own = side_by_side(measured, results_of(measured, outcomes))
+        own = as_they_stand(tx, own, contest.concluded_at)
         cards.append((measured, own))
         reruns += dict.fromkeys(sentence for sentence, _ in reruns_of(past))
         notes += [note for outcome in outcomes for note in outcome.notes]

@@ -39,6 +39,21 @@ class Basis(Frozen):
     alpha: float | None = None
 
 
+class Shown(Frozen):
+    """What tables print: the figures on one footing with the other configs' at the point."""
+
+    figure: Estimate | None = None
+    scaled: bool = False
+    """It is not the config's own mean, which rests on other rounds than the reference's."""
+    over_baseline: Estimate | None = None
+    metrics: dict[Metric, float | None] = Field(default_factory=dict)
+    tokens_per_joule: float | None = None
+    acceptance: float | None = None
+    accepted_per_step: float | None = None
+    mean_draft_length: float | None = None
+    copied_share: float | None = None
+
+
 class Result(Frozen):
     config: str
     device: str
@@ -90,9 +105,12 @@ class Result(Frozen):
     """As it is now."""
     record_fate: str | None = None
     """In words, once that record no longer holds its lane."""
+    shown: Shown = Shown()
 
     @property
     def figure(self) -> Estimate | None:
+        if self.shown.figure:
+            return self.shown.figure
         return None if self.value is None else Estimate(self.value, self.low, self.high)
 
     @property
@@ -101,8 +119,8 @@ class Result(Frozen):
 
     @property
     def over_baseline(self) -> Estimate | None:
-        if self.vs_baseline is None:
-            return None
+        if self.shown.figure or self.vs_baseline is None:
+            return self.shown.over_baseline
         return Estimate(self.vs_baseline, self.vs_baseline_low, self.vs_baseline_high)
 
 
@@ -224,7 +242,7 @@ def _with_samples(result: Result, measured: Measured) -> Result:
             filter(None, (run.memory_at(result.workload) for run in runs)),
             default=None,
         ),
-        "tokens_per_joule": _tokens_per_joule(runs),
+        "tokens_per_joule": tokens_per_joule(runs),
         "metrics": {metric: _mean_figure(metric, trials) for metric in get_args(Metric)},
         "depends_on_history": contender.history_dependent,
         "alarm": contender.alarm,
@@ -233,13 +251,18 @@ def _with_samples(result: Result, measured: Measured) -> Result:
     return result.model_copy(update=update)
 
 
-def _with_baseline(result: Result, beside: Sequence[Result], measured: Measured) -> Result:
+def baseline_of(result: Result, beside: Sequence[Result], measured: Measured) -> str | None:
     # A record holder from elsewhere is set against its challengers' baseline.
     in_lane = (other.baseline for other in beside if other.lane == result.lane)
     name = result.baseline or next(filter(None, in_lane), None)
     if name and measured.plan.fastest_plain:
-        name = _fastest_plain(measured, beside, measured.matrix_entry(name)) or name
-        result = result.model_copy(update={"baseline": result.baseline and name})
+        return _fastest_plain(measured, beside, measured.matrix_entry(name)) or name
+    return name
+
+
+def _with_baseline(result: Result, beside: Sequence[Result], measured: Measured) -> Result:
+    name = baseline_of(result, beside, measured)
+    result = result.model_copy(update={"baseline": result.baseline and name})
     lane = next((other.lane for other in beside if other.config == name), None)
     if name is None or lane is None or result.value is None:
         return result
@@ -277,7 +300,7 @@ def _mean_figure(metric: Metric, trials: Sequence[Counted]) -> float | None:
     return mean.value if mean else None
 
 
-def _tokens_per_joule(runs: Sequence[Run]) -> float | None:
+def tokens_per_joule(runs: Sequence[Run]) -> float | None:
     """Energy is read over timed requests alone, but is not told apart by point."""
     tokens, joules = 0, 0.0
     for run in runs:

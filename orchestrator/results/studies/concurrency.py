@@ -7,8 +7,9 @@ from agents.system.frozen import Frozen
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import Percentiles, load
-from orchestrator.results.measured import Measured, figure_over, grouped
-from orchestrator.results.result import Results, figure_trials
+from orchestrator.results.footing import footings_of, reading
+from orchestrator.results.measured import Counted, Measured, grouped
+from orchestrator.results.result import Results
 
 
 class UnderLoad(Frozen):
@@ -23,6 +24,7 @@ class UnderLoad(Frozen):
     per_request_tps: float | None
     ttft_ms: Percentiles
     latency_ms: Percentiles
+    scaled: bool = False
 
 
 def loads_of(measured: Measured, results: Results) -> Iterator[UnderLoad]:
@@ -30,20 +32,22 @@ def loads_of(measured: Measured, results: Results) -> Iterator[UnderLoad]:
         return measured.plan.origins[point.name].name_without("concurrency")
 
     concurrent = {name_of(point) for point in measured.plan.points if point.concurrency > 1}
+    footings = footings_of(measured, results) if concurrent else {}
     for result in results.values():
         point = measured.plan.point(result.workload)
         if name_of(point) not in concurrent:
             continue
-        trials = figure_trials(measured, result)
+        footing = footings[point.name]
         # One at a time, each request is a wave of its own.
         waves = [
             [
                 sample.model_copy(update={"wave": at}) if sample.wave is None else sample
                 for at, sample in enumerate(trial.samples)
             ]
-            for trial in trials
+            for trial in footing.shared_trials(result.config)
         ]
-        total = figure_over(trials, lambda trial: trial.figure("decode_tps"))
+        total = footing.figure(result.config, reading("decode_tps"))
+        each = footing.figure(result.config, _per_request_tps) if point.concurrency > 1 else total
         if total and (found := load(waves)):
             yield UnderLoad(
                 device=measured.device,
@@ -53,10 +57,16 @@ def loads_of(measured: Measured, results: Results) -> Iterator[UnderLoad]:
                 concurrency=point.concurrency,
                 requests=sum(map(len, waves)),
                 total_tps=total,
-                per_request_tps=found.per_request_tps if point.concurrency > 1 else total.value,
+                per_request_tps=each.value if each else None,
                 ttft_ms=found.ttft_ms,
                 latency_ms=found.latency_ms,
+                scaled=result.shown.scaled,
             )
+
+
+def _per_request_tps(trial: Counted) -> float | None:
+    found = load([trial.samples])
+    return found.per_request_tps if found else None
 
 
 def summaries(loads: Sequence[UnderLoad]) -> Iterator[str]:

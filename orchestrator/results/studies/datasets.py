@@ -43,6 +43,7 @@ class DatasetResult(PartlyListed):
     """Answers that met the limit on their length."""
     controls: tuple[AgainstControl, ...]
     copied_share: float | None
+    scaled: bool = False
     in_either_mode: str = ""
     """The workload's name without its `thinking`."""
 
@@ -53,11 +54,12 @@ def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]
     checks = measured.checks
     for (config, name), result in results.items():
         point = measured.plan.point(name)
-        if not point.problems or result.value is None:
+        if not point.problems or result.figure is None:
             continue
         answers = checks.replies.answers.get((config, name), ())
         copied = copied_share(answers)
         baseline = results.get((result.baseline or "", name))
+        base = baseline.figure if baseline and baseline is not result else None
         gain = result.over_baseline if config != result.baseline else None
         controls = tuple(
             AgainstControl(
@@ -78,16 +80,17 @@ def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]
             thinking=point.thinking,
             problems=len(point.problems),
             metric=point.metric,
-            value=result.value,
+            value=result.figure.value,
             baseline=result.baseline,
-            baseline_value=baseline.value if baseline and baseline is not result else None,
+            baseline_value=base.value if base else None,
             speedup=_as_ratio(gain) if gain else None,
             same_lane_as_baseline=result.same_lane_as_baseline,
             accuracy=_accuracy(answers),
             unscored=sum(answer.correct is None for answer in answers),
             unfinished=sum(not answer.finished for answer in answers),
             controls=controls,
-            copied_share=result.copied_share if copied is None else copied,
+            copied_share=result.shown.copied_share if copied is None else copied,
+            scaled=result.shown.scaled,
         )
 
 

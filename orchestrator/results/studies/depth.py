@@ -1,7 +1,8 @@
 """Prefill and decode against the depth of the context, from llama-server or llama-bench."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from agents.protocol.config import Metric, Point
 from agents.system.frozen import Frozen
@@ -10,8 +11,9 @@ from orchestrator.decide.pooling import beyond_noise
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import METRICS
-from orchestrator.results.measured import Counted, Measured, as_gain, figure_over, grouped, mean_of
-from orchestrator.results.result import Result, Results, figure_trials
+from orchestrator.results.footing import Footing, footings_of, reading
+from orchestrator.results.measured import Measured, as_gain, grouped
+from orchestrator.results.result import Result, Results
 
 _SERVED: tuple[Metric, ...] = ("prefill_tps", "decode_tps")
 
@@ -25,6 +27,7 @@ class AtDepth(Frozen):
     """Over the curve's `against`, paired."""
     beyond_noise: bool
     """Allowing for how many depths there are."""
+    scaled: bool = False
 
 
 class Curve(Frozen):
@@ -48,6 +51,7 @@ def curves_of(measured: Measured, results: Results) -> Iterator[Curve]:
         workload = measured.plan.origins[point.name].workload
         return workload, point.model_dump_json(exclude={"name", "depth", "problems"})
 
+    footings = footings_of(measured, results)
     for points in grouped(measured.plan.points, shape).values():
         first = points[0]
         if len(points) < 2 and not first.llama_bench:
@@ -59,7 +63,7 @@ def curves_of(measured: Measured, results: Results) -> Iterator[Curve]:
         for metric in metrics:
             for own in by_config.values():
                 against = _against(measured, own[0], list(by_config))
-                curve = _curve(measured, first, own, metric, against)
+                curve = _curve(measured, footings, first, own, metric, against)
                 if any(point.figure for point in curve.points):
                     yield curve
 
@@ -78,23 +82,20 @@ def _name(measured: Measured, point: Point) -> str:
 
 
 def _curve(
-    measured: Measured, point: Point, results: Sequence[Result], metric: Metric, against: str | None
+    measured: Measured,
+    footings: Mapping[str, Footing],
+    point: Point,
+    results: Sequence[Result],
+    metric: Metric,
+    against: str | None,
 ) -> Curve:
-    def read(trial: Counted) -> float | None:
-        return trial.figure(metric)
-
-    def gain(result: Result) -> Mean | None:
-        if against is None:
-            return None
-        if metric == result.metric:
-            return measured.gain(result.config, against, result.workload)
-        return mean_of(measured.log_ratios(result.config, against, result.workload, read))
-
-    trials = [figure_trials(measured, result) for result in results]
-    gains = [gain(result) for result in results]
+    read = reading(metric)
+    rows = [(footings[result.workload], result.config) for result in results]
+    speeds = [footing.figure(config, read) for footing, config in rows]
+    gains = [footing.gain(config, against, metric) if against else None for footing, config in rows]
     logs = [
-        {trial.block[0]: math.log(value) for trial in own if (value := read(trial))}
-        for own in trials
+        {t.block[0]: math.log(value) for t in footing.own_trials(config) if (value := read(t))}
+        for footing, config in rows
     ]
     first = results[0]
     return Curve(
@@ -107,30 +108,32 @@ def _curve(
             AtDepth(
                 workload=result.workload,
                 depth=result.depth,
-                figure=figure_over(own, read),
-                acceptance=result.acceptance,
+                figure=figure,
+                acceptance=result.shown.acceptance,
                 gain=as_gain(mean),
                 beyond_noise=marked,
+                scaled=result.shown.scaled,
             )
-            for result, own, mean, marked in zip(
-                results, trials, gains, beyond_noise(gains), strict=True
+            for result, figure, mean, marked in zip(
+                results, speeds, gains, beyond_noise(gains), strict=True
             )
         ),
-        decay=_decay([own for own in logs if own]),
+        decay=_decay([speed for speed in speeds if speed], [own for own in logs if own]),
         against=against,
         same_lane=against is None or measured.lane(against, first.workload) == first.lane,
     )
 
 
-def _decay(logs: Sequence[dict[int, float]]) -> Estimate | None:
+def _decay(speeds: Sequence[Estimate], logs: Sequence[dict[int, float]]) -> Estimate | None:
     """Always the ratio of the two figures; it has an interval if they share their rounds."""
-    if len(logs) < 2:
+    if len(speeds) < 2:
         return None
+    change = math.log(speeds[-1].value / speeds[0].value)
     first, last = logs[0], logs[-1]
-    if first.keys() == last.keys():
-        return Mean.of([last[number] - first[number] for number in first]).as_gain()
-    start, end = (Mean.of(list(own.values())).value for own in (first, last))
-    return Estimate(math.expm1(end - start))
+    if first.keys() != last.keys():
+        return Estimate(math.expm1(change))
+    paired = Mean.of([last[number] - first[number] for number in first])
+    return replace(paired, value=change).as_gain()
 
 
 def has_intervals(curves: Sequence[Curve]) -> bool:

@@ -9,7 +9,9 @@ from agents.system.frozen import Frozen
 from orchestrator.decide.pairs import Fit
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
-from orchestrator.results.measured import Counted, Measured, as_gain, grouped, mean_of
+from orchestrator.results.footing import Footing, footings_of, reading
+from orchestrator.results.measured import Measured, as_gain, grouped
+from orchestrator.results.result import Results
 from orchestrator.results.studies.speculation import Drafting
 
 
@@ -26,12 +28,17 @@ class BestLength(Frozen):
     over_plain: Estimate | None
     runner_up_n_max: int
     lead: Estimate | None
-    """Over the runner-up, paired."""
+    """Over the runner-up. None if its printed speed is not the higher."""
     finding: Literal["clear", "a tie", "unproven"]
     """A tie: both are within the margin of the fastest. Clear: the lead's interval is above 0."""
+    helps: bool = True
+    """False if no length is faster than plain decoding."""
 
 
-def best_lengths(measured: Measured, rows: Sequence[Drafting]) -> Iterator[BestLength]:
+def best_lengths(
+    measured: Measured, results: Results, rows: Sequence[Drafting]
+) -> Iterator[BestLength]:
+    footings = footings_of(measured, results) if rows else {}
     lengths: dict[str, int] = {}
     recipes: dict[str, object] = {}
     for row in measured.past.configs:
@@ -45,17 +52,14 @@ def best_lengths(measured: Measured, rows: Sequence[Drafting]) -> Iterator[BestL
     swept = [r for r in rows if r.speculates and r.config in lengths and r.config in sound]
     for own in grouped(swept, lambda r: (r.workload, r.prompt_class, recipes[r.config])).values():
         if len({lengths[row.config] for row in own}) > 1:
-            yield from _best(measured, own, lengths)
+            yield from _best(measured, footings[own[0].workload], own, lengths)
 
 
 def _best(
-    measured: Measured, rows: Sequence[Drafting], lengths: dict[str, int]
+    measured: Measured, footing: Footing, rows: Sequence[Drafting], lengths: dict[str, int]
 ) -> Iterator[BestLength]:
     point, prompt_class = rows[0].workload, rows[0].prompt_class
-
-    def read(trial: Counted) -> float | None:
-        return trial.figure("decode_tps", prompt_class)
-
+    read = reading("decode_tps", prompt_class)
     # Configs that were cut early met fewer prompts, so each round's own level is taken out.
     levels = Fit.of(
         {
@@ -70,14 +74,14 @@ def _best(
     ranked = sorted((r for r in rows if r.config in levels), key=lambda r: -levels[r.config])
     if len({lengths[row.config] for row in ranked}) < 2:
         return
-    floor = levels[ranked[0].config] - math.log1p(measured.plan.policy.margin)
-    best = min((r for r in ranked if levels[r.config] >= floor), key=lambda r: lengths[r.config])
+    helping = [row for row in ranked if row.over_plain is None or row.over_plain.value > 0]
+    field = helping or ranked
+    margin = math.log1p(measured.plan.policy.margin)
+    floor = levels[field[0].config] - margin
+    best = min((r for r in field if levels[r.config] >= floor), key=lambda r: lengths[r.config])
     second = next(row for row in ranked if lengths[row.config] != lengths[best.config])
-    if prompt_class is None and measured.plan.point(point).metric == "decode_tps":
-        lead = measured.gain(best.config, second.config, point)
-    else:
-        lead = mean_of(measured.log_ratios(best.config, second.config, point, read))
-    tied = levels[second.config] >= floor
+    lead = footing.gain(best.config, second.config, "decode_tps", prompt_class)
+    tied = abs(levels[second.config] - levels[field[0].config]) <= margin
     yield BestLength(
         device=measured.device,
         workload=point,
@@ -88,17 +92,27 @@ def _best(
         decode_tps=best.decode_tps.value,
         over_plain=best.over_plain,
         runner_up_n_max=lengths[second.config],
-        lead=as_gain(lead),
+        lead=as_gain(lead) if lead and lead.value > 0 else None,
         finding="a tie" if tied else "clear" if lead and lead.low() > 0 else "unproven",
+        helps=bool(helping),
     )
 
 
 def summaries(bests: Sequence[BestLength]) -> Iterator[str]:
-    """Only where the content clearly matters."""
-    for own in grouped(bests, lambda best: (best.device, best.among[0])).values():
+    """Only where no length helps, or the content clearly matters."""
+    groups = grouped(bests, lambda best: (best.device, best.among[0]))
+    for (device, _), own in groups.items():
+        whole = [best for best in own if best.prompt_class is None]
+        if whole and not any(best.helps for best in whole):
+            which = f" of {figures.listed(own[0].among, 2)} on {device}" * (len(groups) > 1)
+            some = [best for best in own if best.helps]
+            but = f" overall, though one is ahead on {_kinds(some)}" if some else ""
+            yield f"No draft length{which} is faster than plain decoding{but}."
+            continue
         classed = {best.workload for best in own if best.prompt_class}
         kinds = (b for b in own if b.prompt_class or b.workload not in classed)
-        by_length = grouped((b for b in kinds if b.finding == "clear"), lambda best: best.n_max)
+        clear = (best for best in kinds if best.finding == "clear" and best.helps)
+        by_length = grouped(clear, lambda best: best.n_max)
         if len(by_length) > 1:
             said = (f"{n_max} for {_kinds(its)}" for n_max, its in sorted(by_length.items()))
             yield f"The best draft length depends on the content: {'; '.join(said)}."

@@ -42,11 +42,11 @@ class Studies(Frozen):
 def studies_of(cards: Sequence[tuple[Measured, Results]]) -> Studies:
     """Given each contest's measurements and results."""
     comparison = comparison_of(cards)
-    drafting = [(card[0], list(drafting_of(*card))) for card in cards]
+    drafting = [(*card, list(drafting_of(*card))) for card in cards]
     # In a comparison, models are cases to test the builds on, and no rivals.
     models = [] if comparison else [pair for card in cards for pair in model_pairs(card[0])]
     return Studies(
-        speculation=tuple(row for _, rows in drafting for row in rows),
+        speculation=tuple(row for *_, rows in drafting for row in rows),
         best_draft_lengths=tuple(best for card in drafting for best in best_lengths(*card)),
         sweeps=tuple(sweep for card in cards for sweep in sweeps_of(*card)),
         determinism=tuple(check for card in cards for check in determinism_of(card[0])),

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from agents.protocol.config import Point
+from agents.protocol.config import Metric, Point
 from agents.system.frozen import Frozen
+from orchestrator.model.figures import Estimate
 from orchestrator.model.plan import Plan
 from orchestrator.results.differences import Difference, differences
 from orchestrator.results.measured import Measured, grouped
@@ -29,6 +30,10 @@ class Rung(Frozen):
     """As the server counted them, if every request had the same."""
     from_record: str | None = None
     """The id of the record that it started `from`."""
+    gain: Estimate | None = None
+    """Over its lane's opponent, in `metric`: what its verdict rests on."""
+    metric: Metric = "decode_tps"
+    scaled: bool = False
 
 
 def rungs_of(measured: Measured, results: Results) -> Iterator[Rung]:
@@ -75,10 +80,13 @@ def _rung(
         differences=changes,
         canary_passed=sum(answer.passed for answer in canary) if canary else None,
         canary_total=len(canary) or None,
-        first_request_tps=result.metrics.get("first_request_tps"),
-        after_ttft_tps=result.metrics.get("after_ttft_tps"),
-        wall_tps=result.metrics.get("wall_tps"),
+        first_request_tps=result.shown.metrics.get("first_request_tps"),
+        after_ttft_tps=result.shown.metrics.get("after_ttft_tps"),
+        wall_tps=result.shown.metrics.get("wall_tps"),
         verdict=result.verdict,
         prompt_tokens=prompt_tokens,
         output_tokens=output_tokens,
+        gain=result.over_opponent,
+        metric=result.metric,
+        scaled=result.shown.scaled,
     )

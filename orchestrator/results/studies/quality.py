@@ -7,6 +7,7 @@ from agents.system.frozen import Frozen
 from orchestrator.decide.checking import priced_lanes
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
+from orchestrator.results.footing import footings_of
 from orchestrator.results.measured import Measured, as_gain, grouped
 from orchestrator.results.result import Result, Results
 
@@ -28,7 +29,7 @@ class Price(Frozen):
 
 
 def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
-    checks = measured.checks
+    checks, footings = measured.checks, footings_of(measured, results)
 
     def is_priced(result: Result) -> bool:
         gave_the_reference = result.quality is not None and not result.quality.positions
@@ -43,9 +44,7 @@ def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
             r for lane, _ in pairs for r in by_lane[lane] if r.quality and r.quality.positions
         ]
         for result in [base, *priced] if priced else ():
-            gain = (
-                None if result is base else measured.gain(result.config, base.config, base.workload)
-            )
+            gain = footings[base.workload].gain(result.config, base.config, base.metric)
             assert result.quality
             yield Price(
                 device=result.device,
@@ -53,7 +52,7 @@ def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
                 config=result.config,
                 reference=base.config,
                 metric=result.metric,
-                value=result.value,
+                value=result.figure.value if result.figure else None,
                 gain=as_gain(gain),
                 memory_bytes=result.memory_bytes,
                 kl=result.quality.kl,

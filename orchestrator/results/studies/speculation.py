@@ -6,8 +6,9 @@ from agents.protocol.speculation import speculates
 from agents.system.frozen import Frozen
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import speculation
-from orchestrator.results.measured import Counted, Measured, as_gain, figure_over, grouped, mean_of
-from orchestrator.results.result import Result, Results, figure_trials
+from orchestrator.results.footing import Footing, reading
+from orchestrator.results.measured import Measured, as_gain, grouped
+from orchestrator.results.result import Result, Results
 
 
 class Drafting(Frozen):
@@ -26,6 +27,7 @@ class Drafting(Frozen):
     plain: str | None
     """The config without speculation, in its lane, that is most like it."""
     over_plain: Estimate | None
+    scaled: bool = False
 
 
 def drafting_of(measured: Measured, results: Results) -> Iterator[Drafting]:
@@ -36,8 +38,9 @@ def drafting_of(measured: Measured, results: Results) -> Iterator[Drafting]:
     )
     for own in grouped(served, lambda result: result.workload).values():
         if any(speculates(measured.past.config(result.config).config) for result in own):
-            for prompt_class in (None, *_classes(measured, own)):
-                yield from filter(None, (_drafting(measured, r, prompt_class) for r in own))
+            footing = Footing(measured, own)
+            for kind in (None, *_classes(measured, own)):
+                yield from filter(None, (_drafting(measured, footing, r, kind) for r in own))
 
 
 def _classes(measured: Measured, results: Sequence[Result]) -> list[str]:
@@ -53,23 +56,16 @@ def _classes(measured: Measured, results: Sequence[Result]) -> list[str]:
     return sorted(classes) if len(classes) > 1 else []
 
 
-def _drafting(measured: Measured, result: Result, prompt_class: str | None) -> Drafting | None:
-    def read(trial: Counted) -> float | None:
-        return trial.figure("decode_tps", prompt_class)
-
-    trials, row = figure_trials(measured, result), measured.past.config(result.config)
-    if (speed := figure_over(trials, read)) is None:
+def _drafting(
+    measured: Measured, footing: Footing, result: Result, prompt_class: str | None
+) -> Drafting | None:
+    row = measured.past.config(result.config)
+    if (speed := footing.figure(row.name, reading("decode_tps", prompt_class))) is None:
         return None
+    trials = footing.shared_trials(row.name)
     drafts = speculation([sample for trial in trials for sample in trial.of_class(prompt_class)])
     plain = measured.checks.greedy.nearest_plain(row.name, result.workload)
-    if plain is None:
-        gain = None
-    elif prompt_class is None and result.metric == "decode_tps":
-        gain = measured.gain(row.name, plain.name, result.workload)
-    else:
-        ratios = measured.log_ratios(row.name, plain.name, result.workload, read)
-        own = {trial.block[0] for trial in trials} & ratios.keys() or ratios.keys()
-        gain = mean_of({number: ratios[number] for number in own})
+    gain = footing.gain(row.name, plain.name, "decode_tps", prompt_class) if plain else None
     return Drafting(
         device=measured.device,
         workload=result.workload,
@@ -84,4 +80,5 @@ def _drafting(measured: Measured, result: Result, prompt_class: str | None) -> D
         memory_bytes=result.memory_bytes,
         plain=plain.name if plain else None,
         over_plain=as_gain(gain),
+        scaled=result.shown.scaled,
     )

@@ -47,7 +47,7 @@ def sweeps_of(measured: Measured, results: Results) -> Iterator[Sweep]:
                         config=config,
                         value=value,
                         figure=result.figure,
-                        acceptance=result.acceptance,
+                        acceptance=result.shown.acceptance,
                     )
                 )
     for (point, axis, name), values in curves.items():
@@ -63,7 +63,7 @@ def sweeps_of(measured: Measured, results: Results) -> Iterator[Sweep]:
                 name=name,
                 values=tuple(sorted(values, key=lambda value: value.value)),
                 baseline=first.baseline,
-                baseline_value=baseline.value if baseline else None,
+                baseline_value=baseline.figure.value if baseline and baseline.figure else None,
             )
 
 

@@ -1,0 +1,90 @@
+"""Synthetic races whose configs meet different prompts, and whose tables must still agree."""
+
+import math
+import random
+
+import pytest
+
+from tests.orchestrator.results.studies.replay import Replay, Reply
+from tests.support.lab import result_of
+
+SWEEP = """
+configs:
+  plain: {}
+  draft: {draft: drafter, flags: {spec-type: draft-simple}, sweep: {spec-draft-n-max: [2, 3, 5]}}
+workloads: {mixed: {suite: mixed, tokens: 256, limit: 2}}
+baseline: %s
+"""
+
+
+def race(lab, seed):
+    """Each prompt has a pace and a share of copied text, which all configs meet alike."""
+
+    def reply(asked):
+        prompt = random.Random(f"{seed} {asked.prompt.text}")
+        pace, copied, ease = prompt.uniform(30, 90), prompt.random(), prompt.uniform(0.9, 1.1)
+        if asked.config == "plain":
+            return Reply(pace, copied=copied)
+        own = random.Random(f"{seed} {asked.config}").uniform(0.7, 1.5)
+        return Reply(pace * own * ease, copied=copied)
+
+    baseline = "draft/spec-draft-n-max=3" if seed % 2 else "plain"
+    return Replay(lab, reply, noise=0.01).run(SWEEP % baseline)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3])
+def test_figures_side_by_side_agree_although_configs_ran_other_rounds(lab, seed):
+    report = race(lab, seed)
+    results = {result.config: result for result in report.results}
+    base = results[report.results[0].baseline]
+    assert any(not math.isclose(r.value / base.value, 1 + r.vs_baseline) for r in report.results)
+
+    for result in report.results:
+        assert result.figure.value / base.figure.value == pytest.approx(
+            1 + result.over_baseline.value
+        )
+        assert result.over_baseline.value == (result.gain or 0)
+        assert result.shown.copied_share == pytest.approx(base.shown.copied_share)
+        if result.verdict == "record":
+            assert result.figure.value == pytest.approx(result.value)
+
+    rows = {(row.config, row.prompt_class): row for row in report.studies.speculation}
+    for (config, kind), row in rows.items():
+        if row.over_plain:
+            ratio = row.decode_tps.value / rows["plain", kind].decode_tps.value
+            assert ratio == pytest.approx(1 + row.over_plain.value)
+        if kind is None:
+            assert row.decode_tps == results[config].figure
+        if kind is None and row.plain == base.config:
+            told = results[config].over_opponent
+            assert (row.over_plain.low, row.over_plain.high) == pytest.approx((told.low, told.high))
+
+    assert report.studies.best_draft_lengths
+    for best in report.studies.best_draft_lengths:
+        second = rows[f"draft/spec-draft-n-max={best.runner_up_n_max}", best.prompt_class]
+        lead = best.decode_tps / second.decode_tps.value - 1
+        assert (best.lead and best.lead.value) == (pytest.approx(lead) if lead > 0 else None)
+    [sweep] = report.studies.sweeps
+    assert all(value.figure == results[value.config].figure for value in sweep.values)
+
+
+def test_a_curve_is_on_the_same_footing_at_each_depth(lab):
+    def reply(asked):
+        drift = 1 + 0.03 * asked.round
+        return Reply(drift * {"a": 50, "b": 60, "c": 40}[asked.config], prefill_tps=900 * drift)
+
+    report = Replay(lab, reply, noise=0).run("""
+        configs: {a: {}, b: {flags: {threads: 2}}, c: {flags: {threads: 3}}}
+        workloads: {deep: {depths: [0, 64], per_round: 1}}
+    """)
+    speeds = {(c.config, c.metric): c.points[1].figure.value for c in report.studies.curves}
+    assert speeds["c", "decode_tps"] / speeds["a", "decode_tps"] == pytest.approx(0.8)
+    assert speeds["c", "prefill_tps"] == pytest.approx(speeds["b", "prefill_tps"])
+
+
+def test_no_length_is_called_best_when_all_lose_to_plain_decoding(lab):
+    speeds = {"plain": 60.0, "draft/spec-draft-n-max=2": 50.0}
+    report = Replay(lab, lambda asked: speeds.get(asked.config, 40.0)).run(SWEEP % "plain")
+    assert result_of(report, "plain").verdict == "record"
+    assert "No draft length is faster than plain decoding." in report.conclusion
+    assert {best.helps for best in report.studies.best_draft_lengths} == {False}
