@@ -55,6 +55,8 @@ _SHORTEST_TRACED_ANYWHERE = 10
 # A placeholder such as "llama-server", or a path, is likewise part of much that is no secret.
 _ORDINARY = re.compile(r"[a-z_-]+|~?/[a-z0-9._-]+(/.*)?")
 _SHORTEST_TRACED_IN_PRINT = 4
+# Most of what is walked: figures and token ids.
+_WITHOUT_TEXT = frozenset({int, float, bool, type(None)})
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -101,12 +103,15 @@ def with_text(value: Any, change: Callable[[str, str, str], str], field: str = "
     """A copy. `change` gets each text, its field, and the name of the setting that it is, or ""."""
 
     def walk(value: Any, field: str, setting: str) -> Any:
+        if type(value) in _WITHOUT_TEXT:
+            return value
         if isinstance(value, str):
             return change(value, field, setting)
         if isinstance(value, BaseModel):
             # A difference between two configs holds a setting's name beside its values.
-            names = dict.fromkeys(("before", "after"), str(getattr(value, "name", "")))
-            return value.model_copy(update={k: walk(v, k, names.get(k, "")) for k, v in value})
+            names = dict.fromkeys(("before", "after"), str(vars(value).get("name", "")))
+            wordy = ((k, v) for k, v in value if type(v) not in _WITHOUT_TEXT)
+            return value.model_copy(update={k: walk(v, k, names.get(k, "")) for k, v in wordy})
         if is_dataclass(value) and not isinstance(value, type):
             own = {f.name: walk(getattr(value, f.name), f.name, "") for f in fields(value)}
             return replace(value, **own)
@@ -143,8 +148,8 @@ class Secrets:
         copied._by_name = {name: list(values) for name, values in self._by_name.items()}
         return copied
 
-    def __bool__(self) -> bool:
-        return bool(self._by_name)
+    def __len__(self) -> int:
+        return sum(map(len, self._by_name.values()))
 
     def learn(self, name: str, value: str, field: str = "") -> None:
         is_variable = field in ("env", "run_env") or name.startswith("env.")

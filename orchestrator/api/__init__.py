@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import orchestrator.results.rechecks
     import orchestrator.results.report_data
     import orchestrator.results.site
+    import orchestrator.results.site_stamps
     import orchestrator.results.status
     import orchestrator.results.today
     import orchestrator.scheduler.record_requests
@@ -77,6 +78,7 @@ pulse = query(orchestrator.results.site.pulse)
 get_attempt = query(orchestrator.results.site.get_attempt)
 attempts_of = query(orchestrator.results.site.attempts_of)
 surroundings = query(orchestrator.results.site.surroundings)
+site_stamps = query(orchestrator.results.site_stamps.site_stamps)
 public_imports = query(orchestrator.exchange.imports.public_imports)
 
 # A host's own files

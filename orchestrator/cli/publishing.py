@@ -88,13 +88,19 @@ def site(
     as_json: Json = False,
 ) -> None:
     """Write the site of `paddock serve` as static files."""
-    from orchestrator.render.terminal.page import Page, inert
+    from agents.system.progress import Progress
+    from orchestrator.model.figures import counted
+    from orchestrator.render.terminal.live import LiveProgress
+    from orchestrator.render.terminal.page import Page
     from orchestrator.web.snapshot import write_site
 
-    names = write_site(
-        folder, title, lambda doing: print(inert(doing).plain, file=sys.stderr), force=force
-    )
+    display = LiveProgress()
+    with display.shown():
+        names, changed = write_site(folder, title, Progress(display.activity), force=force)
     if as_json:
-        print_json({"folder": folder, "files": names})
+        print_json({"folder": folder, "files": names, "changed": changed})
     else:
-        Page().verbatim(f"Wrote {len(names)} files. Open {folder / 'index.html'}.")
+        same = f"; {len(names) - len(changed)} had not changed" * (changed != names)
+        Page().verbatim(
+            f"Wrote {counted(len(changed), 'file')}{same}. Open {folder / 'index.html'}."
+        )

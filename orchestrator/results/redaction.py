@@ -43,6 +43,13 @@ def redacted(value: Value, *context: object) -> Value:
     return cast(Value, with_text(value, known.clean))
 
 
+def names_in(context: object) -> list[str]:
+    """What `redacted` learns from it, and from this machine, of people and their hosts."""
+    known = _Known(Secrets())
+    with_text(context, known.learn)
+    return known.names()
+
+
 def redacted_spec(text: str, *context: object) -> str:
     known = _Known(Secrets(context))
     with_text((text, context), known.learn)
@@ -79,6 +86,9 @@ class _Known:
             for home in _HOME.finditer(_WEB_ADDRESS.sub(" ", text)):
                 self._users.update(user.rstrip(".") for user in home.groups() if user)
         return text
+
+    def names(self) -> list[str]:
+        return [self._home, *sorted(self._users - _SHARED_ACCOUNTS), *sorted(self._hosts)]
 
     def clean(self, text: str, field: str, setting: str) -> str:
         if field == "spec_text":

@@ -105,6 +105,11 @@ def of_lane(tx: Transaction, lane_id: str) -> list[Holding]:
     return _holdings(tx, RecordRow.lane_id == lane_id)
 
 
+def every(tx: Transaction) -> list[Holding]:
+    """In every state, oldest first."""
+    return _holdings(tx)
+
+
 def in_state(tx: Transaction, lane_ids: Collection[str], state: RecordState) -> list[Holding]:
     return _holdings(tx, RecordRow.lane_id.in_(list(lane_ids)), RecordRow.state == state)
 

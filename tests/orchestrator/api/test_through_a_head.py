@@ -61,6 +61,7 @@ ARGUMENTS = {
     "rerun": lambda held: [held.attempt],
     "resume": lambda held: [None],
     "retract_record": lambda held: [held.record, "a bad cable"],
+    "site_stamps": lambda held: [],
     "starting_record": lambda held: ["page"],
     "surroundings": lambda held: [],
     "undrain": lambda held: [held.host],

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
+from agents.system.progress import Progress
 from orchestrator import api
 from orchestrator.cli.main import app
 from orchestrator.exchange.readers.files import read_file
@@ -131,7 +132,7 @@ def test_an_experiments_page_follows_it_without_a_reload(lab, url, page):
 
 def test_filters_and_links_work_in_exported_files(published, page, tmp_path):
     folder = tmp_path / "under a" / "path"
-    write_site(folder, "Lab", lambda _: None)
+    write_site(folder, "Lab", Progress())
     records = page.locator("[data-facets]:visible")
     page.goto(f"{folder.as_uri()}/index.html?device=mi50")
     expect(records).to_have_count(2)

@@ -12,7 +12,7 @@ from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
 from agents.system.errors import InputError
-from agents.system.progress import Activity
+from agents.system.progress import Activity, Progress
 from orchestrator.api.calls import make_store
 from orchestrator.cli.main import app
 from orchestrator.results.status import CardStatus, HostStatus, JobStatus, Status
@@ -35,7 +35,7 @@ def client():
 
 
 def export(folder):
-    return write_site(folder, "Lab", lambda _: None)
+    return write_site(folder, "Lab", Progress())[0]
 
 
 def test_the_api_gives_what_the_commands_give(published, client):
