@@ -71,7 +71,9 @@ def _without_plan() -> Select[ExperimentRow]:
 
 
 def find(tx: Transaction, wanted: str | None) -> ExperimentRow:
-    """By name (the latest of that name) or by the start of an id; by default the latest."""
+    """By id, by name (the latest of that name) or by the start of an id; by default the latest."""
+    if wanted and tx.scalar(select(ExperimentRow.id).where(ExperimentRow.id == wanted)):
+        return get(tx, wanted)
     query = _NEWEST_FIRST if wanted is None else _NEWEST_FIRST.where(ExperimentRow.name == wanted)
     if row := tx.scalars(query.limit(1)).first():
         return row
