@@ -9,11 +9,17 @@ from agents.protocol.devices import Device
 
 def matches(selector: str, device: Device) -> bool:
     wanted = selector.strip().lower()
-    wanted = BY_GGML_NAME.get(wanted, wanted)
-    exact = (device.arch, device.backend, device.host, device.id, device.pci_address or "")
     # Whole words of the model's name, so that L4 does not select an L40S.
-    in_name = re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", device.model.lower())
-    return bool(wanted) and (wanted in map(str.lower, exact) or in_name is not None)
+    word = re.escape(BY_GGML_NAME.get(wanted, wanted))
+    in_name = re.search(rf"(?<!\w){word}(?!\w)", device.model.lower())
+    return bool(wanted) and (wanted in map(str.lower, exact_names(device)) or in_name is not None)
+
+
+def exact_names(device: Device) -> list[str]:
+    """What it goes by, besides the words of its model's name."""
+    in_ggml = [name for name, backend in BY_GGML_NAME.items() if backend == device.backend]
+    own = (device.arch, device.backend, *in_ggml, device.host, device.id, device.pci_address)
+    return list(dict.fromkeys(filter(None, own)))
 
 
 def allowed(only: Sequence[str], device: Device) -> bool:

@@ -11,6 +11,7 @@ from orchestrator.api.calls import Unimported, command, query
 
 if TYPE_CHECKING:
     import orchestrator.exchange.imports
+    import orchestrator.exchange.record_commands
     import orchestrator.exchange.record_facts
     import orchestrator.exchange.writers.samples
     import orchestrator.gc.needs
@@ -79,6 +80,7 @@ get_attempt = query(orchestrator.results.site.get_attempt)
 attempts_of = query(orchestrator.results.site.attempts_of)
 surroundings = query(orchestrator.results.site.surroundings)
 site_stamps = query(orchestrator.results.site_stamps.site_stamps)
+record_commands = query(orchestrator.exchange.record_commands.record_commands)
 public_imports = query(orchestrator.exchange.imports.public_imports)
 
 # A host's own files

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import PurePath
 from typing import Literal
@@ -19,7 +19,7 @@ from orchestrator.model.imported import (
     Tool,
 )
 from orchestrator.model.plan import PointOrigin
-from orchestrator.results.filters import LeaderboardFilter
+from orchestrator.results.filters import LeaderboardFilter, Names, names_of
 from orchestrator.store import imports
 from orchestrator.store.database import Transaction
 from orchestrator.store.imports import ImportRow
@@ -97,7 +97,19 @@ def imported_figures(tx: Transaction, every_figure: bool = False) -> list[Import
 
 def public_imports(tx: Transaction) -> list[ImportedFigure]:
     """Where a file lay is nobody else's business."""
-    return [figure.model_copy(update={"path": figure.file}) for figure in imported_figures(tx)]
+    figures = imported_figures(tx)
+    names = file_names(figures)
+    return [figure.model_copy(update={"path": names[figure.path]}) for figure in figures]
+
+
+def file_names(figures: Sequence[ImportedFigure]) -> dict[str, str]:
+    """By path. The second file of a name is "results.json (2)"."""
+    seen: Counter[str] = Counter()
+    names = {}
+    for path, name in {figure.path: figure.file for figure in figures}.items():
+        seen[name] += 1
+        names[path] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return names
 
 
 def imported_measurement(tx: Transaction, start_of_id: str) -> tuple[str, ImportedMeasurement]:
@@ -177,18 +189,17 @@ def _dips_in_words(
 
 def imported_beside(tx: Transaction, wanted: LeaderboardFilter) -> list[ImportedFigure]:
     """Those that the filter admits. What a file does not say matches no filter on it."""
-    return [
-        figure
-        for figure in imported_figures(tx)
-        if wanted.admits(
-            device=" ".join(filter(None, (figure.device, figure.backend))),
-            model=figure.model,
-            quantisation=quantisation_of(figure),
-            workload=PointOrigin(workload=figure.workload, swept={"depth": str(figure.depth)}),
-            metric=figure.metric,
-            at=figure.measured_at,
-        )
-    ]
+    return [f for f in imported_figures(tx) if wanted.admits(_names(f), f.measured_at)]
+
+
+def _names(figure: ImportedFigure) -> Names:
+    return names_of(
+        device=" ".join(filter(None, (figure.device, figure.backend))),
+        model=figure.model,
+        quantisation=quantisation_of(figure),
+        workload=PointOrigin(workload=figure.workload, swept={"depth": str(figure.depth)}),
+        metric=figure.metric,
+    )
 
 
 def quantisation_of(figure: ImportedFigure) -> str | None:

@@ -10,13 +10,16 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.results.leaderboard import RecordReport, record_report
 from orchestrator.results.lookup import find_record
 from orchestrator.results.today import Today
-from orchestrator.store import history
+from orchestrator.store import attempts, experiments, history
 from orchestrator.store.database import Transaction
+from orchestrator.store.records import Holding
 
 _OUTPUT = {"unchecked": ", output not checked", "failed": ", with WRONG OUTPUT"}
 
 
-class RecordFacts(Frozen):
+class ServingFacts(Frozen):
+    """What a record's command is made from. No history is read for it."""
+
     record: RecordReport
     point: Point
     device: Device
@@ -26,13 +29,16 @@ class RecordFacts(Frozen):
     env: dict[str, str]
     context_tokens: int | None
     """Per slot, if that server reported it."""
+    parts_now: Prepared | None = None
+    """If the measured binaries or models are now elsewhere."""
+
+
+class RecordFacts(ServingFacts):
     trials: tuple[tuple[Sample, ...], ...]
     """Those that its figure was made from, without the prompts that looped."""
     peak_memory_bytes: int | None
     load_s: float
     """The longest load. Where none was timed, the longest wait for an attempt's first sample."""
-    parts_now: Prepared | None = None
-    """If the measured binaries or models are now elsewhere."""
 
     @property
     def in_words(self) -> str:
@@ -49,26 +55,31 @@ class RecordFacts(Frozen):
         )
 
 
-def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
-    holding = find_record(tx, wanted)
-    contest = history.load(tx, holding.config.contest_id)
-    runs = [contest.run(attempt_id) for attempt_id in holding.decision.figure_attempts]
-    attempts = [run.attempt for run in runs if run.attempt]
-    setting, start = attempts[-1].setting, runs[-1].samples[holding.point][0].server_start
+def serving_facts(tx: Transaction, holding: Holding, today: Today) -> ServingFacts:
+    last = holding.decision.figure_attempts[-1]
+    setting, start = attempts.setting_of(tx, last), attempts.server_start(tx, last, holding.point)
     # Before attempts kept each of their commands, all of their servers had the same one.
     command = setting.commands[start] if setting.commands else setting.command
-    loops = loops_of(contest)[holding.point]
     assert holding.config.prepared  # A config that was measured was prepared.
-    today = Today(tx)
-    return RecordFacts(
+    return ServingFacts(
         record=record_report(holding, today),
         parts_now=today.survey(holding).parts,
-        point=contest.experiment.plan.point(holding.point),
+        point=experiments.get(tx, holding.experiment_id).plan.point(holding.point),
         device=holding.record.device,
         prepared=holding.config.prepared,
         command=command,
         env=setting.env,
         context_tokens=setting.context_tokens if command == setting.command else None,
+    )
+
+
+def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
+    holding = find_record(tx, wanted)
+    contest = history.load(tx, holding.config.contest_id)
+    runs = [contest.run(attempt_id) for attempt_id in holding.decision.figure_attempts]
+    loops = loops_of(contest)[holding.point]
+    return RecordFacts(
+        **dict(serving_facts(tx, holding, Today(tx))),
         trials=tuple(tuple(loops.kept(run.samples[holding.point])) for run in runs),
         load_s=max(
             run.attempt.setting.load_s

@@ -15,14 +15,14 @@ from agents.protocol.speculation import speculates
 from agents.protocol.tensor_placement import with_shorthands_last
 from agents.system.errors import InputError
 from agents.system.progress import Progress
-from orchestrator.exchange.record_facts import RecordFacts
+from orchestrator.exchange.record_facts import ServingFacts
 from orchestrator.results.serving import Serving, as_measured, fit_to_serve
 
 # Fields of a request that every build also takes as flags.
 _SAMPLERS = ("top_k", "top_p", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty")
 
 
-def serving_of(facts: RecordFacts, *address: str, exact: bool) -> Serving:
+def serving_of(facts: ServingFacts, *address: str, exact: bool) -> Serving:
     """If exact, only the address differs from the trial's, and the places of files that moved."""
     facts = _as_now(facts)
     config, build = facts.record.recipe, facts.prepared.build
@@ -35,7 +35,7 @@ def serving_of(facts: RecordFacts, *address: str, exact: bool) -> Serving:
     return serving.with_words(*address)
 
 
-def serving_notes(facts: RecordFacts, serving: Serving) -> Iterator[str]:
+def serving_notes(facts: ServingFacts, serving: Serving) -> Iterator[str]:
     if facts.point.llama_bench:
         yield "llama-bench measured it. This server has its settings, and was not itself measured."
     else:
@@ -45,6 +45,10 @@ def serving_notes(facts: RecordFacts, serving: Serving) -> Iterator[str]:
     yield from serving.notes
     if serving.notes:
         yield "--exact gives the trial's own command."
+    yield from image_notes(facts)
+
+
+def image_notes(facts: ServingFacts) -> Iterator[str]:
     if facts.prepared.build.image:
         image = facts.record.recipe.build.image or facts.prepared.build.image
         yield f"It ran inside the image {image}, and needs that image's libraries. Start it there."
@@ -76,7 +80,7 @@ def _sampling_as_measured(serving: Serving, config: Config, point: Point) -> Ser
     return serving
 
 
-def _as_now(facts: RecordFacts) -> RecordFacts:
+def _as_now(facts: ServingFacts) -> ServingFacts:
     then, now = facts.prepared, facts.parts_now
     if now is None:
         return facts
@@ -89,7 +93,7 @@ def _as_now(facts: RecordFacts) -> RecordFacts:
     return facts.model_copy(update={"prepared": now, "command": command, "env": env})
 
 
-def _in_place_of_bench(facts: RecordFacts) -> list[str]:
+def _in_place_of_bench(facts: ServingFacts) -> list[str]:
     """What a trial would start for this config. Only its build can say how flags are spelled."""
     program = Path(facts.prepared.build.bin_folder, "llama-server").expanduser()
     if facts.prepared.build.image or not program.is_file():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.exchange.imports import ImportedFigure, quantisation_of
+from orchestrator.exchange.imports import ImportedFigure, file_names, quantisation_of
 from orchestrator.exchange.spreadsheets import CsvValue
 from orchestrator.model import figures
 from orchestrator.render import cells
@@ -21,9 +21,13 @@ def short_id(figure: ImportedFigure) -> str:
     return figure.id[:_ID_SHOWN]
 
 
-def setup_in_words(figure: ImportedFigure) -> str:
+def cards_in_words(figure: ImportedFigure) -> str:
     count = f"{figure.cards} × " if (figure.cards or 1) > 1 else ""
-    device = f"{count}{figure.device or 'unnamed device'}"
+    return f"{count}{figure.device or 'unnamed device'}"
+
+
+def setup_in_words(figure: ImportedFigure) -> str:
+    device = cards_in_words(figure)
     build = figure.commit and f"build {figure.commit}"
     return " · ".join(filter(None, (figure.model, device, figure.backend, build)))
 
@@ -72,8 +76,9 @@ def _grouped(
 ) -> list[tuple[str, list[tuple[ImportedFigure, str]]]]:
     """By setup, each figure with the settings that differ within its group."""
     groups: dict[str, list[ImportedFigure]] = {}
+    files = file_names(imported)
     for figure in imported:
-        setup = " · ".join([setup_in_words(figure), figure.tool, figure.file])
+        setup = " · ".join([setup_in_words(figure), figure.tool, files[figure.path]])
         groups.setdefault(setup, []).append(figure)
     return [
         (setup, list(zip(own, varied_settings(own), strict=True)))

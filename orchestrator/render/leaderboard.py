@@ -13,6 +13,7 @@ from orchestrator.render.cells import Cell
 from orchestrator.render.markdown import markdown_table, markdown_text
 from orchestrator.render.tables import Row, Table
 from orchestrator.results.leaderboard import RecordReport, RunnerUp
+from orchestrator.results.record_curves import Entry, entries
 
 _HEADERS = ("workload", "config", "figure (95% interval)", "gain", "record")
 _OTHER_SITTING = "†"
@@ -28,17 +29,18 @@ def sections(records: Sequence[RecordReport]) -> Iterator[Section]:
     """One for each model on each card."""
     for (device, model), group in groupby(records, lambda record: (record.device, record.model)):
         own = list(group)
-        said = [record.lane_traits for record in own]
-        shared = [word for word in said[0] if all(word in words for words in said)]
+        # Runners-up belong to one depth, so with them a curve is spread out.
+        spread = any(record.runners_up for record in records)
+        listed = [Entry((record,)) for record in own] if spread else entries(own)
+        shared = [word for word in listed[0].traits if all(word in e.traits for e in listed)]
         rows: list[Row] = []
-        for record, words in zip(own, said, strict=True):
-            lane = ", ".join([record.workload, *(word for word in words if word not in shared)])
-            rows.append((lane, record.config, *_figures(record, record), record.record_id))
-            rows += (_runner_up(other, record) for other in record.runners_up)
+        for entry in listed:
+            lane = ", ".join([entry.workload, *(w for w in entry.traits if w not in shared)])
+            rows += _curve(lane, entry) if entry.is_curve else _lane(lane, entry.records[0])
         title = " · ".join(filter(None, (model, device, ", ".join(shared))))
-        notes = [*_caveats(own), *_changes(own)]
+        notes = [*_caveats(listed), *_changes(listed)]
         if own[-1] is records[-1]:
-            notes += _footnotes(records)
+            notes += _footnotes(records) if spread else _about_curves(records)
         yield leaderboard_section(title, _HEADERS, rows, notes)
 
 
@@ -47,6 +49,40 @@ def leaderboard_section(
 ) -> Section:
     listed = Table.of(headers, rows, right=(2, 3), folds=(0, 1))
     return Section(title, (listed, Sentences(tuple(notes))))
+
+
+def _lane(lane: str, record: RecordReport) -> list[Row]:
+    own: Row = (lane, record.config, *_figures(record, record), record.record_id)
+    return [own, *(_runner_up(other, record) for other in record.runners_up)]
+
+
+def _curve(lane: str, entry: Entry) -> list[Row]:
+    """From its first depth to its last."""
+    first, last = entry.records[0], entry.records[-1]
+    held = [f"{own[0].config} at {_depths(own)}" for own in entry.stretches]
+    ends = f"{figures.number(first.value)} → {figures.number(last.value)}"
+    gains = [cells.gain(record.gain).text for record in (first, last)]
+    return [
+        (
+            f"{lane}, depth {_depths(entry.records)}",
+            "; ".join(held) if len(held) > 1 else first.config,
+            Cell(first.value, f"{ends} {METRICS[first.metric].unit}"),
+            Cell(first.gain, " → ".join(dict.fromkeys(gains))),
+            figures.counted(len(entry.records), "depth"),
+        )
+    ]
+
+
+def _depths(records: Sequence[RecordReport]) -> str:
+    return " to ".join(dict.fromkeys(str(record.depth) for record in (records[0], records[-1])))
+
+
+def _about_curves(records: Sequence[RecordReport]) -> Iterator[str]:
+    if any(entry.is_curve for entry in entries(records)):
+        yield (
+            "A depth curve gives its first and last figures. For each depth's record, run "
+            "`paddock leaderboard --runners-up`."
+        )
 
 
 def _footnotes(records: Sequence[RecordReport]) -> Iterator[str]:
@@ -100,20 +136,30 @@ def _runner_up(other: RunnerUp, record: RecordReport) -> Row:
     return f"↳ {place}", other.config, *_figures(other, record), verdict
 
 
-def _caveats(records: Sequence[RecordReport]) -> Iterator[str]:
-    for caveat in dict.fromkeys(caveat for record in records for caveat in record.caveats):
-        ids = [record.record_id for record in records if caveat in record.caveats]
-        yield f"{'Each of these' if len(ids) == len(records) > 1 else ', '.join(ids)}: {caveat}"
+def _caveats(listed: Sequence[Entry]) -> Iterator[str]:
+    for caveat in dict.fromkeys(c for e in listed for record in e.records for c in record.caveats):
+        ids = {r.record_id for e in listed for r in e.records if caveat in r.caveats}
+        yield f"{_named(listed, ids) or 'Each of these'}: {caveat}"
 
 
-def _changes(records: Sequence[RecordReport]) -> Iterator[str]:
+def _changes(listed: Sequence[Entry]) -> Iterator[str]:
     """One sentence for all the records that a new driver or a rebuild overtook."""
-    overtaken: dict[str, list[str]] = {}
-    for record in records:
+    overtaken: dict[str, set[str]] = {}
+    for record in (record for entry in listed for record in entry.records):
         if since := record.since_in_words:
-            overtaken.setdefault(since, []).append(record.record_id)
+            overtaken.setdefault(since, set()).add(record.record_id)
     for changes, ids in overtaken.items():
-        subject = f"{', '.join(ids)} {'was' if len(ids) == 1 else 'were'}"
-        if len(ids) == len(records) > 1:
-            subject = "these were"
+        subject = f"{_named(listed, ids) or 'these'} {'was' if len(ids) == 1 else 'were'}"
         yield f"Since {subject} set: {changes}."
+
+
+def _named(listed: Sequence[Entry], ids: set[str]) -> str:
+    """As the table names them, which gives no ids for a curve. Empty for all of several."""
+    if len(ids) == sum(len(entry.records) for entry in listed) > 1:
+        return ""
+    return ", ".join(
+        f"{entry.workload} at depth {record.depth}" if entry.is_curve else record.record_id
+        for entry in listed
+        for record in entry.records
+        if record.record_id in ids
+    )

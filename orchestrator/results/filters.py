@@ -1,21 +1,72 @@
-"""Which records a user asks for."""
+"""Which records a user asks for.
+
+What a word means is written here alone. A page gets each record's `Names`, with `FITS`, and only
+tries the patterns, so that its address filters as the command does without any server.
+"""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Self, get_args
+from typing import Literal, NamedTuple, Self, get_args
 
 from pydantic import AwareDatetime
 
 from agents.protocol.config import Metric
 from agents.protocol.devices import Device
-from agents.protocol.selectors import matches
+from agents.protocol.selectors import exact_names
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
 from orchestrator.model.plan import PointOrigin, suffix_of
 
-_SPAN = re.compile(r"([0-9]{1,4})([hdw])")
-_HOURS = {"h": 1, "d": 24, "w": 7 * 24}
+Fit = Literal["whole", "part", "kind", "start"]
+# What must stand before and after a word in a name. Python and JavaScript read these alike.
+FITS: dict[Fit, tuple[str, str]] = {
+    "whole": ("^", "$"),
+    # It cuts no number: L4 is not in L40S, nor 7B in 27B or 1.7B.
+    "part": (r"(?!(?<=[0-9])[0-9]|(?<=[0-9]\.)[0-9])", r"(?!(?<=[0-9])\.?[0-9])"),
+    "kind": ("^", "(_|$)"),
+    "start": ("^", "(/|$)"),
+}
+SPAN = re.compile(r"([0-9]{1,4})([hdw])")
+HOURS = {"h": 1, "d": 24, "w": 7 * 24}
+_METRICS: tuple[Metric, ...] = get_args(Metric)
+
+
+class Name(NamedTuple):
+    text: str
+    fit: Fit
+
+    def fits(self, word: str) -> bool:
+        before, after = FITS[self.fit]
+        return re.search(before + re.escape(word) + after, self.text, re.IGNORECASE) is not None
+
+
+Names = dict[str, tuple[Name, ...]]
+"""By filter: what a result goes by. What is unknown has no name, and so matches no filter on it."""
+
+
+def names_of(
+    *,
+    device: Device | str | None,
+    model: str | None,
+    quantisation: str | None,
+    workload: PointOrigin,
+    metric: str,
+) -> Names:
+    def named(fit: Fit, *texts: str | None) -> tuple[Name, ...]:
+        return tuple(Name(text, fit) for text in texts if text)
+
+    card = device if isinstance(device, Device) else None
+    swept = [f"{axis}={label}" for axis, label in workload.swept.items()]
+    return {
+        "device": named("part", device.model if isinstance(device, Device) else device)
+        + named("whole", *(exact_names(card) if card else ())),
+        "arch": named("whole", card.arch if card else None),
+        "model": named("part", model),
+        "quantisation": named("kind", quantisation),
+        "workload": named("start", workload.workload + suffix_of(workload.swept))
+        + named("whole", *swept, *workload.swept.values()),
+        "metric": named("whole", metric),
+    }
 
 
 class LeaderboardFilter(Frozen):
@@ -60,70 +111,47 @@ class LeaderboardFilter(Frozen):
             raise InputError(f"Nothing lies between since {since} and until {until}. Swap them.")
         return wanted
 
-    def admits(
-        self,
-        *,
-        device: Device | str | None,
-        model: str | None,
-        quantisation: str | None,
-        workload: PointOrigin,
-        metric: str,
-        at: datetime | None,
-    ) -> bool:
-        """What is unknown matches no filter on it."""
-        card = device if isinstance(device, Device) else None
-        name = device.model if isinstance(device, Device) else device
+    def admits(self, names: Names, at: datetime | None) -> bool:
         return (
-            _any_of(self.device, lambda w: mentions(name, w) or bool(card and matches(w, card)))
-            and _any_of(self.arch, lambda w: bool(card and w.lower() == card.arch.lower()))
-            and _any_of(self.model, lambda w: mentions(model, w))
-            and _any_of(self.quantisation, lambda w: _is_or_begins(quantisation, w, "_"))
-            and _any_of(self.workload, lambda w: _is_workload(workload, w))
-            and self.metric in (None, metric)
+            all(_fits_any(getattr(self, field), own) for field, own in names.items())
             and (self.since is None or (at is not None and at >= self.since))
             and (self.until is None or (at is not None and at <= self.until))
         )
 
 
 def mentions(text: str | None, word: str) -> bool:
-    """Any part of the text that cuts no number: L4 is not in L40S, nor 7B in 27B or 1.7B."""
-    before = r"(?<![0-9])(?<![0-9]\.)" if word[:1].isdigit() else ""
-    after = r"(?!\.?[0-9])" if word[-1:].isdigit() else ""
-    return re.search(before + re.escape(word) + after, text or "", re.IGNORECASE) is not None
+    return Name(text or "", "part").fits(word)
 
 
-def _any_of(written: str | None, fits: Callable[[str], bool]) -> bool:
-    if written is None or fits(written):
+def _fits_any(written: str | None, names: tuple[Name, ...]) -> bool:
+    if written is None:
         return True
-    return any(fits(word.strip()) for word in written.split(",") if word.strip())
+    words = filter(None, [written, *map(str.strip, written.split(","))])
+    return any(name.fits(word) for word in words for name in names)
 
 
-def _is_or_begins(text: str | None, word: str, separator: str) -> bool:
-    return f"{text or ''}{separator}".lower().startswith(word.lower() + separator)
-
-
-def _is_workload(origin: PointOrigin, word: str) -> bool:
-    """Its name with any swept values, or one of those values."""
-    labels = [f"{axis}={label}" for axis, label in origin.swept.items()]
-    is_swept = word.lower() in map(str.lower, [*labels, *origin.swept.values()])
-    return is_swept or _is_or_begins(origin.workload + suffix_of(origin.swept), word, "/")
+def metric_words() -> dict[str, Metric]:
+    """Each start of a metric's name that is the start of no other's."""
+    return {
+        metric[:end]: metric
+        for metric in _METRICS
+        for end in range(1, len(metric) + 1)
+        if sum(other.startswith(metric[:end]) for other in _METRICS) == 1
+    }
 
 
 def _metric(written: str) -> Metric:
-    metrics: tuple[Metric, ...] = get_args(Metric)
-    start = written.lower().replace("-", "_")
-    fitting = [metric for metric in metrics if metric.startswith(start)]
-    if len(fitting) != 1:
-        raise InputError(f'There is no metric "{written}". Use one of {", ".join(metrics)}.')
-    return fitting[0]
+    if metric := metric_words().get(written.lower().replace("-", "_")):
+        return metric
+    raise InputError(f'There is no metric "{written}". Use one of {", ".join(_METRICS)}.')
 
 
 def _moment(written: str | date, time_of_day: time) -> datetime:
     """In this machine's zone unless it names one. A day counts whole."""
     try:
         if isinstance(written, str):
-            if span := _SPAN.fullmatch(written):
-                return datetime.now(UTC) - timedelta(hours=int(span[1]) * _HOURS[span[2]])
+            if span := SPAN.fullmatch(written):
+                return datetime.now(UTC) - timedelta(hours=int(span[1]) * HOURS[span[2]])
             has_time = len(written) > len("2026-05-01")
             written = (datetime if has_time else date).fromisoformat(written)
         if not isinstance(written, datetime):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from agents.protocol.backends import Backend
 from agents.protocol.config import Config, Metric
 from agents.system.frozen import Frozen
@@ -12,7 +14,7 @@ from orchestrator.model import figures
 from orchestrator.model.lanes import LaneFields
 from orchestrator.model.metrics import METRICS
 from orchestrator.model.reasons import in_the_past
-from orchestrator.results.filters import LeaderboardFilter
+from orchestrator.results.filters import LeaderboardFilter, Names, names_of
 from orchestrator.results.lane_labels import LaneLabel, NamedLane, lane_label, unique_lane_labels
 from orchestrator.results.today import Today
 from orchestrator.results.unlisted import PartlyListed
@@ -98,8 +100,11 @@ class RecordReport(PartlyListed):
     """Without its swept values."""
     lane_traits: tuple[str, ...] = ()
     """The parts of `lane_words` that follow the workload."""
+    names: Names = Field(default_factory=dict)
+    curve_name: str = ""
+    """The workload with its swept values, but for the depth."""
 
-    unlisted = ("workload_name", "lane_traits")
+    unlisted = ("workload_name", "lane_traits", "names", "curve_name")
 
     @property
     def since_in_words(self) -> str:
@@ -189,6 +194,8 @@ def record_report(
         lane_words=str(label),
         lane_traits=label.traits,
         workload_name=holding.origin.workload,
+        names=_names(holding),
+        curve_name=holding.origin.name_without("depth"),
         arch=record.device.arch,
         backend=prepared.build.backend if prepared else record.device.backend,
         quantisation=prepared.model.quantisation if prepared else None,
@@ -203,8 +210,12 @@ def record_report(
 
 
 def admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:
+    return wanted.admits(_names(holding), holding.record.set_at)
+
+
+def _names(holding: records.Holding) -> Names:
     prepared, device = holding.config.prepared, holding.record.device
-    return wanted.admits(
+    return names_of(
         # A Vulkan build's record is found by "vulkan", whatever the card's own backend.
         device=device.model_copy(update={"backend": prepared.build.backend})
         if prepared
@@ -213,7 +224,6 @@ def admitted(holding: records.Holding, wanted: LeaderboardFilter) -> bool:
         quantisation=prepared.model.quantisation if prepared else None,
         workload=holding.origin,
         metric=holding.lane.fields.metric,
-        at=holding.record.set_at,
     )
 
 
@@ -235,7 +245,7 @@ def _with_runners_up(record: RecordReport, showings: list[Showing], count: int) 
     return record.model_copy(update={"runners_up": runners_up})
 
 
-class VacantLane(Frozen):
+class VacantLane(PartlyListed):
     lane: str
     device: str
     model: str | None
@@ -244,6 +254,10 @@ class VacantLane(Frozen):
     """Its latest record."""
     config: str
     fate: str | None
+    names: Names
+    set_at: datetime
+
+    unlisted = ("names", "set_at")
 
     @property
     def in_words(self) -> str:
@@ -264,6 +278,8 @@ def vacant_lanes(tx: Transaction, wanted: LeaderboardFilter | None = None) -> li
             record_id=holding.record.id,
             config=holding.config.name,
             fate=fate_of(holding, ()),
+            names=_names(holding),
+            set_at=holding.record.set_at,
         )
         for holding in latest
         if wanted is None or admitted(holding, wanted)

@@ -67,6 +67,17 @@ def setting_of(tx: Transaction, attempt_id: str) -> Setting:
     return tx.scalars(select(AttemptRow.setting).where(AttemptRow.id == attempt_id)).one()
 
 
+def server_start(tx: Transaction, attempt_id: str, point: str) -> int:
+    """Which of the attempt's servers gave its first sample at that point."""
+    return tx.scalars(
+        select(SampleRow.server_start)
+        .join(MeasurementRow, MeasurementRow.id == SampleRow.measurement_id)
+        .where(MeasurementRow.attempt_id == attempt_id, MeasurementRow.point == point)
+        .order_by(SampleRow.position)
+        .limit(1)
+    ).one()
+
+
 def config_of(tx: Transaction, assignment: AssignmentRow) -> ConfigRow:
     return tx.get_one(ConfigRow, tx.get_one(TrialRow, assignment.trial_id).config_id)
 

@@ -113,11 +113,13 @@ def _page_routes(pages: Pages) -> APIRouter:
     @page("/index.html")
     def records() -> Response:
         held = api.in_public(api.leaderboard(None, RUNNERS_UP))
-        return HTMLResponse(pages.leaderboard(held, api.in_public(api.vacant_lanes())))
+        vacant, commands = api.in_public((api.vacant_lanes(), api.record_commands()))
+        return HTMLResponse(pages.leaderboard(held, vacant, commands))
 
     @page("/lanes/{lane}.html")
     def lane(lane: str) -> Response:
-        return HTMLResponse(pages.lane(api.in_public(api.lane_history(lane))))
+        history = api.in_public(api.lane_history(lane))
+        return HTMLResponse(pages.lane(history, api.in_public(api.record_commands(history.lane))))
 
     @page("/experiments.html")
     def experiments(seen: str = "") -> Response:

@@ -7,7 +7,7 @@ from orchestrator.exchange.imports import ImportedFigure
 from orchestrator.model import figures
 from orchestrator.render import cells
 from orchestrator.render.cells import Cell
-from orchestrator.render.imported import varied_settings
+from orchestrator.render.imported import cards_in_words, varied_settings
 from orchestrator.render.tables import Row, Table, table
 
 
@@ -15,14 +15,15 @@ from orchestrator.render.tables import Row, Table, table
 class ImportedFile:
     name: str
     summary: tuple[str, ...]
-    dips: int
+    dips: tuple[str, ...]
+    """In words. They stand above the table, where no narrow screen can cut them off."""
     table: Table | None
 
 
 def by_file(imported: Sequence[ImportedFigure]) -> list[ImportedFile]:
     files: dict[tuple[str, str], list[ImportedFigure]] = {}
     for figure in imported:
-        files.setdefault((figure.file, figure.tool), []).append(figure)
+        files.setdefault((figure.path, figure.tool), []).append(figure)
     return [_file(rows) for rows in files.values()]
 
 
@@ -35,21 +36,23 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
     has_depths = any(row.depth for row in rows)
     lines: list[Row] = [
         [
-            row.workload + (f", {row.concurrency} at once" if row.concurrency > 1 else ""),
+            _test(row),
             str(row.depth) if has_depths else "",
             _figure(row),
+            cells.text("dip" if row.dip else "", "poor"),
             row.metric,
             *(own[name] for name in varying),
             settings,
-            cells.text(_remarks(row, everywhere), "poor"),
+            " ".join(caveat for caveat in row.caveats if caveat not in everywhere),
         ]
         for row, own, settings in zip(rows, facts, varied_settings(rows), strict=True)
     ]
-    headers = ["test", "depth", "figure", "metric", *varying, "settings", "remarks"]
+    headers = ["test", "depth", "figure", "", "metric", *varying, "settings", "remarks"]
+    placed = zip(rows, varied_settings(rows), strict=True)
     return ImportedFile(
-        name=rows[0].file,
+        name=rows[0].path,
         summary=(rows[0].tool, figures.counted(len(rows), "figure"), *shared),
-        dips=sum(bool(row.dip) for row in rows),
+        dips=tuple(f"Dip in {_place(row, own)}: {row.dip}" for row, own in placed if row.dip),
         table=table(headers, lines, left=(0, *range(3, len(headers))), footnotes=everywhere),
     )
 
@@ -57,7 +60,7 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
 def _facts(row: ImportedFigure) -> dict[str, str]:
     return {
         "model": row.model or "",
-        "device": row.device or "",
+        "device": cards_in_words(row) if row.device or (row.cards or 1) > 1 else "",
         "backend": row.backend or "",
         "label": row.label or "",
         "commit": (row.commit or "")[:9],
@@ -70,6 +73,10 @@ def _figure(row: ImportedFigure) -> Cell:
     return Cell(row.value, figures.number(row.value), spread)
 
 
-def _remarks(row: ImportedFigure, said_of_all: Sequence[str]) -> str:
-    own = [caveat for caveat in row.caveats if caveat not in said_of_all]
-    return " ".join([f"Dip: {row.dip}", *own] if row.dip else own)
+def _test(row: ImportedFigure) -> str:
+    return row.workload + (f", {row.concurrency} at once" if row.concurrency > 1 else "")
+
+
+def _place(row: ImportedFigure, settings: str) -> str:
+    depth = f" at depth {row.depth}" if row.depth else ""
+    return f"{_test(row)}{depth} ({', '.join(filter(None, (settings, f'line {row.line}')))})"

@@ -12,6 +12,8 @@ from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.web.pages import EVERY_EXPERIMENT, RECENT_EXPERIMENTS
 
 Route = TypeVar("Route", bound=Callable[..., Response])
+Words = Annotated[tuple[str, ...], Query()]
+"""A filter may be repeated, as the command's may."""
 READING = ["GET", "HEAD"]
 
 router = APIRouter(prefix="/api")
@@ -36,11 +38,11 @@ def _answer(value: object) -> Response:
 
 @_route("/leaderboard")
 def records(
-    device: str = "",
-    arch: str = "",
-    model: str = "",
-    quantisation: str = "",
-    workload: str = "",
+    device: Words = (),
+    arch: Words = (),
+    model: Words = (),
+    quantisation: Words = (),
+    workload: Words = (),
     metric: str = "",
     since: str = "",
     until: str = "",
@@ -48,11 +50,11 @@ def records(
 ) -> Response:
     try:
         wanted = LeaderboardFilter.of(
-            device=device,
-            arch=arch,
-            model=model,
-            quantisation=quantisation,
-            workload=workload,
+            device=",".join(device),
+            arch=",".join(arch),
+            model=",".join(model),
+            quantisation=",".join(quantisation),
+            workload=",".join(workload),
             metric=metric,
             since=since,
             until=until,

@@ -4,12 +4,13 @@ Links are relative and end in .html, so the same pages work served, under any pa
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.resources import files
 
 from orchestrator.exchange.imports import ImportedFigure
+from orchestrator.exchange.record_commands import RecordCommand
 from orchestrator.model.metrics import METRICS
 from orchestrator.render.charts.kinds import Progress, Step
 from orchestrator.render.document.contents import document_of
@@ -17,11 +18,13 @@ from orchestrator.render.document.html import style_sheet, templates
 from orchestrator.results.attempts import AttemptReport
 from orchestrator.results.lane_history import LaneHistory
 from orchestrator.results.leaderboard import RecordReport, VacantLane
+from orchestrator.results.measured import grouped
+from orchestrator.results.record_curves import entries
 from orchestrator.results.report_data import ReportData
 from orchestrator.results.site import AttemptInContext
 from orchestrator.results.status import ExperimentStatus, Status
 from orchestrator.store.experiments import UNFINISHED
-from orchestrator.web import attempt_page, imported_page
+from orchestrator.web import attempt_page, experiment_page, imported_page, leaderboard_page
 from orchestrator.web.timeline import timeline
 
 CONTENT_POLICY = (
@@ -33,12 +36,13 @@ RECENT_EXPERIMENTS = 5
 EVERY_EXPERIMENT = 1_000_000
 
 _PACKAGE = "orchestrator.web"
+_ASSETS = ("site.css", "site.js", "idiomorph.js", "icon.svg")
 
 
 def assets() -> dict[str, str]:
     """The text of each file under assets/."""
     folder = files(_PACKAGE) / "assets"
-    own = {name: (folder / name).read_text("utf-8") for name in ("site.css", "site.js", "icon.svg")}
+    own = {name: (folder / name).read_text("utf-8") for name in _ASSETS}
     return own | {"site.css": style_sheet() + own["site.css"]}
 
 
@@ -54,18 +58,24 @@ class Pages:
     """If not, they are a snapshot: nothing refreshes, and they say when they were made."""
 
     def leaderboard(
-        self, records: Sequence[RecordReport], vacant: Sequence[VacantLane] = ()
+        self,
+        records: Sequence[RecordReport],
+        vacant: Sequence[VacantLane],
+        commands: Mapping[str, RecordCommand],
     ) -> str:
-        facets = [_facets(record) for record in records]
-        choices = {name: sorted({f[name] for f in facets} - {""}) for name in _FILTERS}
-        cards: dict[str, list[tuple[RecordReport, dict[str, str]]]] = {}
-        for record, own in zip(records, facets, strict=True):
-            cards.setdefault(record.device, []).append((record, own))
         return self._page(
-            "leaderboard", "", records=records, cards=cards, choices=choices, vacant=vacant
+            "leaderboard",
+            "",
+            cards=grouped(entries(records), lambda entry: entry.records[0].device),
+            vacant=vacant,
+            commands=leaderboard_page.shown_commands(commands),
+            choices=leaderboard_page.choices(records),
+            facets=leaderboard_page.facets,
+            warnings=leaderboard_page.warnings,
+            rules=leaderboard_page.filter_rules(),
         )
 
-    def lane(self, history: LaneHistory) -> str:
+    def lane(self, history: LaneHistory, commands: Mapping[str, RecordCommand]) -> str:
         steps = tuple(
             Step(f"#{at}", r.set_at, r.value, r.low, r.high, r.state == "retracted")
             for at, r in enumerate(history.records, 1)
@@ -73,7 +83,10 @@ class Pages:
         )
         chart = Progress("The record over time, in UTC", METRICS[history.metric].in_words, steps)
         holder = next((r for r in history.records if r.record_id == history.holder), None)
-        return self._page("lane", "../", history=history, chart=chart, holder=holder)
+        shown = leaderboard_page.shown_commands(commands)
+        return self._page(
+            "lane", "../", history=history, chart=chart, holder=holder, commands=shown
+        )
 
     def experiments(self, status: Status) -> str:
         return self._page("experiments", "", stamp_of(status), status=status)
@@ -91,6 +104,7 @@ class Pages:
             report=report,
             document=document_of(data),
             now=now,
+            lanes=experiment_page.lane_links(report),
             attempts_by_device=by_device,
         )
 
@@ -129,12 +143,3 @@ class Pages:
             metrics=METRICS,
             **values,
         )
-
-
-_FILTERS = ("device", "arch", "model", "quantisation", "workload", "metric")
-
-
-def _facets(record: RecordReport) -> dict[str, str]:
-    facets = {name: getattr(record, name) or "" for name in _FILTERS}
-    day = f"{record.set_at.astimezone(UTC):%Y-%m-%d}"
-    return facets | {"workload": record.workload_name, "day": day}

@@ -192,13 +192,14 @@ def _names_a_file(name: str) -> bool:
 
 def _leaderboard(pages: Pages) -> Files:
     records = api.in_public(api.leaderboard(None, RUNNERS_UP))
-    yield "index.html", pages.leaderboard(records, api.in_public(api.vacant_lanes()))
+    vacant, commands = api.in_public((api.vacant_lanes(), api.record_commands()))
+    yield "index.html", pages.leaderboard(records, vacant, commands)
     yield "api/leaderboard.json", as_json(records)
 
 
 def _lane(pages: Pages, lane: str) -> Files:
     history = api.in_public(api.lane_history(lane))
-    yield f"lanes/{lane}.html", pages.lane(history)
+    yield f"lanes/{lane}.html", pages.lane(history, api.in_public(api.record_commands(lane)))
     yield f"api/lanes/{lane}.json", as_json(history)
 
 

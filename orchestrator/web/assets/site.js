@@ -1,45 +1,82 @@
-// Filters and live updates. Every page reads whole without this script.
+// Filters, copy buttons and live updates. Every page reads whole without this script.
 "use strict";
 
 const POLL_MS = 3000;
 
-function startFilters(form) {
-  const fields = [...form.elements].filter((field) => field.name);
-  const records = [...document.querySelectorAll("[data-facets]")];
+// The command takes these spellings too.
+const ALIASES = { quantisation: ["quantization", "quant"] };
 
+// What a word means is in results/filters.py. The page carries its patterns, and this tries them.
+function fitsAny(written, names, rules) {
+  const words = [written, ...written.split(",").map((word) => word.trim())].filter(Boolean);
+  return words.some((word) => {
+    const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return names.some(([text, fit]) => new RegExp(rules.fits[fit].join(literal), "i").test(text));
+  });
+}
+
+// In seconds, in the reader's zone unless it names one. A day counts whole.
+function moment(written, timeOfDay, rules) {
+  const span = written.match(`^${rules.span}$`);
+  if (span) return Date.now() / 1000 - span[1] * rules.hours[span[2]] * 3600;
+  const [, day, time] = written.match(/^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/) ?? [];
+  const at = Date.parse(`${day}T${time ?? timeOfDay}`);
+  if (at && new Date(day).toISOString().startsWith(day)) return at / 1000;
+  throw new RangeError(`"${written}" is not a date. Write it like 2026-05-01, or as an age like 7d.`);
+}
+
+function testOf({ name, value }, rules) {
+  if (name === "since" || name === "until") {
+    const at = moment(value, name === "since" ? "00:00" : "23:59:59.999", rules);
+    return (facets) => (name === "since" ? facets.at >= at : facets.at <= at);
+  }
+  const written = name === "metric" ? rules.metrics[value.toLowerCase().replaceAll("-", "_")] : value;
+  if (typeof written !== "string") throw new RangeError(`There is no metric "${value}".`);
+  return (facets) => fitsAny(written, facets.names[name], rules);
+}
+
+function startFilters(form) {
+  const rules = JSON.parse(form.dataset.rules);
+  const fields = [...form.elements].filter((field) => field.name);
+  const lanes = [...document.querySelectorAll("[data-facets]")];
+  const none = document.getElementById("none-match");
+  const advice = none.lastChild.textContent;
+
+  const address = new URLSearchParams(location.search);
   for (const field of fields) {
-    const given = new URLSearchParams(location.search).get(field.name);
+    const spellings = [field.name, ...(ALIASES[field.name] ?? [])];
+    const given = spellings.flatMap((name) => address.getAll(name)).filter(Boolean).join(",");
     if (!given) continue;
-    if (field.type === "checkbox") field.checked = true;
+    if (field.type === "checkbox") field.checked = given !== "0";
     else field.value = given;
-    // An address may give part of a name, as `paddock leaderboard --device mi50` does.
     if (field.options && field.value !== given) field.add(new Option(given, given, false, true));
   }
 
-  function admits(field, facets) {
-    if (!field.value || field.type === "checkbox") return true;
-    if (field.name === "since") return facets.day >= field.value;
-    if (field.name === "until") return facets.day <= field.value;
-    if ("whole" in field.selectedOptions[0].dataset) return facets[field.name] === field.value;
-    return facets[field.name].toLowerCase().includes(field.value.toLowerCase());
-  }
-
   function apply() {
-    for (const record of records) {
-      const facets = JSON.parse(record.dataset.facets);
-      record.hidden = !fields.every((field) => admits(field, facets));
-    }
-    for (const card of document.querySelectorAll(".card-records")) {
-      card.hidden = !card.querySelector("[data-facets]:not([hidden])");
-    }
-    for (const row of document.querySelectorAll(".runner-up")) {
-      row.hidden = !form.elements.runners_up.checked;
-    }
-    const shown = records.filter((record) => !record.hidden).length;
-    document.getElementById("none-match").hidden = shown > 0;
-    document.getElementById("shown").textContent =
-      shown < records.length ? `${shown} of ${records.length} records` : "";
     const chosen = fields.filter((field) => (field.type === "checkbox" ? field.checked : field.value));
+    let tests = [() => false];
+    try {
+      tests = chosen.filter((field) => field.type !== "checkbox").map((field) => testOf(field, rules));
+      none.lastChild.textContent = advice;
+    } catch (mistake) {
+      if (!(mistake instanceof RangeError)) throw mistake;
+      none.lastChild.textContent = mistake.message;
+    }
+    for (const lane of lanes) {
+      const facets = JSON.parse(lane.dataset.facets);
+      lane.hidden = !tests.every((test) => test(facets));
+    }
+    for (const group of document.querySelectorAll("[data-group]")) {
+      group.hidden = !group.querySelector("[data-facets]:not([hidden])");
+    }
+    const shown = lanes.filter((lane) => !lane.hidden);
+    const ids = new Set(shown.map((lane) => lane.dataset.lane));
+    for (const row of document.querySelectorAll(".runner-up")) {
+      row.hidden = !form.elements.runners_up.checked || !ids.has(row.dataset.of);
+    }
+    none.hidden = shown.length > 0;
+    document.getElementById("shown").textContent =
+      shown.length < lanes.length ? `${shown.length} of ${lanes.length} lanes` : "";
     const query = new URLSearchParams(chosen.map((field) => [field.name, field.value])).toString();
     history.replaceState(null, "", location.pathname + (query && `?${query}`));
   }
@@ -49,29 +86,65 @@ function startFilters(form) {
   form.addEventListener("submit", (event) => event.preventDefault());
   const box = form.closest("details");
   box.hidden = false;
-  box.open = location.search !== "" || matchMedia("(min-width: 40rem)").matches;
+  box.open = matchMedia("(min-width: 40rem)").matches;
   apply();
 }
 
-function replaceMain(html) {
-  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("main");
-  const old = document.querySelector("main");
-  const title = (details) => details.querySelector("summary").textContent;
-  const wasOpen = new Map([...old.querySelectorAll("details")].map((d) => [title(d), d.open]));
-  for (const details of fresh.querySelectorAll("details")) {
-    details.open = wasOpen.get(title(details)) ?? details.open;
+function addCopyButtons(main) {
+  for (const text of main.querySelectorAll(".listing > pre")) {
+    const button = Object.assign(document.createElement("button"), { type: "button" });
+    button.className = "copy";
+    button.textContent = "Copy";
+    text.before(button);
   }
-  old.replaceWith(fresh);
 }
 
-async function follow() {
-  for (let stamp; (stamp = document.querySelector("main").dataset.stamp); ) {
+async function copy(button) {
+  const text = button.nextElementSibling;
+  let copied = true;
+  try {
+    await navigator.clipboard.writeText(text.textContent);
+  } catch {
+    // A page served without TLS from another machine has no clipboard.
+    getSelection().selectAllChildren(text);
+    copied = document.execCommand("copy");
+  }
+  button.textContent = copied ? "Copied" : "Selected";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
+}
+
+// Idiomorph pairs elements by id. A part is known by its heading and by the parts around it.
+const ids = new Map();
+function identify(main) {
+  const seen = new Map();
+  for (const part of main.querySelectorAll("section, details, .panel, tr, .chip, .conclusion")) {
+    const heading = part.querySelector(":scope > :is(h2, h3, summary, figcaption, td)");
+    const title = (heading?.querySelector("a") ?? part).getAttribute("href") ?? heading?.firstChild?.textContent;
+    const name = [part.parentElement.closest("[id]")?.id, part.tagName, part.classList[0], title].join();
+    seen.set(name, (seen.get(name) ?? 0) + 1);
+    const key = `${name},${seen.get(name)}`;
+    if (!ids.has(key)) ids.set(key, `part-${ids.size}`);
+    part.id = ids.get(key);
+  }
+}
+
+// Only what changed is touched, so scrolling, a selection and the focus stay as they are.
+function update(main, html) {
+  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("main");
+  addCopyButtons(fresh);
+  identify(fresh);
+  Idiomorph.morph(main, fresh, { callbacks: { beforeAttributeUpdated: (name) => name !== "open" } });
+}
+
+async function follow(main) {
+  if (main.dataset.stamp) identify(main);
+  for (let stamp; (stamp = main.dataset.stamp); ) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     if (document.hidden) continue;
     let reached = false;
     try {
       const answer = await fetch(`${location.pathname}?seen=${stamp}`);
-      if (answer.status === 200) replaceMain(await answer.text());
+      if (answer.status === 200) update(main, await answer.text());
       reached = answer.ok;
     } catch {
       // The server is away. The notice says so, and the next poll tries again.
@@ -82,4 +155,7 @@ async function follow() {
 
 const filters = document.getElementById("filters");
 if (filters) startFilters(filters);
-follow();
+const main = document.querySelector("main");
+addCopyButtons(main);
+main.addEventListener("click", ({ target }) => target.matches(".copy") && copy(target));
+follow(main);

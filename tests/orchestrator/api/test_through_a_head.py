@@ -54,6 +54,7 @@ ARGUMENTS = {
     "pulse": lambda held: [held.done],
     "raw_samples": lambda held: [held.done],
     "recheck_outcome": lambda held: [held.record, held.done],
+    "record_commands": lambda held: [],
     "record_facts": lambda held: ["page"],
     "records_to_recheck": lambda held: [[held.record]],
     "refuse_beside_a_head": lambda held: [],

@@ -142,6 +142,7 @@ def test_filters_and_links_work_in_exported_files(published, page, tmp_path):
     expect(records).to_contain_text(["page, 8 tokens"])
     expect(page.locator(".runner-up:visible")).to_have_count(1)
     page.get_by_label("until").fill("2001-01-01")
+    page.keyboard.press("Enter")
     expect(page.get_by_text("No record matches")).to_be_visible()
     page.get_by_role("button", name="Clear").click()
     expect(records).to_have_count(2)

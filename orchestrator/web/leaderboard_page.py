@@ -1,0 +1,62 @@
+"""What the leaderboard's page needs beside its records: the filters' rules, and commands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agents.system.secrecy import SECRET
+from orchestrator.exchange.record_commands import RecordCommand
+from orchestrator.exchange.writers.command_line import command_line
+from orchestrator.results import filters
+from orchestrator.results.leaderboard import RecordReport, VacantLane
+from orchestrator.results.serving import Serving
+
+_FILTERS = ("device", "arch", "model", "quantisation", "workload", "metric")
+
+
+def filter_rules() -> dict[str, object]:
+    """For site.js, which has none of its own about names."""
+    spans = {"span": filters.SPAN.pattern, "hours": filters.HOURS}
+    return {"fits": filters.FITS, "metrics": filters.metric_words(), **spans}
+
+
+def facets(shown: RecordReport | VacantLane) -> dict[str, object]:
+    return {"names": shown.names, "at": shown.set_at.timestamp()}
+
+
+def choices(records: Sequence[RecordReport]) -> dict[str, list[str]]:
+    fields = {name: name for name in _FILTERS} | {"workload": "workload_name"}
+    return {
+        name: sorted({value for record in records if (value := getattr(record, field))})
+        for name, field in fields.items()
+    }
+
+
+def warnings(records: Sequence[RecordReport]) -> list[str]:
+    """Of one record, or of a stretch of a curve, for which each is said once."""
+    depths: dict[str, list[str]] = {}
+    for record in records:
+        since = record.since_in_words and f"Since it was set: {record.since_in_words}."
+        for said in filter(None, [*record.caveats, since]):
+            depths.setdefault(said, []).append(str(record.depth))
+    return [
+        said if len(own) == len(records) else f"At depth {', '.join(own)}: {said}"
+        for said, own in depths.items()
+    ]
+
+
+@dataclass(frozen=True)
+class ShownCommand:
+    line: str
+    notes: tuple[str, ...]
+
+
+def shown_commands(commands: Mapping[str, RecordCommand]) -> dict[str, ShownCommand]:
+    return {record_id: _shown(command) for record_id, command in commands.items()}
+
+
+def _shown(command: RecordCommand) -> ShownCommand:
+    line = command_line(Serving(command.words[0], command.words[1:], command.env))
+    notes = [f"The paths are those of {command.host}, where it was measured.", *command.notes]
+    if SECRET in line:
+        notes.insert(0, f"Its secrets read {SECRET}. Put your own in before you run it.")
+    return ShownCommand(line, tuple(notes))
