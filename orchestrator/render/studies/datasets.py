@@ -9,6 +9,7 @@ from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Table, table
+from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.datasets import DatasetResult
 
@@ -34,12 +35,19 @@ def _is_across_lanes(row: DatasetResult) -> bool:
 
 
 def _footnotes(rows: Sequence[DatasetResult]) -> Iterator[str]:
-    if bases := dict.fromkeys(row.baseline for row in rows if row.baseline and row.speedup):
-        yield f"The base for speed is {figures.listed(list(bases))}."
+    if bases := grouped((row for row in rows if row.speedup), lambda row: row.baseline):
+        each = [
+            f"{name}" + f" for {figures.listed([row.workload for row in own])}" * (len(bases) > 1)
+            for name, own in bases.items()
+        ]
+        yield f"The base is {', and '.join(each)}."
     if controls := dict.fromkeys(row.controls[0].control for row in rows if row.controls):
-        yield f"Before each arrow is {figures.listed(list(controls))}, on the same weights."
-    if any(row.accuracy is not None and row.copied_share for row in rows):
-        yield "Beside an accuracy, copied is of the whole answers; elsewhere, of the timed text."
+        names = figures.listed(list(controls))
+        yield f"Before each arrow is the accuracy of {names}, on the same weights."
+    if any(row.timed_copied_share is not None for row in rows):
+        yield "Copied is the share of the timed text that repeats its prompt."
+    if any(row.scaled for row in rows):
+        yield SCALED
     if any(map(_is_across_lanes, rows)):
         yield ACROSS_LANES
 
@@ -57,7 +65,7 @@ def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | N
                 cells.number(row.value),
                 cells.ratio(row.speedup).followed_by("*" * _is_across_lanes(row)),
                 _accuracy(row),
-                cells.share(row.copied_share),
+                cells.share(row.timed_copied_share),
             ]
             for row in rows
         ],
@@ -71,12 +79,17 @@ def _accuracy(row: DatasetResult) -> Cell:
     return Cell(known, " → ".join(cells.fixed(share, 2).text for share in shares))
 
 
+def _how_often(chance: float) -> str:
+    return f"{chance:.0%} of the time" if chance >= 0.01 else "less than 1% of the time"
+
+
 def _flips(row: DatasetResult) -> Iterator[str]:
     for against in row.controls:
         changes = (("loses", against.lost), ("gains", against.gained))
         if said := [f"{verb} {figures.listed(ids)}" for verb, ids in changes if ids]:
-            chance = f" (p = {against.p_value:.2g} for so many losses)" if against.lost else ""
-            yield f"{row.workload}, against {against.control}: {'; '.join(said)}{chance}."
+            chance = f" Luck alone would do this badly {_how_often(against.p_value)}."
+            worse = len(against.lost) > len(against.gained)
+            yield f"{row.workload}, against {against.control}: {'; '.join(said)}.{chance * worse}"
     if row.unfinished:
         cut = f"{row.unfinished} of {row.problems} answers"
         yield f"{row.workload}: {cut} met the limit on their length, which can cost accuracy."

@@ -11,6 +11,7 @@ from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.studies.verdicts import ACROSS_LANES, gain_cell, reasons
 from orchestrator.render.tables import Row, Table, table
+from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.depth import AtDepth, Curve, has_intervals, lead_of, measured_ends
@@ -41,6 +42,7 @@ def _bench(curves: Sequence[Curve]) -> Iterator[Block | None]:
     yield table(
         ["t/s (95% interval)", *map(_header, configs)],
         [[test, *(row.get(c) for c in configs)] for test, row in rows.items()],
+        footnotes=_notes(curves),
     )
     for name, own in grouped(curves, lambda curve: curve.name).items():
         yield _chart(own, f"{name} t/s")
@@ -52,6 +54,7 @@ def _served(curves: Sequence[Curve]) -> Iterator[Block | None]:
         yield table(
             [f"{label}\nat depth", *(_header(curve.config) for curve in own)],
             [*_rows(own, lambda p: cells.number(p.figure)), ["decay", *map(_decay, own)]],
+            footnotes=_notes(own),
         )
         yield _gains([curve for curve in own if any(p.gain for p in curve.points)], label)
         yield _chart(own, label)
@@ -63,10 +66,20 @@ def _served(curves: Sequence[Curve]) -> Iterator[Block | None]:
     )
 
 
+def _notes(curves: Sequence[Curve]) -> Iterator[str]:
+    if any(curve.decay for curve in curves):
+        yield "Decay is the change from the shallowest depth to the deepest."
+    if any(point.scaled for curve in curves for point in curve.points):
+        yield SCALED
+
+
 def _gains(curves: Sequence[Curve], label: str) -> Table | None:
     def cell(point: AtDepth) -> Cell:
         return gain_cell(point.gain, beyond_noise=point.beyond_noise)
 
+    doubt = "~ This gain could be noise, given how many depths are compared."
+    if not has_intervals(curves):
+        doubt = "~ This gain is unproven, because one round does not measure the noise."
     return table(
         [
             f"gain in\n{label}",
@@ -74,9 +87,7 @@ def _gains(curves: Sequence[Curve], label: str) -> Table | None:
         ],
         _rows(curves, cell),
         footnotes=[
-            "~ Inside the noise, allowing for how many depths there are."
-            if has_intervals(curves)
-            else "~ Unproven: one round does not measure the noise.",
+            doubt if any(p.gain and not p.beyond_noise for c in curves for p in c.points) else None,
             None if all(curve.same_lane for curve in curves) else ACROSS_LANES,
         ],
     )

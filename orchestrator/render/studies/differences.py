@@ -7,6 +7,7 @@ from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.studies.verdicts import verdict_cell
 from orchestrator.render.tables import Row, table
+from orchestrator.results.footing import SCALED
 from orchestrator.results.studies.ladder import Rung
 from orchestrator.results.studies.models import ModelPair
 
@@ -39,7 +40,7 @@ def ladder_sections(rungs: Sequence[Rung]) -> list[Section]:
             [*headers, "wall\nt/s", "verdict"],
             rows,
             left=(0, -1),
-            footnotes=notes,
+            footnotes=[*notes, SCALED if any(rung.scaled for rung in rungs) else None],
             ends_in_verdict=True,
         ),
         sentences(map(_recipe, rungs)),
@@ -61,7 +62,7 @@ def _recipe(rung: Rung) -> str | None:
 
 
 def model_sections(pairs: Sequence[ModelPair]) -> list[Section]:
-    note = "A gap between them is down to all of this together, and isolates none of it."
+    note = "Any of these differences may cause a gap in speed, and this experiment can't say which."
     return section(
         "What differs between the models",
         *(

@@ -7,6 +7,7 @@ from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.tables import Row, table
+from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.concurrency import UnderLoad
 
@@ -32,18 +33,22 @@ def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
             for config, its in by_config.items()
             for at, row in enumerate(its)
         ]
-        note = (
-            "Times are in ms, to the first token and for the whole request. Each row rests on at "
-            f"least {figures.counted(min(row.requests for row in own), 'request')}; with under "
-            "100, p99 is the slowest."
-        )
+        fewest = min(row.requests for row in own)
+        notes = [
+            "TTFT is the time to the first token, and whole is to the last. Both are in ms.",
+            f"Some times rest on only {figures.counted(fewest, 'request')}, so their p99 is "
+            "simply the slowest."
+            if fewest < 100
+            else None,
+            SCALED if any(row.scaled for row in own) else None,
+        ]
         lines = tuple(
             series(config, ((row.concurrency, row.total_tps) for row in its))
             for config, its in by_config.items()
         )
         found += section(
             f"Concurrency · {name} · {device}",
-            table(headers, rows, footnotes=[note]),
+            table(headers, rows, footnotes=notes),
             chart(Chart("total t/s against concurrency", "requests at once", "total t/s", lines)),
         )
     return found

@@ -11,6 +11,7 @@ from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Row, Table, table
+from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.determinism import Determinism
 from orchestrator.results.studies.quality import Price, by_reference
@@ -44,14 +45,13 @@ def _summaries(checks: Sequence[Determinism]) -> Iterator[str]:
     def outcome(check: Determinism) -> tuple[str, str]:
         counts = Counter(prompt.finding for prompt in check.prompts)
         total = figures.counted(len(check.prompts), "prompt")
-        said = [f"identical to {check.plain} on {counts['identical']} of {total}"]
-        said += [f"{counts[found]} {words}" for found, words in _WHERE.items() if counts[found]]
-        return check.workload, said[0] + (
-            f"; diverges on {', '.join(said[1:])}" if said[1:] else ""
-        )
+        said = f"identical to {check.plain} on {counts['identical']} of {total}"
+        parts = [f"on {counts[found]} {words}" for found, words in _WHERE.items() if counts[found]]
+        return check.workload, said + (f", and diverges {figures.listed(parts)}" if parts else "")
 
     for (workload, said), own in grouped(checks, outcome).items():
-        yield f"{figures.listed([check.config for check in own])} at {workload}: {said}."
+        names = figures.listed([check.config for check in own])
+        yield f"At {workload}, the greedy output of {names} is {said}."
 
 
 def _divergences(checks: Sequence[Determinism]) -> Table | None:
@@ -69,13 +69,13 @@ def _divergences(checks: Sequence[Determinism]) -> Table | None:
         for at, prompt in enumerate(check.prompts)
     ]
     return table(
-        ["config", "prompt", "diverges\nat char", "top-2\ngap", "taken\ngap", ""],
+        ["config", "prompt", "diverges\nat char", "gap to\nrunner-up", "gap to\ntoken taken", ""],
         rows,
         left=(0, 1, -1),
         footnotes=[
-            "Gaps are in nats, under plain decoding's choice. Verifying drafts in a batch rounds "
-            f"differently, which can flip a near-tie; a gap over {check.wide_gap_nats:g} blocks a "
-            "record."
+            "A gap is how much less likely a token was than plain decoding's choice, in nats. "
+            "Drafts are verified in a batch, which rounds differently and can flip a near-tie. A "
+            f"gap over {check.wide_gap_nats:g} is more than rounding, and blocks a record."
             for check in checks[:1]
         ],
     )
@@ -95,8 +95,9 @@ def quality_sections(prices: Sequence[Price]) -> list[Section]:
                 ["config", METRICS[own[0].metric].label, "gain", "memory", "KL", "same top\ntoken"],
                 map(_price_row, sorted(own, key=lambda price: price.kl)),
                 footnotes=[
-                    f"KL is how far the output is from that of {reference}'s lane, in nats; less "
-                    f"is better. Rounding alone gives {own[0].floor:.4f}.",
+                    f"KL is how far the output is from {reference}'s, in nats, so less is better. "
+                    f"Rounding alone gives {own[0].floor:.4f}.",
+                    SCALED if any(price.scaled for price in own) else None,
                     ACROSS_LANES,
                 ],
             ),

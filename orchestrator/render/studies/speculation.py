@@ -6,6 +6,7 @@ from orchestrator.model import figures
 from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Breakdown, Section, section, sentences
 from orchestrator.render.tables import Row, Table, table
+from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.draft_lengths import BestLength
 from orchestrator.results.studies.easy_text import Copying, LoopingPrompt
@@ -20,34 +21,39 @@ def draft_length_sections(bests: Sequence[BestLength]) -> list[Section]:
     found = []
     groups = grouped(bests, lambda best: (best.device, best.among[0]))
     for (device, first), own in groups.items():
-        which = f" · {first} and its like" if sum(d == device for d, _ in groups) > 1 else ""
-        rows: list[Row] = [
-            [
-                ": ".join(filter(None, [best.workload, best.prompt_class])),
-                cells.fixed(best.n_max),
-                cells.number(best.decode_tps),
-                cells.gain(best.over_plain.value if best.over_plain else None),
-                cells.fixed(best.runner_up_n_max),
-                cells.gain(best.lead.value if best.lead else None),
-                best.finding,
-            ]
-            for best in own
-        ]
-        headers = [
-            "content",
-            "best\nn-max",
-            "t/s",
-            "over\nplain",
-            "next\nbest",
-            "lead\nover it",
-            "",
-        ]
-        note = "Of lengths within the margin of the fastest, the shortest is best."
-        found += section(
-            f"Best draft length{which} · {device}",
-            table(headers, rows, left=(0, -1), footnotes=[note]),
-        )
+        which = f" · {first} and similar configs" if sum(d == device for d, _ in groups) > 1 else ""
+        none = sentences(["None helps: no length that was tried ran faster than plain decoding."])
+        answer = _lengths(own) if any(best.helps for best in own) else none
+        found += section(f"Best draft length{which} · {device}", answer)
     return found
+
+
+def _lengths(bests: Sequence[BestLength]) -> Table | None:
+    def row(best: BestLength) -> Row:
+        content = ": ".join(filter(None, [best.workload, best.prompt_class]))
+        if not best.helps:
+            return [content, "none", "", "", "", "", "plain is faster"]
+        has_lead = best.lead and best.finding != "a tie"
+        return [
+            content,
+            cells.fixed(best.n_max),
+            cells.number(best.decode_tps),
+            cells.gain(best.over_plain.value if best.over_plain else None),
+            cells.fixed(best.runner_up_n_max),
+            cells.gain(best.lead.value) if best.lead and has_lead else "",
+            best.finding,
+        ]
+
+    notes = [
+        "When two lengths tie, Paddock recommends the shorter."
+        if any(best.helps and best.finding == "a tie" for best in bests)
+        else None,
+        "An unproven length without a lead was the faster on the prompts that both answered."
+        if any(best.helps and best.finding == "unproven" and not best.lead for best in bests)
+        else None,
+    ]
+    headers = ["content", "best\nn-max", "decode\nt/s", "gain over\nplain", "next\nbest"]
+    return table([*headers, "lead\nover it", ""], map(row, bests), left=(0, -1), footnotes=notes)
 
 
 def easy_text_sections(loops: Sequence[LoopingPrompt], copying: Sequence[Copying]) -> list[Section]:
@@ -71,7 +77,7 @@ def easy_text_sections(loops: Sequence[LoopingPrompt], copying: Sequence[Copying
         )
         warning = (
             f"Loops are still in the figures of {figures.listed(kept)}, and flatter speculation "
-            "there: too little else was left. Try fewer `tokens`, "
+            "there, because too few other prompts were left. Try fewer `tokens`, "
             "`ignore_eos: false` or other prompts."
         )
         found += section(
@@ -83,8 +89,8 @@ def easy_text_sections(loops: Sequence[LoopingPrompt], copying: Sequence[Copying
             ),
         )
     warnings = (
-        f"At {case.workload}, {case.share:.0%} of the timed text is copied from its prompts. "
-        "That flatters speculation, n-gram drafting most of all: a misleading headline."
+        f"At {case.workload}, {case.share:.0%} of the timed text is copied from its prompts, over "
+        "all rounds. Copied text is easy to draft, so expect less from speculation on other work."
         for case in copying
     )
     return found + section("Copied text", sentences(warnings, warning=True))
@@ -106,9 +112,14 @@ def speculation_sections(rows: Sequence[Drafting]) -> list[Section]:
 
 def _table(rows: Sequence[Drafting]) -> Table | None:
     plains = list(dict.fromkeys(row.plain for row in rows if row.plain))
-    note = "Mean len is the tokens that a step yields: those accepted, and one more."
-    if plains:
-        note += f" Gains are paired with {figures.listed(plains)}, with 95% intervals."
+    has_intervals = any(row.over_plain and row.over_plain.low is not None for row in rows)
+    notes = [
+        "Mean len counts the tokens that a step yields: those accepted, and one more.",
+        f"Gains are over {figures.listed(plains)}{', with 95% intervals' * has_intervals}."
+        if plains
+        else None,
+        SCALED if any(row.scaled for row in rows) else None,
+    ]
     return table(
         [rows[0].prompt_class or "all prompts", *_HEADERS],
         [
@@ -122,5 +133,5 @@ def _table(rows: Sequence[Drafting]) -> Table | None:
             ]
             for row in rows
         ],
-        footnotes=[] if rows[0].prompt_class else [note],
+        footnotes=[] if rows[0].prompt_class else notes,
     )

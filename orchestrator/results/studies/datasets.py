@@ -43,6 +43,9 @@ class DatasetResult(PartlyListed):
     """Answers that met the limit on their length."""
     controls: tuple[AgainstControl, ...]
     copied_share: float | None
+    """Of the scored answers, if there are any."""
+    timed_copied_share: float | None = None
+    """Of the text that was timed, which is what flatters a speed. Tables print this."""
     scaled: bool = False
     in_either_mode: str = ""
     """The workload's name without its `thinking`."""
@@ -90,6 +93,7 @@ def datasets_of(measured: Measured, results: Results) -> Iterator[DatasetResult]
             unfinished=sum(not answer.finished for answer in answers),
             controls=controls,
             copied_share=result.shown.copied_share if copied is None else copied,
+            timed_copied_share=result.shown.copied_share,
             scaled=result.shown.scaled,
         )
 
@@ -125,7 +129,9 @@ def summaries(rows: Sequence[DatasetResult], drafting: Collection[str]) -> Itera
         yield f"Against {bases}{where}, {own[0].config} runs at {figures.listed(spans)}."
         if moves := [abs(len(c.lost) - len(c.gained)) for row in own for c in row.controls[:1]]:
             most = f"moves by at most {figures.counted(max(moves), 'problem')} a set"
-            yield f"Its accuracy {most if max(moves) else 'is unchanged'}."
+            sizes = sorted({row.problems for row in own if row.controls})
+            size = "–".join(dict.fromkeys(map(str, (sizes[0], sizes[-1]))))
+            yield f"Its accuracy {most if max(moves) else 'is unchanged'} (n = {size})."
 
 
 def _ratios(rows: Sequence[DatasetResult]) -> list[float]:

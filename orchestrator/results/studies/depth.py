@@ -168,7 +168,7 @@ def lead_of(curve: Curve) -> str | None:
         if not all(point.beyond_noise for point in compared):
             said.append(f"within noise {'elsewhere' if said else 'at every depth'}")
     mark = "" if curve.same_lane else " (in another lane)"
-    return f"In {what}, {curve.config} against {curve.against}{mark}: {', '.join(said)}."
+    return f"In {what}, against {curve.against}{mark}, {curve.config} is {', '.join(said)}."
 
 
 def summaries(curves: Sequence[Curve]) -> Iterator[str]:
@@ -176,9 +176,9 @@ def summaries(curves: Sequence[Curve]) -> Iterator[str]:
     served = [curve for curve in falling if not curve.llama_bench] or falling
     cards = len({curve.device for curve in served})
     spans = grouped(served, lambda c: (c.device, c.name, *(end.depth for end in measured_ends(c))))
-    for (device, _, first, last), own in spans.items():
+    for (device, name, first, last), own in spans.items():
         said = [f"{figures.gain_with_interval(c.decay)} for {c.config}" for c in own]
-        where = f" on {device}" if cards > 1 else ""
+        where = f" at {name}" * (len({c.name for c in served}) > 1) + f" on {device}" * (cards > 1)
         yield f"From depth {first} to {last}{where}, decode changes by {figures.listed(said, 3)}."
     # Within a lane, the verdicts have said it.
     across = [curve for curve in served if not curve.same_lane]

@@ -101,13 +101,16 @@ def _best(
 def summaries(bests: Sequence[BestLength]) -> Iterator[str]:
     """Only where no length helps, or the content clearly matters."""
     groups = grouped(bests, lambda best: (best.device, best.among[0]))
+    if bests and not any(best.helps for best in bests):
+        yield "No draft length ran faster than plain decoding."
+        return
     for (device, _), own in groups.items():
         whole = [best for best in own if best.prompt_class is None]
         if whole and not any(best.helps for best in whole):
             which = f" of {figures.listed(own[0].among, 2)} on {device}" * (len(groups) > 1)
             some = [best for best in own if best.helps]
             but = f" overall, though one is ahead on {_kinds(some)}" if some else ""
-            yield f"No draft length{which} is faster than plain decoding{but}."
+            yield f"No draft length{which} ran faster than plain decoding{but}."
             continue
         classed = {best.workload for best in own if best.prompt_class}
         kinds = (b for b in own if b.prompt_class or b.workload not in classed)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from agents.protocol.config import Metric, Point
+from agents.protocol.config import Point
 from agents.system.frozen import Frozen
-from orchestrator.model.figures import Estimate
 from orchestrator.model.plan import Plan
 from orchestrator.results.differences import Difference, differences
 from orchestrator.results.measured import Measured, grouped
@@ -30,9 +29,6 @@ class Rung(Frozen):
     """As the server counted them, if every request had the same."""
     from_record: str | None = None
     """The id of the record that it started `from`."""
-    gain: Estimate | None = None
-    """Over its lane's opponent, in `metric`: what its verdict rests on."""
-    metric: Metric = "decode_tps"
     scaled: bool = False
 
 
@@ -86,7 +82,5 @@ def _rung(
         verdict=result.verdict,
         prompt_tokens=prompt_tokens,
         output_tokens=output_tokens,
-        gain=result.over_opponent,
-        metric=result.metric,
         scaled=result.shown.scaled,
     )

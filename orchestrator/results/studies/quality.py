@@ -26,6 +26,7 @@ class Price(Frozen):
     kl: float
     same_top_token: float
     floor: float
+    scaled: bool = False
 
 
 def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
@@ -58,6 +59,7 @@ def prices_of(measured: Measured, results: Results) -> Iterator[Price]:
                 kl=result.quality.kl,
                 same_top_token=result.quality.same_top_token,
                 floor=result.quality.floor,
+                scaled=result.shown.scaled,
             )
 
 
@@ -70,7 +72,7 @@ def summaries(prices: Sequence[Price]) -> Iterator[str]:
             + (
                 ""
                 if price.gain is None
-                else f" for {figures.gain_with_interval(price.gain)} in speed"
+                else f" and changes speed by {figures.gain_with_interval(price.gain)}"
             )
             for price in others
         ]

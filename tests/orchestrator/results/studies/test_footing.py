@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.orchestrator.results.studies.replay import Replay, Reply
+from tests.orchestrator.results.studies.replay import Replay, Reply, said, tables
 from tests.support.lab import result_of
 
 SWEEP = """
@@ -86,5 +86,5 @@ def test_no_length_is_called_best_when_all_lose_to_plain_decoding(lab):
     speeds = {"plain": 60.0, "draft/spec-draft-n-max=2": 50.0}
     report = Replay(lab, lambda asked: speeds.get(asked.config, 40.0)).run(SWEEP % "plain")
     assert result_of(report, "plain").verdict == "record"
-    assert "No draft length is faster than plain decoding." in report.conclusion
-    assert {best.helps for best in report.studies.best_draft_lengths} == {False}
+    assert "No draft length ran faster than plain decoding." in report.conclusion
+    assert said(report, "Best draft").startswith("None helps") and not tables(report, "Best draft")
