@@ -58,7 +58,7 @@ def server_flags(
 
 def context_tokens_for(config: Config, points: Sequence[Point], concurrency: int = 1) -> int:
     """The config's own `ctx-size`, else one that holds every request in every slot."""
-    if (asked := whole_number(config, "ctx-size")) is not None:
+    if (asked := whole_number(config.flags, "ctx-size")) is not None:
         return asked
     longest = max((_most_tokens(point) for point in points if not point.llama_bench), default=0)
     per_slot = max(_SMALLEST_CONTEXT_TOKENS, -(-(longest + _TEMPLATE_TOKENS) // 1024) * 1024)

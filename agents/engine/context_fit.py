@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from agents.engine.changed_settings import stretches_context
 from agents.models.header import Header
 from agents.protocol.config import Config, Point
-from agents.protocol.sizes import shares_cache, slots_for, whole_number
+from agents.protocol.sizes import shares_cache, slots_for, stretches_context, whole_number
 
 _TOO_FEW = "too few for the depth, the prompt and the reply together"
 
@@ -27,7 +26,7 @@ def _limit_met(config: Config, model: Header | None, point: Point) -> str | None
     if point.llama_bench or not (point.depth or point.prompt_tokens):
         return None
     needed = point.depth + (point.prompt_tokens or 0) + point.tokens
-    trained = model.context_length if model and not stretches_context(config) else None
+    trained = model.context_length if model and not stretches_context(config.flags) else None
     # First, since a larger ctx-size would not help.
     if trained and trained < needed:
         return (
@@ -37,7 +36,7 @@ def _limit_met(config: Config, model: Header | None, point: Point) -> str | None
     sharers = slots_for(config, point.concurrency)
     if shares_cache(config.flags):
         sharers = min(sharers, point.concurrency)
-    if (context := whole_number(config, "ctx-size")) and context // sharers < needed:
+    if (context := whole_number(config.flags, "ctx-size")) and context // sharers < needed:
         each = f" to each of {sharers} slots" if sharers > 1 else ""
         return (
             f"Its ctx-size gives {context // sharers:,} tokens{each}, {_TOO_FEW}. Raise ctx-size, "

@@ -42,7 +42,7 @@ class ThoughtBudget:
         option = dialect.find("reasoning-budget")
         # Older builds take only 0, which they pass to the chat template.
         counts = option and "N>0" in option.description and self._settings.get("jinja") is not False
-        self._tokens = whole_number(config, "reasoning-budget") if counts else None
+        self._tokens = whole_number(config.flags, "reasoning-budget") if counts else None
 
     def chat_prompt(self, text: str, point: Point) -> str:
         """Without the opening of a thought, if the model has to write that itself."""

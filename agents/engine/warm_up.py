@@ -42,7 +42,7 @@ def rehearsals(
     whole = Rehearsal(largest, min(tokens, point.tokens), at_depth=True)
     if not on_card:
         return [whole]
-    ubatch = min(batch_sizes(config))
+    ubatch = min(batch_sizes(config.flags))
     others = [tuple(n % ubatch or ubatch for n in wave) for wave in timed if wave != largest]
     if speculates(config) or point.concurrency > 1:
         others += [(width,) for width in _SMALL_WIDTHS]

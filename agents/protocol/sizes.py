@@ -6,17 +6,17 @@ from agents.protocol.config import Config, FlagValue
 from agents.protocol.flags import settings_of
 
 # llama.cpp's defaults.
-_BATCH_TOKENS, _UBATCH_TOKENS = 2048, 512
+BATCH_TOKENS, _UBATCH_TOKENS = 2048, 512
 
 
-def whole_number(config: Config, setting: str) -> int | None:
+def whole_number(flags: Mapping[str, FlagValue], setting: str) -> int | None:
     """A setting's value, or None if it is absent, negative or a word such as "auto"."""
-    value = settings_of(config.flags).get(setting)
+    value = settings_of(flags).get(setting)
     return int(value) if isinstance(value, str) and value.isdecimal() else None
 
 
 def slots_for(config: Config, concurrency: int) -> int:
-    return whole_number(config, "parallel") or concurrency
+    return whole_number(config.flags, "parallel") or concurrency
 
 
 def shares_cache(flags: Mapping[str, FlagValue]) -> bool:
@@ -24,8 +24,12 @@ def shares_cache(flags: Mapping[str, FlagValue]) -> bool:
     return settings_of(flags).get("kv-unified") is True
 
 
-def batch_sizes(config: Config) -> tuple[int, int]:
+def batch_sizes(flags: Mapping[str, FlagValue]) -> tuple[int, int]:
     """`batch-size` and `ubatch-size` as asked for. A ubatch of 0 stands for the batch."""
-    batch = whole_number(config, "batch-size") or _BATCH_TOKENS
-    ubatch = whole_number(config, "ubatch-size")
+    batch = whole_number(flags, "batch-size") or BATCH_TOKENS
+    ubatch = whole_number(flags, "ubatch-size")
     return batch, _UBATCH_TOKENS if ubatch is None else ubatch or batch
+
+
+def stretches_context(flags: Mapping[str, FlagValue]) -> bool:
+    return any(name.startswith(("rope-", "yarn-", "override-kv")) for name in settings_of(flags))

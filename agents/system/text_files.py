@@ -1,6 +1,15 @@
 """The text of a file that a user saved."""
 
+from pathlib import Path
+
 import webencodings
+
+
+def read_at_most(path: Path, most_bytes: int) -> bytes | None:
+    """None if it holds more. A pipe or a device has no size to ask for."""
+    with path.open("rb") as file:
+        content = file.read(most_bytes + 1)
+    return content if len(content) <= most_bytes else None
 
 
 def decoded(content: bytes, errors: str = "strict") -> str:

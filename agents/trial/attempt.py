@@ -282,7 +282,7 @@ class _Run:
         log = self._server.log
         self._watch.server_loaded(self._note_placement(log))
         check_no_config_file(log)
-        layers = whole_number(self._trial.config, "n-gpu-layers")
+        layers = whole_number(self._trial.config.flags, "n-gpu-layers")
         if finding := check_offload(log, self._ready.pin, self._setting.devices, layers):
             raise _Misplaced(finding)
 

@@ -50,11 +50,11 @@ def serving_shape(config: Config, context_tokens: int, slots: int, *, on_gpu: bo
     return ServingShape(
         context_tokens=context_tokens,
         slots=slots,
-        gpu_layers=whole_number(config, "n-gpu-layers"),
-        draft_gpu_layers=0 if drafts_on_cpu else whole_number(config, "spec-draft-ngl"),
+        gpu_layers=whole_number(config.flags, "n-gpu-layers"),
+        draft_gpu_layers=0 if drafts_on_cpu else whole_number(config.flags, "spec-draft-ngl"),
         cache_type_k=str(settings.get("cache-type-k", "f16")),
         cache_type_v=str(settings.get("cache-type-v", "f16")),
-        ubatch=whole_number(config, "ubatch-size") or 512,
+        ubatch=whole_number(config.flags, "ubatch-size") or 512,
         kv_on_device=settings.get("kv-offload") is not False,
         overrides=overrides_of(in_order),
         draft_overrides=overrides_of(in_order, "spec-draft-"),
@@ -107,7 +107,7 @@ def floors_by_llama_cpp(trial: Trial, ready: Ready, need: MemoryEstimate) -> lis
         return [replace(need.floor, cache=shares[HOST].cache_bytes)]
     # It keeps room for a whole micro-batch's logits, which newer servers do without.
     vocabulary = header_of(ready.prepared.model).vocabulary_size or 0
-    logits_bytes = 4 * vocabulary * batch_sizes(trial.config)[1]
+    logits_bytes = 4 * vocabulary * batch_sizes(trial.config.flags)[1]
     return [
         Floor(
             weights=shares[name].weights_bytes,
@@ -128,7 +128,7 @@ def _rollback_tokens(config: Config, prepared: Prepared) -> int:
     kinds = kinds or {drafter_kind(header_of(prepared.draft)) if prepared.draft else "simple"}
     if kinds == {"simple"} or not build_rolls_states_back(Path(prepared.build.bin_folder)):
         return 0
-    asked = whole_number(config, "spec-draft-n-max")
+    asked = whole_number(config.flags, "spec-draft-n-max")
     return _DRAFT_TOKENS if asked is None else asked
 
 

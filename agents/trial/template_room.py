@@ -63,7 +63,7 @@ class TemplateRoom:
 
     def check(self, start: ServerStart, client: Client) -> None:
         """Before any request is sent."""
-        if whole_number(self._trial.config, "ctx-size") is not None:
+        if whole_number(self._trial.config.flags, "ctx-size") is not None:
             return
         for point in (*self._own_points(start), *self._untimed_points(start)):
             if (key := self._key(point)) not in _known:

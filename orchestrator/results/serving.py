@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from agents.engine.changed_settings import stretches_context
 from agents.models.libllama import build_holds_text
 from agents.protocol.attempt import Setting
 from agents.protocol.builds import Build
 from agents.protocol.config import Config
 from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, settings_of, values_of
-from agents.protocol.sizes import shares_cache
+from agents.protocol.sizes import shares_cache, stretches_context
 from agents.protocol.speculation import drafts_with_a_model
 from agents.system.resources import Ram
 
@@ -136,7 +135,7 @@ def _obstacle_to_fit(given: dict[str, list[str]], config: Config, build: Build) 
         return "this build can't fit a context to the memory"
     if upsetting := [setting for setting in _UPSET_A_FIT if setting in own]:
         return f"the config sets {upsetting[0]}"
-    if stretches_context(config):
+    if stretches_context(config.flags):
         return "the config may change the model's own context"
     if config.cards > 1 or own.get("split-mode") == "tensor":
         return "llama.cpp fits a context to the cards' total memory, not to each card's"

@@ -16,7 +16,7 @@ from ruamel.yaml.reader import ReaderError
 
 from agents.system.errors import InputError
 from agents.system.folders import expand_home
-from agents.system.text_files import decoded
+from agents.system.text_files import decoded, read_at_most
 
 Location = tuple[str | int, ...]
 
@@ -48,11 +48,10 @@ class Document:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            with path.open("rb") as file:
-                content = file.read(LARGEST_FILE_BYTES + 1)
+            content = read_at_most(path, LARGEST_FILE_BYTES)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Give the path of a YAML file.") from None
-        if len(content) > LARGEST_FILE_BYTES:
+        if content is None:
             raise InputError(f"{path}: larger than 1 MiB. Is this the right file?")
         try:
             return cls.parse(path, decoded(content))

@@ -6,11 +6,11 @@ from typing import Any
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from agents.protocol.config import FlagValue
-from agents.protocol.flags import settings_of, values_of
+from agents.protocol.flags import values_of
+from agents.protocol.sizes import batch_sizes, whole_number
 from agents.system.errors import InputError
 from agents.system.folders import shipped_folder
 from agents.system.secrecy import SECRET
-from orchestrator.spec.commands.arguments import BATCH_TOKENS
 from orchestrator.spec.commands.setup import Setup
 from orchestrator.spec.document import Document
 from orchestrator.spec.draft_question import draft_sweep
@@ -34,8 +34,6 @@ _PREFILL = """\
   # {decode}
   prompt: {{prompt_tokens: {tokens}, tokens: 16, temperature: {temperature:g}, metric: prefill_tps}}
 """
-# llama.cpp's default.
-_UBATCH_TOKENS = 512
 # Long enough to fill the largest micro-batch that is tried.
 _PROMPT_TOKENS = 2048
 _REPLY_ROOM_TOKENS = 32
@@ -90,20 +88,18 @@ def spec_of(setup: Setup, destination: Path) -> str:
 
 def _first_question(setup: Setup) -> tuple[str, str]:
     """Values that llama.cpp would really run, and a workload whose figure they can move."""
-    settings = settings_of(setup.flags)
-
-    def number(setting: str) -> int | None:
-        value = settings.get(setting)
-        return int(value) if isinstance(value, str) and value.isdecimal() else None
-
     decode = _DECODE.format(temperature=setup.temperature)
     if sweep := draft_sweep(setup):
         return sweep, f"  {decode}\n"
-    batch = number("batch-size") or BATCH_TOKENS
-    current = min(batch, number("ubatch-size") or _UBATCH_TOKENS)
+    batch, ubatch = batch_sizes(setup.flags)
+    current = min(batch, ubatch)
     tokens = max(_PROMPT_TOKENS, min(batch, 2 * current))
-    if context := number("ctx-size") or setup.trained_tokens:
-        slots = (number("parallel") or 1) if number("ctx-size") else 1
+    if context := whole_number(setup.flags, "ctx-size") or setup.trained_tokens:
+        slots = (
+            (whole_number(setup.flags, "parallel") or 1)
+            if whole_number(setup.flags, "ctx-size")
+            else 1
+        )
         tokens = max(1, min(tokens, context // slots - _REPLY_ROOM_TOKENS))
     current = min(current, tokens)
     sizes = [

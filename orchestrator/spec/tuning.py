@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from agents.models.naming import model_named
-from agents.protocol.flags import setting_of, settings_of
-from agents.protocol.sizes import shares_cache
+from agents.protocol.flags import setting_of
+from agents.protocol.sizes import shares_cache, stretches_context, whole_number
 from agents.system.errors import InputError
 from orchestrator.spec.commands.launch import Remark
 from orchestrator.spec.commands.setup import Setup
@@ -113,11 +113,7 @@ def tuning_spec(setup: Setup, wishes: Wishes) -> tuple[str, list[Remark]]:
 
 def _sized(setup: Setup, use: Use, asked: int | None, remarks: list[Remark]) -> tuple[Setup, Use]:
     """With a context that every trial and the answer keep, and a request that fits it."""
-    settings = settings_of(setup.flags)
-    context, slots = (
-        int(text) if (text := str(settings.get(name))).isdecimal() else None
-        for name in ("ctx-size", "parallel")
-    )
+    context, slots = (whole_number(setup.flags, name) for name in ("ctx-size", "parallel"))
     flags = {name: v for name, v in setup.flags.items() if setting_of(name)[0] != "ctx-size"}
     if use.clients > 1:
         use = replace(use, clients=slots if slots and slots > 1 else use.clients)
@@ -138,8 +134,7 @@ def _sized(setup: Setup, use: Use, asked: int | None, remarks: list[Remark]) -> 
         is_all = trained and trained <= use.context
         why = "it is all that the model has" if is_all else "--context gives another"
         remarks.append(Remark("assumed", f"a context of {context:,}", why))
-    is_stretched = any(name.startswith(("rope-", "yarn-", "override-kv")) for name in settings)
-    if asked and trained and asked > trained * slots and not is_stretched:
+    if asked and trained and asked > trained * slots and not stretches_context(setup.flags):
         raise InputError(f"The model was trained for {trained:,} tokens. Lower --context.")
     room = min(context // (use.clients if is_shared else slots), trained or context)
     fitted = _within(use, room)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from agents.system.text_files import read_at_most
 from agents.workloads.datasets.csv_rows import csv_rows
 from agents.workloads.datasets.json_rows import json_rows
 from agents.workloads.datasets.rows import (
@@ -62,11 +63,10 @@ def _rows(path: Path, prompt_columns: Sequence[str], notes: list[str]) -> Iterat
 
 def _content(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
+        content = read_at_most(path, LARGEST_FILE_BYTES)
     except OSError as error:
         raise BadFile(f"{error.strerror}.") from None
-    if len(content) > LARGEST_FILE_BYTES:
+    if content is None:
         raise too_many_bytes()
     if content.startswith(b"\x1f\x8b"):
         try:

@@ -110,13 +110,13 @@ class SearchSpace:
 
     def _with_what_follows(self, config: Config, labels: Mapping[str, str]) -> Config:
         follows: dict[str, FlagValue] = {}
-        batch, ubatch = batch_sizes(config)
+        batch, ubatch = batch_sizes(config.flags)
         if "ubatch-size" in labels and ubatch > batch:
             follows["batch-size"] = str(ubatch)
         settings = settings_of(config.flags)
         if "q" in str(settings.get("cache-type-v")) and settings.get("flash-attn") is False:
             follows["flash-attn"] = "on"
-        context = whole_number(config, "ctx-size")
+        context = whole_number(config.flags, "ctx-size")
         if context and "parallel" in labels and not shares_cache(config.flags):
             # Each client keeps the context that it had.
             now, then = (slots_for(c, self._goal.concurrency) for c in (config, self._config))

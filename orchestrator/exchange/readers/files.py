@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from agents.system.errors import InputError
-from agents.system.text_files import decoded
+from agents.system.text_files import decoded, read_at_most
 from orchestrator.exchange.dips import with_dips_on_curves
 from orchestrator.exchange.readers import (
     b70_lab,
@@ -29,11 +29,10 @@ MOST_LINES = 1_000_000
 def read_file(path: Path) -> ResultFile:
     """All of its measurements, or InputError."""
     try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
+        content = read_at_most(path, LARGEST_FILE_BYTES)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a result file.") from None
-    if len(content) > LARGEST_FILE_BYTES:
+    if content is None:
         raise InputError(
             f"{path}: larger than the limit of {LARGEST_FILE_BYTES >> 20} MiB. Split it, or cut "
             "out the log around the results."

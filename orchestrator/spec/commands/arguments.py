@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from agents.protocol.config import FlagValue
 from agents.protocol.flags import setting_of
+from agents.protocol.sizes import BATCH_TOKENS
 from agents.system.errors import InputError
 from orchestrator.spec.commands import presets
 from orchestrator.spec.commands.cards import VISIBLE_CARDS
@@ -25,8 +26,6 @@ from orchestrator.spec.flags import (
 )
 
 _READ_BY_LLAMA = re.compile(r"LLAMA_ARG_\w+|GGML_\w+|HSA_OVERRIDE_GFX_VERSION")
-# llama.cpp's default.
-BATCH_TOKENS = 2048
 _CURLY_QUOTE = re.compile("[\u2018-\u201f]")
 _NAME_ONE_MODEL = ("model", "model-url", "hf-repo", "docker-repo")
 _OF_THE_ROUTER = ("models-preset", "models-dir")

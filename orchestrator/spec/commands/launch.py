@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from agents.system.errors import InputError
 from agents.system.folders import expand_home
-from agents.system.text_files import decoded
+from agents.system.text_files import decoded, read_at_most
 from orchestrator.spec.document import LARGEST_FILE_BYTES
 
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL | re.ASCII)
@@ -117,12 +117,10 @@ def is_on_windows(written: str) -> bool:
 
 def text_of(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
+        content = read_at_most(path, LARGEST_FILE_BYTES)
     except OSError as error:
         raise InputError(f"Could not read {path}: {error.strerror}.") from None
-    text = decoded(content, "replace")
-    if len(content) > LARGEST_FILE_BYTES or "\0" in text:
+    if content is None or "\0" in (text := decoded(content, "replace")):
         raise InputError(f"{path} is no text of under 1 MiB. Give the command that uses it.")
     return re.sub(r"\r\n?", "\n", text)
 
