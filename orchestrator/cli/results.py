@@ -26,20 +26,23 @@ def status(
     print_json(report) if as_json else print_status(Page(), report)
 
 
-def show(experiment: Experiment = None, as_json: Json = False) -> None:
-    """Print an experiment's results, verdicts and reruns."""
+def show(
+    experiment: Experiment = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Add every table, reason, rerun and note.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Print an experiment's answer, and what to do about it."""
     from orchestrator import api
-    from orchestrator.render.terminal.experiment import print_experiment
+    from orchestrator.render.terminal.experiment import print_answer, print_experiment
     from orchestrator.render.terminal.page import Page
 
     report = api.get_experiment(experiment)
     if as_json:
         print_json(report)
-        return
-    page = Page()
-    print_experiment(page, report)
-    if report.error and not report.results:
-        page.line(report.error)
+    else:
+        (print_experiment if everything else print_answer)(Page(), report)
 
 
 def logs(

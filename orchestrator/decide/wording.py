@@ -16,7 +16,7 @@ HISTORY_DEPENDENT = "Its speed depends on earlier requests, so it can't hold a r
 _CLAIMS: dict[Verdict, str] = {
     "record": "takes the record from",
     "faster": "is faster than",
-    "tie": "ties with",
+    "tie": "shows no gain over",
     "slower": "is slower than",
     "undecided": "is undecided against",
 }
@@ -145,7 +145,7 @@ def unmeasured(config: str, *, final: bool) -> str:
 
 
 def margin_ruled_out(margin: float) -> str:
-    return f"A gain of {margin * 100:g}% is ruled out."
+    return f"A gain of {margin * 100:g}% or more is ruled out."
 
 
 def could_be_luck(*, ahead: bool, fresh: bool) -> str:
@@ -156,7 +156,7 @@ def could_be_luck(*, ahead: bool, fresh: bool) -> str:
 def to_settle(rounds: int | None) -> str:
     if rounds is None:
         return "At this noise, hundreds more rounds would not settle it."
-    return f"About {_count(rounds, 'more round')} would settle it."
+    return f"About {_count(rounds, 'more round')} should settle it."
 
 
 def twin(opponent: str) -> str:

@@ -78,3 +78,8 @@ def in_the_past(reason: str) -> str:
     for present, past in _IN_THE_PAST.items():
         reason = reason.replace(present, past)
     return reason
+
+
+def as_worded_now(reason: str) -> str:
+    """Earlier releases stored "ties with", even of a config that was far behind."""
+    return reason.replace(" ties with ", " shows no gain over ")

@@ -12,7 +12,9 @@ from orchestrator.evidence.contest import evidence_of
 from orchestrator.model import figures
 from orchestrator.model.plan import Policy
 from orchestrator.model.refusals import left_out_sentences
+from orchestrator.results.advice import Advice, advice_of
 from orchestrator.results.attempts import AttemptReport, attempt_reports, reruns_of
+from orchestrator.results.caveats import blind_guards, caveats_of
 from orchestrator.results.footing import side_by_side
 from orchestrator.results.measured import Measured
 from orchestrator.results.noise import NoiseReport, noise_reports
@@ -47,6 +49,10 @@ class ExperimentReport(Frozen):
     recommendation: Recommendation | None = None
     """Of a search, on the first model of card that has an answer."""
     recommendations: tuple[Recommendation, ...] = ()
+    advice: tuple[Advice, ...] = ()
+    """What to do about the conclusion."""
+    caveats: tuple[str, ...] = ()
+    """What weakens it, the gravest first."""
     paused: bool = False
     """It is `running`, but no scheduler is at it, as after Ctrl-C."""
 
@@ -60,6 +66,8 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
     attempts: list[AttemptReport] = []
     reruns: list[str] = []
     notes: list[str] = []
+    doubts: list[str] = []
+    out_of_budget: list[str] = []
     retractions: list[str] = []
     noise: list[NoiseReport] = []
     for contest in contests.of_experiment(tx, experiment.id):
@@ -77,23 +85,27 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         own = as_they_stand(tx, own, contest.concluded_at)
         cards.append((measured, own))
         reruns += dict.fromkeys(sentence for sentence, _ in reruns_of(past))
-        notes += [note for outcome in outcomes for note in outcome.notes]
-        notes += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
         retractions += _retractions(tx, past, evidence, own) + _gone_stale(tx, past)
-        notes += _left_out(past)
-        notes += _absent_baselines(past) + _changed_settings(past) + _unchecked(past)
+        said = [note for outcome in outcomes for note in outcome.notes]
+        said += [f"{name}: {UNCHECKED}" for name in records.unchecked_of(tx, contest.id)]
+        said += _left_out(past) + _absent_baselines(past)
+        notes += said + _changed_settings(past) + _unchecked(past)
+        doubts += said + _changed_settings(past, placements=False)
         unrun = (r.verdict == "reference" and r.value is None for r in own.values())
         if evidence.out_of_budget and (
             any(unrun) or any(r.verdict == "undecided" for r in own.values())
         ):
-            device = past.contest.device.model
+            out_of_budget.append(device := past.contest.device.model)
             notes.append(f"The `budget` ran out on {device}. A larger one would settle more.")
+            doubts.append(notes[-1])
         if experiment.plan.is_calibration:
             noise += noise_reports(past, evidence)
     results = tuple(result for _, own in cards for result in own.values())
     studies = studies_of(cards)
     answers = tuple(filter(None, (recommendation_of(measured) for measured, _ in cards)))
-    said = [each.summary for each in answers] or [conclusion_of(results, studies, experiment)]
+    conclusion = conclusion_of(
+        results, studies, experiment, answers=answers, noise=noise, out_of_budget=out_of_budget
+    )
     return ExperimentReport(
         id=experiment.id,
         name=experiment.name,
@@ -106,10 +118,12 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         reruns=tuple(reruns),
         notes=tuple(dict.fromkeys(notes)),
         noise=tuple(noise),
-        conclusion="" if noise else " ".join([*said, *retractions]),
+        conclusion=" ".join(filter(None, [conclusion, *retractions])),
         studies=studies,
         recommendation=answers[0] if answers else None,
         recommendations=answers,
+        advice=tuple(advice_of(cards, studies, answers)),
+        caveats=tuple(caveats_of(cards, studies, doubts)),
         paused=is_paused(experiment, current_leader(tx)),
     )
 
@@ -155,12 +169,12 @@ def _gone_stale(tx: Transaction, past: History) -> list[str]:
     ]
 
 
-def _changed_settings(past: History) -> list[str]:
+def _changed_settings(past: History, *, placements: bool = True) -> list[str]:
     first = {run.config.name: run.attempt for run in reversed(past.runs) if run.samples}
     configs: dict[str, list[str]] = {}
     for row in (row for row in past.configs if row.role != "probe"):
         notes = attempt.setting.notes if (attempt := first.get(row.name)) else ()
-        if row.prepared and row.prepared.placement:
+        if placements and row.prepared and row.prepared.placement:
             notes += (_placed(row.prepared.placement, past.contest.device.model),)
         for note in notes:
             configs.setdefault(note, []).append(row.name)
@@ -176,15 +190,8 @@ def _placed(placement: Mapping[str, FlagValue], card: str) -> str:
 
 
 def _unchecked(past: History) -> list[str]:
-    """No telemetry is not evidence of health, so say which guards were blind."""
-    blind = dict.fromkeys(
-        guard
-        for run in past.runs
-        if run.attempt and run.attempt.outcome == "ok" and not run.ruling("lost") and run.samples
-        for guard in run.attempt.telemetry.unchecked
-    )
-    listed = "; ".join("{} ({})".format(*guard.partition(": ")[::2]) for guard in blind)
-    return [f"Not checked on {past.contest.device.model}: {listed}."] if blind else []
+    listed = "; ".join(f"{guard} ({why})" for guard, why in blind_guards(past))
+    return [f"Not checked on {past.contest.device.model}: {listed}."] if listed else []
 
 
 def get_experiment(tx: Transaction, wanted: str | None) -> ExperimentReport:

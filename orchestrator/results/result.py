@@ -13,6 +13,7 @@ from orchestrator.decide.steps import LaneOutcome, Quality, Standing, Verdict
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import speculation
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
+from orchestrator.results.serving import as_measured, setting_in
 from orchestrator.store.runs import Run
 from orchestrator.store.tables import RecordState
 
@@ -105,6 +106,8 @@ class Result(Frozen):
     """As it is now."""
     record_fate: str | None = None
     """In words, once that record no longer holds its lane."""
+    same_command: bool = False
+    """It is a search's start, and ran the very command of the record that it met."""
     shown: Shown = Shown()
 
     @property
@@ -179,6 +182,8 @@ def _results(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Iterator[Re
             if lane and (standing := decided.get((lane, config.name))):
                 result = _with_standing(result, standing, alphas[lane], measured)
                 result = _with_samples(result, measured)
+                if plan.search and config.name == plan.search.start:
+                    result = _as_start(result, measured)
             yield result
 
 
@@ -249,6 +254,26 @@ def _with_samples(result: Result, measured: Measured) -> Result:
         "quality": measured.checks.output.quality(result.config, result.lane or ""),
     }
     return result.model_copy(update=update)
+
+
+def _as_start(result: Result, measured: Measured) -> Result:
+    """The command that a search printed spells out Paddock's pins, and so has a new fingerprint."""
+
+    def started(attempt_id: str) -> object:
+        run = measured.past.run(attempt_id)
+        setting = run.attempt.setting if run.attempt else None
+        if not (setting and setting.prepared and setting.command):
+            return attempt_id
+        build = setting.prepared.build
+        ran = as_measured(run.config.config, build, setting.command, setting.env)
+        flags = sorted((setting_in(flag), values) for flag, *values in ran.by_flag())
+        return build.binary_sha256, ran.env, flags
+
+    pairs = result.evidence.pairs if result.verdict in ("undecided", "tie", "slower") else ()
+    if not pairs or started(pairs[0].attempt) != started(pairs[0].opponent_attempt):
+        return result
+    reason = f"{result.config} runs the same command as {result.opponent}: any difference is noise."
+    return result.model_copy(update={"same_command": True, "reason": reason})
 
 
 def baseline_of(result: Result, beside: Sequence[Result], measured: Measured) -> str | None:

@@ -126,11 +126,13 @@ class ConfigExpansion:
             message = "is the same build as base. To see the noise, use `paddock calibrate`."
             raise self._document.error(["compare", "head"], message)
         sides = []
+        # A spec without `configs` has just one, named "base", and "base/base" would say nothing.
+        stem = f"{config.name}/" if self._spec.configs else f"{config.name}/".removeprefix("base/")
         for side, build in (("base", compare.base), ("head", compare.head)):
             self.layers.check_name("build", build, ("compare", side))
             changes = {
-                "name": f"{config.name}/{side}",
-                "baseline": f"{config.name}/base",
+                "name": f"{stem}{side}",
+                "baseline": f"{stem}base",
                 "layers": (*config.layers, Layer(build=build)),
                 "side": side,
             }

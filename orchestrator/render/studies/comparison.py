@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
+from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
@@ -13,15 +14,42 @@ from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.comparison import Change, Comparison, Delta
 
+# With more cases than this, the answer has their pools instead.
+_MOST_CASES = 12
+
+
+def overview_sections(comparison: Comparison) -> list[Section]:
+    """For the answer: each case where there are few, and otherwise their pools."""
+    is_small = len(comparison.cells) <= _MOST_CASES
+    shown = comparison.cells if is_small else comparison.by_table
+    kinds = [[getattr(row, key) or "" for row in shown] for key in ("device", "model", "config")]
+    shared = [own[0] for own in kinds[:2] if len(set(own)) == 1]
+    if len(set(zip(*kinds[1:], strict=True))) == len(set(kinds[1])):
+        kinds.pop()  # Each model has one config, whose name adds nothing.
+    varying = [own for own in [*kinds, _labels(shown)] if len(set(own)) > 1]
+    names = [" · ".join(own) for own in zip(*varying, strict=True)]
+    rows = list(zip(names or [row.workload or "" for row in shown], shown, strict=True))
+    if not is_small:
+        rows = rows * bool(names)
+        rows += [(f"temperature {row.temperature:g}", row) for row in comparison.by_temperature]
+    rows += [("all cases", comparison.overall)] * (len(comparison.cells) > 1)
+    title = " · ".join([f"{comparison.head} against {comparison.base}", *filter(None, shared)])
+    return section(
+        title, _table("case", rows, "Intervals are 95%. ~ marks what is within the noise.")
+    )
+
 
 def comparison_sections(comparison: Comparison, results: Sequence[Result]) -> list[Section]:
     found = []
+    has_configs = len({cell.config for cell in comparison.cells}) > 1
     for device, on_card in grouped(comparison.cells, lambda cell: cell.device).items():
         tables = []
         for pooled in (row for row in comparison.by_table if row.device == device):
             own = [cell for cell in on_card if cell.config == pooled.config]
             rows = [*zip(_labels(own), own, strict=True), *[("pooled", pooled)] * (len(own) > 1)]
-            heading = "\n".join(filter(None, [pooled.model, pooled.config]))
+            heading = "\n".join(
+                filter(None, [pooled.model, pooled.config if has_configs else None])
+            )
             tables.append(_table(heading, rows))
         decided = [
             result
@@ -40,33 +68,38 @@ def comparison_sections(comparison: Comparison, results: Sequence[Result]) -> li
     count = comparison.overall.cells
     note = (
         f"Intervals are 95%. ~ marks what is inside the noise, allowing for how many are read side "
-        f"by side: {figures.counted(count, 'cell')}, or a pool's rows. More `rounds` narrow it."
+        f"by side: {figures.counted(count, 'case')}, or a pool's rows. More `rounds` narrow it."
     )
-    pools = _table("pool", [*rows, ("every cell", comparison.overall)], note) if count else None
+    pools = _table("pool", [*rows, ("all cases", comparison.overall)], note) if count else None
     return found + section("Pooled over cards and models", pools)
 
 
-def _labels(cells: Sequence[Delta]) -> list[str]:
+def _labels(cases: Sequence[Delta]) -> list[str]:
     """The temperature alone, where nothing else varies."""
-    names = [cell.workload or "" for cell in cells]
-    if len({cell.temperature for cell in cells}) == len(cells) > 1:
-        rest = {cell.at_any_temperature for cell in cells}
-        if len(rest) == 1:
-            return [f"temperature {cell.temperature:g}" for cell in cells]
-    return names
+    is_swept = len({case.temperature for case in cases}) > 1
+    if is_swept and len({case.at_any_temperature for case in cases}) == 1:
+        return [f"temperature {case.temperature:g}" for case in cases]
+    return [case.workload or "" for case in cases]
 
 
 def _table(
     heading: str, rows: Sequence[tuple[str, Delta]], note: str | None = None
 ) -> Table | None:
-    speed = (
-        "Δ speed"
-        if any(row.metric and METRICS[row.metric].unit != "t/s" for _, row in rows)
-        else "Δ t/s"
-    )
+    metrics = [METRICS[m] for m in dict.fromkeys(row.metric for _, row in rows) if m]
+    label = metrics[0].label if len(metrics) == 1 else ""
     return table(
-        [heading, "Δ accepted length", speed],
-        [[label, _cell(row.accepted_length), _cell(row.speed)] for label, row in rows],
+        [heading, "of", f"base\n{label}", f"head\n{label}", "Δ accepted length", "Δ speed"],
+        [
+            [
+                name,
+                METRICS[row.metric].label if row.metric and len(metrics) > 1 else "",
+                *(cells.number(x) if x else "" for x in (row.base_value, row.head_value)),
+                _cell(row.accepted_length),
+                _cell(row.speed),
+            ]
+            for name, row in rows
+        ],
+        left=(0, 1),
         footnotes=[note],
     )
 
@@ -77,11 +110,11 @@ def _cell(change: Change | None) -> Cell:
     return gain_cell(change.gain, beyond_noise=change.beyond_noise)
 
 
-def _charts(cells: Sequence[Delta]) -> Iterator[Chart | None]:
+def _charts(cases: Sequence[Delta]) -> Iterator[Chart | None]:
     def line(cell: Delta) -> str:
         return f"{cell.config} · {cell.at_any_temperature}"
 
-    lines = grouped(cells, line)
+    lines = grouped(cases, line)
     for label in ("Δ accepted length", "Δ t/s"):
         drawn = tuple(
             series(

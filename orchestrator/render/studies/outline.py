@@ -25,7 +25,6 @@ from orchestrator.render.studies.speculation import (
 from orchestrator.render.studies.verdicts import sweep_charts
 from orchestrator.results.experiment import ExperimentReport
 from orchestrator.results.measured import grouped
-from orchestrator.results.studies.conclusion import heat_notice
 
 _IF_THE_REFERENCE_IS_WRONG = (
     "A difference does not say which side is wrong. If it is the reference, `paddock retract` the "
@@ -42,7 +41,7 @@ def headline_of(report: ExperimentReport) -> str:
 
 
 def sections_of(report: ExperimentReport) -> list[Section]:
-    """Only those that fit the experiment. Its `conclusion` is not among them."""
+    """The details behind `answer_sections`: only those that fit the experiment."""
     studies, results = report.studies, report.results
     if studies.comparison:
         main = comparison.comparison_sections(studies.comparison, results)
@@ -58,12 +57,7 @@ def sections_of(report: ExperimentReport) -> list[Section]:
     if any(result.alarm and result.quality for result in results):
         alarms.append(_IF_THE_REFERENCE_IS_WRONG)
     return [
-        *section("Heat", sentences([heat_notice(results)], warning=True)),
-        *(
-            own
-            for each in report.recommendations
-            for own in recommendation_sections(each, f"Recommendation · {each.device}")
-        ),
+        *(own for each in report.recommendations for own in recommendation_sections(each)),
         *main,
         *verdicts.refusal_sections(results),
         *quality_sections(studies.quality),
@@ -85,7 +79,9 @@ def _points(report: ExperimentReport) -> Iterator[Section]:
     for where, results in grouped(report.results, lambda r: (r.device, r.workload)).items():
         if where in on_curves:
             continue
-        rungs = [rung for rung in studies.ladder if (rung.device, rung.workload) == where]
+        # A search's configs are no steps from the record that they happened to meet.
+        ladder = () if report.recommendations else studies.ladder
+        rungs = [rung for rung in ladder if (rung.device, rung.workload) == where]
         swept = [sweep for sweep in studies.sweeps if (sweep.device, sweep.workload) == where]
         drafts = [row for row in studies.speculation if (row.device, row.workload) == where]
         shown_below = LADDER_METRICS if rungs else ()

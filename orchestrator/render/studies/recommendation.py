@@ -1,10 +1,12 @@
-"""A search's answer: the command, what it changes, and what it costs."""
+"""A search's answer: what it changes, and what it costs."""
 
 from collections.abc import Iterator
 
+from agents.protocol.config import Metric
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
-from orchestrator.render.blocks import Listing, Section, section, sentences
+from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.recommendation import Candidate, Effect, Recommendation
 
@@ -12,17 +14,34 @@ from orchestrator.results.recommendation import Candidate, Effect, Recommendatio
 _MORE_MEMORY = 1.05
 
 
-def recommendation_sections(found: Recommendation, title: str) -> list[Section]:
+def search_sections(found: Recommendation, metric: Metric) -> list[Section]:
+    """For the answer. Where quality is traded for speed, the table is of that trade."""
+    overall = None
+    if found.changed and found.gain and metric not in ("prefill_tps", "decode_tps"):
+        whole = ", which times the whole request" * (metric == "wall_tps")
+        overall = f"The gain of {found.gain:.0%} is in {METRICS[metric].in_words}{whole}."
     return section(
-        title,
-        Listing("Serve it with", "sh", found.command, is_the_answer=True),
-        _speeds(found),
+        f"{found.workload} · {found.device}",
+        _frontier(found) or _speeds(found, overall),
         sentences(_remarks(found)),
+    )
+
+
+def recommendation_sections(found: Recommendation) -> list[Section]:
+    passed_over = (
+        f"Passed over {each.config}. {each.why_not}"
+        for each in found.candidates
+        if each.why_not and not each.is_lossy
+    )
+    return section(
+        f"Recommendation · {found.device}",
+        _speeds(found),
+        sentences([*_remarks(found), *passed_over]),
         _frontier(found),
     )
 
 
-def _speeds(found: Recommendation) -> Table | None:
+def _speeds(found: Recommendation, note: str | None = None) -> Table | None:
     sides = {"prefill t/s": found.prefill, "decode t/s": found.decode}
     if not (found.changed and found.gain):
         return table(["", "now"], ([name, cells.number(x.after)] for name, x in sides.items()))
@@ -36,12 +55,10 @@ def _speeds(found: Recommendation) -> Table | None:
         cells.size(found.memory_bytes),
         "",
     ]
-    return table(["", "before", "after", "change"], [*rows, memory])
+    return table(["", "before", "after", "change"], [*rows, memory], footnotes=[note])
 
 
 def _remarks(found: Recommendation) -> Iterator[str]:
-    if found.image:
-        yield f"It ran inside the image {found.image}, and needs its libraries. Start it there."
     changes = sorted((x for x in found.effects if x.after), key=lambda x: -(x.gain or 0))
     if changes:
         yield f"What mattered, roughly: {', '.join(map(_change, changes))}."
@@ -51,9 +68,6 @@ def _remarks(found: Recommendation) -> Iterator[str]:
         yield f"What got worse: {figures.listed(list(_losses(found))) or 'nothing measured'}."
     if found.changed and found.context_tokens:
         yield f"It has filled its context of {found.context_tokens:,} tokens once."
-    for each in found.candidates:
-        if each.why_not and not each.is_lossy:
-            yield f"Passed over {each.config}. {each.why_not}"
 
 
 def _change(effect: Effect) -> str:

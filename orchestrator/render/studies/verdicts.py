@@ -6,12 +6,14 @@ from dataclasses import replace
 from agents.protocol.config import Metric
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import METRICS
+from orchestrator.model.reasons import as_worded_now
 from orchestrator.model.refusals import by_cause
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell, Tone
 from orchestrator.render.charts.kinds import Chart, Level, chart, series
 from orchestrator.render.tables import Table, table
+from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import PresentVerdict, Result
 from orchestrator.results.studies.sweeps import Sweep
@@ -54,7 +56,17 @@ def sweep_charts(sweeps: Sequence[Sweep]) -> Iterator[Chart | None]:
 
 
 def verdict_cell(verdict: PresentVerdict) -> Cell:
-    return cells.text(verdict, _TONES.get(verdict, "plain"))
+    """A tie only rules out a gain. It may well be a loss that is too noisy to prove."""
+    return cells.text("no gain" if verdict == "tie" else verdict, _TONES.get(verdict, "plain"))
+
+
+def outcome_cell(result: Result) -> Cell:
+    cell = cells.text("same command") if result.same_command else verdict_cell(result.verdict)
+    return cells.text(f"{cell.text}, ALARM", "bad") if result.alarm else cell
+
+
+def scaled_note(results: Iterable[Result]) -> str | None:
+    return SCALED if any(result.shown.scaled for result in results) else None
 
 
 def gain_cell(gain: Estimate | None, *, beyond_noise: bool) -> Cell:
@@ -101,19 +113,18 @@ def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
             [
                 result.config + ("†" if result.depends_on_history else ""),
                 cells.number(result.figure),
-                cells.number(result.accepted_per_step),
-                cells.share(result.acceptance),
+                cells.number(result.shown.accepted_per_step),
+                cells.share(result.shown.acceptance),
                 cells.size(result.memory_bytes),
                 cells.gain(result.gain) if follow_up else _against_baseline(result),
-                cells.text(f"{result.verdict}, ALARM", "bad")
-                if result.alarm
-                else verdict_cell(result.verdict),
+                outcome_cell(result),
             ]
             for result in results
         ],
         left=(0, -1),
         ends_in_verdict=True,
         footnotes=[
+            scaled_note(results),
             ACROSS_LANES if any(map(_crosses_lanes, results)) and not follow_up else None,
             "† Depends on what the server had been asked before."
             if any(result.depends_on_history for result in results)
@@ -133,9 +144,9 @@ def _other_figures(results: Sequence[Result], metrics: Sequence[Metric]) -> Tabl
         [
             [
                 result.config,
-                *(cells.number(result.metrics.get(metric)) for metric in metrics),
-                cells.number(result.tokens_per_joule),
-                cells.share(result.copied_share),
+                *(cells.number(result.shown.metrics.get(metric)) for metric in metrics),
+                cells.number(result.shown.tokens_per_joule),
+                cells.share(result.shown.copied_share),
             ]
             for result in results
         ],
@@ -146,9 +157,9 @@ def reasons(results: Sequence[Result]) -> list[str]:
     """A refusal holds at every point, and so is left to `refusal_sections`."""
     configs: dict[str, dict[str, None]] = {}
     for result in (result for result in results if not result.refusal):
-        configs.setdefault(result.reason, {})[result.config] = None
+        configs.setdefault(as_worded_now(result.reason), {})[result.config] = None
     # A verdict names its config. A config that never entered a lane has none.
-    verdicts = {result.reason for result in results if result.lane}
+    verdicts = {as_worded_now(result.reason) for result in results if result.lane}
     return [
         reason if len(names) == 1 and reason in verdicts else f"{', '.join(names)}: {reason}"
         for reason, names in configs.items()
@@ -172,4 +183,5 @@ def _crosses_lanes(result: Result) -> bool:
 def _against_baseline(result: Result) -> Cell:
     if result.config == result.baseline:
         return cells.text("base")
-    return cells.gain(result.vs_baseline).followed_by("*" * _crosses_lanes(result))
+    gain = result.over_baseline
+    return cells.gain(gain.value if gain else None).followed_by("*" * _crosses_lanes(result))

@@ -3,45 +3,50 @@
 import shlex
 from collections.abc import Sequence
 
+from orchestrator.render.blocks import Listing, Section, Sentences
+from orchestrator.render.studies.answer import answer_sections
 from orchestrator.render.studies.outline import headline_of, sections_of
-from orchestrator.render.studies.recommendation import recommendation_sections
 from orchestrator.render.terminal.page import Page
 from orchestrator.results.attempts import AttemptLog
 from orchestrator.results.experiment import ExperimentReport
-from orchestrator.results.studies.conclusion import heat_notice
 
 _TAIL_LINES = 8
 _UNTIMED = {"check": ", output check", "fill": ", filling its context"}
 
 
-def print_experiment(page: Page, report: ExperimentReport) -> None:
-    page.line(headline_of(report), "bold")
-    for section in sections_of(report):
-        page.line()
-        page.section(section)
-    if report.conclusion:
-        page.heading("Conclusion")
-        page.line(report.conclusion)
-    if any(attempt.state == "failed" for attempt in report.attempts):
-        page.line()
-        page.line(f"`paddock logs {report.id}` shows the servers' logs.")
-
-
 def print_answer(page: Page, report: ExperimentReport) -> None:
-    """A search ends with its recommendations alone, if every card has one."""
-    answered = {each.device for each in report.recommendations}
-    if not answered or any(result.device not in answered for result in report.results):
-        print_experiment(page, report)
-        return
-    page.sentences(filter(None, [heat_notice(report.results)]))
-    for each in report.recommendations:
-        for section in recommendation_sections(each, each.summary):
-            page.section(section)
+    _print(page, report, answer_sections(report))
+    if report.results:
+        page.line(f"`paddock show {report.id} --all` has every figure.", "dim")
+
+
+def print_experiment(page: Page, report: ExperimentReport) -> None:
+    """The details hold the answer's table and its caveats, at greater length."""
+    first = [found for found in answer_sections(report) if found.kind in ("conclusion", "advice")]
+    _print(page, report, first + sections_of(report))
+
+
+def _print(page: Page, report: ExperimentReport, sections: Sequence[Section]) -> None:
+    page.line(headline_of(report), "bold")
+    for section in sections:
         page.line()
-        own = (r for r in report.results if (r.device, r.config) == (each.device, each.config))
-        if record_id := next(own).record_id:
-            page.line(f"`paddock export systemd {record_id}` makes a service of it.", "dim")
-    page.line(f"`paddock show {report.id}` has every figure.", "dim")
+        if section.kind in ("conclusion", "advice"):
+            _print_prose(page, section)
+        else:
+            page.section(section)
+    if report.results:
+        page.line()
+    if any(attempt.state == "failed" for attempt in report.attempts):
+        page.line(f"`paddock logs {report.id}` shows the servers' logs.", "dim")
+
+
+def _print_prose(page: Page, section: Section) -> None:
+    for block in section.blocks:
+        if isinstance(block, Listing):
+            page.line(f"{block.title}:")
+            page.verbatim(f"  {block.text}")
+        elif isinstance(block, Sentences):
+            page.line(" ".join(block.items))
 
 
 def print_logs(page: Page, attempts: Sequence[AttemptLog], *, in_full: bool) -> None:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from orchestrator.render import cells
-from orchestrator.render.blocks import Breakdown, Listing, Section, Sentences
+from orchestrator.render.blocks import Breakdown, Section, Sentences
 from orchestrator.render.cells import Tone
 from orchestrator.render.tables import Table
 
@@ -68,9 +68,6 @@ class Page:
     def section(self, section: Section, *, spaced: bool = True) -> None:
         """Without its charts, which repeat its tables."""
         self.line(section.title, "bold")
-        for block in section.blocks:
-            if isinstance(block, Listing) and block.is_the_answer:
-                self.verbatim(f"\n  {block.text}\n")
         unfolded = chain(*(b.tables if isinstance(b, Breakdown) else [b] for b in section.blocks))
         for at, block in enumerate(b for b in unfolded if isinstance(b, Table | Sentences)):
             if at and spaced:

@@ -1,7 +1,8 @@
 """Head against base, in each cell of model, card and workload, and pooled."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import geometric_mean
 
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
@@ -9,10 +10,12 @@ from orchestrator.decide.intervals import Mean
 from orchestrator.decide.pooling import beyond_noise, pool
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
-from orchestrator.model.metrics import speculation
-from orchestrator.results.measured import Counted, Measured, grouped
+from orchestrator.model.metrics import METRICS, speculation
+from orchestrator.results.measured import Counted, Measured, figure_over, grouped
 from orchestrator.results.result import Results
 from orchestrator.results.unlisted import PartlyListed
+
+_VALUES = ("base_value", "head_value")
 
 
 class Change(Frozen):
@@ -36,6 +39,9 @@ class Delta(PartlyListed):
     accepted_length: Change | None = None
     speed: Change | None = None
     """In the metric; for `ttft_ms` too, more is better."""
+    base_value: float | None = None
+    head_value: float | None = None
+    """In the metric, over the rounds that `speed` rests on. None for a pool of several cards."""
     at_any_temperature: str | None = None
     """The workload's name without its temperature."""
 
@@ -82,15 +88,35 @@ def _cells(measured: Measured, results: Results) -> Iterator[_Cell]:
         if config in heads and base and (base, point) in results:
             where = Delta(
                 device=measured.device,
-                config=config.removesuffix("/head"),
+                config="base" if config == "head" else config.removesuffix("/head"),
                 model=result.model,
                 workload=point,
                 at_any_temperature=measured.plan.origins[point].name_without("temperature"),
                 temperature=measured.plan.point(point).temperature,
                 metric=result.metric,
             )
+            speeds = measured.log_gains(config, base, point)
+            sides = (_value(measured, side, point, speeds) for side in (base, config))
+            where = where.model_copy(update=dict(zip(_VALUES, sides, strict=True)))
             lengths = measured.log_ratios(config, base, point, _accepted_length)
-            yield _Cell(where, lengths, measured.log_gains(config, base, point))
+            yield _Cell(where, lengths, speeds)
+
+
+def _value(measured: Measured, config: str, point: str, rounds: Collection[int]) -> float | None:
+    trials = [trial for trial in measured.trials(config, point) if trial.block[0] in rounds]
+    mean = figure_over(trials, lambda trial: trial.figure(measured.plan.point(point).metric))
+    return mean.value if mean else None
+
+
+def _shared(cells: Sequence[_Cell]) -> dict[str, object]:
+    """Speeds have a mean only on one card, for one model and in one metric."""
+    own = [cell.where for cell in cells if cell.speeds]
+    if len({where.metric for where in own}) != 1:
+        return {}
+    found: dict[str, object] = {"metric": own[0].metric}
+    if len({(where.device, where.model) for where in own}) == 1:
+        found |= {key: geometric_mean(getattr(where, key) for where in own) for key in _VALUES}
+    return found
 
 
 def _accepted_length(trial: Counted) -> float | None:
@@ -111,6 +137,7 @@ def _judged(groups: Sequence[tuple[Delta, Sequence[_Cell]]]) -> tuple[Delta, ...
                 "cells": sum(bool(cell.speeds) for cell in cells),
                 "accepted_length": length,
                 "speed": speed,
+                **_shared(cells),
             }
         )
         for (where, cells), length, speed in zip(groups, lengths, speeds, strict=True)
@@ -126,28 +153,33 @@ def _changes(means: Sequence[Mean | None]) -> list[Change | None]:
 
 def _doubt(change: Change) -> str:
     if change.gain.low is None:
-        return ", unproven in one round"
-    return "" if change.beyond_noise else ", within noise"
+        return ", which one round can't prove"
+    return "" if change.beyond_noise else ", which is within the noise"
 
 
 def summaries(comparison: Comparison) -> Iterator[str]:
     overall = comparison.overall
-    changes = (("accepted length", overall.accepted_length), ("speed", overall.speed))
-    said = [
-        f"{name} by {figures.gain_with_interval(change.gain)}{_doubt(change)}"
-        for name, change in changes
-        if change
-    ]
-    if not said:
+    if not (speed := overall.speed):
         return
-    cells = figures.counted(overall.cells, "cell")
+    facts = METRICS[overall.metric] if overall.metric else None
+    what = facts.in_words if facts else "speed"
+    if overall.base_value and overall.head_value:
+        what += (
+            f" from {figures.number(overall.base_value)} to {figures.number(overall.head_value)}"
+        )
+    cases = f" over {overall.cells} cases" * (overall.cells > 1)
+    by = "a gain in speed of" if facts and facts.lower_is_better else "by"
     yield (
-        f"Over {cells}, {comparison.head} against {comparison.base} changes {', and '.join(said)}."
+        f"Against {comparison.base}, {comparison.head} changes {what}{cases}, {by} "
+        f"{figures.gain_with_interval(speed.gain)}{_doubt(speed)}."
     )
-    if overall.cells > 1 and overall.speed and overall.speed.gain.low is not None:
-        clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
+    if length := overall.accepted_length:
+        gain = figures.gain_with_interval(length.gain)
+        yield f"The accepted length changes by {gain}{_doubt(length)}."
+    clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
+    if overall.cells > 1 and (clear or speed.beyond_noise):
         faster = sum(gain > 0 for gain in clear)
         yield (
-            f"Cell by cell, it is faster in {faster}, slower in {len(clear) - faster} and inside "
+            f"Case by case, it is faster in {faster}, slower in {len(clear) - faster} and inside "
             f"the noise in {overall.cells - len(clear)}."
         )

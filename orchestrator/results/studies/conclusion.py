@@ -1,11 +1,13 @@
 """An experiment's answer, in a few sentences that claim no more than its verdicts and tables."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.results.measured import grouped
+from orchestrator.results.noise import NoiseReport
+from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.record_fates import fates
 from orchestrator.results.result import Result
 from orchestrator.results.studies import (
@@ -16,6 +18,7 @@ from orchestrator.results.studies import (
     draft_lengths,
     quality,
 )
+from orchestrator.results.studies.determinism import Determinism
 from orchestrator.results.studies.findings import Studies
 from orchestrator.store.tables import ExperimentRow
 
@@ -23,32 +26,56 @@ from orchestrator.store.tables import ExperimentRow
 _MOST_TOLD = 2
 
 
-def conclusion_of(results: Sequence[Result], studies: Studies, experiment: ExperimentRow) -> str:
-    heat = heat_notice(results)
-    measured = [result for result in results if result.value is not None]
-    if not measured:
+def conclusion_of(
+    results: Sequence[Result],
+    studies: Studies,
+    experiment: ExperimentRow,
+    *,
+    answers: Sequence[Recommendation] = (),
+    noise: Sequence[NoiseReport] = (),
+    out_of_budget: Collection[str] = (),
+) -> str:
+    """`out_of_budget` holds models of card."""
+    heat = _heat_notice(results)
+    if all(result.value is None for result in results):
         return heat
-    if studies.comparison:
-        said = list(comparison.summaries(studies.comparison))
-    else:
-        drafting = {row.config for row in studies.speculation if row.speculates}
-        said = [
-            *_verdicts(measured, studies, experiment.plan.policy.promote),
-            *quality.summaries(studies.quality),
-            *datasets.summaries(studies.datasets, drafting),
-            *depth.summaries(studies.curves),
-            *draft_lengths.summaries(studies.best_draft_lengths),
-            *concurrency.summaries(studies.concurrency),
-        ]
-    said += [*fates(results), *_doubts(results, studies)]
-    said = said or [
-        f"Measured {figures.counted(len(measured), 'figure')}, with nothing to compare."
-    ]
+    # What a search tried and gave up is no news.
+    rest = [r for r in results if r.device not in {each.device for each in answers}]
+    said = [each.summary for each in answers]
+    if noise:
+        said += map(_noise, noise)
+    elif studies.comparison:
+        said += comparison.summaries(studies.comparison)
+    elif not answers:
+        said += _findings(results, studies, experiment.plan.policy.promote, out_of_budget)
+    elif unanswered := list(dict.fromkeys(result.device for result in rest)):
+        said.append(f"There is no answer for {figures.listed(unanswered)}.")
+    said = said or ["Nothing has run beside an opponent, so nothing is compared."]
+    said += [*_disqualified(rest), *fates(results), *(() if answers else _doubts(results, studies))]
     unfinished = "So far: " if experiment.state != "done" else ""
     return f"{heat} {unfinished}{' '.join(dict.fromkeys(said))}".lstrip()
 
 
-def heat_notice(results: Sequence[Result]) -> str:
+def contested_lanes(results: Sequence[Result]) -> list[list[Result]]:
+    """Those in which a challenger is still in, whether or not it has met its opponent."""
+    lanes = grouped(results, lambda result: (result.device, result.lane)).values()
+    return [lane for lane in lanes if _challengers(lane)]
+
+
+def winner_of(lane: Sequence[Result]) -> Result | None:
+    """A new holder; else the fastest that is proven faster and whose output is sound."""
+    proven = [r for r in lane if r.gain is not None and (_won(r) or r.verdict == "faster")]
+    sound = [result for result in proven if not result.alarm]
+    return max(sound, key=lambda r: (_won(r), r.gain), default=None)
+
+
+def _challengers(lane: Sequence[Result]) -> list[Result]:
+    """The most promising first."""
+    still_in = (r for r in lane if r.opponent and r.verdict != "invalid")
+    return sorted(still_in, key=lambda r: (r.gain is None, -(r.gain or 0)))
+
+
+def _heat_notice(results: Sequence[Result]) -> str:
     """It comes before anything else that is said."""
     if not (hot := list(dict.fromkeys(result.device for result in results if result.sustained))):
         return ""
@@ -58,27 +85,61 @@ def heat_notice(results: Sequence[Result]) -> str:
     )
 
 
-def _verdicts(results: Sequence[Result], studies: Studies, promote: bool) -> Iterator[str]:
-    lanes = list(grouped(results, lambda result: (result.device, result.lane)).values())
-    contested = [lane for lane in lanes if any(result.gain is not None for result in lane)]
+def _noise(noise: NoiseReport) -> str:
+    said = f"On {noise.device}, {noise.workload} varies by {noise.cv:.2%} between launches."
+    for each in noise.provable[-1:]:
+        said += (
+            f" The longest confirmation, of {each.pairs} pairs in {figures.duration(each.seconds)},"
+            f" can prove a gain of {each.gain:.1%} or more."
+        )
+    return said
+
+
+def _findings(
+    results: Sequence[Result], studies: Studies, promote: bool, out_of_budget: Collection[str]
+) -> list[str]:
+    drafting = {row.config for row in studies.speculation if row.speculates}
+    of_studies = [
+        *quality.summaries(studies.quality),
+        *datasets.summaries(studies.datasets, drafting),
+        *depth.summaries(studies.curves),
+        *draft_lengths.summaries(studies.best_draft_lengths),
+        *concurrency.summaries(studies.concurrency),
+    ]
+    contested = contested_lanes(results)
     if len(contested) > _MOST_TOLD:
-        yield _tally(contested, promote)
-    elif contested:
-        for lane in contested:
-            where = f"At {lane[0].workload} on {lane[0].device}: " if len(lanes) > 1 else ""
-            yield where + _lane(lane, promote)
-            yield from _over_plain(lane, studies)
-    elif len(lanes) <= _MOST_TOLD and not studies.concurrency:
-        for result in results:
-            figure = f"{figures.estimate(result.figure)} {METRICS[result.metric].unit}"
-            yield f"{result.config} gives {figure} at {result.workload}."
+        return [*_tally(contested, out_of_budget), *of_studies]
+    said = []
+    for lane in contested:
+        said.append(_where(lane[0], results) + _lane(lane, promote, out_of_budget))
+        said += _over_plain(lane, studies)
+    if not contested:
+        said += _unopposed(results, briefly=bool(of_studies))
+    return said + of_studies
 
 
-def _winner(lane: Sequence[Result]) -> Result | None:
-    """A new holder; else the fastest that is proven faster and whose output is sound."""
-    proven = [r for r in lane if r.gain is not None and (_won(r) or r.verdict == "faster")]
-    sound = [result for result in proven if not result.alarm]
-    return max(sound, key=lambda r: (_won(r), r.gain), default=None)
+def _where(result: Result, results: Sequence[Result]) -> str:
+    """Only what tells it from the others."""
+    at = f"at {result.workload}" if any(r.workload != result.workload for r in results) else ""
+    on = f"on {result.device}" if any(r.device != result.device for r in results) else ""
+    where = f"{at} {on}".strip()
+    return where and f"{where[0].upper()}{where[1:]}: "
+
+
+def _unopposed(results: Sequence[Result], *, briefly: bool) -> Iterator[str]:
+    """No config shares its lane, so there are figures and no verdicts."""
+    measured = [result for result in results if result.value is not None]
+    places = grouped(measured, lambda result: (result.device, result.workload))
+    if len(places) > _MOST_TOLD or (briefly and len(measured) > _MOST_TOLD):
+        if not briefly:
+            yield f"It measured {len(measured)} figures. No two share a lane, so none is a verdict."
+        return
+    for (device, workload), own in places.items():
+        facts = METRICS[own[0].metric]
+        own.sort(key=lambda result: -facts.score(result.figure.value if result.figure else 1))
+        said = [f"{r.config} gives {figures.estimate(r.figure)} {facts.in_words}" for r in own]
+        on = f" on {device}" if any(result.device != device for result in measured) else ""
+        yield f"At {workload}{on}, {figures.listed(said, 3)}."
 
 
 def _won(result: Result) -> bool:
@@ -91,34 +152,62 @@ def _claim(winner: Result) -> str:
     return "took the record" if winner.record_fate else "takes the record"
 
 
-def _lane(lane: Sequence[Result], promote: bool) -> str:
-    challengers = sorted((r for r in lane if r.gain is not None), key=lambda r: -(r.gain or 0))
+def _lane(lane: Sequence[Result], promote: bool, out_of_budget: Collection[str]) -> str:
+    challengers = _challengers(lane)
     opponent = challengers[0].opponent
-    if winner := _winner(lane):
+    if winner := winner_of(lane):
         claim = f"{_claim(winner)} {'from' if _won(winner) else 'than'}"
         short = ", but does not take the record" if promote and not _won(winner) else ""
         gain = figures.gain_with_interval(winner.over_opponent)
-        return f"{winner.config} {claim} {opponent} by {gain}{short}."
-    best = next((result for result in challengers if not result.alarm), None)
+        return f"{winner.config} {claim} {opponent} by {gain} in {_label(winner)}{short}."
     stays = "stayed" if any(result.record_fate for result in lane) else "stays"
-    if best is None:
+    sound = [result for result in challengers if not result.alarm]
+    if not sound:
         return f"No change: {opponent} {stays}."
-    gain = figures.gain_with_interval(best.over_opponent)
-    spans_zero = best.gain_low is not None and best.gain_low <= 0 <= (best.gain_high or 0)
-    if best.verdict == "slower":
-        how = "slower"
-    elif best.verdict == "tie":
-        how = "within noise" if spans_zero else "under the margin"
-    else:
-        how = "within noise" if spans_zero else "not proven"
-    who = f"Its best challenger, {best.config}," if len(challengers) > 1 else best.config
-    outcome = "Undecided" if best.verdict == "undecided" else "No change"
-    return f"{outcome}: {opponent} {stays}. {who} is {gain}: {how}."
+    best = sound[0]
+    undecided = [result for result in sound if result.verdict == "undecided"]
+    why = _why_undecided(undecided, lane, out_of_budget) if undecided else ""
+    if best.gain is None:
+        return f"Undecided: {opponent} {stays}, because {why}."
+    who = f"Its best challenger, {best.config}," if len(sound) > 1 else best.config
+    said = f"{who} is {figures.gain_with_interval(best.over_opponent)} in {_label(best)}"
+    if best.verdict == "undecided":
+        return f"Undecided: {opponent} {stays}. {said}, but {why}."
+    how = "slower" if best.verdict == "slower" else "no gain"
+    if best.verdict == "tie" and (best.gain_low or 0) > 0:
+        how = "too small a gain to count"
+    others = f" {_names(undecided)} undecided, because {why}." if undecided else ""
+    return f"No change: {opponent} {stays}. {said}: {how}.{others}"
+
+
+def _label(result: Result) -> str:
+    """A gain in a time is one in speed."""
+    facts = METRICS[result.metric]
+    return f"speed, by {facts.in_words}" if facts.lower_is_better else facts.in_words
+
+
+def _names(results: Sequence[Result]) -> str:
+    names = list(dict.fromkeys(result.config for result in results))
+    return f"{figures.listed(names, 2)} {'are' if len(names) > 1 else 'is'}"
+
+
+def _why_undecided(
+    undecided: Sequence[Result], beside: Sequence[Result], out_of_budget: Collection[str]
+) -> str:
+    out = {(r.device, r.lane, r.config) for r in beside if r.verdict == "invalid"}
+    if lost := [r.opponent for r in undecided if (r.device, r.lane, r.opponent) in out]:
+        return f"{lost[0]} gave no measurement to compare with"
+    if any(result.device in out_of_budget for result in undecided):
+        return "the budget ran out before anything was proven"
+    pairs = max(len(result.evidence.pairs) for result in undecided)
+    if pairs < 2:
+        return "one round can't tell a change from noise" if pairs else "no round is complete"
+    return f"{pairs} rounds are too few to prove a change at this noise"
 
 
 def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:
     opponent = next(result.opponent for result in lane if result.opponent)
-    winner = _winner(lane)
+    winner = winner_of(lane)
     where = (lane[0].device, lane[0].workload, winner.config if winner else opponent, None)
     for row in studies.speculation:
         here = (row.device, row.workload, row.config, row.prompt_class) == where
@@ -128,25 +217,51 @@ def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:
             yield f"{row.config} is {gain} over {row.plain}{what}."
 
 
-def _tally(lanes: Sequence[Sequence[Result]], promote: bool) -> str:
-    wins = Counter((w.config, _claim(w)) for lane in lanes if (w := _winner(lane)))
-    if not wins:
-        stays = " No record changes hands." if promote else ""
-        return f"No challenger is proven faster in any of {len(lanes)} contested lanes.{stays}"
-    said = [f"{config} {claim} in {count}" for (config, claim), count in wins.most_common()]
-    return f"Of {len(lanes)} contested lanes, {figures.listed(said, 3)}."
+def _tally(lanes: Sequence[Sequence[Result]], out_of_budget: Collection[str]) -> Iterator[str]:
+    cases = f"{len(lanes)} cases"
+    if wins := Counter((w.config, _claim(w)) for lane in lanes if (w := winner_of(lane))):
+        said = [f"{config} {claim} in {count}" for (config, claim), count in wins.most_common()]
+        yield f"Of the {cases} compared, {figures.listed(said, 3)}."
+    else:
+        yield f"No challenger is proven faster in any of the {cases} compared."
+    unwon = [[r for r in lane if not r.alarm] for lane in lanes if not winner_of(lane)]
+    undecided = [own for lane in unwon if (own := [r for r in lane if r.verdict == "undecided"])]
+    if count := len(undecided):
+        beside = [result for lane in lanes for result in lane]
+        why = _why_undecided([r for own in undecided for r in own], beside, out_of_budget)
+        which = "All are" if count == len(lanes) else f"{count} {'are' if count > 1 else 'is'}"
+        yield f"{which} undecided, because {why}."
+
+
+def _disqualified(results: Sequence[Result]) -> Iterator[str]:
+    out = [result for result in results if result.verdict == "invalid"]
+    names = {result.config for result in out}
+    in_part = any(r.config in names and r.verdict != "invalid" for r in results)
+    if out:
+        yield f"{_names(out)} disqualified{' in some cases' * in_part}."
 
 
 def _doubts(results: Sequence[Result], studies: Studies) -> Iterator[str]:
-    findings = {prompt.finding for check in studies.determinism for prompt in check.prompts}
     if alarmed := list(dict.fromkeys(result.config for result in results if result.alarm)):
         yield f"Correctness alarm for {figures.listed(alarmed)}: see why before using it."
-    elif findings == {"identical"}:
-        yield "Greedy output is identical to plain decoding's."
-    elif findings and "unknown" not in findings:
-        yield "Greedy output leaves plain decoding's only at near-ties, which is benign."
+    else:
+        yield from _greedy(studies.determinism)
     flattered = [case.workload for case in studies.copying]
     flattered += [loop.workload for loop in studies.loops if not loop.dropped]
     drafting = {row.workload for row in studies.speculation}
     if flattered := [name for name in dict.fromkeys(flattered) if name in drafting]:
         yield f"Copied or looping text flatters speculation at {figures.listed(flattered, 2)}."
+
+
+def _greedy(checks: Sequence[Determinism]) -> Iterator[str]:
+    """It names whom it is about: a winner that does not speculate was never compared so."""
+    findings = {prompt.finding for check in checks for prompt in check.prompts}
+    if not findings or not findings <= {"identical", "near-tie"}:
+        return
+    names = list(dict.fromkeys(check.config for check in checks))
+    whose = names[0] if len(names) == 1 else f"{len(names)} speculative configs"
+    prompts = figures.counted(len({p.prompt_sha256 for c in checks for p in c.prompts}), "prompt")
+    how = "is identical to plain decoding's"
+    if "near-tie" in findings:
+        how = "leaves plain decoding's only at near-ties, which is benign"
+    yield f"On {prompts}, the greedy output of {whose} {how}."

@@ -246,7 +246,7 @@ def test_out_of_budget_is_undecided_and_says_how_many_rounds_would_settle_it():
     bench = Bench({"a": 100, "b": 102}, 0.02, seed=1)
     run = Run(replace(after(6, field("a", "b"), bench), out_of_budget=True), bench)
     assert (run.promoted, run.verdicts["b"], len(run.attempts)) == (None, "undecided", 12)
-    assert "more rounds would settle it" in run["b"].reason
+    assert "more rounds should settle it" in run["b"].reason
 
 
 @pytest.mark.parametrize(("rival", "promoted"), [(105, "new"), (120, None)])

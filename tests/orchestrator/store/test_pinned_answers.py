@@ -23,7 +23,8 @@ def in_utc():
 
 def differences(then, now, place):
     if isinstance(then, dict) and isinstance(now, dict) and then.keys() <= now.keys():
-        for key in then:
+        # It is prose, worded anew in each release, and its figures are in `results` too.
+        for key in then.keys() - {"conclusion"}:
             yield from differences(then[key], now[key], f"{place}.{key}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for at, (old, new) in enumerate(zip(then, now, strict=True)):

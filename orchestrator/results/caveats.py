@@ -1,0 +1,99 @@
+"""What weakens an experiment's answer, the gravest first."""
+
+from collections.abc import Iterator, Sequence
+
+from orchestrator.model import figures
+from orchestrator.model.refusals import by_cause
+from orchestrator.results.advice import Cards
+from orchestrator.results.measured import grouped
+from orchestrator.results.result import Result
+from orchestrator.results.studies.findings import Studies
+from orchestrator.store.history import History
+
+# With fewer, the noise is itself a guess.
+_ENOUGH_ROUNDS = 3
+
+
+def caveats_of(cards: Cards, studies: Studies, notes: Sequence[str]) -> list[str]:
+    """`notes` are those that bear on the figures. The conclusion tells of heat."""
+    results = [result for _, own in cards for result in own.values()]
+    search = cards[0][0].plan.search if cards else None
+    if search:
+        # The answer passed every check, so what became of the other candidates is no matter.
+        own = [*_of_configs([r for r in results if r.config == search.start], len(cards) > 1)]
+        own += _faster_records(cards, search.start)
+    else:
+        own = [*_of_configs(results, len(cards) > 1), *_of_studies(studies), *_few_rounds(results)]
+    said = [*own, *notes, *_blind([measured.past for measured, _ in cards])]
+    return list(dict.fromkeys(said))
+
+
+def blind_guards(past: History) -> list[tuple[str, str]]:
+    """Each guard that could not see, and why. No telemetry is not evidence of health."""
+    blind = dict.fromkeys(
+        guard
+        for run in past.runs
+        if run.attempt and run.attempt.outcome == "ok" and not run.ruling("lost") and run.samples
+        for guard in run.attempt.telemetry.unchecked
+    )
+    return [guard.partition(": ")[::2] for guard in blind]
+
+
+def _blind(pasts: Sequence[History]) -> Iterator[str]:
+    def that_matter(past: History) -> tuple[str, ...]:
+        # One protects the card and not the figures, and hardly any CPU reports the other.
+        idle = ["critical temperature", *["throttle"] * (past.contest.device.backend == "cpu")]
+        return tuple(dict.fromkeys(name for name, _ in blind_guards(past) if name not in idle))
+
+    for guards, own in grouped(pasts, that_matter).items():
+        if guards:
+            cards = figures.listed([past.contest.device.model for past in own])
+            yield f"The trials on {cards} were not fully guarded against: {', '.join(guards)}."
+
+
+def _of_configs(results: Sequence[Result], name_card: bool) -> Iterator[str]:
+    yield from (f"{result.config} {result.alarm}." for result in results if result.alarm)
+    refused = ((r.config + f" on {r.device}" * name_card, r.refusal) for r in results if r.refusal)
+    yield from (f"{names} could not run. {why}" for names, why in by_cause(refused))
+    out = (result for result in results if result.verdict == "invalid" and not result.refusal)
+    firsts = (own[0] for own in grouped(out, lambda r: (r.device, r.config)).values())
+    for reason, own in grouped(firsts, lambda result: result.reason).items():
+        yield f"On {figures.listed([result.device for result in own])}: " * name_card + reason
+    if names := list(dict.fromkeys(result.config for result in results if result.unstable)):
+        yield f"The speed of {figures.listed(names, 3)} is unstable: its trials keep dipping."
+    if names := list(dict.fromkeys(r.config for r in results if r.depends_on_history)):
+        yield f"The speed of {figures.listed(names, 3)} depends on earlier requests."
+
+
+def _faster_records(cards: Cards, start: str) -> Iterator[str]:
+    """A search leaves a lane's holder out of its candidates."""
+    for measured, own in cards:
+        for result in own.values():
+            if result.config == start and result.verdict == "slower" and not result.same_command:
+                yield f"On {measured.device}: " * (len(cards) > 1) + result.reason
+
+
+def _of_studies(studies: Studies) -> Iterator[str]:
+    unknown = (c for c in studies.determinism if any(p.finding == "unknown" for p in c.prompts))
+    if names := list(dict.fromkeys(check.config for check in unknown)):
+        yield (
+            f"The greedy output of {figures.listed(names, 2)} leaves plain decoding's, and the "
+            "server did not say whether at a near-tie."
+        )
+    if cut := list(dict.fromkeys(row.workload for row in studies.datasets if row.unfinished)):
+        yield f"Answers at {figures.listed(cut, 3)} were cut short, which can cost accuracy."
+    if lost := list(dict.fromkeys(row.workload for row in studies.datasets if row.unscored)):
+        yield f"Some answers at {figures.listed(lost, 3)} could not be scored."
+    if dropped := sum(loop.dropped for loop in studies.loops):
+        yield f"The figures leave out {figures.counted(dropped, 'prompt')} whose text looped."
+    for pair in studies.models[:1]:
+        if len(names := [difference.name for difference in pair.differences]) > 1:
+            yield f"The models differ in {figures.listed(names, 3)}, so a gap has no one cause."
+
+
+def _few_rounds(results: Sequence[Result]) -> Iterator[str]:
+    rounds = max((result.trials for result in results), default=0)
+    if rounds == 1:
+        yield "Each figure rests on one round, so none has an interval."
+    elif 0 < rounds < _ENOUGH_ROUNDS:
+        yield f"The figures rest on only {rounds} rounds, so their intervals are wide."
