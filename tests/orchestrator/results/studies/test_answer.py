@@ -1,0 +1,131 @@
+"""What plain `show` prints, on synthetic replies: short, and with nothing left out that matters."""
+
+import shlex
+from dataclasses import dataclass
+
+import pytest
+
+from agents.protocol.attempt import Setting
+from orchestrator.render.studies.answer import answer_sections
+from orchestrator.render.tables import Table
+from orchestrator.render.terminal.experiment import print_answer
+from orchestrator.render.terminal.page import Page
+from orchestrator.spec.comparison import with_rounds
+from orchestrator.spec.document import Document
+from orchestrator.spec.load import load_spec
+from tests.orchestrator.results.studies.replay import Replay, Reply
+from tests.orchestrator.results.studies.test_draft_sweeps import SWEEP, length, n_max
+from tests.support.lab import verdicts
+
+COLUMNS = 100
+SERVER = "/srv/paddock/builds/838d630cd6cbe118a1c30b69/bin/llama-server"
+PINS = "--model /srv/models/Qwen3.6-35B-A3B-Q5_K_M.gguf --n-gpu-layers 999 --parallel 1 --fit off"
+PAIR = "configs: {a: {}, b: {flags: {threads: 2}}}\n"
+
+
+@dataclass
+class Served(Replay):
+    """Its attempts have commands, of about a real one's length."""
+
+    crashes: str = ""
+
+    def attempt(self, run, trial, card):
+        flags = [word for name, x in trial.config.flags.items() for word in (f"--{name}", x)]
+        command = (SERVER, *PINS.split(), *flags, "--port", "8123")
+        setting = Setting(devices=(card,), command=command, prepared=run.config.prepared)
+        changes = {"setting": setting}
+        if run.config.name == self.crashes:
+            changes |= {"outcome": "failed", "cause": "crash", "reason": "It died."}
+            changes |= {"measurements": ()}
+        return super().attempt(run, trial, card).model_copy(update=changes)
+
+
+def screen(report):
+    """As a terminal of 100 columns folds it."""
+    page = Page()
+    page.console.width = COLUMNS
+    with page.console.capture() as captured:
+        print_answer(page, report)
+    lines = captured.get().splitlines()
+    print("\n".join(lines))
+    return [x[at : at + COLUMNS] for x in lines for at in range(0, len(x) or 1, COLUMNS)]
+
+
+def test_seven_configs_on_two_cards_fit_forty_lines(lab):
+    def reply(asked):
+        best = 2 if asked.card.arch == "gfx906" else 4
+        n = n_max(asked.config)
+        return Reply(64.0 if n is None else 75.0 - 4 * abs(n - best))
+
+    replay = Served(lab, reply, cards=(("gfx906", 1), ("sm_89", 1)), crashes=length(15))
+    report = replay.run(SWEEP.replace("256}", "256, limit: 1}") % [1, 2, 3, 4, 7, 15])
+
+    lines = screen(report)
+    assert len(lines) <= 40
+    assert f"{length(2)} takes the record from plain by +17." in lines[2]
+    assert f"{length(15)} is disqualified." in report.conclusion
+    assert "the greedy output of 5 speculative configs is identical" in report.conclusion
+    assert any("It died" in caveat for caveat in report.caveats)
+    for advice, n in zip(report.advice, ("2", "4"), strict=True):
+        words = shlex.split(advice.command)
+        assert words[words.index("--spec-draft-n-max") + 1] == n and "--port" not in words
+    [table] = [b for s in answer_sections(report) for b in s.blocks if isinstance(b, Table)]
+    assert len(table.rows) == 7
+
+
+def test_a_loss_too_noisy_to_prove_is_no_gain_and_no_tie(lab):
+    def reply(asked):
+        return 100 if asked.config == "a" else (79, 84.6, 90.5)[asked.round % 3]
+
+    spec = "configs: {a: {}, b: {flags: {threads: 2}}}\nrounds: 3\npromotion: off"
+    report = Served(lab, reply, noise=0).run(spec)
+
+    assert verdicts(report)["b"] == "tie"
+    assert "b is −15.4%" in report.conclusion and report.conclusion.endswith(": no gain.")
+    assert "b shows no gain over a: −15.4%" in report.results[1].reason
+    assert " tie" not in "\n".join(screen(report))
+    assert [advice.text for advice in report.advice] == ["No change recommended."]
+
+
+@pytest.mark.parametrize(
+    ("more", "why"),
+    [
+        ("rounds: 1", "one round can't tell a change from noise"),
+        ("rounds: 2", "2 rounds are too few"),
+        ("budget: 100s", "the budget ran out"),
+    ],
+)
+def test_what_is_undecided_says_why_and_how_to_settle_it(lab, tmp_path, more, why):
+    def reply(asked):
+        return 100 if asked.config == "a" else (102, 108)[asked.round % 2]
+
+    replay = Served(lab, reply, noise=0)
+    report = replay.run(f"{PAIR}promotion: off\n{more}")
+    screen(report)
+
+    assert report.conclusion.startswith("Undecided: a stays.") and why in report.conclusion
+    [advice] = report.advice
+    *words, rounds = shlex.split(advice.command)
+    assert words == ["paddock", "run", str(lab.folder / "spec.yaml"), "--rounds"]
+
+    text = with_rounds(Document.read(lab.folder / "spec.yaml"), int(rounds))
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (elsewhere / "saved.yaml").write_text(text)
+    plan = load_spec(elsewhere / "saved.yaml").plan
+    assert (plan.name, plan.budget_s, plan.policy.rounds) == ("spec", None, int(rounds))
+    assert plan.models["target"].path == str(lab.folder / "target.gguf")
+    assert verdicts(replay.run(text))["b"] == "faster"
+
+
+def test_a_comparison_gives_both_speeds_and_names_their_metric(lab):
+    report = Served(lab, lambda asked: 88 if asked.config == "head" else 80, noise=0.0001).run(f"""
+        builds: {{old: {{bin: {lab.bin}}}, new: {{bin: {lab.bin}}}}}
+        compare: {{base: old, head: new}}
+        rounds: 3
+        promotion: off
+    """)
+
+    assert "80.0 88.0 +10.0%" in " ".join(" ".join(screen(report)).split())
+    assert list(verdicts(report)) == ["base", "head"]
+    assert "new changes decode t/s from 80.0 to 88.0, by +10.0%" in report.conclusion
+    assert report.advice[0].text.startswith("Use new")
