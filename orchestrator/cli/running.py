@@ -8,10 +8,23 @@ import typer
 from orchestrator.cli.options import Experiment, Json, SpecFile, print_json
 
 
-def run(spec: SpecFile, as_json: Json = False) -> None:
+def run(
+    spec: SpecFile,
+    rounds: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="In place of the spec's `rounds` and its `budget`."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Run a spec to the end and print its results."""
     from orchestrator.cli import following
+    from orchestrator.cli.comparing import saved_spec
+    from orchestrator.spec.comparison import with_rounds
+    from orchestrator.spec.document import Document
 
+    if rounds:
+        # As a spec of its own, so that the one that is stored and reported is the one that ran.
+        spec = saved_spec(with_rounds(Document.read(spec), rounds))
     following.run_spec(spec, as_json=as_json)
 
 

@@ -35,7 +35,9 @@ def main_sections(report: ExperimentReport) -> list[Section]:
     if all(result.value is None for result in results):
         return []
     if report.recommendations:
-        return [s for each in report.recommendations for s in search_sections(each, results[0].metric)]
+        return [
+            s for each in report.recommendations for s in search_sections(each, results[0].metric)
+        ]
     if studies.comparison:
         return overview_sections(studies.comparison)
     return (
@@ -180,7 +182,12 @@ def _side_by_side(places: Sequence[Sequence[Result]]) -> Table | None:
                 made += [""] * 3
         return made
 
-    return table(headers, map(row, names), left=(0, 3, 6), footnotes=[_gains(results), scaled_note(results), rest])
+    return table(
+        headers,
+        map(row, names),
+        left=(0, 3, 6),
+        footnotes=[_gains(results), scaled_note(results), rest],
+    )
 
 
 def _leaders(places: Sequence[Sequence[Result]]) -> Table | None:

@@ -6,7 +6,7 @@ import pytest
 
 from agents.guards.readiness import soak
 from agents.protocol.host_settings import GuardSettings
-from orchestrator.render.studies.outline import sections_of
+from orchestrator.render.studies.answer import answer_sections
 from tests.support.lab import result_of, verdicts
 from tests.support.one_trial import attempt
 from tests.support.synthetic_cards import INTRUDER, THERMAL, SyntheticCard, at
@@ -26,7 +26,7 @@ def test_a_card_that_always_throttles_gives_an_answer_in_a_sustained_lane(
     assert verdicts(report) == {"plain": "reference", "fast": "record"}
     assert result_of(report, "fast").gain == pytest.approx(0.5, abs=0.01)
     assert report.conclusion.startswith("Synthetic MI50 slows down for heat")
-    assert sections_of(report)[0].title == "Heat"
+    assert answer_sections(report)[0].blocks[0].items == (report.conclusion,)
     # One round and its two reruns showed that cooling does not help.
     assert sum(attempt.state == "rejected" for attempt in report.attempts) == 6
     assert "B over A" in command("diff", "plain", "fast")

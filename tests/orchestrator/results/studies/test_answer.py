@@ -47,7 +47,6 @@ def screen(report):
     with page.console.capture() as captured:
         print_answer(page, report)
     lines = captured.get().splitlines()
-    print("\n".join(lines))
     return [x[at : at + COLUMNS] for x in lines for at in range(0, len(x) or 1, COLUMNS)]
 
 
@@ -77,8 +76,7 @@ def test_a_loss_too_noisy_to_prove_is_no_gain_and_no_tie(lab):
     def reply(asked):
         return 100 if asked.config == "a" else (79, 84.6, 90.5)[asked.round % 3]
 
-    spec = "configs: {a: {}, b: {flags: {threads: 2}}}\nrounds: 3\npromotion: off"
-    report = Served(lab, reply, noise=0).run(spec)
+    report = Served(lab, reply, noise=0).run(f"{PAIR}rounds: 3\npromotion: off")
 
     assert verdicts(report)["b"] == "tie"
     assert "b is −15.4%" in report.conclusion and report.conclusion.endswith(": no gain.")
@@ -101,7 +99,6 @@ def test_what_is_undecided_says_why_and_how_to_settle_it(lab, tmp_path, more, wh
 
     replay = Served(lab, reply, noise=0)
     report = replay.run(f"{PAIR}promotion: off\n{more}")
-    screen(report)
 
     assert report.conclusion.startswith("Undecided: a stays.") and why in report.conclusion
     [advice] = report.advice

@@ -33,7 +33,7 @@ def test_a_gain_that_grows_with_temperature_is_found_by_cell_and_pooled(lab, on_
     assert comparison.overall.speed.gain.value == pytest.approx(0.059, abs=0.005)
     assert comparison.overall.speed.rounds == 4
     [l4] = tables(report, "new against old · Synthetic L4")
-    assert l4["temperature 0"][0] == "~ +0.0% (+0.0 to +0.0)" and "~" not in l4["pooled"][1]
+    assert l4["temperature 0"][2] == "~ +0.0% (+0.0 to +0.0)" and "~" not in l4["pooled"][3]
     assert "faster in 4, slower in 0 and inside the noise in 2" in report.conclusion
     [line] = charts(report, "new against old · Synthetic L4")["Δ t/s against temperature"].series
     assert [mark.x for mark in line.marks] == [0, 0.5, 1]
