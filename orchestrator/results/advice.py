@@ -21,6 +21,8 @@ from orchestrator.results.studies.findings import Studies
 NO_CHANGE = "No change recommended."
 # One round says nothing of the noise. This many give an interval of about its size.
 _FIRST_ROUNDS = 6
+# Further behind than this, a challenger is not worth more of a card's time.
+_HOPELESS = -0.1
 
 Cards = Sequence[tuple[Measured, Results]]
 
@@ -45,8 +47,9 @@ def advice_of(cards: Cards, studies: Studies, answers: Sequence[Recommendation])
     if rounds := max((n for card in cards for n in _rounds_to_settle(*card)), default=0):
         opening = "Some of it is undecided." if found else "No change recommended yet."
         found.append(_run_again(f"{opening} About {rounds} rounds should settle it", rounds, cards))
-    if studies.quality:
-        found.append(Advice(text="Between lanes, take the fastest config whose KL you can accept."))
+    if lossy := [p.config for p in studies.quality if p.gain and p.gain.value > 0]:
+        names = figures.listed(list(dict.fromkeys(lossy)), 3)
+        found.append(Advice(text=f"Use {names} only if you accept the change in output (the KL)."))
     lanes = [lane for _, own in cards for lane in contested_lanes(list(own.values()))]
     return found or [Advice(text=NO_CHANGE)] * bool(lanes)
 
@@ -69,19 +72,19 @@ def _inside(image: str | None) -> str:
 
 
 def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
-    base, head, speed = comparison.base, comparison.head, comparison.overall.speed
+    speed = comparison.overall.speed
     results = [(measured, result) for measured, own in cards for result in own.values()]
     heads = [r for m, r in results if m.past.config(r.config).origin.side == "head"]
     clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
     clear += [speed.gain.value] if speed and speed.beyond_noise else []
     if any(result.alarm or result.verdict == "invalid" for result in heads):
-        yield Advice(text=f"Stay with {base} until you know what went wrong with {head}.")
+        yield Advice(text="Stay with the base until you know what went wrong with the head.")
     elif clear and min(clear) > 0:
-        yield Advice(text=f"Use {head}: it is proven faster, and nowhere proven slower.")
+        yield Advice(text="Use the head: it is proven faster, and nowhere proven slower.")
     elif clear and max(clear) < 0:
-        yield Advice(text=f"{NO_CHANGE} Stay with {base}.")
+        yield Advice(text=f"{NO_CHANGE} Stay with the base.")
     elif clear:
-        yield Advice(text=f"{head} gains in some cases and loses in others, so go by your own.")
+        yield Advice(text="The head gains in some cases and loses in others, so go by your own.")
     elif speed and speed.gain.high is not None and speed.gain.high < cards[0][0].plan.policy.margin:
         yield Advice(text=NO_CHANGE)
     elif speed:
@@ -140,7 +143,7 @@ def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:
             for r in lane
             if r.verdict == "undecided" and r.opponent and not r.alarm
             if r.fingerprint != twins.get(r.opponent)
-            if r.gain_high is None or r.gain_high > policy.margin
+            if (r.gain or 0) > _HOPELESS and (r.gain_high is None or r.gain_high > policy.margin)
             if not winner or (r.gain or 0) > (winner.gain or 0)
         ]
         hopefuls += sorted(own, key=lambda result: result.gain or 0)[-1:]

@@ -40,15 +40,16 @@ def blind_guards(past: History) -> list[tuple[str, str]]:
 
 
 def _blind(pasts: Sequence[History]) -> Iterator[str]:
-    def that_matter(past: History) -> tuple[str, ...]:
+    def that_matter(past: History) -> str:
         # One protects the card and not the figures, and hardly any CPU reports the other.
         idle = ["critical temperature", *["throttle"] * (past.contest.device.backend == "cpu")]
-        return tuple(dict.fromkeys(name for name, _ in blind_guards(past) if name not in idle))
+        firsts = (own[0] for own in grouped(blind_guards(past), lambda each: each[0]).values())
+        return "; ".join(f"{name} ({why})" for name, why in firsts if name not in idle)
 
     for guards, own in grouped(pasts, that_matter).items():
         if guards:
             cards = figures.listed([past.contest.device.model for past in own])
-            yield f"The trials on {cards} were not fully guarded against: {', '.join(guards)}."
+            yield f"Not fully checked on {cards}: {guards}."
 
 
 def _of_configs(results: Sequence[Result], name_card: bool) -> Iterator[str]:
@@ -86,9 +87,8 @@ def _of_studies(studies: Studies) -> Iterator[str]:
         yield f"Some answers at {figures.listed(lost, 3)} could not be scored."
     if dropped := sum(loop.dropped for loop in studies.loops):
         yield f"The figures leave out {figures.counted(dropped, 'prompt')} whose text looped."
-    for pair in studies.models[:1]:
-        if len(names := [difference.name for difference in pair.differences]) > 1:
-            yield f"The models differ in {figures.listed(names, 3)}, so a gap has no one cause."
+    if any(len(pair.differences) > 1 for pair in studies.models):
+        yield "The models differ in several ways, so a gap between them has no one cause."
 
 
 def _few_rounds(results: Sequence[Result]) -> Iterator[str]:

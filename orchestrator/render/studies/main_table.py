@@ -241,10 +241,9 @@ def _datasets(every: Sequence[DatasetResult]) -> list[Section]:
         rest = "Each row is the fastest challenger on its set."
     devices, configs = ([getattr(row, key) for row in rows] for key in ("device", "config"))
     label = "/".join(dict.fromkeys(METRICS[row.metric].label for row in rows))
-    bases = figures.listed(list(dict.fromkeys(row.baseline or "" for row in rows)))
-    notes = f"The base is {bases}."
+    notes = f"The base is {' or '.join(dict.fromkeys(row.baseline or '' for row in rows))}."
     if any(row.controls for row in rows):
-        notes += " Before an arrow is the accuracy of the same weights without the change."
+        notes += " Accuracy is the control's → the config's."
     headers = ["card", "set", "config", "n", "base", label.replace(" ", "\n", 1)]
     found = table(
         [*headers, "speedup\n(95% interval)", "accuracy"],
@@ -278,6 +277,19 @@ def _accuracy(row: DatasetResult) -> Cell:
     return Cell(row.accuracy, " → ".join(cells.fixed(share, 2).text for share in shares))
 
 
+def _bench(curves: Sequence[Curve]) -> list[str]:
+    """llama-bench's tests at a single depth, which every report on a new model begins with."""
+    flat = [c for c in curves if c.llama_bench and len(c.points) == 1]
+    devices = _varying([curve.device for curve in flat])
+    by_config = grouped(zip(flat, devices, strict=True), lambda pair: (pair[0].config, pair[1]))
+    return [
+        f"llama-bench, {' on '.join(filter(None, who))}: "
+        + ", ".join(f"{c.name} {figures.estimate(c.points[0].figure)} t/s" for c, _ in own)
+        + "."
+        for who, own in by_config.items()
+    ][:_MOST_CURVES]
+
+
 def _depth(every: Sequence[Curve]) -> list[Section]:
     deep = [curve for curve in every if len(curve.points) > 1]
     curves = [curve for curve in deep if not curve.llama_bench] or deep
@@ -298,4 +310,7 @@ def _depth(every: Sequence[Curve]) -> list[Section]:
         for depth in sorted({depth for own in columns for depth in own})
     ]
     rows.append(["decay", *(cells.gain(c.decay and c.decay.value) for c in curves)])
-    return section(_title(["Depth"], *kinds), table(["depth", *headers], rows, footnotes=[rest]))
+    return section(
+        _title(["Depth"], *kinds),
+        table(["depth", *headers], rows, footnotes=[rest, *_bench(every)]),
+    )

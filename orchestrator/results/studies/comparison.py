@@ -162,20 +162,21 @@ def summaries(comparison: Comparison) -> Iterator[str]:
     if not (speed := overall.speed):
         return
     facts = METRICS[overall.metric] if overall.metric else None
-    what = facts.in_words if facts else "speed"
-    if overall.base_value and overall.head_value:
-        what += (
-            f" from {figures.number(overall.base_value)} to {figures.number(overall.head_value)}"
-        )
-    cases = f" over {overall.cells} cases" * (overall.cells > 1)
-    by = "a gain in speed of" if facts and facts.lower_is_better else "by"
+    what = f"{facts.in_words if facts else 'speed'} changes by"
+    if facts and overall.base_value and overall.head_value:
+        ends = f"{figures.number(overall.base_value)} to {figures.number(overall.head_value)}"
+        what = f"{facts.in_words} goes from {ends}:"
+    if facts and facts.lower_is_better:
+        what += " a gain in speed of"
+    cases = f", over {overall.cells} cases" * (overall.cells > 1)
     yield (
-        f"Against {comparison.base}, {comparison.head} changes {what}{cases}, {by} "
+        f"From {comparison.base} to {comparison.head}{cases}, {what} "
         f"{figures.gain_with_interval(speed.gain)}{_doubt(speed)}."
     )
     if length := overall.accepted_length:
-        gain = figures.gain_with_interval(length.gain)
-        yield f"The accepted length changes by {gain}{_doubt(length)}."
+        change = f"changes by {figures.gain_with_interval(length.gain)}{_doubt(length)}"
+        is_same = not (length.gain.value or length.gain.high)
+        yield f"The accepted length {'is unchanged' if is_same else change}."
     clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
     if overall.cells > 1 and (clear or speed.beyond_noise):
         faster = sum(gain > 0 for gain in clear)

@@ -1,6 +1,5 @@
 """An experiment's answer, in a few sentences that claim no more than its verdicts and tables."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from orchestrator.model import figures
@@ -99,23 +98,29 @@ def _findings(
     results: Sequence[Result], studies: Studies, promote: bool, out_of_budget: Collection[str]
 ) -> list[str]:
     drafting = {row.config for row in studies.speculation if row.speculates}
-    of_studies = [
-        *quality.summaries(studies.quality),
+    across_points = [
         *datasets.summaries(studies.datasets, drafting),
         *depth.summaries(studies.curves),
+    ]
+    others = [
+        *quality.summaries(studies.quality),
         *draft_lengths.summaries(studies.best_draft_lengths),
         *concurrency.summaries(studies.concurrency),
     ]
+    # A study of several sets or depths is about how they differ, more than about any one.
+    study_leads = bool(across_points) and len({result.workload for result in results}) > 1
     contested = contested_lanes(results)
-    if len(contested) > _MOST_TOLD:
-        return [*_tally(contested, out_of_budget), *of_studies]
-    said = []
-    for lane in contested:
-        said.append(_where(lane[0], results) + _lane(lane, promote, out_of_budget))
-        said += _over_plain(lane, studies)
-    if not contested:
-        said += _unopposed(results, briefly=bool(of_studies))
-    return said + of_studies
+    is_brief = study_leads and not any(map(winner_of, contested))
+    verdicts: list[str] = []
+    if len(contested) > (1 if is_brief else _MOST_TOLD):
+        verdicts += _tally(contested, out_of_budget)
+    elif contested:
+        for lane in contested:
+            verdicts.append(_where(lane[0], results) + _lane(lane, promote, out_of_budget))
+            verdicts += _over_plain(lane, studies)
+    else:
+        verdicts += _unopposed(results, briefly=bool(across_points or others))
+    return (across_points + verdicts if study_leads else verdicts + across_points) + others
 
 
 def _where(result: Result, results: Sequence[Result]) -> str:
@@ -219,8 +224,9 @@ def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:
 
 def _tally(lanes: Sequence[Sequence[Result]], out_of_budget: Collection[str]) -> Iterator[str]:
     cases = f"{len(lanes)} cases"
-    if wins := Counter((w.config, _claim(w)) for lane in lanes if (w := winner_of(lane))):
-        said = [f"{config} {claim} in {count}" for (config, claim), count in wins.most_common()]
+    winners = filter(None, map(winner_of, lanes))
+    if wins := sorted(grouped(winners, lambda w: (w.config, _claim(w))).values(), key=len)[::-1]:
+        said = [f"{own[0].config} {_claim(own[0])} in {len(own)} ({_span(own)})" for own in wins]
         yield f"Of the {cases} compared, {figures.listed(said, 3)}."
     else:
         yield f"No challenger is proven faster in any of the {cases} compared."
@@ -229,8 +235,15 @@ def _tally(lanes: Sequence[Sequence[Result]], out_of_budget: Collection[str]) ->
     if count := len(undecided):
         beside = [result for lane in lanes for result in lane]
         why = _why_undecided([r for own in undecided for r in own], beside, out_of_budget)
-        which = "All are" if count == len(lanes) else f"{count} {'are' if count > 1 else 'is'}"
+        which = (
+            "All of them are" if count == len(lanes) else f"{count} {'are' if count > 1 else 'is'}"
+        )
         yield f"{which} undecided, because {why}."
+
+
+def _span(winners: Sequence[Result]) -> str:
+    gains = [winner.gain or 0 for winner in winners]
+    return " to ".join(dict.fromkeys(figures.gain(end(gains)) for end in (min, max)))
 
 
 def _disqualified(results: Sequence[Result]) -> Iterator[str]:
