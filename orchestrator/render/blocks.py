@@ -67,6 +67,14 @@ class Document:
     """Its id, its date and the like."""
     findings: tuple[Section, ...]
     provenance: tuple[Section, ...]
+    subject: str = ""
+    """The model, the card and llama.cpp's version."""
+    answer: tuple[Section, ...] = ()
+    """What follows the conclusion. A report folds the rest away."""
+
+    @property
+    def full_title(self) -> str:
+        return ": ".join(filter(None, (self.title, self.subject)))
 
 
 def sentences(items: Iterable[str | None], *, warning: bool = False) -> Sentences | None:

@@ -1,9 +1,10 @@
 """An experiment's results, with all that is needed to say what they were measured on."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from agents.protocol.config import Config, Prepared
+from agents.protocol.config import Config, Point, Prepared
 from agents.protocol.devices import Device
 from agents.system.frozen import Frozen
 from orchestrator.results.attempts import reruns_of
@@ -12,6 +13,14 @@ from orchestrator.results.today import Today
 from orchestrator.store import contests, experiments, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
+from orchestrator.store.tables import AttemptRow
+
+# As llama-server begins its log, in older and newer releases; and as llama-bench gives it.
+_SAYS_ITS_VERSION = (
+    re.compile(r"\bbuild:? (?P<number>\d+) \((?P<commit>[0-9a-f]{7,40}|unknown)\)"),
+    re.compile(r"\bbuild_info: b(?P<number>\d+)-(?P<commit>[0-9a-f]{7,40})"),
+    re.compile(r'"build_commit": "(?P<commit>[0-9a-f]{7,40})",\s*"build_number": (?P<number>\d+)'),
+)
 
 
 class Setup(Frozen):
@@ -26,6 +35,20 @@ class Setup(Frozen):
     commands: tuple[tuple[str, ...], ...]
     """Of its last good attempt, else of its last. Empty if no server was started."""
     env: dict[str, str]
+    is_holder: bool
+    """It was brought in from another experiment, to defend its record."""
+    baseline: str | None
+    points: tuple[str, ...]
+    says_it_is: str | None
+    """Its version as the binary logged it, such as "b6191 (f44f79317)"."""
+
+
+class Terms(Frozen):
+    """What a spec says beside its configs and its policy."""
+
+    points: tuple[Point, ...]
+    canary_repeats: int
+    wide_gap_nats: float | None
 
 
 class ReportData(Frozen):
@@ -39,6 +62,8 @@ class ReportData(Frozen):
     setups: tuple[Setup, ...]
     explained: frozenset[str]
     """The attempts of which the report's `reruns` say why they do not count."""
+    terms: Terms | None
+    """Only where its spec is not enough to run it elsewhere."""
 
 
 def report_data(tx: Transaction, wanted: str | None) -> ReportData:
@@ -55,7 +80,18 @@ def report_data(tx: Transaction, wanted: str | None) -> ReportData:
         devices=tuple(dict.fromkeys(device for past in pasts for device in _devices(past))),
         setups=tuple(setup for past in pasts for setup in _setups(past)),
         explained=frozenset(i for past in pasts for _, ids in reruns_of(past) for i in ids),
+        terms=Terms(**{name: getattr(experiment.plan, name) for name in Terms.model_fields})
+        if _needs_this_store(pasts)
+        else None,
     )
+
+
+def _needs_this_store(pasts: Sequence[History]) -> bool:
+    """For a record that it started from or met, or to tell two patches of one name apart."""
+    rows = [row for past in pasts for row in past.configs]
+    patches = {(patch.name, patch.text) for row in rows for patch in row.config.build.patches}
+    is_ambiguous = len(dict(patches)) < len(patches)
+    return is_ambiguous or any(row.origin.record or row.role == "holder" for row in rows)
 
 
 def _overtaken(tx: Transaction, report: ExperimentReport) -> Iterator[str]:
@@ -90,9 +126,22 @@ def _setups(past: History) -> list[Setup]:
                 prepared=config.prepared,
                 commands=distinct_commands(last.command, last.commands) if last else (),
                 env=last.env if last else {},
+                is_holder=config.role == "holder",
+                baseline=config.baseline,
+                points=config.points or tuple(past.entries[config.id]),
+                says_it_is=_logged_version(own[-1]) if own else None,
             )
         )
     return setups
+
+
+def _logged_version(attempt: AttemptRow) -> str | None:
+    if not (said := next(filter(None, (x.search(attempt.log) for x in _SAYS_ITS_VERSION)), None)):
+        return None
+    # The number counts commits, so it is 0 without git, and 1 in a shallow clone.
+    number = f"b{said['number']}" if int(said["number"]) > 1 else None
+    commit = None if said["commit"] == "unknown" else said["commit"][:9]
+    return f"{number} ({commit})" if number and commit else number or commit
 
 
 def distinct_commands(

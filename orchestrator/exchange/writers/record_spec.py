@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from agents.protocol.builds import (
@@ -14,7 +14,7 @@ from agents.protocol.builds import (
     Source,
     TreeSource,
 )
-from agents.protocol.config import Point
+from agents.protocol.config import Config, Point
 from agents.protocol.tensor_placement import with_shorthands_last
 from orchestrator.exchange.output import Output
 from orchestrator.exchange.record_facts import RecordFacts
@@ -30,16 +30,10 @@ def record_spec(facts: RecordFacts) -> Output:
         f"{folder}/{at}-{re.sub(r'[^A-Za-z0-9.]+', '-', patch.name)}": patch.text
         for at, patch in enumerate(config.build.patches, 1)
     }
-    prompts = {f"{folder}/prompts.jsonl": _problems(point)} if point.problems else {}
+    prompts = {f"{folder}/prompts.jsonl": prompt_lines(point)} if point.problems else {}
     models = {"target": config.model, "drafter": config.draft}
-    parts = _given(
-        draft=config.draft and "drafter",
-        cards=config.cards > 1 and config.cards,
-        keep_history=config.keep_history,
-        flags=as_typed(with_shorthands_last(config.flags) if point.llama_bench else config.flags),
-        env=as_typed(config.env),
-    )
-    build = _build(config.build, list(patches))
+    parts = _given(draft=config.draft and "drafter") | settings_section(config, [point])
+    build = build_section(config.build, list(patches))
     if facts.parts_now and "bin" in build:
         build["bin"] = facts.parts_now.build.bin_folder
     spec = {
@@ -48,7 +42,7 @@ def record_spec(facts: RecordFacts) -> Output:
         "builds": {"main": build},
         "models": {n: model.model_dump(exclude_none=True) for n, model in models.items() if model},
         "configs": {record.config: {"model": "target", **parts}},
-        "workloads": {point.name: _workload(point, next(iter(prompts), None))},
+        "workloads": {point.name: workload_section(point, next(iter(prompts), None))},
     }
     notes = tuple(_notes(facts))
     identity = f"Fingerprint {record.fingerprint}, lane {record.lane}."
@@ -56,7 +50,17 @@ def record_spec(facts: RecordFacts) -> Output:
     return Output(text, notes, patches | prompts)
 
 
-def _build(build: BuildRequest, patches: list[str]) -> Section:
+def settings_section(config: Config, points: Sequence[Point]) -> Section:
+    is_bench = any(point.llama_bench for point in points)
+    return _given(
+        cards=config.cards > 1 and config.cards,
+        keep_history=config.keep_history,
+        flags=as_typed(with_shorthands_last(config.flags) if is_bench else config.flags),
+        env=as_typed(config.env),
+    )
+
+
+def build_section(build: BuildRequest, patches: list[str]) -> Section:
     options = _given(patches=patches, cmake=build.cmake, backend=build.backend, image=build.image)
     return _source(build.source) | options | ({} if build.run_in_image else {"run_in_image": False})
 
@@ -78,7 +82,7 @@ def _source(source: Source) -> Section:
             assert_never(source)
 
 
-def _workload(point: Point, prompt_file: str | None) -> Section:
+def workload_section(point: Point, prompt_file: str | None) -> Section:
     depths = _given(depths=[point.depth] if point.depth else None)
     if point.llama_bench:
         test = {"pp": point.prompt_tokens} if point.prompt_tokens else {"tg": point.tokens}
@@ -94,7 +98,7 @@ def _workload(point: Point, prompt_file: str | None) -> Section:
     return source | depths | point.model_dump(include=asked, exclude_defaults=True)
 
 
-def _problems(point: Point) -> str:
+def prompt_lines(point: Point) -> str:
     rows = ({"id": p.id, "class": p.prompt_class, "prompt": p.prompt} for p in point.problems)
     return "".join(json.dumps(row) + "\n" for row in rows)
 

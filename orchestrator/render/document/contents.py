@@ -9,6 +9,8 @@ from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Document, Section, Sentences
 from orchestrator.render.charts.kinds import Chart, Gain, Gains
 from orchestrator.render.document.provenance import provenance
+from orchestrator.render.document.subject import measured_on, subject_of
+from orchestrator.render.studies.answer import answer_sections
 from orchestrator.render.studies.outline import sections_of
 from orchestrator.render.studies.verdicts import verdict_cell
 from orchestrator.render.tables import table
@@ -17,13 +19,11 @@ from orchestrator.results.experiment import ExperimentReport
 from orchestrator.results.report_data import ReportData
 from orchestrator.results.result import Result
 
+FINDINGS = "All figures and charts"
+"""What a report calls the fold that holds them."""
 # Beyond this many points, a study's own lines say more than a row for each gain.
 _MOST_POINTS_AS_ROWS = 2
 _ROWS_IN_A_CHART = 24
-_UNFINISHED = {
-    "queued": "It has not started yet.",
-    "cancelled": "It was cancelled before its end.",
-}
 
 
 def document_of(data: ReportData) -> Document:
@@ -31,12 +31,17 @@ def document_of(data: ReportData) -> Document:
     sections = [replace(s, blocks=_charts_by_tables(s.blocks)) for s in sections_of(report)]
     studies, notes = ([s for s in sections if s.kind == kind] for kind in ("study", "notes"))
     reruns = [block for s in sections if s.kind == "reruns" for block in s.blocks]
+    conclusion, *answer = answer_sections(report)
     return Document(
         title=report.name,
-        conclusion=_conclusion(report),
+        conclusion=" ".join(
+            item for b in conclusion.blocks if isinstance(b, Sentences) for item in b.items
+        ),
         summary=_summary(data),
         findings=(*studies, *_gains(report, studies), *_set_aside(data, reruns), *notes),
         provenance=provenance(data),
+        subject=subject_of(data),
+        answer=tuple(answer),
     )
 
 
@@ -49,23 +54,15 @@ def _charts_by_tables(parts: Sequence[Block]) -> tuple[Block, ...]:
     return tuple(ordered)
 
 
-def _conclusion(report: ExperimentReport) -> str:
-    error = report.error if report.error and report.error not in report.conclusion else None
-    said = (report.conclusion, error, _UNFINISHED.get(report.state))
-    if report.state == "running" and not any(said):
-        return "It is running, and has no result yet."
-    return " ".join(filter(None, said)) or "It has no result to give."
-
-
 def _summary(data: ReportData) -> tuple[str, ...]:
     report = data.report
     device_s = sum(attempt.duration_s or 0 for attempt in report.attempts)
     return (
-        report.id,
+        *measured_on(data),
         f"{report.submitted_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
-        *dict.fromkeys(device.model for device in data.devices),
         figures.counted(len(report.attempts), "attempt"),
         f"{figures.duration(device_s)} of device time",
+        report.id,
     )
 
 

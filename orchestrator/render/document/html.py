@@ -17,6 +17,7 @@ from orchestrator.render.blocks import Block, Document, around_commands, printab
 from orchestrator.render.cells import Cell
 from orchestrator.render.charts import drawing, palette
 from orchestrator.render.charts.kinds import Drawable
+from orchestrator.render.document.contents import FINDINGS
 from orchestrator.render.tables import Table
 
 _PACKAGE = "orchestrator.render.document"
@@ -30,7 +31,9 @@ def as_html(document: Document) -> str:
     style = style_sheet()
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     template = templates().get_template("report.html")
-    return template.render(document=document, style=Markup(style), style_sha256=digest)
+    return template.render(
+        document=document, findings=FINDINGS, style=Markup(style), style_sha256=digest
+    )
 
 
 @cache
@@ -54,6 +57,7 @@ def templates(*other_packages: str) -> Environment:
         "by_kind": _by_kind,
         "cell": _cell,
         "day": lambda at: f"{at.astimezone(UTC):%Y-%m-%d}",
+        "exact": _exact,
         "is_sentence": lambda text: len(text) > _LONGEST_LABEL and text.count(" ") > 3,
         "moment": _moment,
         "name": _name,
@@ -90,6 +94,11 @@ def _cell(cell: Cell) -> Markup:
 def _name(text: str) -> Markup:
     """It may break at its slashes."""
     return Markup("/<wbr>").join(re.split(r"/(?=\w\w)", printable(text).strip()))
+
+
+def _exact(text: str) -> Markup:
+    """Every character of a patch. A browser would read a bare carriage return as a new line."""
+    return Markup(str(escape(text)).replace("\r", "&#13;"))
 
 
 def _moment(at: datetime) -> str:

@@ -1,7 +1,10 @@
 """A document as GitHub Markdown, and the charts that it refers to."""
 
+import base64
 import html
 import re
+import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
@@ -11,11 +14,13 @@ from orchestrator.render.blocks import (
     Document,
     Facts,
     Listing,
+    Section,
     Sentences,
     around_commands,
     printable,
 )
 from orchestrator.render.charts.kinds import Chart, Drawable
+from orchestrator.render.document.contents import FINDINGS
 from orchestrator.render.markdown import markdown_table, markdown_text
 from orchestrator.render.tables import Table
 
@@ -51,14 +56,22 @@ def as_markdown(document: Document, chart_stem: str | None) -> MarkdownReport:
         charts[file] = titled if isinstance(block, Chart) else block
         return f"![{markdown_text(block.title)}]({quote(file)})"
 
+    def body(section: Section) -> list[str]:
+        return [text for block in section.blocks if (text := written(block, section.title))]
+
+    def headed(sections: Iterable[Section]) -> list[str]:
+        bodies = ((section.title, body(section)) for section in sections)
+        return [x for title, own in bodies if own for x in (f"### {markdown_text(title)}", *own)]
+
     paragraphs = [
-        f"## {markdown_text(document.title)}",
-        _prose(document.conclusion),
+        f"## {markdown_text(document.full_title)}",
         f"<sub>{markdown_text(' · '.join(document.summary))}</sub>",
+        _prose(document.conclusion),
+        *headed(document.answer),
     ]
-    for section in (*document.findings, *document.provenance):
-        if own := [text for block in section.blocks if (text := written(block, section.title))]:
-            paragraphs += [f"### {markdown_text(section.title)}", *own]
+    folds = [(FINDINGS, headed(document.findings))]
+    folds += [(section.title, body(section)) for section in document.provenance]
+    paragraphs += [_folded(title, "\n\n".join(own)) for title, own in folds if own]
     return MarkdownReport(printable("\n\n".join(paragraphs)) + "\n", charts)
 
 
@@ -81,10 +94,25 @@ def _facts(facts: Facts) -> str:
 
 
 def _listing(listing: Listing) -> str:
-    text = printable(listing.text).rstrip("\n")
+    code = _fenced(listing.language, listing.text)
+    if listing.language == "diff" and printable(listing.text) != listing.text:
+        # Markdown turns every line ending into one kind, and has no escape within a fence.
+        encoded = base64.encodebytes(listing.text.encode(errors="replace")).decode()
+        command = f"base64 -d > {shlex.quote(listing.title)} <<'END.'\n{encoded}END."
+        said = (
+            "It has carriage returns or other characters that are lost above. This saves it whole:"
+        )
+        code += f"\n\n{said}\n\n{_fenced('sh', command)}"
+    if listing.folded:
+        return _folded(listing.title, code)
+    return f"{_prose(listing.title)}:\n\n{code}"
+
+
+def _fenced(language: str, text: str) -> str:
+    """A patch may end in a blank line, and does not apply without it."""
+    text = printable(text).removesuffix("\n")
     fence = _more_backticks_than(text, 3)
-    code = f"{fence}{listing.language}\n{text}\n{fence}"
-    return _folded(listing.title, code) if listing.folded else code
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _folded(title: str, markdown: str) -> str:

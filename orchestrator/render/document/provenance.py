@@ -1,17 +1,18 @@
 """What an experiment ran on, and how to run it again."""
 
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 from agents.protocol.builds import Build, BuildRequest, GitSource, TreeSource, describe
 from agents.protocol.devices import Device
 from agents.protocol.models import ModelFile, ModelRequest
+from orchestrator.exchange.writers.standalone_spec import patch_files
 from orchestrator.model import figures
 from orchestrator.render import cells
-from orchestrator.render.blocks import Block, Facts, Listing, Section, Sentences
+from orchestrator.render.blocks import Block, Facts, Listing, Section
 from orchestrator.render.cells import Cell
 from orchestrator.render.document import commands
+from orchestrator.render.document.reproducing import with_paddock
 from orchestrator.render.tables import Table, table
 from orchestrator.results.report_data import ReportData, Setup
 
@@ -21,7 +22,8 @@ def provenance(data: ReportData) -> tuple[Section, ...]:
     setup: list[Block | None] = [hardware(data.devices)]
     setup += [build_facts(title, request, build) for title, request, build in builds]
     setup += _models(data.setups)
-    again = [*_spec(data), *_by_hand(builds), *_servers(data.setups)]
+    files = patch_files(data.setups)
+    again = [*with_paddock(data), *_by_hand(builds, files), *_servers(data.setups)]
     sections = (
         Section("Hardware, builds and models", tuple(filter(None, setup))),
         Section("Reproduce it", tuple(again)),
@@ -127,29 +129,16 @@ def _models(setups: Sequence[Setup]) -> list[Facts]:
     return list(found.values())
 
 
-def _spec(data: ReportData) -> list[Block]:
-    if not data.spec_text.strip():
-        return []
-    file = PurePath(data.spec_path).name or "spec.yaml"
-    advice = (
-        f"With Paddock {data.paddock_version}, save the spec as {file} and run "
-        f"`paddock run {shlex.quote(file)}`."
-    )
-    sources = [setup.config.build.source for setup in data.setups]
-    if any(isinstance(s, GitSource) and s.ref and not s.commit.startswith(s.ref) for s in sources):
-        advice += " A branch moves on: to build the same code, give the commit above as its ref."
-    return [Sentences((advice,)), Listing(file, "yaml", data.spec_text)]
-
-
-def _by_hand(builds: _Builds) -> Iterator[Listing]:
-    patches: dict[tuple[str, str], None] = {}
+def _by_hand(builds: _Builds, files: Mapping[str, str]) -> Iterator[Listing]:
+    diffs: dict[str, None] = {}
     for title, request, build in builds:
-        if steps := commands.build_commands(request, build):
+        # Under the names that the report gives them.
+        patches = tuple(p.model_copy(update={"name": files[p.text]}) for p in request.patches)
+        if steps := commands.build_commands(request.model_copy(update={"patches": patches}), build):
             yield Listing(f"{title}, by hand", "sh", steps, folded=True)
         if isinstance(request.source, TreeSource) and request.source.diff:
-            patches["uncommitted.diff", request.source.diff] = None
-        patches |= dict.fromkeys((patch.name, patch.text) for patch in request.patches)
-    yield from (Listing(name, "diff", text, folded=True) for name, text in patches)
+            diffs[request.source.diff] = None
+    yield from (Listing("uncommitted.diff", "diff", text, folded=True) for text in diffs)
 
 
 def _servers(setups: Sequence[Setup]) -> Iterator[Listing]:

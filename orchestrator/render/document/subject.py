@@ -1,0 +1,78 @@
+"""What an experiment was measured on, for a report's title and first line."""
+
+from collections.abc import Iterable
+
+from agents.protocol.builds import GitSource, PypiSource, TreeSource
+from orchestrator.model import figures
+from orchestrator.results.report_data import ReportData, Setup
+
+# More than this many of a kind are counted in a title, and named in the line below it.
+_MOST_IN_A_TITLE = 2
+
+
+def subject_of(data: ReportData) -> str:
+    """Such as "Qwen3-8B-Q4_K_M on NVIDIA L4, llama.cpp b6191 (f44f79317)"."""
+    models, cards, versions = _parts(data)
+    where = " on ".join(filter(None, (_few(models, "model"), _few(cards, "card"))))
+    if len(versions) > _MOST_IN_A_TITLE:
+        return f"{where}, {len(versions)} builds of llama.cpp"
+    return f"{where}, llama.cpp {figures.listed(versions)}" if versions else where
+
+
+def measured_on(data: ReportData) -> list[str]:
+    """What the title has no room for."""
+    models, cards, versions = _parts(data)
+    parts = [setup.prepared for setup in data.setups if setup.prepared]
+    counted = (models, cards, [f"llama.cpp {version}" for version in versions])
+    return [
+        *(name for names in counted if len(names) > _MOST_IN_A_TITLE for name in names),
+        *_distinct(f"drafter {part.draft.label}" for part in parts if part.draft),
+        *_distinct(f"{part.build.backend} build" for part in parts),
+    ]
+
+
+def _parts(data: ReportData) -> tuple[list[str], list[str], list[str]]:
+    prepared = [setup for setup in data.setups if setup.prepared]
+    # A config that never started logged nothing, but another of its build may have.
+    said = {s.prepared.build.key: s.says_it_is for s in prepared if s.prepared and s.says_it_is}
+    return (
+        _distinct(_model(setup) for setup in prepared),
+        _distinct(device.model for device in data.devices),
+        _distinct(_version(s, said.get(s.prepared.build.key)) for s in prepared if s.prepared),
+    )
+
+
+def _model(setup: Setup) -> str:
+    assert setup.prepared
+    label, kind = setup.prepared.model.label, setup.prepared.model.quantisation
+    return f"{label} {kind}" if kind and kind.lower() not in label.lower() else label
+
+
+def _version(setup: Setup, said: str | None) -> str:
+    assert setup.prepared
+    request, build = setup.config.build, setup.prepared.build
+    source, commit = request.source, (build.commit or "")[:9]
+    is_changed = bool(request.patches)
+    match source:
+        case GitSource():
+            is_named = source.ref and not source.commit.startswith(source.ref)
+            version = f"{source.ref} ({source.commit[:9]})" if is_named else source.commit[:9]
+            is_changed |= bool(source.cherry_picks)
+        case TreeSource():
+            version = commit or f"snapshot {source.sha256[:9]}"
+            is_changed |= bool(source.diff)
+        case PypiSource():
+            version = f"{commit or said or ''} from {source.project} {source.version}".strip()
+        case _:
+            version = commit or said or f"of unknown version (SHA-256 {source.sha256[:9]})"
+    return version + " patched" * is_changed
+
+
+def _few(names: list[str], kind: str) -> str:
+    if len(names) > _MOST_IN_A_TITLE:
+        return figures.counted(len(names), kind)
+    return " and ".join(names)
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))
