@@ -13,7 +13,6 @@ from orchestrator.results.today import Today
 from orchestrator.store import contests, experiments, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
-from orchestrator.store.tables import AttemptRow
 
 # As llama-server begins its log, in older and newer releases; and as llama-bench gives it.
 _SAYS_ITS_VERSION = (
@@ -129,14 +128,14 @@ def _setups(past: History) -> list[Setup]:
                 is_holder=config.role == "holder",
                 baseline=config.baseline,
                 points=config.points or tuple(past.entries[config.id]),
-                says_it_is=_logged_version(own[-1]) if own else None,
+                says_it_is=logged_version(own[-1].log) if own else None,
             )
         )
     return setups
 
 
-def _logged_version(attempt: AttemptRow) -> str | None:
-    if not (said := next(filter(None, (x.search(attempt.log) for x in _SAYS_ITS_VERSION)), None)):
+def logged_version(log: str) -> str | None:
+    if not (said := next(filter(None, (x.search(log) for x in _SAYS_ITS_VERSION)), None)):
         return None
     # The number counts commits, so it is 0 without git, and 1 in a shallow clone.
     number = f"b{said['number']}" if int(said["number"]) > 1 else None

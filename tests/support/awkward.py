@@ -21,3 +21,8 @@ CONFIGS = json.dumps(
 def private_parts(text):
     """The user is ada. A hash may hold those letters too, but not as a word."""
     return re.findall(rf"{SECRET}|/home/|\bada\b", text)
+
+
+_HEAD = "--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n"
+# Each ends in a blank line of context.
+PATCHES = (f"{_HEAD}-a\n+\t<b> &amp;  \n \n", f"{_HEAD}-a\r\n+\fb\r\n \r\n")

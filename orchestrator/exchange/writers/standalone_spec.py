@@ -87,7 +87,7 @@ def _rules(data: ReportData, terms: Terms) -> Section:
     policy = data.report.policy
     rules: Section = {"rounds": policy.rounds} if policy.rounds else {}
     if not policy.promote or policy.margin != Promotion().margin:
-        rules["promotion"] = policy.promote and {"margin": policy.margin}
+        rules["promotion"] = policy.promote and {"margin": f"{policy.margin * 100:g}%"}
     if terms.canary_repeats != 1:
         rules["canary"] = bool(terms.canary_repeats) and {"repeats": terms.canary_repeats}
     if terms.wide_gap_nats != Determinism().wide_gap:

@@ -33,7 +33,8 @@ def measured_on(data: ReportData) -> list[str]:
 
 def _parts(data: ReportData) -> tuple[list[str], list[str], list[str]]:
     prepared = [setup for setup in data.setups if setup.prepared]
-    # A config that never started logged nothing, but another of its build may have.
+    prepared = [setup for setup in prepared if setup.commands] or prepared
+    # A config that crashed may have logged nothing, where another of its build did.
     said = {s.prepared.build.key: s.says_it_is for s in prepared if s.prepared and s.says_it_is}
     return (
         _distinct(_model(setup) for setup in prepared),

@@ -46,7 +46,11 @@ def test_a_report_gives_the_conclusion_first_and_then_its_grounds(published, tmp
     assert written["report"] == f"report-awkward-{published.report.id}/report.md"
     text = Path(written["report"]).read_text()
     page = Rendered(text)
-    assert page.texts[:2] == ["awkward", published.report.conclusion]
+    assert page.texts[0].startswith("awkward: target F32 on Synthetic MI50, llama.cpp ")
+    assert page.texts[2] == published.report.conclusion
+    visible, _, folded = text.partition("<details>")
+    assert visible.count("| ---") and "![" not in visible and len(visible.splitlines()) < 40
+    assert folded.endswith("</details>\n") and "\n###" not in folded.partition("Reproduce it")[2]
     assert page.images == [Path(chart).name for chart in written["charts"]] != []
     assert all(Path(chart).read_bytes().startswith(b"\x89PNG") for chart in written["charts"])
     assert "synthetic thermal slowdown" in text.partition("Rerun or dropped")[2]
@@ -97,7 +101,7 @@ def test_a_report_goes_only_where_it_belongs(published, tmp_path):
 
 def test_an_experiment_that_has_not_run_says_so(lab):
     lab.submit("name: later")
-    assert Rendered(paddock("report", "-o", "-")).texts[1] == "It has not started yet."
+    assert Rendered(paddock("report", "-o", "-")).texts[2] == "It has not started yet."
 
 
 def test_a_shell_reads_a_server_command_back_with_its_own_home():

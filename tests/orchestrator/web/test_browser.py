@@ -11,9 +11,11 @@ from agents.system.progress import Progress
 from orchestrator import api
 from orchestrator.cli.main import app
 from orchestrator.exchange.readers.files import read_file
+from orchestrator.render.blocks import Document, Listing, Section
+from orchestrator.render.document.html import as_html
 from orchestrator.web.server import listen, server
 from orchestrator.web.snapshot import write_site
-from tests.support.awkward import HTML_REPLY, SCRIPT, private_parts
+from tests.support.awkward import HTML_REPLY, PATCHES, SCRIPT, private_parts
 
 pytestmark = pytest.mark.provided
 
@@ -149,6 +151,18 @@ def test_filters_and_links_work_in_exported_files(published, page, tmp_path):
     page.get_by_role("link", name="awkward").first.click()
     expect(page.locator(".conclusion")).to_have_text(published.report.conclusion)
     assert all(address.startswith(folder.as_uri()) for address in page.requested)
+
+
+@pytest.mark.parametrize("patch", PATCHES)
+def test_a_patch_is_copied_from_a_report_byte_for_byte(page, tmp_path, patch):
+    listing = Listing("fix.patch", "diff", patch)
+    file = tmp_path / "report.html"
+    file.write_text(as_html(Document("t", "c", (), (), (), answer=(Section("h", (listing,)),))))
+    page.context.grant_permissions(["clipboard-read"])
+    page.goto(file.as_uri())
+    page.locator("pre").click()
+    page.keyboard.press("Control+c")
+    assert page.evaluate("navigator.clipboard.readText()") == patch
 
 
 def test_an_html_report_needs_no_other_file(published, page, tmp_path):
