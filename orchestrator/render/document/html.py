@@ -97,8 +97,11 @@ def _name(text: str) -> Markup:
 
 
 def _exact(text: str) -> Markup:
-    """Every character of a patch. A browser would read a bare carriage return as a new line."""
-    return Markup(str(escape(text)).replace("\r", "&#13;"))
+    """Every character of a patch.
+
+    A browser reads a bare carriage return as a new line, and leaves the last break out of a copy.
+    """
+    return Markup(str(escape(text)).replace("\r", "&#13;") + "<br>")
 
 
 def _moment(at: datetime) -> str:
