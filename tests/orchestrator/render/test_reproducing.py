@@ -27,7 +27,8 @@ def test_a_ladder_step_gives_its_record_and_its_opponent(lab, command, monkeypat
         workloads: {own: {prompts: [Write a page.], tokens: 8}}
     """)
     [record] = lab.records()
-    step = f"base: {{from: {{record: {record.record_id}}}}}\nconfigs: {{next: {{flags: {{threads: 2}}}}}}"
+    step = f"base: {{from: {{record: {record.record_id}}}}}\n"
+    step += "configs: {next: {flags: {threads: 2}}}"
     (tmp_path / "step.yaml").write_text(
         f"{step}\nrounds: 1\ncanary: off\npromotion: {{margin: 10%}}"
     )
