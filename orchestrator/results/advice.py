@@ -47,10 +47,14 @@ def advice_of(cards: Cards, studies: Studies, answers: Sequence[Recommendation])
     if rounds := max((n for card in cards for n in _rounds_to_settle(*card)), default=0):
         opening = "Some of it is undecided." if found else "No change recommended yet."
         found.append(_run_again(f"{opening} About {rounds} rounds should settle it", rounds, cards))
-    if lossy := [p.config for p in studies.quality if p.gain and p.gain.value > 0]:
+    if lossy := [p.config for p in studies.quality if p.gain and (p.gain.low or 0) > 0]:
         names = figures.listed(list(dict.fromkeys(lossy)), 3)
         found.append(Advice(text=f"Use {names} only if you accept the change in output (the KL)."))
     lanes = [lane for _, own in cards for lane in contested_lanes(list(own.values()))]
+    if any(result.record_fate for _, own in cards for result in own.values()):
+        found.append(
+            Advice(text="The records have changed since: `paddock leaderboard` has today's.")
+        )
     return found or [Advice(text=NO_CHANGE)] * bool(lanes)
 
 

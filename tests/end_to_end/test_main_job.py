@@ -68,7 +68,7 @@ def test_a_spec_goes_in_and_a_proven_record_comes_out(real_lab, monkeypatch):
         assert log["nice"] == os.nice(0)
         assert not [name for name in log["env"] if name.startswith(("RAY_", "LLAMA_", "OMP_"))]
 
-    table = real_lab.paddock("show", report["id"][:5]).stdout
+    table = real_lab.paddock("show", report["id"][:5], "--all").stdout
     assert re.search(r"^plain +\S+ \(\S+–\S+\) +– +– +\d+ MiB +\+\S+% +record", table, re.MULTILINE)
     assert record["record_id"] in real_lab.paddock("leaderboard").stdout
     assert re.search(rf"{report['id']} +spec +done", real_lab.paddock("status").stdout)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
+from statistics import fmean
 from textwrap import wrap
 
 from orchestrator.model import figures
@@ -24,9 +26,10 @@ from orchestrator.results.studies.datasets import DatasetResult
 from orchestrator.results.studies.depth import Curve
 from orchestrator.results.studies.ladder import Rung
 
-# A longer table keeps its best rows, and a wider one its first columns.
-_MOST_ROWS, _MOST_CURVES = 14, 6
+# A longer table keeps its best rows, and a wider one its best columns.
+_MOST_ROWS, _MOST_CURVES = 14, 4
 _HEADER_WIDTH = 14
+_OF_A_LADDER = ("mean after\nTTFT t/s", "wall\nt/s", "canary")
 
 
 def main_sections(report: ExperimentReport) -> list[Section]:
@@ -119,6 +122,7 @@ def _in_one_place(results: Sequence[Result], rungs: dict[str, Rung]) -> Table | 
             return [cells.number(shown.accepted_per_step), cells.share(shown.acceptance)]
         rung = rungs[result.config]
         return [
+            cells.number(None if metric == "after_ttft_tps" else rung.after_ttft_tps),
             cells.number(None if metric == "wall_tps" else rung.wall_tps),
             f"{rung.canary_passed}/{rung.canary_total}" if rung.canary_total else None,
         ]
@@ -127,7 +131,7 @@ def _in_one_place(results: Sequence[Result], rungs: dict[str, Rung]) -> Table | 
         [
             "config",
             METRICS[metric].header,
-            *(["wall\nt/s", "canary"] if rungs else ["accept\n/step", "accept\nrate"]),
+            *(_OF_A_LADDER if rungs else ["accept\n/step", "accept\nrate"]),
             "memory",
             "gain\n(95% interval)",
             "verdict",
@@ -153,7 +157,7 @@ def _in_one_place(results: Sequence[Result], rungs: dict[str, Rung]) -> Table | 
 def _steps(rungs: Iterable[Rung]) -> list[str]:
     """What each step of a ladder changes in its record."""
     return [
-        f"{rung.config}: {figures.listed([each.words for each in rung.differences], 3)}."
+        f"{rung.config} changes {'; '.join(each.words for each in rung.differences)}."
         for rung in rungs
         if rung.from_record and rung.differences
     ][:_MOST_ROWS]
@@ -290,15 +294,29 @@ def _bench(curves: Sequence[Curve]) -> list[str]:
     ][:_MOST_CURVES]
 
 
+def _fastest(curves: Sequence[Curve]) -> list[Curve]:
+    """The best of each card and workload, then the next best, as far as there is room."""
+
+    def score(curve: Curve) -> float:
+        return fmean(METRICS[curve.metric].score(p.figure.value) for p in curve.points if p.figure)
+
+    rivals = grouped(curves, lambda curve: (curve.device, curve.name, curve.metric)).values()
+    ranked = zip_longest(*(sorted(own, key=score, reverse=True) for own in rivals))
+    kept = list(filter(None, chain(*ranked)))[:_MOST_CURVES]
+    return [curve for curve in curves if curve in kept]
+
+
 def _depth(every: Sequence[Curve]) -> list[Section]:
     deep = [curve for curve in every if len(curve.points) > 1]
     curves = [curve for curve in deep if not curve.llama_bench] or deep
     if not curves:
         return []
+    rest = None
+    if len(curves) > _MOST_CURVES:
+        rest = "The details have the other curves."
+        curves = _fastest([c for c in curves if c.metric != "prefill_tps"] or curves)
     # Decode first, as it is what most people ask about.
     curves.sort(key=lambda curve: curve.metric == "prefill_tps")
-    rest = f"These are {_MOST_CURVES} of {len(curves)} curves." * (len(curves) > _MOST_CURVES)
-    curves = curves[:_MOST_CURVES]
     kinds = [[getattr(curve, key) for curve in curves] for key in ("name", "config", "device")]
     headers = []
     for curve, *names in zip(curves, *map(_varying, kinds), strict=True):

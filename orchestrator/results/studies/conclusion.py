@@ -229,15 +229,14 @@ def _tally(lanes: Sequence[Sequence[Result]], out_of_budget: Collection[str]) ->
         said = [f"{own[0].config} {_claim(own[0])} in {len(own)} ({_span(own)})" for own in wins]
         yield f"Of the {cases} compared, {figures.listed(said, 3)}."
     else:
-        yield f"No challenger is proven faster in any of the {cases} compared."
+        which = "either" if len(lanes) == 2 else "any"
+        yield f"No challenger is proven faster in {which} of the {cases} compared."
     unwon = [[r for r in lane if not r.alarm] for lane in lanes if not winner_of(lane)]
     undecided = [own for lane in unwon if (own := [r for r in lane if r.verdict == "undecided"])]
     if count := len(undecided):
         beside = [result for lane in lanes for result in lane]
         why = _why_undecided([r for own in undecided for r in own], beside, out_of_budget)
-        which = (
-            "All of them are" if count == len(lanes) else f"{count} {'are' if count > 1 else 'is'}"
-        )
+        which = "They are" if count == len(lanes) else f"{count} {'are' if count > 1 else 'is'}"
         yield f"{which} undecided, because {why}."
 
 
