@@ -55,7 +55,13 @@ def advice_of(cards: Cards, studies: Studies, answers: Sequence[Recommendation])
         found.append(
             Advice(text="The records have changed since: `paddock leaderboard` has today's.")
         )
-    return found or [Advice(text=NO_CHANGE)] * bool(lanes)
+    # To keep what is broken is no advice.
+    for lane in (lane for lane in lanes if not winner_of(lane)):
+        unsound = (r for r in lane if not r.opponent and (r.alarm or r.verdict == "invalid"))
+        stood = {result.opponent for result in lane}
+        for name in (result.config for result in unsound if result.config in stood):
+            found.append(Advice(text=f"Find what is wrong with {name}, and run the spec again."))
+    return list(dict.fromkeys(found)) or [Advice(text=NO_CHANGE)] * bool(lanes)
 
 
 def _after_search(answer: Recommendation, cards: Cards) -> Iterator[Advice]:

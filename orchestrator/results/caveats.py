@@ -7,6 +7,7 @@ from orchestrator.model.refusals import by_cause
 from orchestrator.results.advice import Cards
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
+from orchestrator.results.studies.conclusion import contested_lanes, winner_of
 from orchestrator.results.studies.findings import Studies
 from orchestrator.store.history import History
 
@@ -23,7 +24,8 @@ def caveats_of(cards: Cards, studies: Studies, notes: Sequence[str]) -> list[str
         own = [*_of_configs([r for r in results if r.config == search.start], len(cards) > 1)]
         own += _faster_records(cards, search.start)
     else:
-        own = [*_of_configs(results, len(cards) > 1), *_of_studies(studies), *_few_rounds(results)]
+        own = [*_of_configs(results, len(cards) > 1), *_unchecked_winners(results, studies)]
+        own += [*_of_studies(studies), *_few_rounds(results)]
     said = [*own, *notes, *_blind([measured.past for measured, _ in cards])]
     return list(dict.fromkeys(said))
 
@@ -64,6 +66,17 @@ def _of_configs(results: Sequence[Result], name_card: bool) -> Iterator[str]:
         yield f"The speed of {figures.listed(names, 3)} is unstable: its trials keep dipping."
     if names := list(dict.fromkeys(r.config for r in results if r.depends_on_history)):
         yield f"The speed of {figures.listed(names, 3)} depends on earlier requests."
+
+
+def _unchecked_winners(results: Sequence[Result], studies: Studies) -> Iterator[str]:
+    """Only a record's output is always checked."""
+    checked = {(check.device, check.config) for check in studies.determinism}
+    checked |= {(r.device, r.config) for r in results if r.quality or r.record_id}
+    checked |= {(row.device, row.config) for row in studies.datasets if row.controls}
+    winners = filter(None, map(winner_of, contested_lanes(results)))
+    if names := [w.config for w in winners if (w.device, w.config) not in checked]:
+        whose = figures.listed(list(dict.fromkeys(names)), 3)
+        yield f"The output of {whose} was not compared with any other config's."
 
 
 def _faster_records(cards: Cards, start: str) -> Iterator[str]:

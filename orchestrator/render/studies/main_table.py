@@ -295,10 +295,11 @@ def _bench(curves: Sequence[Curve]) -> list[str]:
 
 
 def _fastest(curves: Sequence[Curve]) -> list[Curve]:
-    """The best of each card and workload, then the next best, as far as there is room."""
+    """Of each card and workload: the base, the best, the next best, as far as there is room."""
 
-    def score(curve: Curve) -> float:
-        return fmean(METRICS[curve.metric].score(p.figure.value) for p in curve.points if p.figure)
+    def score(curve: Curve) -> tuple[bool, float]:
+        scores = (METRICS[curve.metric].score(p.figure.value) for p in curve.points if p.figure)
+        return curve.against is None, fmean(scores)
 
     rivals = grouped(curves, lambda curve: (curve.device, curve.name, curve.metric)).values()
     ranked = zip_longest(*(sorted(own, key=score, reverse=True) for own in rivals))

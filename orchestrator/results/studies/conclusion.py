@@ -242,7 +242,9 @@ def _tally(lanes: Sequence[Sequence[Result]], out_of_budget: Collection[str]) ->
 
 def _span(winners: Sequence[Result]) -> str:
     gains = [winner.gain or 0 for winner in winners]
-    return " to ".join(dict.fromkeys(figures.gain(end(gains)) for end in (min, max)))
+    span = " to ".join(dict.fromkeys(figures.gain(end(gains)) for end in (min, max)))
+    beaten = {winner.opponent for winner in winners}
+    return f"{span} over {beaten.pop()}" if len(beaten) == 1 else span
 
 
 def _disqualified(results: Sequence[Result]) -> Iterator[str]:

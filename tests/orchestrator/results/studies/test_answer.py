@@ -10,11 +10,14 @@ from orchestrator.render.studies.answer import answer_sections
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.experiment import print_answer
 from orchestrator.render.terminal.page import Page
+from orchestrator.scheduler.requests import calibration_of
 from orchestrator.spec.comparison import with_rounds
 from orchestrator.spec.document import Document
 from orchestrator.spec.load import load_spec
+from orchestrator.spec.pin import pin_builds
 from tests.orchestrator.results.studies.replay import Replay, Reply
 from tests.orchestrator.results.studies.test_draft_sweeps import SWEEP, length, n_max
+from tests.support import lab as labs
 from tests.support.lab import verdicts
 
 COLUMNS = 100
@@ -126,3 +129,21 @@ def test_a_comparison_gives_both_speeds_and_names_their_metric(lab):
     assert list(verdicts(report)) == ["base", "head"]
     assert "From old to new, decode t/s goes from 80.0 to 88.0: +10.0%" in report.conclusion
     assert report.advice[0].text.startswith("Use the head")
+
+
+def test_a_calibration_concludes_with_the_noise(lab):
+    experiment = Served(lab, lambda asked: 70, noise=0.01)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(labs, "pin_builds", lambda *given: calibration_of(pin_builds(*given), 3))
+        report = experiment.run(PAIR)
+
+    assert f"mixed varies by {report.noise[0].cv:.2%} between launches" in screen(report)[2]
+    assert not report.advice
+
+
+def test_a_winner_whose_output_nobody_compared_is_said_to_be_so(lab):
+    replay = Served(lab, lambda asked: 90 if asked.config == "b" else 70)
+    report = replay.run(f"{PAIR}rounds: 3\npromotion: off")
+
+    assert report.advice[0].text == "Serve b with:"
+    assert report.caveats == ("The output of b was not compared with any other config's.",)

@@ -135,7 +135,7 @@ def test_quantisations_are_priced_against_the_largest(lab):
     assert result_of(report, "q2").quality.kl == 0.9 and not result_of(report, "q2").alarm
     [table] = tables(report, "Speed, memory and quality")
     assert (table["q8"][2], table["q2"][2]) == ("reference", "0.9000")
-    assert "Against q8 at mixed, q2 has a KL of 0.9 for +2" in report.conclusion
+    assert "Against q8 at mixed, q2 has a KL of 0.9 and changes speed by +2" in report.conclusion
 
 
 @pytest.mark.parametrize(
