@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC
+from pathlib import PurePath
 
 from orchestrator.model import figures
 from orchestrator.render import cells
-from orchestrator.render.blocks import Block, Document, Section, Sentences
+from orchestrator.render.blocks import Block, Document, Listing, Section, Sentences
 from orchestrator.render.charts.kinds import Chart, Gain, Gains
 from orchestrator.render.document.provenance import provenance
 from orchestrator.render.document.subject import measured_on, subject_of
@@ -41,8 +42,19 @@ def document_of(data: ReportData) -> Document:
         findings=(*studies, *_gains(report, studies), *_set_aside(data, reruns), *notes),
         provenance=provenance(data),
         subject=subject_of(data),
-        answer=tuple(answer),
+        answer=tuple(_for_a_reader(section, data.spec_path) for section in answer),
     )
+
+
+def _for_a_reader(section: Section, spec_path: str) -> Section:
+    """Who has the spec from the report, under its name alone."""
+    blocks = (
+        replace(block, text=block.text.replace(spec_path, PurePath(spec_path).name))
+        if isinstance(block, Listing)
+        else block
+        for block in section.blocks
+    )
+    return replace(section, blocks=tuple(blocks))
 
 
 def _charts_by_tables(parts: Sequence[Block]) -> tuple[Block, ...]:

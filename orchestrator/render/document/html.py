@@ -54,6 +54,7 @@ def templates(*other_packages: str) -> Environment:
     )
     environment.globals["figures"] = figures
     environment.filters |= {
+        "base64": lambda text: base64.b64encode(text.encode(errors="replace")).decode(),
         "by_kind": _by_kind,
         "cell": _cell,
         "day": lambda at: f"{at.astimezone(UTC):%Y-%m-%d}",

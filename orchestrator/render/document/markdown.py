@@ -95,13 +95,11 @@ def _facts(facts: Facts) -> str:
 
 def _listing(listing: Listing) -> str:
     code = _fenced(listing.language, listing.text)
-    if listing.language == "diff" and printable(listing.text) != listing.text:
-        # Markdown turns every line ending into one kind, and has no escape within a fence.
+    if listing.language == "diff" and printable(listing.text).replace("\xa0", " ") != listing.text:
+        # Markdown has one kind of line ending, and a browser copies a no-break space as a space.
         encoded = base64.encodebytes(listing.text.encode(errors="replace")).decode()
         command = f"base64 -d > {shlex.quote(listing.title)} <<'END.'\n{encoded}END."
-        said = (
-            "It has carriage returns or other characters that are lost above. This saves it whole:"
-        )
+        said = "A copy would lose some characters, such as carriage returns. This saves it whole:"
         code += f"\n\n{said}\n\n{_fenced('sh', command)}"
     if listing.folded:
         return _folded(listing.title, code)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from agents.protocol.builds import GitSource, PypiSource, TreeSource
+from agents.protocol.builds import GitSource, PypiSource, Source, TreeSource
+from agents.protocol.config import Prepared
 from orchestrator.model import figures
 from orchestrator.results.report_data import ReportData, Setup
 
@@ -27,8 +28,13 @@ def measured_on(data: ReportData) -> list[str]:
     return [
         *(name for names in counted if len(names) > _MOST_IN_A_TITLE for name in names),
         *_distinct(f"drafter {part.draft.label}" for part in parts if part.draft),
-        *_distinct(f"{part.build.backend} build" for part in parts),
+        *_distinct(_build(s.config.build.source, s.prepared) for s in data.setups if s.prepared),
     ]
+
+
+def _build(source: Source, prepared: Prepared) -> str:
+    within = f" of {source.project} {source.version}" if isinstance(source, PypiSource) else ""
+    return f"{prepared.build.backend} build{within}"
 
 
 def _parts(data: ReportData) -> tuple[list[str], list[str], list[str]]:
@@ -63,7 +69,7 @@ def _version(setup: Setup, said: str | None) -> str:
             version = commit or f"snapshot {source.sha256[:9]}"
             is_changed |= bool(source.diff)
         case PypiSource():
-            version = f"{commit or said or ''} from {source.project} {source.version}".strip()
+            version = commit or said or f"of {source.project} {source.version}"
         case _:
             version = commit or said or f"of unknown version (SHA-256 {source.sha256[:9]})"
     return version + " patched" * is_changed

@@ -163,6 +163,10 @@ def test_a_patch_is_copied_from_a_report_byte_for_byte(page, tmp_path, patch):
     page.locator("pre").click()
     page.keyboard.press("Control+c")
     assert page.evaluate("navigator.clipboard.readText()") == patch
+    with page.expect_download() as saving:
+        page.get_by_text("Save it as a file").click()
+    assert saving.value.suggested_filename == "fix.patch"
+    assert saving.value.path().read_bytes() == patch.encode()
 
 
 def test_an_html_report_needs_no_other_file(published, page, tmp_path):
