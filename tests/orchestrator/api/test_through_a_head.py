@@ -1,5 +1,6 @@
 """Every query and command gives a client, through a real gateway, what it gives the head."""
 
+import json
 import shutil
 import socket
 from contextlib import closing, contextmanager
@@ -124,3 +125,12 @@ def test_a_client_gets_what_the_head_would(held, name, monkeypatch):
     assert call.through(held.head, *arguments) == call.on(held.store, *arguments) != []
     arrived = wire.read_arguments(call.function, wire.write_arguments(call.function, arguments, {}))
     assert list(arrived.values()) == arguments
+
+
+def test_a_client_without_a_store_exports_the_heads_site(held, command, monkeypatch, tmp_path):
+    monkeypatch.setenv("PADDOCK_ADDRESS", held.head.address)
+    monkeypatch.setenv("PADDOCK_TOKEN_FILE", str(held.head.token_file))
+    page = f"experiments/{held.done}.html"
+    first, again = (json.loads(command("export", "site", tmp_path / "s", "--json")) for _ in "12")
+    assert "a bad cable" in (tmp_path / "s" / page).read_text()
+    assert page in first["changed"] and page in again["files"] and page not in again["changed"]
