@@ -13,7 +13,7 @@ from orchestrator.exchange.imports import ImportedFigure
 from orchestrator.exchange.record_commands import RecordCommand
 from orchestrator.model.metrics import METRICS
 from orchestrator.render.charts.kinds import Progress, Step
-from orchestrator.render.document.contents import document_of
+from orchestrator.render.document.contents import FINDINGS, document_of
 from orchestrator.render.document.html import style_sheet, templates
 from orchestrator.results.attempts import AttemptReport
 from orchestrator.results.lane_history import LaneHistory
@@ -103,6 +103,7 @@ class Pages:
             stamp,
             report=report,
             document=document_of(data),
+            findings=FINDINGS,
             now=now,
             lanes=experiment_page.lane_links(report),
             attempts_by_device=by_device,

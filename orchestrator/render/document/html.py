@@ -24,6 +24,8 @@ _PACKAGE = "orchestrator.render.document"
 # A cell with more letters than this is a sentence, and may take several lines.
 _LONGEST_LABEL = 44
 _HALF_PAGE_LETTERS = 66
+# What fits across a phone, with two letters' room between columns.
+_PHONE_LETTERS = 40
 
 
 def as_html(document: Document) -> str:
@@ -60,6 +62,7 @@ def templates(*other_packages: str) -> Environment:
         "day": lambda at: f"{at.astimezone(UTC):%Y-%m-%d}",
         "exact": _exact,
         "is_sentence": lambda text: len(text) > _LONGEST_LABEL and text.count(" ") > 3,
+        "is_wide": _is_wide,
         "moment": _moment,
         "name": _name,
         "prose": _prose,
@@ -84,6 +87,20 @@ def _kind(block: Block) -> str:
         if is_figures and max(letters, default=0) <= _HALF_PAGE_LETTERS:
             return "SmallTable"
     return type(block).__name__
+
+
+def _is_wide(table: Table) -> bool:
+    """Whether a phone would cut it off, however its cells wrap."""
+    letters = 0
+    for at, column in enumerate(table.columns):
+        parts = column.header.split()
+        for cell in (row[at] for row in table.rows):
+            whole = column.align == "right" or cell.interval
+            parts += (cell.main, cell.interval) if whole else re.split("[ /]", cell.text)
+            if len(cell.text) > _LONGEST_LABEL and len(table.columns) > 2:
+                return True
+        letters += 2 + max(map(len, parts), default=0)
+    return letters > _PHONE_LETTERS
 
 
 def _cell(cell: Cell) -> Markup:

@@ -15,6 +15,7 @@ from orchestrator import api
 from orchestrator.cli.main import app
 from orchestrator.render.leaderboard import sections
 from orchestrator.render.terminal.page import Page
+from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.results.lookup import find_record
 from orchestrator.store.database import Store
 from tests.support.synthetic_cards import SyntheticCard
@@ -67,6 +68,16 @@ def sixty_lanes(sixty_lanes_home, own_folders, monkeypatch):
 )
 def test_filters(sixty_lanes, filters, count):
     assert len(data(f"leaderboard {filters}")) == count
+
+
+def test_a_depth_curve_is_one_row_that_names_each_of_its_holders(sixty_lanes):
+    wanted = LeaderboardFilter.of(device="l4", model="27b", workload="mixed,deep")
+    *shallow, deep = sorted(api.leaderboard(wanted), key=lambda record: record.depth)
+    [section] = sections([*shallow, deep.model_copy(update={"config": "plain", "value": 31.0})])
+    [(lane, held, figure, _, count)] = section.blocks[0].rows
+    assert (lane.text, count.text) == ("mixed and deep, depth 0 to 16384", "3 depths")
+    assert held.text == "dflash/spec-draft-n-max=2 at 0 to 4096; plain at 16384"
+    assert figure.text == f"{shallow[0].value:.1f} → 31.0 t/s"
 
 
 def test_a_day_counts_whole_at_either_end(sixty_lanes):

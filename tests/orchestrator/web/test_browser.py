@@ -1,18 +1,23 @@
 """The pages in real Chromium, on synthetic results."""
 
+import json
 import shutil
 import threading
+from urllib.parse import parse_qsl
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
 from agents.system.progress import Progress
+from benchmarks import synthetic_store
 from orchestrator import api
 from orchestrator.cli.main import app
 from orchestrator.exchange.readers.files import read_file
 from orchestrator.render.blocks import Document, Listing, Section
 from orchestrator.render.document.html import as_html
+from orchestrator.store.database import Store
+from orchestrator.web.pages import Pages, assets
 from orchestrator.web.server import listen, server
 from orchestrator.web.snapshot import write_site
 from tests.support.awkward import HTML_REPLY, PATCHES, SCRIPT, private_parts
@@ -74,6 +79,12 @@ def is_sound(page):
     assert page.locator("main script, main img, #injected").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], page.url
     assert private_parts(page.content()) == []
+    cut_off = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.innerText)"
+    assert page.locator(".scrolls").evaluate_all(cut_off) == []
+
+
+def unfold(page):
+    page.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
 
 
 def test_every_page_shows_text_as_text_and_fits_a_phone(published, url, page, tmp_path):
@@ -93,6 +104,8 @@ def test_every_page_shows_text_as_text_and_fits_a_phone(published, url, page, tm
     ]:
         with page.expect_navigation():
             page.locator(link).first.click()
+        page.wait_for_load_state()
+        unfold(page)
         for text in shown:
             expect(page.locator("main")).to_contain_text(text)
         is_sound(page)
@@ -122,12 +135,22 @@ def test_an_experiments_page_follows_it_without_a_reload(lab, url, page):
     experiment = lab.submit("rounds: 2\npromotion: off\nconfigs: {only: {}}")
     page.goto(f"{url}experiments/{experiment}.html")
     expect(page.locator("h1")).to_contain_text("queued")
-    page.get_by_text("spec.yaml", exact=True).click()
-    page.evaluate("window.notReloaded = true")
+    page.set_viewport_size({"width": 360, "height": 300})
+    unfold(page)
+    spec = page.locator(".listing", has_text="spec.yaml").locator("pre")
+    spec.focus()
+    spec.evaluate("e => { e.scrollIntoView(); e.scrollLeft = 20; window.notReloaded = true }")
+    spec.evaluate("e => getSelection().selectAllChildren(e)")
+    where = (
+        "e => [Math.round(e.getBoundingClientRect().top / 5), e.scrollLeft, `${getSelection()}`]"
+    )
+    before = spec.evaluate(where)
     lab.drive(experiment)
     expect(page.locator("h1")).to_contain_text("done")
     expect(page.locator(".chip")).to_have_count(2)
-    expect(page.locator("details[open]")).to_have_count(0)
+    expect(spec).to_be_visible()
+    expect(spec).to_be_focused()
+    assert spec.evaluate(where) == before and before[1] == 20 and "rounds: 2" in before[2]
     assert page.evaluate("window.notReloaded")
     assert page.locator("main").get_attribute("data-stamp") is None
 
@@ -142,7 +165,14 @@ def test_filters_and_links_work_in_exported_files(published, page, tmp_path):
     page.get_by_label("Show runners-up").check()
     page.reload()
     expect(records).to_contain_text(["page, 8 tokens"])
-    expect(page.locator(".runner-up:visible")).to_have_count(1)
+    page.set_viewport_size(PHONE)
+    expect(page.locator(".runner-up:visible")).to_contain_text(["reference"], use_inner_text=True)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    records.get_by_text("Serve it with").click()
+    records.get_by_role("button", name="Copy").click()
+    expect(records.get_by_role("button")).to_have_text("Copied")
+    exported = CliRunner().invoke(app, ["export", "command", "page", "--public"]).stdout
+    assert page.evaluate("navigator.clipboard.readText()") == exported.strip()
     page.get_by_label("until").fill("2001-01-01")
     page.keyboard.press("Enter")
     expect(page.get_by_text("No record matches")).to_be_visible()
@@ -167,6 +197,33 @@ def test_a_patch_is_copied_from_a_report_byte_for_byte(page, tmp_path, patch):
         page.get_by_text("Save it as a file").click()
     assert saving.value.suggested_filename == "fix.patch"
     assert saving.value.path().read_bytes() == patch.encode()
+
+
+def test_an_address_filters_as_the_command_does(page, tmp_path):
+    with Store.open().write() as tx:
+        synthetic_store.fill(tx, 12)
+    (tmp_path / "assets").mkdir()
+    for name, text in assets().items():
+        (tmp_path / "assets" / name).write_text(text)
+    index = tmp_path / "index.html"
+    index.write_text(Pages("Lab", served=False).leaderboard(api.leaderboard(), [], {}))
+    for query, count in {
+        "model=7B": 15,
+        "device=gfx906&quant=q4": 10,
+        "device=rocm&device=L4&workload=4096,16384": 16,
+        "arch=SM_89&metric=TTFT&model=qwen3.5": 1,
+        "since=2026-01-02T00:00Z&until=2026-01-02T23:00Z&device=(synthetic)": 20,
+        "since=2025-12-30&until=2026-01-06&workload=deep": 24,
+        "since=1h": 0,
+    }.items():
+        flags = [f"--{name}={value}" for name, value in parse_qsl(query)]
+        printed = json.loads(CliRunner().invoke(app, ["leaderboard", *flags, "--json"]).stdout)
+        page.goto(f"{index.as_uri()}?{query}")
+        shown = page.locator("[data-lane]:visible").evaluate_all("a => a.map(e => e.dataset.lane)")
+        assert sorted(shown) == sorted(record["lane"] for record in printed), query
+        assert len(shown) == count, query
+    page.goto(f"{index.as_uri()}?since=2026-02-30")
+    expect(page.get_by_text("is not a date")).to_be_visible()
 
 
 def test_an_html_report_needs_no_other_file(published, page, tmp_path):

@@ -13,8 +13,10 @@ from typer.testing import CliRunner
 
 from agents.system.errors import InputError
 from agents.system.progress import Activity, Progress
+from orchestrator import api
 from orchestrator.api.calls import make_store
 from orchestrator.cli.main import app
+from orchestrator.exchange.readers.files import read_file
 from orchestrator.results.status import CardStatus, HostStatus, JobStatus, Status
 from orchestrator.store import attempts
 from orchestrator.store.database import Store
@@ -23,6 +25,7 @@ from orchestrator.web.app import site
 from orchestrator.web.pages import Pages
 from orchestrator.web.server import listen
 from orchestrator.web.snapshot import MANIFEST, write_site
+from tests.orchestrator.exchange.result_files import jsonl, record
 from tests.orchestrator.store.old_stores import DUMPS, install_released
 from tests.support.awkward import SCRIPT, private_parts
 from tests.support.lab import PADDOCK
@@ -45,16 +48,32 @@ def test_the_api_gives_what_the_commands_give(published, client):
     served = client.get("/api/experiments/awkward").json()
     private = {"fingerprint": "REDACTED"}
     assert served["results"] == [result | private for result in printed("show")["results"]]
-    [record] = client.get("/api/leaderboard.json?workload=page&device=mi50").json()
+    [held] = client.get("/api/leaderboard.json?workload=page&device=mi50").json()
     [ours] = printed("leaderboard", "--workload", "page")
-    assert (record["config"], record["value"]) == (SCRIPT, ours["value"])
-    assert (
-        record["recipe"]["env"]["HUB_SECRET"] == ours["recipe"]["env"]["HUB_SECRET"] == "REDACTED"
-    )
-    assert client.get(f"/api/lanes/{record['lane']}").json()["holder"] == record["record_id"]
+    assert (held["config"], held["value"]) == (SCRIPT, ours["value"])
+    assert held["recipe"]["env"]["HUB_SECRET"] == ours["recipe"]["env"]["HUB_SECRET"] == "REDACTED"
+    assert client.get(f"/api/lanes/{held['lane']}").json()["holder"] == held["record_id"]
     attempt = client.get(f"/api/attempts/{published.throttled[:8]}")
     assert attempt.json()["rerun_as"] == [published.rerun]
     assert private_parts(attempt.text) == []
+
+
+def test_an_experiment_links_to_its_lanes_which_give_their_commands(published, client):
+    lanes = set(re.findall(r'href="\.\./(lanes/\w+)', client.get("/experiments/awkward.html").text))
+    assert lanes == {f"lanes/{result.lane}" for result in published.report.results}
+    page = client.get(f"/{lanes.pop()}.html").text
+    assert "HUB_SECRET=REDACTED" in page and "Put your own in" in page and "--port 8080" in page
+
+
+def test_imported_files_stay_apart_and_keep_their_card_counts(client, tmp_path):
+    make_store()
+    for folder, cards in (("ada", "MI50, MI50"), ("bob", "MI50")):
+        (file := tmp_path / folder / "results.jsonl").parent.mkdir()
+        file.write_text(jsonl(record((50.0, 50.0 + len(cards)), gpu_info=cards, devices="auto")))
+        api.add_files((read_file(file),))
+    page = client.get("/imported.html").text
+    assert re.findall(r"results\.jsonl(?: \(2\))?", page) == ["results.jsonl", "results.jsonl (2)"]
+    assert page.count("2 × MI50") == 1 and private_parts(page) == []
 
 
 def test_an_attempt_that_never_reported_back_is_shown_among_the_others(published, client):
