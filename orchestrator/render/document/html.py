@@ -25,7 +25,7 @@ _PACKAGE = "orchestrator.render.document"
 _LONGEST_LABEL = 44
 _HALF_PAGE_LETTERS = 66
 # What fits across a phone, with two letters' room between columns.
-_PHONE_LETTERS = 40
+_PHONE_LETTERS = 37
 
 
 def as_html(document: Document) -> str:
