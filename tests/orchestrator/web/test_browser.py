@@ -232,6 +232,7 @@ def test_an_html_report_needs_no_other_file(published, page, tmp_path):
     page.set_viewport_size(PHONE)
     page.goto(file.as_uri())
     expect(page.locator(".conclusion")).to_have_text(published.report.conclusion)
+    unfold(page)
     expect(page.locator("figure svg:visible")).to_contain_text(SCRIPT)
     is_sound(page)
     assert page.requested == [file.as_uri()]
