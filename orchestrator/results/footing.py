@@ -40,6 +40,7 @@ class _Link:
 
     to: str
     pairs: Sequence[tuple[Counted, Counted]]
+    is_verdict: bool = False
 
     def logs(self, read: Read) -> dict[Block, float]:
         return {
@@ -122,27 +123,46 @@ class Footing:
         def trial(attempt: str) -> Counted:
             return self._measured.trial(attempt, self._point)
 
-        links = {
-            name: _Link(r.opponent, [(trial(p.attempt), trial(p.opponent_attempt)) for p in pairs])
-            for name, r in self._results.items()
-            if (pairs := r.evidence.pairs) and r.opponent and r.opponent in self._results
-        }
+        links = {}
+        for name, result in self._results.items():
+            pairs = [(trial(p.attempt), trial(p.opponent_attempt)) for p in result.evidence.pairs]
+            if pairs and result.opponent and result.opponent in self._results:
+                links[name] = _Link(result.opponent, pairs, is_verdict=True)
+        plan = self._measured.plan
         # In a comparison, lanes are cases to test the builds on, and no rivals.
-        if self._measured.plan.comparison or not self._results:
+        if plan.comparison or not self._results:
             return links
+        if plan.search and plan.search.start in self._results:
+            return self._to_start(plan.search.start, links)
         bases = (r.baseline for r in self._results.values() if r.baseline in self._results)
         base = next(filter(None, bases), next(iter(self._results)))
         reference = links[base].to if base in links else base
-        theirs = {t.block: t for t in self._measured.trials(reference, self._point)}
         for name in self._results.keys() - links.keys() - {reference}:
-            own = {t.run.id for t in self._own[name]}
-            trials = [t for t in self._measured.trials(name, self._point) if t.block in theirs]
+            shared = self._pairs(name, reference)
+            own = {trial.run.id for trial in self._own[name]}
             # A record keeps its own rounds, if the reference ran them too.
-            if own <= {t.run.id for t in trials}:
-                trials = [t for t in trials if t.run.id in own]
-            if trials:
-                links[name] = _Link(reference, [(t, theirs[t.block]) for t in trials])
+            kept = [pair for pair in shared if pair[0].run.id in own]
+            if shared:
+                links[name] = _Link(reference, kept if len(kept) == len(own) else shared)
         return links
+
+    def _to_start(self, start: str, verdicts: dict[str, _Link]) -> dict[str, _Link]:
+        """A search judges each config against its start, whoever holds their lanes."""
+        links = {}
+        for name in self._results.keys() - {start}:
+            shared = self._pairs(name, start)
+            if proof := [pair for pair in shared if pair[0].run.round.phase == "prove"]:
+                links[name] = _Link(start, proof)
+            elif name in verdicts and verdicts[name].to == start:
+                links[name] = verdicts[name]
+            elif shared:
+                links[name] = _Link(start, shared)
+        return links
+
+    def _pairs(self, config: str, other: str) -> list[tuple[Counted, Counted]]:
+        theirs = {trial.block: trial for trial in self._measured.trials(other, self._point)}
+        ours = self._measured.trials(config, self._point)
+        return [(trial, theirs[trial.block]) for trial in ours if trial.block in theirs]
 
     def _path(self, config: str) -> list[str]:
         link = self._links.get(config)
@@ -151,7 +171,7 @@ class Footing:
     def _as_judged(self, config: str, gain: Mean) -> Mean:
         """With the noise that its verdict allowed for."""
         basis = self._results[config].evidence
-        if not basis.pairs or basis.deviation is None:
+        if not self._links[config].is_verdict or basis.deviation is None:
             return gain
         return replace(gain, deviation=basis.deviation, df=basis.degrees_of_freedom)
 
@@ -181,7 +201,7 @@ def _shown(result: Result, footing: Footing, base: str | None) -> Shown:
     config = result.config
     speeds = {metric: footing.figure(config, reading(metric)) for metric in get_args(Metric)}
     speed, gain = speeds[result.metric], result.over_baseline
-    if base and base not in (config, result.opponent):
+    if base and base != config:
         gain = as_gain(footing.gain(config, base, result.metric))
     samples = [sample for trial in footing.shared_trials(config) for sample in trial.samples]
     drafts = speculation(samples)

@@ -43,7 +43,7 @@ def test_figures_side_by_side_agree_although_configs_ran_other_rounds(lab, seed)
         assert result.figure.value / base.figure.value == pytest.approx(
             1 + result.over_baseline.value
         )
-        assert result.over_baseline.value == (result.gain or 0)
+        assert result.over_baseline.value == pytest.approx(result.gain or 0)
         assert result.shown.copied_share == pytest.approx(base.shown.copied_share)
         if result.verdict == "record":
             assert result.figure.value == pytest.approx(result.value)
