@@ -102,7 +102,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
             noise += noise_reports(past, evidence)
     results = tuple(result for _, own in cards for result in own.values())
     studies = studies_of(cards)
-    answers = tuple(filter(None, (recommendation_of(measured) for measured, _ in cards)))
+    answers = tuple(filter(None, (recommendation_of(*card) for card in cards)))
     conclusion = conclusion_of(
         results, studies, experiment, answers=answers, noise=noise, out_of_budget=out_of_budget
     )

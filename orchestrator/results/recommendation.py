@@ -18,6 +18,7 @@ from orchestrator.evidence.contest import situation_of
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
+from orchestrator.results.result import Results
 from orchestrator.results.serving import serving_command
 
 _UNSET = {"null": "unset"}
@@ -52,6 +53,8 @@ class Candidate(Frozen):
     is_lossy: bool
     why_not: str | None
     """What kept it from being the answer, if it was put to the test."""
+    shown_gain: Estimate | None = None
+    """Over the start, as tables print it: from the rounds that tested it, if any did."""
 
 
 class Recommendation(Frozen):
@@ -80,7 +83,7 @@ class Recommendation(Frozen):
     candidates: tuple[Candidate, ...]
 
 
-def recommendation_of(measured: Measured) -> Recommendation | None:
+def recommendation_of(measured: Measured, results: Results) -> Recommendation | None:
     """None until its contest has ended, and if nothing could run."""
     past, evidence, search = measured.past, measured.evidence, measured.plan.search
     if not (search and evidence.goal and past.contest.concluded_at):
@@ -119,7 +122,7 @@ def recommendation_of(measured: Measured) -> Recommendation | None:
         context_tokens=attempt.setting.context_tokens,
         screened=sum(round_.phase == "screen" for round_ in evidence.rounds),
         effects=tuple(_effects(measured, answer.config)),
-        candidates=tuple(_candidates(measured, ending)),
+        candidates=tuple(_candidates(measured, results, ending)),
     )
     summary = _summary(found, gain, measured)
     return Secrets(config).hidden(found.model_copy(update={"summary": summary}))
@@ -170,7 +173,7 @@ def _effects(measured: Measured, config: str) -> Iterator[Effect]:
             yield Effect(knob=key, before=str(before), after=after, gain=gain)
 
 
-def _candidates(measured: Measured, ending: Recommending) -> Iterator[Candidate]:
+def _candidates(measured: Measured, results: Results, ending: Recommending) -> Iterator[Candidate]:
     goal, point = measured.evidence.goal, measured.plan.points[0].name
     assert goal
     alarms = {contender.name: contender.alarm for contender in measured.evidence.contenders}
@@ -186,10 +189,7 @@ def _candidates(measured: Measured, ending: Recommending) -> Iterator[Candidate]
         elif (tries := ending.fillings(config)) and all(each.outcome != "ok" for each in tries):
             why_not = f"It could not fill its context. {tries[-1].reason}"
         elif not tries and (pairs := ending.proof(config)):
-            gain = figures.gain_with_interval(gain_of(pairs).as_gain())
-            why_not = (
-                f"It was not proven faster: {gain} over {figures.counted(len(pairs), 'pair')}."
-            )
+            why_not = f"It was not proven faster in {figures.counted(len(pairs), 'new pair')}."
         yield Candidate(
             config=config,
             gain=as_gain(ending.race_gain(config)),
@@ -197,6 +197,7 @@ def _candidates(measured: Measured, ending: Recommending) -> Iterator[Candidate]
             kl=quality.kl if quality else None,
             is_lossy=lane in goal.lossy,
             why_not=why_not,
+            shown_gain=results[config, point].over_baseline,
         )
 
 

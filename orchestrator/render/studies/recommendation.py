@@ -97,8 +97,14 @@ def _frontier(found: Recommendation) -> Table | None:
 
     start: Row = [found.start, "", cells.size(found.start_memory_bytes), "reference", ""]
     rows: Iterator[Row] = (
-        [x.config, cells.gain(x.gain), cells.size(x.memory_bytes), cells.fixed(x.kl, 4), note(x)]
+        [
+            x.config,
+            cells.gain(x.shown_gain),
+            cells.size(x.memory_bytes),
+            cells.fixed(x.kl, 4),
+            note(x),
+        ]
         for x in sorted(found.candidates, key=lambda each: each.kl or 0)
     )
-    footnote = "Gains are the race's, over the start. KL is in nats; less is closer to the start."
+    footnote = "Gains are over the start. KL is in nats; less is closer to the start."
     return table(["config", "gain", "memory", "KL", ""], [start, *rows], footnotes=[footnote])

@@ -96,10 +96,14 @@ def _cells(measured: Measured, results: Results) -> Iterator[_Cell]:
                 metric=result.metric,
             )
             speeds = measured.log_gains(config, base, point)
+            if result.opponent == base and result.evidence.stage == "confirm":
+                # A confirmed gain has one figure, which the race is no part of.
+                fresh = {pair.round for pair in result.evidence.pairs}
+                speeds = {number: log for number, log in speeds.items() if number in fresh}
             sides = (_value(measured, side, point, speeds) for side in (base, config))
             where = where.model_copy(update=dict(zip(_VALUES, sides, strict=True)))
             lengths = measured.log_ratios(config, base, point, _accepted_length)
-            yield _Cell(where, lengths, speeds)
+            yield _Cell(where, {n: log for n, log in lengths.items() if n in speeds}, speeds)
 
 
 def _value(measured: Measured, config: str, point: str, rounds: Collection[int]) -> float | None:

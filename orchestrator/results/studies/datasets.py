@@ -124,7 +124,7 @@ def summaries(rows: Sequence[DatasetResult], drafting: Collection[str]) -> Itera
             unset = " elsewhere" if len(modes) > 1 else ""
             mode = {None: unset, True: " with thinking on", False: " with thinking off"}[thinking]
             spans.append(f"{'–'.join(ends)}×{mode}")
-        bases = figures.listed(list(dict.fromkeys(row.baseline or "" for row in own)))
+        bases = " or ".join(dict.fromkeys(row.baseline or "" for row in own))
         where = f" on {device}" if len(cards) > 1 else ""
         yield f"Against {bases}{where}, {own[0].config} runs at {figures.listed(spans)}."
         if moves := [abs(len(c.lost) - len(c.gained)) for row in own for c in row.controls[:1]]:

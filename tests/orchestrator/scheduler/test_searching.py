@@ -102,6 +102,8 @@ os.environ.update({'STAND_IN_WRONG_ON': ''} if kind == 'q4_0' else {})"""
     found = report.recommendation
     assert found.config == f"tuned/cache-type-k={answer}" and found.kl <= max_kl + 1e-6
     assert "at a KL of" in found.summary and "prove" in phases(report)
+    [row] = [each for each in found.candidates if each.config == found.config]
+    assert row.shown_gain.value == pytest.approx(found.gain)
     assert len({record.lane for record in lab.records()}) == 3
 
 

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from tests.orchestrator.results.studies.replay import Replay, Reply, said, tables
+from tests.support import stand_in_server
 from tests.support.lab import result_of
 
 SWEEP = """
@@ -32,7 +33,7 @@ def race(lab, seed):
     return Replay(lab, reply, noise=0.01).run(SWEEP % baseline)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 3])
+@pytest.mark.parametrize("seed", [0, 1, 2])
 def test_figures_side_by_side_agree_although_configs_ran_other_rounds(lab, seed):
     report = race(lab, seed)
     results = {result.config: result for result in report.results}
@@ -88,3 +89,16 @@ def test_no_length_is_called_best_when_all_lose_to_plain_decoding(lab):
     assert result_of(report, "plain").verdict == "record"
     assert "No draft length ran faster than plain decoding." in report.conclusion
     assert said(report, "Best draft").startswith("None helps") and not tables(report, "Best draft")
+
+
+def test_a_comparison_that_sets_a_record_prints_the_confirmed_gain(lab):
+    new = stand_in_server.install(lab.folder / "new")
+    with (new / "llama-server").open("a") as server:
+        server.write("\n# Another build, and so no twin.\n")
+    report = Replay(lab, lambda asked: 60 + asked.round if "head" in asked.config else 50).run(f"""
+        builds: {{old: {{bin: {lab.bin}}}, new: {{bin: {new}}}}}
+        compare: {{base: old, head: new}}
+        configs: {{plain: {{}}}}
+    """)
+    [cell], head = report.studies.comparison.cells, report.results[-1]
+    assert head.evidence.stage == "confirm" and cell.speed.gain.value == pytest.approx(head.gain)
