@@ -69,7 +69,7 @@ def _of_configs(results: Sequence[Result], name_card: bool) -> Iterator[str]:
 
 
 def _unchecked_winners(results: Sequence[Result], studies: Studies) -> Iterator[str]:
-    """Only a record's output is always checked."""
+    """A check needs a reference, and can fail to run."""
     checked = {(check.device, check.config) for check in studies.determinism}
     checked |= {(r.device, r.config) for r in results if r.quality or r.record_id}
     checked |= {(row.device, row.config) for row in studies.datasets if row.controls}

@@ -269,7 +269,7 @@ def _as_start(result: Result, measured: Measured) -> Result:
         flags = sorted((setting_in(flag), values) for flag, *values in ran.by_flag())
         return build.binary_sha256, ran.env, flags
 
-    pairs = result.evidence.pairs if result.verdict in ("undecided", "tie", "slower") else ()
+    pairs = result.evidence.pairs if result.verdict != "record" else ()
     if not pairs or started(pairs[0].attempt) != started(pairs[0].opponent_attempt):
         return result
     reason = f"{result.config} runs the same command as {result.opponent}: any difference is noise."

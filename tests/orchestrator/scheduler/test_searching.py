@@ -220,3 +220,13 @@ os.environ['STAND_IN_TPS'] = str(speed * 0.92 ** moved)"""
 def test_a_search_that_makes_no_sense_is_refused(lab, body, message):
     with pytest.raises(InputError, match=message):
         lab.submit(body)
+
+
+def test_a_start_is_not_held_against_a_record_of_its_own_command(lab, command):
+    lab.run(start(2000) + "rounds: 2")
+
+    # The command that `tune` prints spells out what Paddock had pinned.
+    report = lab.run(start(2000, "--ctx-size 2048 --parallel 1") + SPEEDS)
+
+    assert report.conclusion.startswith("Keep what you have")
+    assert "mine runs the same command as record:mine" in command("show", report.id, "--all")

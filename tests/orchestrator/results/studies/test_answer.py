@@ -30,16 +30,16 @@ PAIR = "configs: {a: {}, b: {flags: {threads: 2}}}\n"
 class Served(Replay):
     """Its attempts have commands, of about a real one's length."""
 
-    crashes: str = ""
+    crashes: object = lambda config, trial: False
 
     def attempt(self, run, trial, card):
         flags = [word for name, x in trial.config.flags.items() for word in (f"--{name}", x)]
         command = (SERVER, *PINS.split(), *flags, "--port", "8123")
         setting = Setting(devices=(card,), command=command, prepared=run.config.prepared)
         changes = {"setting": setting}
-        if run.config.name == self.crashes:
+        if self.crashes(run.config.name, trial):
             changes |= {"outcome": "failed", "cause": "crash", "reason": "It died."}
-            changes |= {"measurements": ()}
+            changes |= {"measurements": (), "outputs": ()}
         return super().attempt(run, trial, card).model_copy(update=changes)
 
 
@@ -59,7 +59,10 @@ def test_seven_configs_on_two_cards_fit_forty_lines(lab):
         n = n_max(asked.config)
         return Reply(64.0 if n is None else 75.0 - 4 * abs(n - best))
 
-    replay = Served(lab, reply, cards=(("gfx906", 1), ("sm_89", 1)), crashes=length(15))
+    def crashes(config, trial):
+        return config == length(15)
+
+    replay = Served(lab, reply, cards=(("gfx906", 1), ("sm_89", 1)), crashes=crashes)
     report = replay.run(SWEEP.replace("256}", "256, limit: 1}") % [1, 2, 3, 4, 7, 15])
 
     lines = screen(report)
@@ -141,9 +144,12 @@ def test_a_calibration_concludes_with_the_noise(lab):
     assert not report.advice
 
 
-def test_a_winner_whose_output_nobody_compared_is_said_to_be_so(lab):
+def test_a_winner_whose_output_was_not_compared_is_said_to_be_so(lab):
     replay = Served(lab, lambda asked: 90 if asked.config == "b" else 70)
-    report = replay.run(f"{PAIR}rounds: 3\npromotion: off")
+    spec = f"{PAIR}rounds: 3\npromotion: off"
+    checked = replay.run(spec)
+    replay.crashes = lambda config, trial: trial.output_tasks
+    unchecked = replay.run(spec)
 
-    assert report.advice[0].text == "Serve b with:"
-    assert report.caveats == ("The output of b was not compared with any other config's.",)
+    assert checked.advice[0].text == "Serve b with:" and not checked.caveats
+    assert "The output of b was not compared with any other config's." in unchecked.caveats
