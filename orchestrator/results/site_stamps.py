@@ -52,8 +52,10 @@ def site_stamps(tx: Transaction) -> SiteStamps:
         ]
 
     def in_full(chain: Sequence[Holding]) -> object:
+        """A rerun gives a record another decision."""
         return [
-            (h.record.id, fates[h.record.id], h.record.last_run, today.survey(h)) for h in chain
+            (fates[h.record.id], h.record.id, h.decision.id, h.record.last_run, today.survey(h))
+            for h in chain
         ]
 
     entered, labels = growth.entrants(tx), labels_of_lanes(records.one_for_each_lane(tx))

@@ -39,7 +39,7 @@ def test_each_change_in_the_store_reaches_the_pages_that_tell_of_it(lab, tmp_pat
     assert export(folder) == (0, 0)
     api.rerun(first.attempts[0].id)
     lab.drive(first.id)
-    assert made_again()[1] == 1
+    assert made_again() == (1, 1)
     second = lab.run(ONE_CONFIG.format("step", "fast", 2000))
     assert made_again() == (1, 2)
     by_id, by_name = (folder / f"experiments/{name}.html" for name in (second.id, "step"))
