@@ -48,11 +48,10 @@ def _file(rows: Sequence[ImportedFigure]) -> ImportedFile:
         for row, own, settings in zip(rows, facts, varied_settings(rows), strict=True)
     ]
     headers = ["test", "depth", "figure", "", "metric", *varying, "settings", "remarks"]
-    placed = zip(rows, varied_settings(rows), strict=True)
     return ImportedFile(
         name=rows[0].path,
         summary=(rows[0].tool, figures.counted(len(rows), "figure"), *shared),
-        dips=tuple(f"Dip in {_place(row, own)}: {row.dip}" for row, own in placed if row.dip),
+        dips=tuple(f"{_place(row)}: {row.dip}" for row in rows if row.dip),
         table=table(headers, lines, left=(0, *range(3, len(headers))), footnotes=everywhere),
     )
 
@@ -77,6 +76,6 @@ def _test(row: ImportedFigure) -> str:
     return row.workload + (f", {row.concurrency} at once" if row.concurrency > 1 else "")
 
 
-def _place(row: ImportedFigure, settings: str) -> str:
+def _place(row: ImportedFigure) -> str:
     depth = f" at depth {row.depth}" if row.depth else ""
-    return f"{_test(row)}{depth} ({', '.join(filter(None, (settings, f'line {row.line}')))})"
+    return f"{_test(row)}{depth}, {figures.number(row.value)} t/s (line {row.line})"
