@@ -172,6 +172,12 @@ class Setting(Frozen):
     load_s: float | None = None
     """The longest that one of its servers took to become ready."""
 
+    def command_of(self, server_start: int | None) -> tuple[str, ...]:
+        """With None, the usual server's."""
+        # Before attempts kept each of their commands, all of their servers had the same one.
+        is_kept = self.commands and server_start is not None
+        return self.commands[server_start or 0] if is_kept else self.command
+
 
 class Attempt(Frozen):
     id: str

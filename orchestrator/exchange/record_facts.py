@@ -58,8 +58,7 @@ class RecordFacts(ServingFacts):
 def serving_facts(tx: Transaction, holding: Holding, today: Today) -> ServingFacts:
     last = holding.decision.figure_attempts[-1]
     setting, start = attempts.setting_of(tx, last), attempts.server_start(tx, last, holding.point)
-    # Before attempts kept each of their commands, all of their servers had the same one.
-    command = setting.commands[start] if setting.commands else setting.command
+    command = setting.command_of(start)
     assert holding.config.prepared  # A config that was measured was prepared.
     return ServingFacts(
         record=record_report(holding, today),

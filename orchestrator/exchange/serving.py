@@ -9,17 +9,11 @@ from agents.engine.dialect import Dialect
 from agents.engine.environment import library_path
 from agents.engine.server import ask_binary
 from agents.protocol.backends import BACKENDS
-from agents.protocol.config import Config, Point
-from agents.protocol.flags import settings_of
-from agents.protocol.speculation import speculates
 from agents.protocol.tensor_placement import with_shorthands_last
 from agents.system.errors import InputError
 from agents.system.progress import Progress
 from orchestrator.exchange.record_facts import ServingFacts
-from orchestrator.results.serving import Serving, as_measured, fit_to_serve
-
-# Fields of a request that every build also takes as flags.
-_SAMPLERS = ("top_k", "top_p", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty")
+from orchestrator.results.serving import Serving, as_measured, fit_to_serve, sampling_as_measured
 
 
 def serving_of(facts: ServingFacts, *address: str, exact: bool) -> Serving:
@@ -29,9 +23,9 @@ def serving_of(facts: ServingFacts, *address: str, exact: bool) -> Serving:
     command = _in_place_of_bench(facts) if facts.point.llama_bench else facts.command
     serving = as_measured(config, build, command, facts.env)
     if not exact:
-        serving = fit_to_serve(serving, config, build)
+        serving = fit_to_serve(serving, config, build, facts.device.host)
         if not facts.point.llama_bench:
-            serving = _sampling_as_measured(serving, config, facts.point)
+            serving = sampling_as_measured(serving, config, facts.point)
     return serving.with_words(*address)
 
 
@@ -52,32 +46,6 @@ def image_notes(facts: ServingFacts) -> Iterator[str]:
     if facts.prepared.build.image:
         image = facts.record.recipe.build.image or facts.prepared.build.image
         yield f"It ran inside the image {image}, and needs that image's libraries. Start it there."
-
-
-def _sampling_as_measured(serving: Serving, config: Config, point: Point) -> Serving:
-    """A trial asks for its sampling in each request. A server's clients may ask for none."""
-    asked = {name: point.request[name] for name in _SAMPLERS if name in point.request}
-    unserved = [name for name in point.request if name not in asked]
-    unserved += [] if point.thinking is None else [f"thinking {'on' if point.thinking else 'off'}"]
-    own = settings_of(config.flags)
-    # Greedy sampling only makes trials comparable, unless drafts are accepted by it.
-    if point.temperature or speculates(config):
-        asked = {"temp": f"{point.temperature:g}", **asked}
-    words: list[str] = []
-    for name, value in asked.items():
-        if (setting := name.replace("_", "-")) not in own:
-            words += [f"--{setting}", str(value)]
-        elif own[setting] != settings_of({setting: str(value)})[setting]:
-            unserved.append(f"{name} {value}")
-    if words:
-        serving = serving.with_words(*words).noting(
-            f"Added, since the record's requests asked for it: {' '.join(words)}."
-        )
-    if unserved:
-        serving = serving.noting(
-            f"The record's requests also set what your clients have to: {', '.join(unserved)}."
-        )
-    return serving
 
 
 def _as_now(facts: ServingFacts) -> ServingFacts:

@@ -1,28 +1,33 @@
 """What to do about an experiment's answer. `Advice` is public JSON: add to it, only."""
 
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from agents.protocol.flags import settings_of
 from agents.system.frozen import Frozen
 from agents.system.secrecy import Secrets
 from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.verdicts import rounds_to_settle
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
 from orchestrator.results.measured import Measured, grouped
 from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.result import Result, Results, figure_trials
-from orchestrator.results.serving import serving_command
+from orchestrator.results.serving import Serving, sampling_as_measured, served_like
 from orchestrator.results.studies.comparison import Comparison
 from orchestrator.results.studies.conclusion import contested_lanes, winner_of
 from orchestrator.results.studies.findings import Studies
+from orchestrator.results.studies.quality import Price
+from orchestrator.store.tables import ConfigRow
 
 NO_CHANGE = "No change recommended."
 # One round says nothing of the noise. This many give an interval of about its size.
 _FIRST_ROUNDS = 6
 # Further behind than this, a challenger is not worth more of a card's time.
 _HOPELESS = -0.1
+# On one model of card. The leaderboard has the rest.
+_MOST_COMMANDS = 3
 
 Cards = Sequence[tuple[Measured, Results]]
 
@@ -47,9 +52,7 @@ def advice_of(cards: Cards, studies: Studies, answers: Sequence[Recommendation])
     if rounds := max((n for card in cards for n in _rounds_to_settle(*card)), default=0):
         opening = "Some of it is undecided." if found else "No change recommended yet."
         found.append(_run_again(f"{opening} About {rounds} rounds should settle it", rounds, cards))
-    if lossy := [p.config for p in studies.quality if p.gain and (p.gain.low or 0) > 0]:
-        names = figures.listed(list(dict.fromkeys(lossy)), 3)
-        found.append(Advice(text=f"Use {names} only if you accept the change in output (the KL)."))
+    found += _of_lossy(studies.quality, cards)
     lanes = [lane for _, own in cards for lane in contested_lanes(list(own.values()))]
     if any(result.record_fate for _, own in cards for result in own.values()):
         found.append(
@@ -87,7 +90,7 @@ def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
     heads = [r for m, r in results if m.past.config(r.config).origin.side == "head"]
     clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
     clear += [speed.gain.value] if speed and speed.beyond_noise else []
-    if any(result.alarm or result.verdict == "invalid" for result in heads):
+    if any(r.alarm or r.verdict in ("invalid", "retracted", "stale") for r in heads):
         yield Advice(text="Stay with the base until you know what went wrong with the head.")
     elif clear and min(clear) > 0:
         yield Advice(text="Use the head: it is proven faster, and nowhere proven slower.")
@@ -105,20 +108,47 @@ def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
 
 
 def _to_serve(measured: Measured, results: Results, name_card: bool) -> Iterator[Advice]:
-    """For each model, the config that wins most of its lanes."""
+    """Each winner, with the workloads at which it won. Another lane's must beat the baseline's."""
     lanes = contested_lanes(list(results.values()))
-    for own in grouped(lanes, lambda lane: lane[0].model).values():
-        choices = list(filter(None, map(_choice, own)))
-        if not choices:
-            continue
-        [(config, _)] = Counter(choice.config for choice in choices).most_common(1)
-        won = [choice for choice in choices if choice.config == config]
-        text = f"Serve {config}" + f" on {measured.device}" * name_card
-        if len(won) < len(own):
-            text += f" for {figures.listed([choice.workload for choice in won], 2)}"
-        if not any(map(winner_of, own)):
+    choices = [c for c in map(_choice, lanes) if c and _leads_its_workload(c, results)]
+    workloads = {lane[0].workload for lane in lanes}
+    by_wins = sorted(grouped(choices, lambda choice: choice.config).values(), key=len, reverse=True)
+    for won in by_wins[:_MOST_COMMANDS]:
+        servings = [_serving(choice, measured) for choice in won]
+        alike = [c.workload for c, own in zip(won, servings, strict=True) if own == servings[0]]
+        text = f"Serve {won[0].config}" + f" on {measured.device}" * name_card
+        if len(alike) < len(workloads):
+            text += f" for {figures.listed(alike, 2)}"
+        if won[0].vs_baseline is not None and not won[0].same_lane_as_baseline:
+            text += f" (its output differs from {won[0].baseline}'s)"
+        if not any(map(winner_of, lanes)):
             text = f"No change of record. {text}"
-        yield _serving(text, won[0], measured)
+        yield from _with_command(text, servings[0], measured.past.config(won[0].config))
+
+
+def _leads_its_workload(result: Result, results: Results) -> bool:
+    """Nothing sound in its baseline's lane is faster."""
+    if result.vs_baseline is None or result.same_lane_as_baseline:
+        return True
+    own = [r for r in results.values() if r.workload == result.workload]
+    exact = next(r.lane for r in own if r.config == result.baseline)
+    score = METRICS[result.metric].score
+    rivals = (r.figure.value for r in own if r.lane == exact and r.figure and not r.alarm)
+    return all(result.figure and score(result.figure.value) > score(v) for v in rivals)
+
+
+def _of_lossy(prices: Sequence[Price], cards: Cards) -> list[Advice]:
+    faster = {(p.device, p.workload, p.config) for p in prices if p.gain and (p.gain.low or 0) > 0}
+    names = [
+        r.config
+        for _, own in cards
+        for r in own.values()
+        if (r.device, r.workload, r.config) in faster and not r.alarm
+        if _leads_its_workload(r, own)
+    ]
+    listed = figures.listed(list(dict.fromkeys(names)), 3) if names else None
+    text = f"Use {listed} only if you accept the change in output (the KL)."
+    return [Advice(text=text)] if listed else []
 
 
 def _choice(lane: Sequence[Result]) -> Result | None:
@@ -129,16 +159,26 @@ def _choice(lane: Sequence[Result]) -> Result | None:
     return choice if choice and not choice.alarm and not choice.record_fate else None
 
 
-def _serving(text: str, result: Result, measured: Measured) -> Advice:
-    config = measured.past.config(result.config).config
-    attempts = (trial.run.attempt for trial in reversed(figure_trials(measured, result)))
-    setting = next((a.setting for a in attempts if a and a.setting.command), None)
-    is_served = not measured.plan.point(result.workload).llama_bench
-    if not (is_served and setting and setting.prepared):
-        return Advice(text=f"{text}.")
-    image = config.build.image if setting.prepared.build.image else None
-    advice = Advice(text=f"{text}{_inside(image)} with:", command=serving_command(config, setting))
-    return Secrets(config).hidden(advice)
+def _serving(result: Result, measured: Measured) -> Serving | None:
+    """The server that measured it at this point, with the sampling that its requests asked for."""
+    config, point = measured.past.config(result.config).config, measured.plan.point(result.workload)
+    for trial in () if point.llama_bench else reversed(figure_trials(measured, result)):
+        setting = trial.run.attempt and trial.run.attempt.setting
+        if setting and setting.command and setting.prepared:
+            serving = served_like(config, setting, trial.samples[0].server_start)
+            return sampling_as_measured(serving, config, point)
+    return None
+
+
+def _with_command(text: str, serving: Serving | None, row: ConfigRow) -> Iterator[Advice]:
+    if serving is None:
+        yield Advice(text=f"{text}.")
+        return
+    image = row.config.build.image if row.prepared and row.prepared.build.image else None
+    advice = Advice(text=f"{text}{_inside(image)} with:", command=serving.line)
+    yield Secrets(row.config).hidden(advice)
+    if "ctx-size" in serving.settings() and "ctx-size" not in settings_of(row.config.flags):
+        yield Advice(text="The --ctx-size is what the workload needed. A larger one may not load.")
 
 
 def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:

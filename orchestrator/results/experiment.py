@@ -21,9 +21,10 @@ from orchestrator.results.noise import NoiseReport, noise_reports
 from orchestrator.results.recommendation import Recommendation, recommendation_of
 from orchestrator.results.record_fates import as_they_stand
 from orchestrator.results.result import Result, Results, results_of
-from orchestrator.results.status import is_paused
+from orchestrator.results.status import cards_elsewhere, is_paused
 from orchestrator.results.studies.conclusion import conclusion_of
 from orchestrator.results.studies.findings import Studies, studies_of
+from orchestrator.scheduler.fleet import read_fleet
 from orchestrator.scheduler.leadership import current_leader
 from orchestrator.store import contests, decisions, experiments, history, records
 from orchestrator.store.database import Transaction
@@ -106,6 +107,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
     conclusion = conclusion_of(
         results, studies, experiment, answers=answers, noise=noise, out_of_budget=out_of_budget
     )
+    paused = is_paused(experiment, current_leader(tx))
     return ExperimentReport(
         id=experiment.id,
         name=experiment.name,
@@ -122,9 +124,20 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
         studies=studies,
         recommendation=answers[0] if answers else None,
         recommendations=answers,
-        advice=tuple(advice_of(cards, studies, answers)),
+        advice=(
+            *advice_of(cards, studies, answers),
+            *([_going_on(tx, experiment)] if paused else []),
+        ),
         caveats=tuple(caveats_of(cards, studies, doubts)),
-        paused=is_paused(experiment, current_leader(tx)),
+        paused=paused,
+    )
+
+
+def _going_on(tx: Transaction, experiment: ExperimentRow) -> Advice:
+    if obstacle := cards_elsewhere(tx, experiment, read_fleet(tx, present=())):
+        return Advice(text=f"Nothing is running it, and {obstacle}.")
+    return Advice(
+        text="Nothing is running it. Go on with:", command=f"paddock resume {experiment.id}"
     )
 
 

@@ -19,7 +19,7 @@ from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
 from orchestrator.results.result import Results
-from orchestrator.results.serving import serving_command
+from orchestrator.results.serving import served_like
 
 _UNSET = {"null": "unset"}
 
@@ -105,7 +105,7 @@ def recommendation_of(measured: Measured, results: Results) -> Recommendation | 
         workload=measured.plan.origins[point].workload,
         start=search.start,
         config=answer.config,
-        command=serving_command(config, attempt.setting, search.serve_with),
+        command=served_like(config, attempt.setting, None, search.serve_with).line,
         changed=is_changed,
         gain=gain and gain.value,
         gain_low=gain and gain.low,

@@ -10,11 +10,12 @@ from typing import Self
 from agents.models.libllama import build_holds_text
 from agents.protocol.attempt import Setting
 from agents.protocol.builds import Build
-from agents.protocol.config import Config
+from agents.protocol.config import Config, Point
 from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, settings_of, values_of
 from agents.protocol.sizes import shares_cache, stretches_context
-from agents.protocol.speculation import drafts_with_a_model
+from agents.protocol.speculation import drafts_with_a_model, speculates
 from agents.system.resources import Ram
+from orchestrator.results.this_host import this_host
 
 # Every other pin stays: it says where the layers go, or how many requests share the card.
 _ONLY_FOR_MEASURING = ("cache-ram", "webui", "offline", "metrics", "slots", "verbosity")
@@ -24,6 +25,8 @@ _FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
 # Builds whose `fit` logs this also count the host's RAM, a drafter, a projector and each slot.
 _OF_A_THOROUGH_FIT = b"memory of the extra model"
 _UPSET_A_FIT = ("fit", "kv-unified-per-slot", "ctx-size-draft", "rpc")
+# Fields of a request that every build also takes as flags.
+_SAMPLERS = ("top_k", "top_p", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty")
 _ALL_LAYERS = re.compile(r"all|99|[1-9]\d\d+")
 
 
@@ -63,16 +66,21 @@ class Serving:
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))
 
+    @property
+    def line(self) -> str:
+        variables = [f"{name}={value}" for name, value in self.env.items()]
+        start = ["env", *variables] if variables else []
+        return shlex.join([*start, self.program, *self.arguments])
 
-def serving_command(config: Config, setting: Setting, extra: Sequence[str] = ()) -> str:
-    """A shell's line, from a good timed attempt's setting. `extra` is the user's own words."""
+
+def served_like(
+    config: Config, setting: Setting, server_start: int | None, extra: Sequence[str] = ()
+) -> Serving:
+    """From a server of a good timed attempt. `extra` is the user's own words."""
     assert setting.prepared  # An attempt that was timed was prepared.
     build = setting.prepared.build
-    measured = as_measured(config, build, setting.command, setting.env)
-    serving = fit_to_serve(measured, config, build, extra)
-    variables = [f"{name}={value}" for name, value in serving.env.items()]
-    start = ["env", *variables] if variables else []
-    return shlex.join([*start, serving.program, *serving.arguments])
+    measured = as_measured(config, build, setting.command_of(server_start), setting.env)
+    return fit_to_serve(measured, config, build, setting.devices[0].host, extra)
 
 
 def as_measured(
@@ -86,7 +94,7 @@ def as_measured(
 
 
 def fit_to_serve(
-    measured: Serving, config: Config, build: Build, extra: Sequence[str] = ()
+    measured: Serving, config: Config, build: Build, host: str, extra: Sequence[str] = ()
 ) -> Serving:
     given, own = measured.settings(), settings_of(config.flags)
     pins = [setting for setting in _ONLY_FOR_MEASURING if setting in given and setting not in own]
@@ -95,15 +103,44 @@ def fit_to_serve(
         words = ", ".join(" ".join(given[setting]) for setting in pins)
         serving = serving.noting(f"Left out, since only measuring needs them: {words}.")
     if "ctx-size" in given and "ctx-size" not in {*own, *_settings_in(extra)}:
-        serving = _with_room(serving, config, build)
+        serving = _with_room(serving, config, build, host)
     return serving.with_words(*extra)
 
 
-def _with_room(serving: Serving, config: Config, build: Build) -> Serving:
+def sampling_as_measured(serving: Serving, config: Config, point: Point) -> Serving:
+    """A trial asks for its sampling in each request. A server's clients may ask for none."""
+    asked = {name: point.request[name] for name in _SAMPLERS if name in point.request}
+    unserved = [name for name in point.request if name not in asked]
+    unserved += [] if point.thinking is None else [f"thinking {'on' if point.thinking else 'off'}"]
+    own = settings_of(config.flags)
+    # Greedy sampling only makes trials comparable, unless drafts are accepted by it.
+    if point.temperature or speculates(config):
+        asked = {"temp": f"{point.temperature:g}", **asked}
+    words: list[str] = []
+    for name, value in asked.items():
+        if (setting := name.replace("_", "-")) not in own:
+            words += [f"--{setting}", str(value)]
+        elif own[setting] != settings_of({setting: str(value)})[setting]:
+            unserved.append(f"{name} {value}")
+    if words:
+        serving = serving.with_words(*words).noting(
+            f"Added, since the record's requests asked for it: {' '.join(words)}."
+        )
+    if unserved:
+        serving = serving.noting(
+            f"The record's requests also set what your clients have to: {', '.join(unserved)}."
+        )
+    return serving
+
+
+def _with_room(serving: Serving, config: Config, build: Build, host: str) -> Serving:
     """Untold, llama.cpp takes the whole trained context. Only `fit` keeps that within memory."""
     given = serving.settings()
     tokens, slots = _value(given, "ctx-size"), _value(given, "parallel")
-    if obstacle := _obstacle_to_fit(given, config, build):
+    obstacle = _obstacle_to_fit(given, config, build)
+    if build.backend == "cpu" and host != this_host():
+        obstacle = obstacle or "the RAM of its host is not known here"
+    if obstacle:
         return serving.noting(
             f"--ctx-size {tokens} is what the workload needed. It stays, since a larger one may "
             f"not load: {obstacle}. For more, measure the config with the ctx-size that you want."

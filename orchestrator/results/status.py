@@ -131,7 +131,8 @@ def waiting_of(
     if leader and _serves(leader, row):
         return why_waiting(tx, row, fleet, awaits_cards=leader.experiment_id is None)
     cause = f"the scheduler is busy with {leader.experiment_id}" if leader else "no scheduler is up"
-    return f"{cause}; {_how_to_go_on(tx, row, fleet)}"
+    advice = cards_elsewhere(tx, row, fleet) or f"`paddock resume {row.id}` runs it"
+    return f"{cause}; {advice}"
 
 
 def is_paused(row: ExperimentRow, leader: LeaderRow | None) -> bool:
@@ -142,8 +143,8 @@ def _serves(leader: LeaderRow, row: ExperimentRow) -> bool:
     return leader.experiment_id in (None, row.id)
 
 
-def _how_to_go_on(tx: Transaction, row: ExperimentRow, fleet: Fleet) -> str:
-    """`resume` has only this machine's cards, so it is advised only if they will do."""
+def cards_elsewhere(tx: Transaction, row: ExperimentRow, fleet: Fleet) -> str | None:
+    """`resume` has only this machine's cards. This says what to do if they won't do."""
     known, here = list(fleet.cards.values()), this_host()
     own = [card for card in known if card.host == here]
     if begun := contests.of_experiment(tx, row.id):
@@ -156,7 +157,7 @@ def _how_to_go_on(tx: Transaction, row: ExperimentRow, fleet: Fleet) -> str:
         # Where no host has been seen yet, `submit` has just checked this machine's cards.
         lacking = [] if not known or device_groups(row.plan, own) else list(row.plan.devices)
     if not lacking:
-        return f"`paddock resume {row.id}` runs it"
+        return None
     return (
         f"it needs {', '.join(lacking)}, which this machine was not seen to have. Under `paddock "
         f"up` it runs once a host with that has joined; `paddock cancel {row.id}` drops it"

@@ -21,9 +21,6 @@ _WITHOUT_A_RESULT: dict[ExperimentState, str] = {
 
 def answer_sections(report: ExperimentReport) -> list[Section]:
     """The conclusion, what to do, one table, and what weakens the answer."""
-    going_on = Advice(
-        text="Nothing is running it. Go on with:", command=f"paddock resume {report.id}"
-    )
     # An error may be the reason of the only config.
     caveats = [said for said in report.caveats if said not in (report.error or "")]
     if len(caveats) > _MOST_CAVEATS + 1:
@@ -31,7 +28,7 @@ def answer_sections(report: ExperimentReport) -> list[Section]:
         caveats = [*caveats[:_MOST_CAVEATS], more]
     return [
         *section("Conclusion", sentences([_conclusion(report)]), kind="conclusion"),
-        *_advice([*report.advice, *[going_on] * report.paused]),
+        *_advice(report.advice),
         *main_sections(report),
         *section("Keep in mind", sentences(caveats), kind="caveats"),
     ]

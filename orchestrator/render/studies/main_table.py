@@ -21,7 +21,7 @@ from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.experiment import ExperimentReport
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
-from orchestrator.results.studies.conclusion import winner_of
+from orchestrator.results.studies.conclusion import contested_lanes, winner_of
 from orchestrator.results.studies.datasets import DatasetResult
 from orchestrator.results.studies.depth import Curve
 from orchestrator.results.studies.ladder import Rung
@@ -41,14 +41,16 @@ def main_sections(report: ExperimentReport) -> list[Section]:
         return [
             s for each in report.recommendations for s in search_sections(each, results[0].metric)
         ]
-    if studies.comparison:
+    if studies.comparison and studies.comparison.overall.speed:
         return overview_sections(studies.comparison)
+    winners = {winner.config for lane in contested_lanes(results) if (winner := winner_of(lane))}
+    priced = {price.config for price in studies.quality}
     return (
         _tables_alone(found for noise in report.noise for found in noise_sections(noise))
         or _datasets(studies.datasets)
         or _depth(studies.curves)
         or _tables_alone(concurrency_sections(studies.concurrency))
-        or _tables_alone(quality_sections(studies.quality)[:1])
+        or _tables_alone(quality_sections(studies.quality)[:1] if winners <= priced else ())
         or _verdicts(results, studies.ladder)
     )
 
@@ -86,6 +88,12 @@ def _speed(result: Result) -> Cell:
     return cells.number(result.figure.value if result.figure else None)
 
 
+def _price(result: Result) -> str | None:
+    """What a config of another lane loses in quality."""
+    quality = None if result.same_lane_as_baseline else result.quality
+    return f"{quality.kl:.2g}" if quality and quality.positions else None
+
+
 def _against(result: Result) -> tuple[str | None, Cell]:
     """Whom its verdict is against, if it has one, and its gain over that."""
     if result.opponent:
@@ -107,7 +115,13 @@ def _best_of(results: Sequence[Result]) -> tuple[list[str], str | None]:
     names = list(dict.fromkeys(result.config for result in results))
     if len(names) <= _MOST_ROWS:
         return names, None
-    ranked = sorted(results, key=lambda r: (r.value is None, bool(r.opponent), -(r.gain or 0)))
+    references = {result.opponent or result.baseline for result in results}
+
+    def rank(result: Result) -> tuple[bool, bool, float]:
+        gain = result.over_baseline or result.over_opponent
+        return result.config not in references, result.value is None, -gain.value if gain else 0
+
+    ranked = sorted(results, key=rank)
     kept = list(dict.fromkeys(result.config for result in ranked))[:_MOST_ROWS]
     return [n for n in names if n in kept], f"These are the best {len(kept)} of {len(names)}."
 
@@ -133,6 +147,7 @@ def _in_one_place(results: Sequence[Result], rungs: dict[str, Rung]) -> Table | 
             METRICS[metric].header,
             *(_OF_A_LADDER if rungs else ["accept\n/step", "accept\nrate"]),
             "memory",
+            "KL",
             "gain\n(95% interval)",
             "verdict",
         ],
@@ -142,6 +157,7 @@ def _in_one_place(results: Sequence[Result], rungs: dict[str, Rung]) -> Table | 
                 _speed(result) if gains else cells.number(result.figure),
                 *extras(result),
                 cells.size(result.memory_bytes),
+                _price(result),
                 _against(result)[1],
                 outcome_cell(result),
             ]

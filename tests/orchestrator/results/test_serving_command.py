@@ -7,7 +7,8 @@ import pytest
 from agents.protocol.attempt import Setting
 from agents.protocol.builds import Build
 from agents.protocol.config import Config, Prepared
-from orchestrator.results.serving import serving_command
+from agents.protocol.devices import Device
+from orchestrator.results.serving import served_like
 from orchestrator.spec.flags import read_command_line
 
 PINS = """--ctx-size 3072 --parallel 1 --device CUDA0 --n-gpu-layers 999 --fit off --cache-ram 0
@@ -21,10 +22,11 @@ def line(own="", pins=PINS, extra="", **fields):
     build = Build.model_construct(backend="cuda", bin_folder="/absent")
     setting = Setting.model_construct(
         prepared=Prepared.model_construct(build=build),
+        devices=[Device.model_construct(host="rig")],
         command=("/absent/llama-server", *shlex.split(f"--model m.gguf {own} {pins}")),
         env={"HOME": "/cache/server-home", "LANG": "C.UTF-8", "CUDA_VISIBLE_DEVICES": "3"},
     )
-    return serving_command(config, setting, shlex.split(extra))
+    return served_like(config, setting, None, shlex.split(extra)).line
 
 
 def test_the_card_stays_pinned_and_the_context_may_only_grow():
