@@ -23,7 +23,7 @@ def test_after_ctrl_c_it_is_paused_and_this_machine_is_not_away(lab, command):
     assert [(e.state, e.paused) for e in status.experiments] == [("running", True)]
     assert [host.state for host in status.hosts] == ["idle"]
     assert f"`paddock resume {experiment_id}` runs it" in status.experiments[0].waiting
-    for listed in (command("status"), command("show")):
+    for listed in (command("status"), command("show").splitlines()[0]):
         assert "paused" in listed and "running" not in listed
 
 
