@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import WrapValidator
 
 UNKNOWN = "–"
 # Two noisy rounds can give ends a thousandfold apart, which fill a column and say only this.
@@ -17,9 +20,19 @@ class Estimate:
     high: float | None = None
 
 
+class Scaled(float):
+    """A speed that nobody measured: another config's, times a paired gain. It prints with a "≈"."""
+
+
+Speed = Annotated[float, WrapValidator(lambda v, check: v if isinstance(v, Scaled) else check(v))]
+"""For a model's field that may hold a `Scaled`, which plain validation would make a float."""
+
+
 def number(value: float | None) -> str:
     if value is None:
         return UNKNOWN
+    if isinstance(value, Scaled):
+        return f"≈{number(float(value))}"
     return f"{value:.0f}" if value >= 1000 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from orchestrator.model import figures
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Scaled
 
 Tone = Literal["plain", "best", "good", "poor", "bad", "faint"]
 
@@ -22,6 +22,11 @@ class Cell:
     @property
     def text(self) -> str:
         return f"{self.main} {self.interval}" if self.interval else self.main
+
+    @property
+    def is_scaled(self) -> bool:
+        value = self.value
+        return isinstance(value.value if isinstance(value, Estimate) else value, Scaled)
 
     def followed_by(self, mark: str) -> "Cell":
         if self.interval:

@@ -10,6 +10,12 @@ from orchestrator.render.cells import Cell
 Row = Sequence[Cell | str | None]
 """None is unknown."""
 
+SCALED = (
+    "≈ is an estimate, not a measurement: the config ran other rounds than its opponent, so this "
+    "is the opponent's figure with their paired gain applied. `paddock show --all` and the report "
+    'list what was measured, under "Measured speeds".'
+)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -65,5 +71,7 @@ def table(
     every = range(len(headers))
     right = set(every).difference(at % len(headers) for at in left)
     whole = Table.of(headers, rows, right=right, footnotes=footnotes)
+    if any(cell.is_scaled for row in whole.rows for cell in row):
+        whole = replace(whole, footnotes=(*whole.footnotes, SCALED))
     known = [at for at in every if any(row[at].value is not None for row in whole.rows)]
     return replace(whole.with_columns(known), ends_in_verdict=ends_in_verdict) if known else None

@@ -5,6 +5,7 @@ times, so their own means can't be compared. Two rules mend that, for every tabl
 
 - A speed is the reference's, times the config's paired ratio to it in the rounds that its verdict
   rests on. So each gain is the ratio of two printed speeds, and a confirmed gain stays as it is.
+  Where that is not what the config measured, it is a `Scaled`, and has no interval.
 - What describes the text, such as acceptance, is read in the rounds that every config ran.
 """
 
@@ -18,10 +19,11 @@ from typing import get_args
 from agents.protocol.config import Metric
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import Block
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Scaled
 from orchestrator.model.metrics import METRICS, speculation
 from orchestrator.results.measured import Counted, Measured, Read, as_gain, figure_over, grouped
 from orchestrator.results.result import (
+    AsMeasured,
     Result,
     Results,
     Shown,
@@ -30,8 +32,6 @@ from orchestrator.results.result import (
     figure_trials,
     tokens_per_joule,
 )
-
-SCALED = "Not all ran the same rounds, so speeds are scaled by their paired gains to be comparable."
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,16 @@ class Footing:
         there = figure_over([theirs for _, theirs in pairs], read)
         printed = self.figure(link.to, read)
         scale = printed.value / there.value if printed and there else 1
-        return Estimate(
-            own.value * scale, own.low and own.low * scale, own.high and own.high * scale
-        )
+        return own if math.isclose(scale, 1) else Estimate(Scaled(own.value * scale))
+
+    def as_measured(self, config: str, read: Read) -> AsMeasured | None:
+        """The two speeds whose ratio scales its figure."""
+        link = self._links.get(config)
+        pairs = [pair for pair in link.pairs if all(map(read, pair))] if link else []
+        ours, theirs = (figure_over([pair[side] for pair in pairs], read) for side in (0, 1))
+        if not (link and ours and theirs):
+            return None
+        return AsMeasured(figure=ours, beside=link.to, beside_figure=theirs, pairs=len(pairs))
 
     def gain(
         self, config: str, other: str, metric: Metric, prompt_class: str | None = None
@@ -206,9 +213,11 @@ def _shown(result: Result, footing: Footing, base: str | None) -> Shown:
     samples = [sample for trial in footing.shared_trials(config) for sample in trial.samples]
     drafts = speculation(samples)
     efficiency = footing.figure(config, lambda trial: tokens_per_joule([trial.run]))
+    scaled = bool(speed and isinstance(speed.value, Scaled))
     return Shown(
         figure=speed,
-        scaled=bool(speed and result.value and not math.isclose(speed.value, result.value)),
+        scaled=scaled,
+        measured=footing.as_measured(config, reading(result.metric)) if scaled else None,
         over_baseline=gain,
         metrics={metric: figure and figure.value for metric, figure in speeds.items()},
         tokens_per_joule=efficiency and efficiency.value,

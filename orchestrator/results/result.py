@@ -10,7 +10,7 @@ from agents.protocol.config import Metric
 from agents.protocol.speculation import speculates
 from agents.system.frozen import Frozen
 from orchestrator.decide.steps import LaneOutcome, Quality, Standing, Verdict
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Speed
 from orchestrator.model.metrics import speculation
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
 from orchestrator.results.serving import as_measured, setting_in
@@ -40,15 +40,26 @@ class Basis(Frozen):
     alpha: float | None = None
 
 
+class AsMeasured(Frozen):
+    """A config's speed and another's, in the rounds that pair them."""
+
+    figure: Estimate
+    beside: str
+    beside_figure: Estimate
+    pairs: int
+
+
 class Shown(Frozen):
     """What tables print: the figures on one footing with the other configs' at the point."""
 
     figure: Estimate | None = None
     scaled: bool = False
-    """It is not the config's own mean, which rests on other rounds than the reference's."""
+    """It is an estimate, since the config ran other rounds than the reference did."""
+    measured: AsMeasured | None = None
+    """What that estimate is made from."""
     over_baseline: Estimate | None = None
-    metrics: dict[Metric, float | None] = Field(default_factory=dict)
-    tokens_per_joule: float | None = None
+    metrics: dict[Metric, Speed | None] = Field(default_factory=dict)
+    tokens_per_joule: Speed | None = None
     acceptance: float | None = None
     accepted_per_step: float | None = None
     mean_draft_length: float | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Scaled
 from orchestrator.render.cells import Tone
 
 
@@ -62,6 +62,9 @@ def series(name: str, values: Iterable[tuple[float, Estimate | float | None]]) -
 def chart(drawn: Chart) -> Chart | None:
     """Without its empty series; and not at all if no line joins two marks."""
     lines = tuple(line for line in drawn.series if line.marks)
+    drawn_ys = [mark.y for line in lines for mark in line.marks] + [at.y for at in drawn.levels]
+    if any(isinstance(y, Scaled) for y in drawn_ys):
+        drawn = replace(drawn, title=f"{drawn.title} (includes ≈ estimates)")
     return replace(drawn, series=lines) if any(len(line.marks) > 1 for line in lines) else None
 
 

@@ -9,7 +9,6 @@ from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Table, table
-from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.datasets import DatasetResult
 
@@ -46,8 +45,6 @@ def _footnotes(rows: Sequence[DatasetResult]) -> Iterator[str]:
         yield f"Before each arrow is the accuracy of {names}, on the same weights."
     if any(row.timed_copied_share is not None for row in rows):
         yield "Copied is the share of the timed text that repeats its prompt."
-    if any(row.scaled for row in rows):
-        yield SCALED
     if any(map(_is_across_lanes, rows)):
         yield ACROSS_LANES
 

@@ -11,7 +11,6 @@ from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.studies.verdicts import ACROSS_LANES, gain_cell, reasons
 from orchestrator.render.tables import Row, Table, table
-from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.depth import AtDepth, Curve, has_intervals, lead_of, measured_ends
@@ -69,8 +68,6 @@ def _served(curves: Sequence[Curve]) -> Iterator[Block | None]:
 def _notes(curves: Sequence[Curve]) -> Iterator[str]:
     if any(curve.decay for curve in curves):
         yield "Decay is the change from the shallowest depth to the deepest."
-    if any(point.scaled for curve in curves for point in curve.points):
-        yield SCALED
 
 
 def _gains(curves: Sequence[Curve], label: str) -> Table | None:

@@ -7,7 +7,6 @@ from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.studies.verdicts import verdict_cell
 from orchestrator.render.tables import Row, table
-from orchestrator.results.footing import SCALED
 from orchestrator.results.studies.ladder import Rung
 from orchestrator.results.studies.models import ModelPair
 
@@ -40,7 +39,7 @@ def ladder_sections(rungs: Sequence[Rung]) -> list[Section]:
             [*headers, "wall\nt/s", "verdict"],
             rows,
             left=(0, -1),
-            footnotes=[*notes, SCALED if any(rung.scaled for rung in rungs) else None],
+            footnotes=notes,
             ends_in_verdict=True,
         ),
         sentences(map(_recipe, rungs)),

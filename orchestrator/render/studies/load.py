@@ -7,7 +7,6 @@ from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.tables import Row, table
-from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.concurrency import UnderLoad
 
@@ -40,7 +39,6 @@ def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
             "simply the slowest."
             if fewest < 100
             else None,
-            SCALED if any(row.scaled for row in own) else None,
         ]
         lines = tuple(
             series(config, ((row.concurrency, row.total_tps) for row in its))

@@ -16,7 +16,7 @@ from orchestrator.render.studies.comparison import overview_sections
 from orchestrator.render.studies.load import concurrency_sections
 from orchestrator.render.studies.output import quality_sections
 from orchestrator.render.studies.recommendation import search_sections
-from orchestrator.render.studies.verdicts import ACROSS_LANES, outcome_cell, scaled_note
+from orchestrator.render.studies.verdicts import ACROSS_LANES, outcome_cell
 from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.experiment import ExperimentReport
 from orchestrator.results.measured import grouped
@@ -166,7 +166,7 @@ def _in_one_place(results: Sequence[Result], rungs: dict[str, Rung]) -> Table | 
         ],
         left=(0, -1),
         ends_in_verdict=True,
-        footnotes=[gains, scaled_note(results), rest, *_steps(rungs.values())],
+        footnotes=[gains, rest, *_steps(rungs.values())],
     )
 
 
@@ -206,7 +206,7 @@ def _side_by_side(places: Sequence[Sequence[Result]]) -> Table | None:
         headers,
         map(row, names),
         left=(0, 3, 6),
-        footnotes=[_gains(results), scaled_note(results), rest],
+        footnotes=[_gains(results), rest],
     )
 
 
@@ -245,7 +245,7 @@ def _leaders(places: Sequence[Sequence[Result]]) -> Table | None:
         ],
         left=(0, 1, 2, 4, -1),
         ends_in_verdict=True,
-        footnotes=[_gains(leaders), scaled_note(leaders), rest],
+        footnotes=[_gains(leaders), rest],
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from orchestrator.model import figures
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.studies import cards, comparison, depth, verdicts
+from orchestrator.render.studies.as_measured import measured_sections
 from orchestrator.render.studies.cards import agreement_sections
 from orchestrator.render.studies.datasets import dataset_sections
 from orchestrator.render.studies.differences import (
@@ -59,6 +60,7 @@ def sections_of(report: ExperimentReport) -> list[Section]:
     return [
         *(own for each in report.recommendations for own in recommendation_sections(each)),
         *main,
+        *measured_sections(results),
         *verdicts.refusal_sections(results),
         *quality_sections(studies.quality),
         *model_sections(studies.models),

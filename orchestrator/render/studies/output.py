@@ -11,7 +11,6 @@ from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Row, Table, table
-from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.determinism import Determinism
 from orchestrator.results.studies.quality import Price, by_reference
@@ -97,7 +96,6 @@ def quality_sections(prices: Sequence[Price]) -> list[Section]:
                 footnotes=[
                     f"KL is how far the output is from {reference}'s, in nats, so less is better. "
                     f"Rounding alone gives {own[0].floor:.4f}.",
-                    SCALED if any(price.scaled for price in own) else None,
                     ACROSS_LANES,
                 ],
             ),

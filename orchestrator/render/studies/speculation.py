@@ -6,7 +6,6 @@ from orchestrator.model import figures
 from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Breakdown, Section, section, sentences
 from orchestrator.render.tables import Row, Table, table
-from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.studies.draft_lengths import BestLength
 from orchestrator.results.studies.easy_text import Copying, LoopingPrompt
@@ -118,7 +117,6 @@ def _table(rows: Sequence[Drafting]) -> Table | None:
         f"Gains are over {figures.listed(plains)}{', with 95% intervals' * has_intervals}."
         if plains
         else None,
-        SCALED if any(row.scaled for row in rows) else None,
     ]
     return table(
         [rows[0].prompt_class or "all prompts", *_HEADERS],

@@ -13,7 +13,6 @@ from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell, Tone
 from orchestrator.render.charts.kinds import Chart, Level, chart, series
 from orchestrator.render.tables import Table, table
-from orchestrator.results.footing import SCALED
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import PresentVerdict, Result
 from orchestrator.results.studies.sweeps import Sweep
@@ -63,10 +62,6 @@ def verdict_cell(verdict: PresentVerdict) -> Cell:
 def outcome_cell(result: Result) -> Cell:
     cell = cells.text("same command") if result.same_command else verdict_cell(result.verdict)
     return cells.text(f"{cell.text}, ALARM", "bad") if result.alarm else cell
-
-
-def scaled_note(results: Iterable[Result]) -> str | None:
-    return SCALED if any(result.shown.scaled for result in results) else None
 
 
 def gain_cell(gain: Estimate | None, *, beyond_noise: bool) -> Cell:
@@ -124,7 +119,6 @@ def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
         left=(0, -1),
         ends_in_verdict=True,
         footnotes=[
-            scaled_note(results),
             ACROSS_LANES if any(map(_crosses_lanes, results)) and not follow_up else None,
             "† Depends on what the server had been asked before."
             if any(result.depends_on_history for result in results)

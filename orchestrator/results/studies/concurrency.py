@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from agents.protocol.config import Point
 from agents.system.frozen import Frozen
 from orchestrator.model import figures
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Speed
 from orchestrator.model.metrics import Percentiles, load
 from orchestrator.results.footing import footings_of, reading
 from orchestrator.results.measured import Counted, Measured, grouped
@@ -21,7 +21,7 @@ class UnderLoad(Frozen):
     concurrency: int
     requests: int
     total_tps: Estimate
-    per_request_tps: float | None
+    per_request_tps: Speed | None
     ttft_ms: Percentiles
     latency_ms: Percentiles
     scaled: bool = False

@@ -7,7 +7,7 @@ from agents.protocol.attempt import Answer
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
 from orchestrator.model import figures
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Speed
 from orchestrator.results.measured import Measured, grouped
 from orchestrator.results.result import Results, copied_share
 from orchestrator.results.unlisted import PartlyListed
@@ -20,7 +20,7 @@ class AgainstControl(Frozen):
     """The control's."""
     lost: tuple[str, ...]
     gained: tuple[str, ...]
-    p_value: float
+    p_value: Speed
     """Of so many losses, by McNemar's exact test, one-sided."""
 
 
@@ -31,9 +31,9 @@ class DatasetResult(PartlyListed):
     thinking: bool | None
     problems: int
     metric: Metric
-    value: float | None
+    value: Speed | None
     baseline: str | None
-    baseline_value: float | None
+    baseline_value: Speed | None
     speedup: Estimate | None
     """A ratio, paired by round."""
     same_lane_as_baseline: bool

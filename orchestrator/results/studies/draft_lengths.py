@@ -8,7 +8,7 @@ from agents.protocol.flags import settings_of
 from agents.system.frozen import Frozen
 from orchestrator.decide.pairs import Fit
 from orchestrator.model import figures
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Speed
 from orchestrator.results.footing import Footing, footings_of, reading
 from orchestrator.results.measured import Measured, as_gain, grouped
 from orchestrator.results.result import Results
@@ -24,7 +24,7 @@ class BestLength(Frozen):
     config: str
     n_max: int
     """The shortest that is within the margin of the fastest: sampling punishes long drafts."""
-    decode_tps: float
+    decode_tps: Speed
     over_plain: Estimate | None
     runner_up_n_max: int
     lead: Estimate | None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agents.protocol.config import Point
 from agents.system.frozen import Frozen
+from orchestrator.model.figures import Speed
 from orchestrator.model.plan import Plan
 from orchestrator.results.differences import Difference, differences
 from orchestrator.results.measured import Measured, grouped
@@ -20,9 +21,9 @@ class Rung(Frozen):
     """From the origin. None for the opponent itself."""
     canary_passed: int | None
     canary_total: int | None
-    first_request_tps: float | None
-    after_ttft_tps: float | None
-    wall_tps: float | None
+    first_request_tps: Speed | None
+    after_ttft_tps: Speed | None
+    wall_tps: Speed | None
     verdict: PresentVerdict
     prompt_tokens: int | None
     output_tokens: int | None

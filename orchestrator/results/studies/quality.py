@@ -6,7 +6,7 @@ from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
 from orchestrator.decide.checking import priced_lanes
 from orchestrator.model import figures
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Speed
 from orchestrator.results.footing import footings_of
 from orchestrator.results.measured import Measured, as_gain, grouped
 from orchestrator.results.result import Result, Results
@@ -19,7 +19,7 @@ class Price(Frozen):
     reference: str
     """The config that stands for the most exact lane."""
     metric: Metric
-    value: float | None
+    value: Speed | None
     gain: Estimate | None
     """Over the reference, in paired rounds."""
     memory_bytes: int | None

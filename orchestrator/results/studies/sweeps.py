@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
-from orchestrator.model.figures import Estimate
+from orchestrator.model.figures import Estimate, Speed
 from orchestrator.results.measured import Measured
 from orchestrator.results.result import Results
 
@@ -28,7 +28,7 @@ class Sweep(Frozen):
     name: str
     values: tuple[SweptValue, ...]
     baseline: str | None
-    baseline_value: float | None
+    baseline_value: Speed | None
     """Where the baseline is not itself on the curve."""
 
 

@@ -5,6 +5,10 @@ import random
 
 import pytest
 
+from orchestrator.render.studies.main_table import main_sections
+from orchestrator.render.studies.outline import sections_of
+from orchestrator.render.tables import SCALED, Table
+from orchestrator.results.redaction import redacted
 from tests.orchestrator.results.studies.replay import Replay, Reply, said, tables
 from tests.support import stand_in_server
 from tests.support.lab import result_of
@@ -67,6 +71,30 @@ def test_figures_side_by_side_agree_although_configs_ran_other_rounds(lab, seed)
         assert (best.lead and best.lead.value) == (pytest.approx(lead) if lead > 0 else None)
     [sweep] = report.studies.sweeps
     assert all(value.figure == results[value.config].figure for value in sweep.values)
+
+
+def test_an_estimate_is_marked_wherever_it_is_printed_and_its_measurements_are_listed(lab):
+    report = redacted(race(lab, 0))
+    scaled = {r.config: r for r in report.results if not math.isclose(r.figure.value, r.value)}
+    assert scaled
+    for result in scaled.values():
+        measured = result.shown.measured
+        assert result.figure.low is None and measured.figure.value == pytest.approx(result.value)
+        assert measured.figure.value / measured.beside_figure.value == pytest.approx(
+            1 + result.gain
+        )
+    sections = [*main_sections(report), *sections_of(report)]
+    printed = [block for found in sections for block in found.blocks if isinstance(block, Table)]
+    estimates = [result.figure.value for result in scaled.values()]
+    for table in printed:
+        cells = [cell for row in table.rows for cell in row]
+        assert (SCALED in table.footnotes) == any("≈" in cell.text for cell in cells)
+        for cell in cells:
+            if getattr(cell.value, "value", cell.value) in estimates:
+                assert cell.text.startswith("≈") and not cell.interval
+    assert sum(SCALED in table.footnotes for table in printed) >= 4
+    [listed] = tables(report, "Measured speeds")
+    assert listed.keys() == scaled.keys() and "≈" not in str(listed)
 
 
 def test_a_curve_is_on_the_same_footing_at_each_depth(lab):
