@@ -31,7 +31,7 @@ def record_commands(tx: Transaction, lane: str | None = None) -> dict[str, Recor
 
 
 def _command(facts: ServingFacts) -> RecordCommand:
-    serving = serving_of(facts, "--host", "127.0.0.1", "--port", "8080", exact=False)
+    serving = serving_of(facts, "--host", "127.0.0.1", "--port", "8080", exact=False, public=True)
     return RecordCommand(
         words=(serving.program, *serving.arguments),
         env=serving.env,

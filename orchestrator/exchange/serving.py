@@ -16,14 +16,14 @@ from orchestrator.exchange.record_facts import ServingFacts
 from orchestrator.results.serving import Serving, as_measured, fit_to_serve, sampling_as_measured
 
 
-def serving_of(facts: ServingFacts, *address: str, exact: bool) -> Serving:
+def serving_of(facts: ServingFacts, *address: str, exact: bool, public: bool = False) -> Serving:
     """If exact, only the address differs from the trial's, and the places of files that moved."""
     facts = _as_now(facts)
     config, build = facts.record.recipe, facts.prepared.build
     command = _in_place_of_bench(facts) if facts.point.llama_bench else facts.command
     serving = as_measured(config, build, command, facts.env)
     if not exact:
-        serving = fit_to_serve(serving, config, build, facts.device.host)
+        serving = fit_to_serve(serving, config, build, None if public else facts.device.host)
         if not facts.point.llama_bench:
             serving = sampling_as_measured(serving, config, facts.point)
     return serving.with_words(*address)

@@ -1,31 +1,44 @@
 """A figure with its interval, and figures as people read them. What is unknown is a dash."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import WrapValidator
+from pydantic import PlainSerializer, SerializationInfo, WrapValidator
 
 UNKNOWN = "–"
 # Two noisy rounds can give ends a thousandfold apart, which fill a column and say only this.
 _TOO_WIDE, _WIDEST_RATIO = "(very wide)", 10
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    """A figure and its 95% interval; one observation has no interval."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
-
-
 class Scaled(float):
     """A speed that nobody measured: another config's, times a paired gain. It prints with a "≈"."""
 
 
-Speed = Annotated[float, WrapValidator(lambda v, check: v if isinstance(v, Scaled) else check(v))]
-"""For a model's field that may hold a `Scaled`, which plain validation would make a float."""
+def _read(value: object, as_float: Callable[[object], float]) -> float:
+    if isinstance(value, dict) and "scaled" in value:
+        return Scaled(as_float(value["scaled"]))
+    return value if isinstance(value, Scaled) else as_float(value)
+
+
+def _written(value: float, info: SerializationInfo) -> Any:
+    """Public JSON has a plain number. A head's answer to another machine keeps the mark."""
+    if not isinstance(value, Scaled):
+        return value
+    return {"scaled": float(value)} if info.round_trip else float(value)
+
+
+Speed = Annotated[float, WrapValidator(_read), PlainSerializer(_written)]
+"""For a field that may hold a `Scaled`, which pydantic would make a plain float."""
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure and its 95% interval; one observation has no interval."""
+
+    value: Speed
+    low: float | None = None
+    high: float | None = None
 
 
 def number(value: float | None) -> str:

@@ -16,7 +16,15 @@ from orchestrator.results.leaderboard import RecordReport, RunnerUp
 from orchestrator.results.record_curves import Entry, entries
 
 _HEADERS = ("workload", "config", "figure (95% interval)", "gain", "record")
-_OTHER_SITTING = "†"
+_UNPAIRED = "†"
+SCALED_RUNNER_UP = (
+    "≈ is an estimate, not a measurement: the runner-up ran other rounds than the record, so this "
+    "is the record's figure with the paired gains applied. Its experiment has what was measured."
+)
+UNPAIRED_RUNNER_UP = (
+    f"{_UNPAIRED} This runner-up was not paired with the record, so their figures can't be "
+    "compared."
+)
 _CSV_HEADERS = (
     *("record_id", "lane", "device", "model", "workload", "depth", "metric", "config"),
     *("value", "low", "high", "experiment", "supersedes", "standing", "opponent"),
@@ -52,7 +60,10 @@ def leaderboard_section(
 
 
 def _lane(lane: str, record: RecordReport) -> list[Row]:
-    own: Row = (lane, record.config, *_figures(record, record), record.record_id)
+    figure = Cell(
+        record.value, figures.number(record.value), figures.bounds(record.low, record.high)
+    ).followed_by(f" {METRICS[record.metric].unit}")
+    own: Row = (lane, record.config, figure, cells.gain(record.gain), record.record_id)
     return [own, *(_runner_up(other, record) for other in record.runners_up)]
 
 
@@ -89,8 +100,15 @@ def _footnotes(records: Sequence[RecordReport]) -> Iterator[str]:
     others = [other for record in records for other in record.runners_up]
     if others:
         yield "Gains and verdicts are against the lane's holder at the time, else the baseline."
-    if not all(other.same_experiment for other in others):
-        yield f"{_OTHER_SITTING} A runner-up from another experiment: its figure is descriptive."
+    yield from runner_up_notes(records)
+
+
+def runner_up_notes(records: Sequence[RecordReport]) -> Iterator[str]:
+    others = [other for record in records for other in record.runners_up]
+    if any(cells.number(other.figure).is_scaled for other in others):
+        yield SCALED_RUNNER_UP
+    if any(other.beside_record is None for other in others):
+        yield UNPAIRED_RUNNER_UP
 
 
 def as_markdown(sections: Iterable[Section]) -> str:
@@ -124,16 +142,13 @@ def as_csv(records: Sequence[RecordReport], more: Iterable[Mapping[str, CsvValue
     return file.getvalue()
 
 
-def _figures(shown: RecordReport | RunnerUp, record: RecordReport) -> tuple[Cell, Cell]:
-    figure = Cell(shown.value, figures.number(shown.value), figures.bounds(shown.low, shown.high))
-    return figure.followed_by(f" {METRICS[record.metric].unit}"), cells.gain(shown.gain)
-
-
 def _runner_up(other: RunnerUp, record: RecordReport) -> Row:
     """It follows its record's, with its verdict in place of an id."""
-    place = "runner-up" if other.same_experiment else f"{other.experiment} {_OTHER_SITTING}"
+    place = "runner-up" if other.same_experiment else other.experiment
+    place += f" {_UNPAIRED}" * (other.beside_record is None)
+    figure = cells.number(other.figure).followed_by(f" {METRICS[record.metric].unit}")
     verdict = "former" if other.verdict == "record" else other.verdict
-    return f"↳ {place}", other.config, *_figures(other, record), verdict
+    return f"↳ {place}", other.config, figure, cells.gain(other.gain), verdict
 
 
 def _caveats(listed: Sequence[Entry]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The current records. `RecordReport` is the JSON of `paddock leaderboard`: add to it, only."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
@@ -11,6 +12,7 @@ from agents.protocol.config import Config, Metric
 from agents.system.frozen import Frozen
 from orchestrator.decide.steps import UNCHECKED, Quality, Verdict
 from orchestrator.model import figures
+from orchestrator.model.figures import Estimate, Scaled
 from orchestrator.model.lanes import LaneFields
 from orchestrator.model.metrics import METRICS
 from orchestrator.model.reasons import in_the_past
@@ -42,6 +44,15 @@ class RunnerUp(Frozen):
     gain_low: float | None
     gain_high: float | None
     decided_at: datetime
+    beside_record: float | None = None
+    """Its figure as paired gains tie it to the record's. None if none does."""
+
+    @property
+    def figure(self) -> Estimate:
+        """What is printed beside the record's."""
+        if self.beside_record is None or math.isclose(self.beside_record, self.value):
+            return Estimate(self.value, self.low, self.high)
+        return Estimate(Scaled(self.beside_record))
 
 
 class LatestFigure(Frozen):
@@ -234,15 +245,38 @@ def _place(record: RecordReport) -> tuple[str, str, str, int, str, str]:
 
 def _with_runners_up(record: RecordReport, showings: list[Showing], count: int) -> RecordReport:
     others = [showing for showing in showings if showing.fingerprint != record.fingerprint]
-    runners_up = tuple(
+    own = set(Showing._fields) - {"lane", "reason", "opponent_fingerprint"}
+    runners_up = [
         RunnerUp(
             same_experiment=showing.experiment == record.experiment,
             reason=in_the_past(showing.reason),
-            **{k: value for k, value in showing._asdict().items() if k not in ("lane", "reason")},
+            beside_record=_beside(record, showing),
+            **{name: getattr(showing, name) for name in own},
         )
         for showing in others[:count]
-    )
-    return record.model_copy(update={"runners_up": runners_up})
+    ]
+    runners_up.sort(key=lambda other: -METRICS[record.metric].score(other.figure.value))
+    return record.model_copy(update={"runners_up": tuple(runners_up)})
+
+
+def _beside(record: RecordReport, other: Showing) -> float | None:
+    """It met the record's config, or it is or met the opponent that the record beat."""
+
+    def factor(gain: float) -> float:
+        return 1 / (1 + gain) if METRICS[record.metric].lower_is_better else 1 + gain
+
+    if record.value is None:
+        return None
+    if other.gain is not None and other.opponent_fingerprint == record.fingerprint:
+        return record.value * factor(other.gain)
+    if record.gain is None or other.experiment != record.experiment:
+        return None
+    beaten = record.value / factor(record.gain)
+    if other.config == record.opponent:
+        return beaten
+    if other.gain is not None and other.opponent == record.opponent:
+        return beaten * factor(other.gain)
+    return None
 
 
 class VacantLane(PartlyListed):

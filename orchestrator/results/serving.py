@@ -94,8 +94,9 @@ def as_measured(
 
 
 def fit_to_serve(
-    measured: Serving, config: Config, build: Build, host: str, extra: Sequence[str] = ()
+    measured: Serving, config: Config, build: Build, host: str | None, extra: Sequence[str] = ()
 ) -> Serving:
+    """`host` is where it will run: None if it is published, for any machine."""
     given, own = measured.settings(), settings_of(config.flags)
     pins = [setting for setting in _ONLY_FOR_MEASURING if setting in given and setting not in own]
     serving = measured.without(*pins)
@@ -133,12 +134,14 @@ def sampling_as_measured(serving: Serving, config: Config, point: Point) -> Serv
     return serving
 
 
-def _with_room(serving: Serving, config: Config, build: Build, host: str) -> Serving:
+def _with_room(serving: Serving, config: Config, build: Build, host: str | None) -> Serving:
     """Untold, llama.cpp takes the whole trained context. Only `fit` keeps that within memory."""
     given = serving.settings()
     tokens, slots = _value(given, "ctx-size"), _value(given, "parallel")
     obstacle = _obstacle_to_fit(given, config, build)
-    if build.backend == "cpu" and host != this_host():
+    if build.backend == "cpu" and host is None:
+        obstacle = "on a CPU that depends on the RAM of the machine that runs it"
+    elif build.backend == "cpu" and host != this_host():
         obstacle = obstacle or "the RAM of its host is not known here"
     if obstacle:
         return serving.noting(
@@ -161,7 +164,8 @@ def _with_room(serving: Serving, config: Config, build: Build, host: str) -> Ser
         .with_words(*words)
         .noting(
             f"In place of the trial's --ctx-size {tokens}, llama.cpp takes as much of the model's "
-            f"context as fits in {room}, and no less than the trial had. It moves no layer."
+            f"context as fits in {room}, and no less than the trial had. "
+            "Only the context changes: the model's layers stay where they were measured."
         )
     )
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import PurePath
 from typing import Literal
+
+from pydantic import Field
 
 from agents.protocol.config import Metric
 from agents.protocol.devices import Device
@@ -15,7 +18,7 @@ from orchestrator.results.this_host import this_host
 from orchestrator.scheduler.fleet import Fleet, answers_lately, read_fleet
 from orchestrator.scheduler.leadership import current_leader
 from orchestrator.scheduler.waiting import why_waiting
-from orchestrator.store import attempts, contests, devices, experiments, hosts, jobs
+from orchestrator.store import attempts, contests, decisions, devices, experiments, hosts, jobs
 from orchestrator.store.cluster_tables import HostRow, LeaderRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentRow, ExperimentState
@@ -52,6 +55,10 @@ class ExperimentStatus(Frozen):
     jobs: tuple[JobStatus, ...] = ()
     paused: bool = False
     """It is `running`, but no scheduler is at it, as after Ctrl-C."""
+    models: tuple[str, ...] = ()
+    """Its spec's, with drafters: a file's name, or a repository."""
+    verdicts: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The configs that got each verdict, in any lane."""
 
     @property
     def shown_state(self) -> str:
@@ -172,6 +179,10 @@ def _experiment(
     running: Sequence[JobStatus],
 ) -> ExperimentStatus:
     timeline = experiments.timeline(tx, row.id)
+    verdicts: dict[str, tuple[str, ...]] = {}
+    for verdict, config in decisions.verdicts_of(tx, row.id):
+        verdicts[verdict] = (*verdicts.get(verdict, ()), config)
+    models = row.plan.models.values()
     return ExperimentStatus(
         id=row.id,
         name=row.name,
@@ -185,6 +196,8 @@ def _experiment(
         priority=row.plan.priority,
         jobs=tuple(job for job in running if job.experiment == row.id),
         paused=is_paused(row, leader),
+        models=tuple(dict.fromkeys(m.hf or PurePath(m.path or "").stem for m in models)),
+        verdicts=verdicts,
     )
 
 

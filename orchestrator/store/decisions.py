@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 
 from orchestrator.decide.steps import LaneOutcome, Standing
 from orchestrator.model.figures import Estimate
 from orchestrator.model.plan import Policy
 from orchestrator.store.database import Transaction
-from orchestrator.store.record_tables import DecisionRow
+from orchestrator.store.record_tables import DecisionRow, RecordRow
 from orchestrator.store.tables import ConfigRow, ContestRow
 
 
@@ -88,6 +88,25 @@ def in_force(tx: Transaction, contest: ContestRow) -> tuple[LaneOutcome, ...]:
         LaneOutcome(lane, tuple(standings[lane]), notes=row.lane_notes, alpha=row.alpha)
         for lane, row in lanes.items()
     )
+
+
+def verdicts_of(tx: Transaction, experiment_id: str) -> list[tuple[str, str]]:
+    """Each verdict in force, with its config. A record that was retracted since says so."""
+    verdict = case((RecordRow.state == "retracted", "retracted"), else_=DecisionRow.verdict)
+    rows = tx.execute(
+        select(verdict, ConfigRow.name)
+        .select_from(ContestRow)
+        .join(DecisionRow, DecisionRow.contest_id == ContestRow.id)
+        .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
+        .outerjoin(
+            RecordRow,
+            (RecordRow.lane_id == DecisionRow.lane_id) & (RecordRow.decision_id == DecisionRow.id),
+        )
+        .where(ContestRow.experiment_id == experiment_id)
+        .where(DecisionRow.decided_at == ContestRow.concluded_at)
+        .order_by(DecisionRow.id)
+    )
+    return list(dict.fromkeys((verdict, name) for verdict, name in rows))
 
 
 def _estimate(value: float | None, low: float | None, high: float | None) -> Estimate | None:

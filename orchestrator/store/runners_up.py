@@ -33,6 +33,7 @@ class Showing(NamedTuple):
     gain_low: float | None
     gain_high: float | None
     decided_at: datetime
+    opponent_fingerprint: str | None
 
 
 def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) -> Sequence[Showing]:
@@ -41,7 +42,7 @@ def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) ->
     A fingerprint stands by its latest figure. One whose output was wrong is left out. So are all
     that it gave in a lane before its record there was retracted or went stale.
     """
-    proof, holder = aliased(DecisionRow), aliased(ConfigRow)
+    proof, holder, met = aliased(DecisionRow), aliased(ConfigRow), aliased(ConfigRow)
     withdrawn = exists().where(
         RecordRow.lane_id == DecisionRow.lane_id,
         RecordRow.state.not_in(("current", "superseded")),
@@ -73,6 +74,7 @@ def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) ->
         "config": ConfigRow.name,
         "fingerprint": ConfigRow.fingerprint,
         "experiment": ContestRow.experiment_id,
+        "opponent_fingerprint": met.fingerprint,
     }
     columns = [elsewhere[f] if f in elsewhere else getattr(DecisionRow, f) for f in Showing._fields]
     rows = tx.execute(
@@ -81,6 +83,7 @@ def best_showings(tx: Transaction, metrics: Mapping[str, Metric], count: int) ->
         .join(ranked, ranked.c.id == DecisionRow.id)
         .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
         .join(ContestRow, ContestRow.id == DecisionRow.contest_id)
+        .outerjoin(met, (met.contest_id == ContestRow.id) & (met.name == DecisionRow.opponent))
         .where(ranked.c.place <= min(count, _MOST))
         .order_by(ranked.c.place)
     )

@@ -3,14 +3,44 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from agents.protocol.config import Metric
 from agents.system.secrecy import SECRET
 from orchestrator.exchange.record_commands import RecordCommand
 from orchestrator.exchange.writers.command_line import command_line
 from orchestrator.results import filters
 from orchestrator.results.leaderboard import RecordReport, VacantLane
+from orchestrator.results.record_curves import Entry, entries
 from orchestrator.results.serving import Serving
 
 _FILTERS = ("device", "arch", "model", "quantisation", "workload", "metric")
+# What most people want comes first.
+_BEST_AT: dict[Metric, str] = {
+    "decode_tps": "Fastest at generating text",
+    "after_ttft_tps": "Fastest after the first token",
+    "wall_tps": "Fastest over whole requests",
+    "prefill_tps": "Fastest at reading a prompt",
+    "ttft_ms": "Soonest to its first token",
+    "first_request_tps": "Fastest on a new server's first request",
+}
+
+
+def in_order(records: Sequence[RecordReport]) -> list[Entry]:
+    """Each model's entries, from everyday use to special cases."""
+
+    def place(entry: Entry) -> tuple[object, ...]:
+        record = entry.records[0]
+        lane = record.lane_fields
+        is_special = (lane.concurrency > 1, bool(lane.prompt_tokens), lane.depth > 0)
+        kind = (lane.prompts == "llama-bench", list(_BEST_AT).index(lane.metric), is_special)
+        return record.device, record.model or "", kind, len(entry.traits)
+
+    return sorted(entries(records), key=place)
+
+
+def purpose(record: RecordReport) -> str:
+    lane = record.lane_fields
+    at_once = f", with {lane.concurrency} requests at once" * (lane.concurrency > 1)
+    return _BEST_AT[lane.metric] + at_once
 
 
 def filter_rules() -> dict[str, object]:

@@ -15,11 +15,11 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.render.charts.kinds import Progress, Step
 from orchestrator.render.document.contents import FINDINGS, document_of
 from orchestrator.render.document.html import style_sheet, templates
+from orchestrator.render.leaderboard import runner_up_notes
 from orchestrator.results.attempts import AttemptReport
 from orchestrator.results.lane_history import LaneHistory
 from orchestrator.results.leaderboard import RecordReport, VacantLane
 from orchestrator.results.measured import grouped
-from orchestrator.results.record_curves import entries
 from orchestrator.results.report_data import ReportData
 from orchestrator.results.site import AttemptInContext
 from orchestrator.results.status import ExperimentStatus, Status
@@ -66,11 +66,15 @@ class Pages:
         return self._page(
             "leaderboard",
             "",
-            cards=grouped(entries(records), lambda entry: entry.records[0].device),
+            cards=grouped(
+                leaderboard_page.in_order(records), lambda entry: entry.records[0].device
+            ),
             vacant=vacant,
             commands=leaderboard_page.shown_commands(commands),
             choices=leaderboard_page.choices(records),
             facets=leaderboard_page.facets,
+            purpose=leaderboard_page.purpose,
+            runner_up_notes=runner_up_notes,
             warnings=leaderboard_page.warnings,
             rules=leaderboard_page.filter_rules(),
         )

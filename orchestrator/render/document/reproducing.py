@@ -70,14 +70,16 @@ def _notes(data: ReportData) -> Iterator[str]:
         isinstance(s, GitSource) and s.ref and not s.commit.startswith(s.ref) for s in sources
     ):
         yield "A branch moves on: to build the same code, give the commit above as its ref."
-    if local := list(dict.fromkeys(filter(None, _local_files(data)))):
+    paths = _paths_as_run(data) if data.terms else _paths_as_written(data.spec_text)
+    if local := list(dict.fromkeys(filter(None, paths))):
         yield (
             f"These were on the author's machine: {figures.listed(local, len(local))}. Put the "
             "paths of your own in their place."
         )
 
 
-def _local_files(data: ReportData) -> Iterator[str | None]:
+def _paths_as_run(data: ReportData) -> Iterator[str | None]:
+    """As a standalone spec has them."""
     for config in (setup.config for setup in data.setups):
         match config.build.source:
             case BinSource(path=path) | TreeSource(path=path):
@@ -85,8 +87,19 @@ def _local_files(data: ReportData) -> Iterator[str | None]:
             case ArchiveSource(location=path) | GitSource(url=path) if path.startswith(("/", "~")):
                 yield path
         yield from (model.path for model in (config.model, config.draft) if model)
-    # Prompts in a list have the same place in a spec as the name of a file of them.
-    for piece in () if data.terms else YamlText(data.spec_text):
+
+
+def _paths_as_written(spec_text: str) -> Iterator[str]:
+    """The spec may name a link, or a relative path, where the store has the file itself."""
+    pieces = list(YamlText(spec_text))
+    in_images = {at[:-1] for piece in pieces for at in piece.places if at[-1:] == ("image",)}
+    for piece in pieces:
+        parts = [at for at in piece.places if len(at) > 2 and at[0] in ("builds", "models")]
+        kinds = {at[-1] for at in parts if at[-1] != "bin" or at[:-1] not in in_images}
+        is_remote = ":" in piece.text.partition("/")[0]
+        if kinds & {"bin", "path"} or (kinds & {"archive", "git"} and not is_remote):
+            yield piece.text
+        # Prompts in a list have the same place in a spec as the name of a file of them.
         keys = {place[2:] for place in piece.places if place[:1] == ("workloads",)}
         is_file = PurePath(piece.text).suffix[1:].isalnum() and " " not in piece.text
         if is_file and keys & {("prompts",), ("dataset",), ("dataset", "path")}:

@@ -71,7 +71,7 @@ function startFilters(form) {
     }
     const shown = lanes.filter((lane) => !lane.hidden);
     const ids = new Set(shown.map((lane) => lane.dataset.lane));
-    for (const row of document.querySelectorAll(".runner-up")) {
+    for (const row of document.querySelectorAll(".runner-up, .runner-up-note")) {
       row.hidden = !form.elements.runners_up.checked || !ids.has(row.dataset.of);
     }
     none.hidden = shown.length > 0;

@@ -74,7 +74,10 @@ def test_figures_side_by_side_agree_although_configs_ran_other_rounds(lab, seed)
 
 
 def test_an_estimate_is_marked_wherever_it_is_printed_and_its_measurements_are_listed(lab):
-    report = redacted(race(lab, 0))
+    sent = race(lab, 0)
+    assert '{"scaled"' not in sent.model_dump_json()
+    # As a head sends it, and as it is published.
+    report = redacted(type(sent).model_validate_json(sent.model_dump_json(round_trip=True)))
     scaled = {r.config: r for r in report.results if not math.isclose(r.figure.value, r.value)}
     assert scaled
     for result in scaled.values():
