@@ -165,7 +165,9 @@ def _serving(result: Result, measured: Measured) -> Serving | None:
     for trial in () if point.llama_bench else reversed(figure_trials(measured, result)):
         setting = trial.run.attempt and trial.run.attempt.setting
         if setting and setting.command and setting.prepared:
-            serving = served_like(config, setting, trial.samples[0].server_start)
+            serving = served_like(
+                config, setting, trial.samples[0].server_start, public=measured.public
+            )
             return sampling_as_measured(serving, config, point)
     return None
 

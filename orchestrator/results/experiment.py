@@ -62,7 +62,9 @@ class ExperimentReport(Frozen):
         return "paused" if self.paused else self.state
 
 
-def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentReport:
+def experiment_report(
+    tx: Transaction, experiment: ExperimentRow, public: bool = False
+) -> ExperimentReport:
     cards = []
     attempts: list[AttemptReport] = []
     reruns: list[str] = []
@@ -81,7 +83,7 @@ def experiment_report(tx: Transaction, experiment: ExperimentRow) -> ExperimentR
             outcomes = decisions.in_force(tx, contest)
         else:
             outcomes = standings(evidence, experiment.plan.policy)
-        measured = Measured(past, evidence)
+        measured = Measured(past, evidence, public)
         own = side_by_side(measured, results_of(measured, outcomes))
         own = as_they_stand(tx, own, contest.concluded_at)
         cards.append((measured, own))

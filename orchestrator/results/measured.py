@@ -48,7 +48,9 @@ Read = Callable[[Counted], float | None]
 
 
 class Measured:
-    def __init__(self, past: History, evidence: Evidence) -> None:
+    def __init__(self, past: History, evidence: Evidence, public: bool = False) -> None:
+        self.public = public
+        """What is made of it is for readers on other machines."""
         self.past = past
         self.evidence = evidence
         self.plan = past.experiment.plan

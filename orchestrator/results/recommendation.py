@@ -105,7 +105,9 @@ def recommendation_of(measured: Measured, results: Results) -> Recommendation | 
         workload=measured.plan.origins[point].workload,
         start=search.start,
         config=answer.config,
-        command=served_like(config, attempt.setting, None, search.serve_with).line,
+        command=served_like(
+            config, attempt.setting, None, search.serve_with, public=measured.public
+        ).line,
         changed=is_changed,
         gain=gain and gain.value,
         gain_low=gain and gain.low,

@@ -69,7 +69,7 @@ def report_data(tx: Transaction, wanted: str | None) -> ReportData:
     experiment = experiments.find(tx, wanted)
     pasts = [history.load(tx, contest.id) for contest in contests.of_experiment(tx, experiment.id)]
     pasts = [past for past in pasts if past.contest.heat != "too_hot"]
-    report = experiment_report(tx, experiment)
+    report = experiment_report(tx, experiment, public=True)
     return ReportData(
         report=report.model_copy(update={"notes": (*report.notes, *_overtaken(tx, report))}),
         finished_at=experiment.finished_at,

@@ -74,13 +74,17 @@ class Serving:
 
 
 def served_like(
-    config: Config, setting: Setting, server_start: int | None, extra: Sequence[str] = ()
+    config: Config,
+    setting: Setting,
+    server_start: int | None,
+    extra: Sequence[str] = (),
+    public: bool = False,
 ) -> Serving:
     """From a server of a good timed attempt. `extra` is the user's own words."""
     assert setting.prepared  # An attempt that was timed was prepared.
     build = setting.prepared.build
     measured = as_measured(config, build, setting.command_of(server_start), setting.env)
-    return fit_to_serve(measured, config, build, setting.devices[0].host, extra)
+    return fit_to_serve(measured, config, build, None if public else setting.devices[0].host, extra)
 
 
 def as_measured(
@@ -140,7 +144,7 @@ def _with_room(serving: Serving, config: Config, build: Build, host: str | None)
     tokens, slots = _value(given, "ctx-size"), _value(given, "parallel")
     obstacle = _obstacle_to_fit(given, config, build)
     if build.backend == "cpu" and host is None:
-        obstacle = "on a CPU that depends on the RAM of the machine that runs it"
+        obstacle = "on a CPU the limit is the RAM of your machine, which is not known here"
     elif build.backend == "cpu" and host != this_host():
         obstacle = obstacle or "the RAM of its host is not known here"
     if obstacle:

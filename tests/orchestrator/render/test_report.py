@@ -80,6 +80,19 @@ def test_a_sweeps_report_has_its_charts_and_folds_its_classes_away(lab):
     assert re.search(r"\| all prompts \|(.*\n)+<details><summary>By class.*\n\n\|", report.text)
 
 
+def test_the_paths_to_replace_are_named_as_the_spec_has_them(lab):
+    (lab.folder / "link").symlink_to(lab.bin)
+    report = lab.run(
+        f"rounds: 1\nbuilds: {{main: {{bin: {lab.folder}/link}}}}\nconfigs: {{a: {{}}}}"
+    )
+    texts = Rendered(paddock("report", report.id, "-o", "-")).texts
+    [said] = [text for text in texts if "author's machine" in text]
+    paths = re.findall(r"\S*/\S*[^\s.,]", said)
+    assert len(paths) > 1 and paths[0].endswith("/link")
+    spec = next(text for text in texts if "configs" in text and "rounds" in text)
+    assert all(path in spec for path in paths)
+
+
 def test_a_spec_cannot_close_its_code_block():
     spec = "# ```\n```\n<script>\n"
     listing = Listing("</summary><img>", "yaml", spec, folded=True)

@@ -65,6 +65,24 @@ def test_an_experiment_links_to_its_lanes_which_give_their_commands(published, c
     assert "HUB_SECRET=REDACTED" in page and "Put your own in" in page and "--port 8080" in page
 
 
+def test_the_site_leads_with_everyday_use_and_lists_what_each_experiment_found(lab, client):
+    lab.run("""
+        rounds: 1
+        configs: {only: {}}
+        workloads:
+          a-first: {suite: mixed, tokens: 8, limit: 1, metric: first_request_tps}
+          chat: {suite: mixed, tokens: 8, limit: 1}
+    """)
+    page = client.get("/").text
+    assert page.index("Fastest at generating text") < page.index("first request")
+    assert "Record: only." in client.get("/experiments.html").text
+    for held in api.leaderboard():
+        api.retract_record(held.record_id, "a test")
+    listed = client.get("/experiments.html").text
+    assert "since retracted: only." in listed and "Record: only." not in listed
+    assert "target" in listed
+
+
 def test_imported_files_stay_apart_and_keep_their_card_counts(client, tmp_path):
     make_store()
     for folder, cards in (("ada", "MI50, MI50"), ("bob", "MI50")):

@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+from orchestrator import api
+from orchestrator.render import leaderboard
 from orchestrator.render.studies.main_table import main_sections
 from orchestrator.render.studies.outline import sections_of
 from orchestrator.render.tables import SCALED, Table
@@ -98,6 +100,21 @@ def test_an_estimate_is_marked_wherever_it_is_printed_and_its_measurements_are_l
     assert sum(SCALED in table.footnotes for table in printed) >= 4
     [listed] = tables(report, "Measured speeds")
     assert listed.keys() == scaled.keys() and "≈" not in str(listed)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_leaderboard_gives_runners_up_the_speeds_that_their_experiment_does(lab, seed):
+    shown = {result.config: result.figure for result in race(lab, seed).results}
+    [record] = api.leaderboard(runners_up=3)
+    speeds = [other.figure.value for other in record.runners_up]
+    assert len(speeds) == 3 and speeds == sorted(speeds, reverse=True)
+    for other in record.runners_up:
+        expected = shown[other.config].value / shown[record.config].value
+        assert other.figure.value / record.value == pytest.approx(expected)
+    [found] = leaderboard.sections([record])
+    marked = [row[2].text.startswith("≈") for row in found.blocks[0].rows[1:]]
+    assert any(marked)
+    assert marked == [not math.isclose(o.figure.value, o.value) for o in record.runners_up]
 
 
 def test_a_curve_is_on_the_same_footing_at_each_depth(lab):
