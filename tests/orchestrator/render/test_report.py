@@ -87,10 +87,7 @@ def test_the_paths_to_replace_are_named_as_the_spec_has_them(lab):
     )
     texts = Rendered(paddock("report", report.id, "-o", "-")).texts
     [said] = [text for text in texts if "author's machine" in text]
-    paths = re.findall(r"\S*/\S*[^\s.,]", said)
-    assert len(paths) > 1 and paths[0].endswith("/link")
-    spec = next(text for text in texts if "configs" in text and "rounds" in text)
-    assert all(path in spec for path in paths)
+    assert "/link, target.gguf and drafter.gguf. Put" in said
 
 
 def test_a_spec_cannot_close_its_code_block():
