@@ -66,6 +66,8 @@ def estimate(figure: Estimate | None) -> str:
 
 
 def interval(figure: Estimate) -> str:
+    if isinstance(figure.value, Scaled):
+        return ""
     is_wide = figure.low and figure.high and figure.high > _WIDEST_RATIO * figure.low
     return _TOO_WIDE if is_wide else bounds(figure.low, figure.high)
 

@@ -5,7 +5,7 @@ times, so their own means can't be compared. Two rules mend that, for every tabl
 
 - A speed is the reference's, times the config's paired ratio to it in the rounds that its verdict
   rests on. So each gain is the ratio of two printed speeds, and a confirmed gain stays as it is.
-  Where that is not what the config measured, it is a `Scaled`, and has no interval.
+  Where that is not what the config measured, it is a `Scaled`, and only the JSON has its interval.
 - What describes the text, such as acceptance, is read in the rounds that every config ran.
 """
 
@@ -68,7 +68,11 @@ class Footing:
         there = figure_over([theirs for _, theirs in pairs], read)
         printed = self.figure(link.to, read)
         scale = printed.value / there.value if printed and there else 1
-        return own if math.isclose(scale, 1) else Estimate(Scaled(own.value * scale))
+        if math.isclose(scale, 1):
+            return own
+        return Estimate(
+            Scaled(own.value * scale), own.low and own.low * scale, own.high and own.high * scale
+        )
 
     def as_measured(self, config: str, read: Read) -> AsMeasured | None:
         """The two speeds whose ratio scales its figure."""

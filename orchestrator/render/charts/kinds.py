@@ -50,13 +50,13 @@ class Chart:
 
 def series(name: str, values: Iterable[tuple[float, Estimate | float | None]]) -> Series:
     known = sorted(((x, y) for x, y in values if y is not None), key=lambda pair: pair[0])
-    return Series(
-        name,
-        tuple(
-            Mark(x, y.value, y.low, y.high) if isinstance(y, Estimate) else Mark(x, y)
-            for x, y in known
-        ),
-    )
+    return Series(name, tuple(_mark(x, y) for x, y in known))
+
+
+def _mark(x: float, y: Estimate | float) -> Mark:
+    if not isinstance(y, Estimate):
+        return Mark(x, y)
+    return Mark(x, y.value) if isinstance(y.value, Scaled) else Mark(x, y.value, y.low, y.high)
 
 
 def chart(drawn: Chart) -> Chart | None:

@@ -84,7 +84,7 @@ def test_an_estimate_is_marked_wherever_it_is_printed_and_its_measurements_are_l
     assert scaled
     for result in scaled.values():
         measured = result.shown.measured
-        assert result.figure.low is None and measured.figure.value == pytest.approx(result.value)
+        assert measured.figure.value == pytest.approx(result.value)
         assert measured.figure.value / measured.beside_figure.value == pytest.approx(
             1 + result.gain
         )
