@@ -7,6 +7,7 @@ from statistics import fmean
 from agents.protocol.flags import settings_of
 from agents.system.frozen import Frozen
 from agents.system.secrecy import Secrets
+from orchestrator.decide.checks.output import limit_of
 from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.verdicts import rounds_to_settle
 from orchestrator.model import figures
@@ -85,19 +86,19 @@ def _inside(image: str | None) -> str:
 
 
 def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
-    speed = comparison.overall.speed
+    speed, base, head = comparison.overall.speed, comparison.base, comparison.head
     results = [(measured, result) for measured, own in cards for result in own.values()]
     heads = [r for m, r in results if m.past.config(r.config).origin.side == "head"]
     clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
     clear += [speed.gain.value] if speed and speed.beyond_noise else []
     if any(r.alarm or r.verdict in ("invalid", "retracted", "stale") for r in heads):
-        yield Advice(text="Stay with the base until you know what went wrong with the head.")
+        yield Advice(text=f"Stay with {base} until you know what went wrong with {head}.")
     elif clear and min(clear) > 0:
-        yield Advice(text="Use the head: it is proven faster, and nowhere proven slower.")
+        yield Advice(text=f"Use {head}: it is proven faster, and nowhere proven slower.")
     elif clear and max(clear) < 0:
-        yield Advice(text=f"{NO_CHANGE} Stay with the base.")
+        yield Advice(text=f"{NO_CHANGE} Stay with {base}.")
     elif clear:
-        yield Advice(text="The head gains in some cases and loses in others, so go by your own.")
+        yield Advice(text=f"Go by your own case: {head} gains in some and loses in others.")
     elif speed and speed.gain.high is not None and speed.gain.high < cards[0][0].plan.policy.margin:
         yield Advice(text=NO_CHANGE)
     elif speed:
@@ -137,18 +138,20 @@ def _leads_its_workload(result: Result, results: Results) -> bool:
     return all(result.figure and score(result.figure.value) > score(v) for v in rivals)
 
 
-def _of_lossy(prices: Sequence[Price], cards: Cards) -> list[Advice]:
+def _of_lossy(prices: Sequence[Price], cards: Cards) -> Iterator[Advice]:
     faster = {(p.device, p.workload, p.config) for p in prices if p.gain and (p.gain.low or 0) > 0}
-    names = [
+    names = dict.fromkeys(
         r.config
         for _, own in cards
         for r in own.values()
         if (r.device, r.workload, r.config) in faster and not r.alarm
         if _leads_its_workload(r, own)
-    ]
-    listed = figures.listed(list(dict.fromkeys(names)), 3) if names else None
-    text = f"Use {listed} only if you accept the change in output (the KL)."
-    return [Advice(text=text)] if listed else []
+    )
+    changed = {price.config for price in prices if price.kl > limit_of(price.floor)}
+    if free := figures.listed([name for name in names if name not in changed], 3):
+        yield Advice(text=f"You can use {free}: the change in output (the KL) is within rounding.")
+    if lossy := figures.listed([name for name in names if name in changed], 3):
+        yield Advice(text=f"Use {lossy} only if you accept the change in output (the KL).")
 
 
 def _choice(lane: Sequence[Result]) -> Result | None:
@@ -189,12 +192,11 @@ def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:
     hopefuls = []
     for lane in contested_lanes(list(results.values())):
         winner = winner_of(lane)
-        twins = {r.config: r.fingerprint for r in lane}
         own = [
             r
             for r in lane
             if r.verdict == "undecided" and r.opponent and not r.alarm
-            if r.fingerprint != twins.get(r.opponent)
+            if not r.same_settings
             if (r.gain or 0) > _HOPELESS and (r.gain_high is None or r.gain_high > policy.margin)
             if not winner or (r.gain or 0) > (winner.gain or 0)
         ]

@@ -1,21 +1,28 @@
 """What weakens an experiment's answer, the gravest first."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
+from statistics import fmean, median
 
+from orchestrator.decide.intervals import TAIL, Mean
 from orchestrator.model import figures
+from orchestrator.model.metrics import METRICS
 from orchestrator.model.refusals import by_cause
 from orchestrator.results.advice import Cards
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
-from orchestrator.results.studies.conclusion import contested_lanes, winner_of
+from orchestrator.results.studies.conclusion import contested_lanes, partly_undecided, winner_of
 from orchestrator.results.studies.findings import Studies
 from orchestrator.store.history import History
 
 # With fewer, the noise is itself a guess.
 _ENOUGH_ROUNDS = 3
+_MOST_OUTLIERS = 2
 
 
-def caveats_of(cards: Cards, studies: Studies, notes: Sequence[str]) -> list[str]:
+def caveats_of(
+    cards: Cards, studies: Studies, notes: Sequence[str], out_of_budget: Collection[str]
+) -> list[str]:
     """`notes` are those that bear on the figures. The conclusion tells of heat."""
     results = [result for _, own in cards for result in own.values()]
     search = cards[0][0].plan.search if cards else None
@@ -25,7 +32,11 @@ def caveats_of(cards: Cards, studies: Studies, notes: Sequence[str]) -> list[str
         own += _faster_records(cards, search.start)
     else:
         own = [*_of_configs(results, len(cards) > 1), *_unchecked_winners(results, studies)]
-        own += [*_of_studies(studies), *_few_rounds(results)]
+        margin = cards[0][0].plan.policy.margin if cards else 0
+        own += [*_carried_by_one_pair(results, margin)][:_MOST_OUTLIERS]
+        own += _of_studies(studies)
+        own += () if studies.comparison else partly_undecided(results, out_of_budget)
+        own += _few_rounds(results)
     said = [*own, *notes, *_blind([measured.past for measured, _ in cards])]
     return list(dict.fromkeys(said))
 
@@ -87,7 +98,41 @@ def _faster_records(cards: Cards, start: str) -> Iterator[str]:
                 yield f"On {measured.device}: " * (len(cards) > 1) + result.reason
 
 
+def _carried_by_one_pair(results: Sequence[Result], margin: float) -> Iterator[str]:
+    """The pair is further from the rest than noise explains, and moves the gain by over half."""
+    for result in results:
+        facts = METRICS[result.metric]
+        pairs = [
+            (a, b) for p in result.evidence.pairs if (a := p.value) and (b := p.opponent_value)
+        ]
+        if len(pairs) < _ENOUGH_ROUNDS:
+            continue
+        logs = [math.log(b / a if facts.lower_is_better else a / b) for a, b in pairs]
+        middle = median(logs)
+        odd, at = max((abs(log - middle), at) for at, log in enumerate(logs))
+        whole, rest = fmean(logs), Mean.of(logs[:at] + logs[at + 1 :])
+        reach = (rest.high(TAIL / len(logs)) - rest.value) * math.sqrt(len(logs))
+        matters = abs(whole - rest.value) > max(margin, abs(whole) / 2, abs(rest.value) / 2)
+        if odd > reach and matters:
+            where = f" at {result.workload}" * any(r.workload != result.workload for r in results)
+            where += f" on {result.device}" * any(r.device != result.device for r in results)
+            ours, theirs = map(figures.number, pairs[at])
+            yield (
+                f"One of {len(pairs)} pairs carries the result of {result.config}{where}: {ours} "
+                f"{facts.unit} against {theirs} for {result.opponent}. Without that pair, its "
+                f"{figures.gain(result.gain)} would be {figures.gain(math.expm1(rest.value))}."
+            )
+
+
 def _of_studies(studies: Studies) -> Iterator[str]:
+    flattered = [case.workload for case in studies.copying]
+    flattered += [loop.workload for loop in studies.loops if not loop.dropped]
+    drafting = {row.workload for row in studies.speculation}
+    if easy := [name for name in dict.fromkeys(flattered) if name in drafting]:
+        yield (
+            f"The text at {figures.listed(easy, 2)} is copied or loops, which is easy to draft, so "
+            "expect less from speculation on other work."
+        )
     unknown = (c for c in studies.determinism if any(p.finding == "unknown" for p in c.prompts))
     if names := list(dict.fromkeys(check.config for check in unknown)):
         yield (

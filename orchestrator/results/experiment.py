@@ -85,7 +85,7 @@ def experiment_report(
             outcomes = standings(evidence, experiment.plan.policy)
         measured = Measured(past, evidence, public)
         own = side_by_side(measured, results_of(measured, outcomes))
-        own = as_they_stand(tx, own, contest.concluded_at)
+        own = as_they_stand(tx, own, contest)
         cards.append((measured, own))
         reruns += dict.fromkeys(sentence for sentence, _ in reruns_of(past))
         retractions += _retractions(tx, past, evidence, own) + _gone_stale(tx, past)
@@ -130,7 +130,7 @@ def experiment_report(
             *advice_of(cards, studies, answers),
             *([_going_on(tx, experiment)] if paused else []),
         ),
-        caveats=tuple(caveats_of(cards, studies, doubts)),
+        caveats=tuple(caveats_of(cards, studies, doubts, out_of_budget)),
         paused=paused,
     )
 

@@ -1,7 +1,6 @@
 """What has become of the records that an experiment set or defended. Decisions never change."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 from orchestrator.model import figures
 from orchestrator.model.reasons import in_the_past
@@ -9,11 +8,12 @@ from orchestrator.results.leaderboard import fate_of
 from orchestrator.results.result import Result, Results
 from orchestrator.store import records
 from orchestrator.store.database import Transaction
+from orchestrator.store.tables import ContestRow
 
 
-def as_they_stand(tx: Transaction, results: Results, decided_at: datetime | None) -> Results:
+def as_they_stand(tx: Transaction, results: Results, contest: ContestRow) -> Results:
     return {
-        key: _as_it_stands(tx, result, decided_at) if result.verdict == "record" else result
+        key: _as_it_stands(tx, result, contest) if result.verdict == "record" else result
         for key, result in results.items()
     }
 
@@ -29,7 +29,8 @@ def fates(results: Sequence[Result]) -> Iterator[str]:
         yield f"{named} ({config}): {fate}"
 
 
-def _as_it_stands(tx: Transaction, result: Result, decided_at: datetime | None) -> Result:
+def _as_it_stands(tx: Transaction, result: Result, contest: ContestRow) -> Result:
+    decided_at = contest.concluded_at
     chain = records.of_lane(tx, result.lane or "")
     own = [
         holding
@@ -44,6 +45,8 @@ def _as_it_stands(tx: Transaction, result: Result, decided_at: datetime | None) 
         return result
     record, fate = own[-1].record, fate_of(own[-1], chain)
     update = {"record_id": record.id, "record_state": record.state, "record_fate": fate}
+    if own[-1].config.contest_id != contest.id:
+        update["record_set_as"] = own[-1].config.name
     if fate:
         update["reason"] = in_the_past(result.reason)
     if record.state not in ("current", "superseded"):

@@ -120,6 +120,23 @@ class Result(Frozen):
     same_command: bool = False
     """It is a search's start, and ran the very command of the record that it met."""
     shown: Shown = Shown()
+    same_settings: bool = False
+    """As its opponent."""
+    record_set_as: str | None = None
+    """Its name in the other experiment that set its record, if another did."""
+
+    @property
+    def leaning(self) -> Literal["faster", "slower"] | None:
+        """Of one that is undecided although its interval leaves out zero."""
+        if self.verdict != "undecided" or self.same_settings or self.same_command:
+            return None
+        return (
+            "faster"
+            if (self.gain_low or 0) > 0
+            else "slower"
+            if (self.gain_high or 0) < 0
+            else None
+        )
 
     @property
     def figure(self) -> Estimate | None:
@@ -226,6 +243,9 @@ def _with_standing(
             alpha=alpha,
         ),
     }
+    if standing.opponent and result.fingerprint:
+        theirs = measured.past.config(standing.opponent).fingerprint
+        update["same_settings"] = theirs == result.fingerprint
     if shown := standing.figure:
         update |= {"value": shown.value, "low": shown.low, "high": shown.high}
     if gain := standing.gain:

@@ -14,6 +14,13 @@ from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
 from orchestrator.store.runs import Run
 
+# These come on top of a spec's `rounds`.
+_EXTRA = {
+    "confirm": "extra, to confirm a gain",
+    "prove": "extra, to confirm a gain",
+    "settle": "extra, to settle a verdict",
+}
+
 
 def with_values(config: Config) -> Config:
     """As it is run, and as its fingerprint is taken."""
@@ -79,7 +86,7 @@ def _trial(past: History, run: Run, checks: Checks) -> Trial:
     # Enough for any of its untimed requests. Timed ones have servers of their own size.
     own = [point for point in plan.points if point.name in past.entries[config.id]]
     context_tokens = context_tokens_for(config.config, own)
-    stage = "rerun" if run.assignment.rerun_of else run.round.phase
+    stage = "rerun" if run.assignment.rerun_of else _EXTRA.get(run.round.phase, run.round.phase)
     points = tuple(p for p in own if past.entries[config.id][p.name] in run.round.lanes)
     # Checks follow the timed requests. Rounds that run at once leave them to the earliest.
     timed = (r for r in past.pending if r.config is config and not r.round.tasks)

@@ -35,7 +35,8 @@ def overview_sections(comparison: Comparison) -> list[Section]:
     rows += [("all cases", comparison.overall)] * (len(comparison.cells) > 1)
     title = " · ".join([f"{comparison.head} against {comparison.base}", *filter(None, shared)])
     return section(
-        title, _table("case", rows, "Intervals are 95%. ~ marks what is within the noise.")
+        title,
+        _table(comparison, "case", rows, "Intervals are 95%. ~ marks what is within the noise."),
     )
 
 
@@ -50,12 +51,14 @@ def comparison_sections(comparison: Comparison, results: Sequence[Result]) -> li
             heading = "\n".join(
                 filter(None, [pooled.model, pooled.config if has_configs else None])
             )
-            tables.append(_table(heading, rows))
+            tables.append(_table(comparison, heading, rows))
         decided = [
             result
             for result in results
             if result.device == device
             if result.verdict in ("invalid", "record") or result.record_id or result.unstable
+            # A record that it merely met is no outcome of the comparison.
+            if not result.record_set_as or result.record_fate or result.unstable
         ]
         found += section(
             f"{comparison.head} against {comparison.base} · {device}",
@@ -70,7 +73,8 @@ def comparison_sections(comparison: Comparison, results: Sequence[Result]) -> li
         f"Intervals are 95%. ~ marks what is inside the noise, allowing for how many are read side "
         f"by side: {figures.counted(count, 'case')}, or a pool's rows. More `rounds` narrow it."
     )
-    pools = _table("pool", [*rows, ("all cases", comparison.overall)], note) if count else None
+    rows.append(("all cases", comparison.overall))
+    pools = _table(comparison, "pool", rows, note) if count else None
     return found + section("Pooled over cards and models", pools)
 
 
@@ -83,12 +87,13 @@ def _labels(cases: Sequence[Delta]) -> list[str]:
 
 
 def _table(
-    heading: str, rows: Sequence[tuple[str, Delta]], note: str | None = None
+    comparison: Comparison, heading: str, rows: Sequence[tuple[str, Delta]], note: str | None = None
 ) -> Table | None:
     metrics = [METRICS[m] for m in dict.fromkeys(row.metric for _, row in rows) if m]
     label = metrics[0].label if len(metrics) == 1 else ""
+    sides = (f"{name}\n{label}" for name in (comparison.base, comparison.head))
     return table(
-        [heading, "of", f"base\n{label}", f"head\n{label}", "Δ accepted length", "Δ speed"],
+        [heading, "of", *sides, "Δ accepted length", "Δ speed"],
         [
             [
                 name,

@@ -5,24 +5,26 @@ from collections.abc import Sequence
 from agents.protocol.config import Metric
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
-from orchestrator.render.studies.verdicts import verdict_cell
+from orchestrator.render.studies.verdicts import outcome_cell
 from orchestrator.render.tables import Row, table
+from orchestrator.results.result import Result
 from orchestrator.results.studies.ladder import Rung
 from orchestrator.results.studies.models import ModelPair
 
 LADDER_METRICS: tuple[Metric, ...] = ("first_request_tps", "after_ttft_tps", "wall_tps")
 
 
-def ladder_sections(rungs: Sequence[Rung]) -> list[Section]:
+def ladder_sections(rungs: Sequence[Rung], results: Sequence[Result]) -> list[Section]:
     """Of one point on one model of card."""
     if not rungs:
         return []
+    outcomes = {result.config: outcome_cell(result) for result in results}
     rows: list[Row] = [
         [
             rung.config,
             f"{rung.canary_passed}/{rung.canary_total}" if rung.canary_total else None,
             *map(cells.number, (rung.first_request_tps, rung.after_ttft_tps, rung.wall_tps)),
-            verdict_cell(rung.verdict),
+            outcomes[rung.config],
         ]
         for rung in rungs
     ]

@@ -16,11 +16,12 @@ from orchestrator.render.studies.comparison import overview_sections
 from orchestrator.render.studies.load import concurrency_sections
 from orchestrator.render.studies.output import quality_sections
 from orchestrator.render.studies.recommendation import search_sections
-from orchestrator.render.studies.verdicts import ACROSS_LANES, outcome_cell
+from orchestrator.render.studies.verdicts import ACROSS_LANES, leaning_note, outcome_cell
 from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.experiment import ExperimentReport
 from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
+from orchestrator.results.short_names import shared_parts, short_names
 from orchestrator.results.studies.conclusion import contested_lanes, winner_of
 from orchestrator.results.studies.datasets import DatasetResult
 from orchestrator.results.studies.depth import Curve
@@ -166,7 +167,7 @@ def _in_one_place(results: Sequence[Result], rungs: dict[str, Rung]) -> Table | 
         ],
         left=(0, -1),
         ends_in_verdict=True,
-        footnotes=[gains, rest, *_steps(rungs.values())],
+        footnotes=[gains, leaning_note(results), rest, *_steps(rungs.values())],
     )
 
 
@@ -206,7 +207,7 @@ def _side_by_side(places: Sequence[Sequence[Result]]) -> Table | None:
         headers,
         map(row, names),
         left=(0, 3, 6),
-        footnotes=[_gains(results), rest],
+        footnotes=[_gains(results), leaning_note(results), rest],
     )
 
 
@@ -245,7 +246,7 @@ def _leaders(places: Sequence[Sequence[Result]]) -> Table | None:
         ],
         left=(0, 1, 2, 4, -1),
         ends_in_verdict=True,
-        footnotes=[_gains(leaders), rest],
+        footnotes=[_gains(leaders), leaning_note(leaders), rest],
     )
 
 
@@ -301,7 +302,8 @@ def _bench(curves: Sequence[Curve]) -> list[str]:
     """llama-bench's tests at a single depth, which every report on a new model begins with."""
     flat = [c for c in curves if c.llama_bench and len(c.points) == 1]
     devices = _varying([curve.device for curve in flat])
-    by_config = grouped(zip(flat, devices, strict=True), lambda pair: (pair[0].config, pair[1]))
+    short = short_names({curve.config: curve.model for curve in flat})
+    by_config = grouped(zip(flat, devices, strict=True), lambda p: (short[p[0].config], p[1]))
     return [
         f"llama-bench, {' on '.join(filter(None, who))}: "
         + ", ".join(f"{c.name} {figures.estimate(c.points[0].figure)} t/s" for c, _ in own)
@@ -335,6 +337,9 @@ def _depth(every: Sequence[Curve]) -> list[Section]:
     # Decode first, as it is what most people ask about.
     curves.sort(key=lambda curve: curve.metric == "prefill_tps")
     kinds = [[getattr(curve, key) for curve in curves] for key in ("name", "config", "device")]
+    models = {curve.config: curve.model for curve in curves}
+    short = short_names(models)
+    kinds[1] = [short[curve.config] for curve in curves]
     headers = []
     for curve, *names in zip(curves, *map(_varying, kinds), strict=True):
         lines = [name.replace("/", "\n/") for name in names if name]
@@ -346,6 +351,6 @@ def _depth(every: Sequence[Curve]) -> list[Section]:
     ]
     rows.append(["decay", *(cells.gain(c.decay and c.decay.value) for c in curves)])
     return section(
-        _title(["Depth"], *kinds),
+        _title(["Depth"], ["/".join(shared_parts(models))], *kinds),
         table(["depth", *headers], rows, footnotes=[rest, *_bench(every)]),
     )

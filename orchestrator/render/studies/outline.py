@@ -34,7 +34,7 @@ _IF_THE_REFERENCE_IS_WRONG = (
 
 
 def headline_of(report: ExperimentReport) -> str:
-    states = Counter(attempt.shown_state for attempt in report.attempts)
+    states = Counter("rerun" if a.state == "superseded" else a.state for a in report.attempts)
     unusual = [f"{count} {state}" for state, count in states.items() if state != "ok"]
     attempts = figures.counted(len(report.attempts), "attempt")
     attempts += f" ({', '.join(unusual)})" if unusual else ""
@@ -89,6 +89,6 @@ def _points(report: ExperimentReport) -> Iterator[Section]:
         shown_below = LADDER_METRICS if rungs else ()
         follow_up = any(rung.from_record for rung in rungs)
         yield from verdicts.verdict_sections(results, sweep_charts(swept), shown_below, follow_up)
-        yield from ladder_sections(rungs)
+        yield from ladder_sections(rungs, results)
         yield from speculation_sections(drafts)
     yield from recipes([r for r in studies.ladder if (r.device, r.workload) in on_curves])

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from agents.protocol.config import Metric
+from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import METRICS
 from orchestrator.model.reasons import as_worded_now
@@ -60,8 +61,19 @@ def verdict_cell(verdict: PresentVerdict) -> Cell:
 
 
 def outcome_cell(result: Result) -> Cell:
-    cell = cells.text("same command") if result.same_command else verdict_cell(result.verdict)
+    cell = verdict_cell(result.verdict)
+    if result.same_command:
+        cell = cells.text("same command")
+    elif result.leaning:
+        cell = cells.text(f"probably {result.leaning}")
+    elif result.verdict == "record" and result.record_fate:
+        cell = cells.text("former record")
     return cells.text(f"{cell.text}, ALARM", "bad") if result.alarm else cell
+
+
+def leaning_note(results: Iterable[Result]) -> str | None:
+    note = "“Probably” is still undecided: among several challengers and looks, it could be luck."
+    return note if any(result.leaning for result in results) else None
 
 
 def gain_cell(gain: Estimate | None, *, beyond_noise: bool) -> Cell:
@@ -119,12 +131,23 @@ def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
         left=(0, -1),
         ends_in_verdict=True,
         footnotes=[
+            None if follow_up else _other_base(results),
             ACROSS_LANES if any(map(_crosses_lanes, results)) and not follow_up else None,
             "† Depends on what the server had been asked before."
             if any(result.depends_on_history for result in results)
             else None,
         ],
     )
+
+
+def _other_base(results: Sequence[Result]) -> str | None:
+    """Where a config has two gains, one in the table and one in its verdict."""
+    own = [r for r in results if r.opponent and r.baseline not in (None, r.opponent, r.config)]
+    if not own:
+        return None
+    bases = figures.listed(list(dict.fromkeys(result.baseline or "" for result in own)))
+    opponents = figures.listed(list(dict.fromkeys(result.opponent or "" for result in own)))
+    return f"The table's gains are against {bases}. The verdicts below are against {opponents}."
 
 
 def _other_figures(results: Sequence[Result], metrics: Sequence[Metric]) -> Table | None:
@@ -151,13 +174,20 @@ def reasons(results: Sequence[Result]) -> list[str]:
     """A refusal holds at every point, and so is left to `refusal_sections`."""
     configs: dict[str, dict[str, None]] = {}
     for result in (result for result in results if not result.refusal):
-        configs.setdefault(as_worded_now(result.reason), {})[result.config] = None
+        configs.setdefault(_reason(result), {})[result.config] = None
     # A verdict names its config. A config that never entered a lane has none.
-    verdicts = {as_worded_now(result.reason) for result in results if result.lane}
+    verdicts = {_reason(result) for result in results if result.lane}
     return [
         reason if len(names) == 1 and reason in verdicts else f"{', '.join(names)}: {reason}"
         for reason, names in configs.items()
     ]
+
+
+def _reason(result: Result) -> str:
+    reason = as_worded_now(result.reason)
+    if result.record_set_as in (None, result.config):
+        return reason
+    return f"{reason} Another experiment set that record, and named it {result.record_set_as}."
 
 
 def refusal_sections(results: Sequence[Result]) -> list[Section]:

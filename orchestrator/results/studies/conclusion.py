@@ -23,6 +23,8 @@ from orchestrator.store.tables import ExperimentRow
 
 # More lanes than this are counted, not told one by one.
 _MOST_TOLD = 2
+# Findings beside the question are told only as far as the conclusion stays this short.
+_MOST_SENTENCES = 4
 
 
 def conclusion_of(
@@ -41,16 +43,20 @@ def conclusion_of(
     # What a search tried and gave up is no news.
     rest = [r for r in results if r.device not in {each.device for each in answers}]
     said = [each.summary for each in answers]
+    asides: list[str] = []
     if noise:
         said += map(_noise, noise)
     elif studies.comparison:
         said += comparison.summaries(studies.comparison)
     elif not answers:
-        said += _findings(results, studies, experiment.plan.policy.promote, out_of_budget)
+        said, asides = _findings(results, studies, experiment.plan.policy.promote, out_of_budget)
     elif unanswered := list(dict.fromkeys(result.device for result in rest)):
         said.append(f"There is no answer for {figures.listed(unanswered)}.")
     said = said or ["Nothing has run beside an opponent, so nothing is compared."]
-    said += [*_disqualified(rest), *fates(results), *(() if answers else _doubts(results, studies))]
+    alarms = [] if answers else list(_alarms(results))
+    asides += () if answers or alarms else _greedy(studies.determinism)
+    grave = [*_disqualified(rest), *fates(results), *alarms]
+    said += asides[: max(0, _MOST_SENTENCES - len(said) - len(grave))] + grave
     unfinished = "So far: " if experiment.state != "done" else ""
     return f"{heat} {unfinished}{' '.join(dict.fromkeys(said))}".lstrip()
 
@@ -96,31 +102,42 @@ def _noise(noise: NoiseReport) -> str:
 
 def _findings(
     results: Sequence[Result], studies: Studies, promote: bool, out_of_budget: Collection[str]
-) -> list[str]:
+) -> tuple[list[str], list[str]]:
+    """The sentences that answer its question, and those that may follow if there is room."""
     drafting = {row.config for row in studies.speculation if row.speculates}
     across_points = [
         *datasets.summaries(studies.datasets, drafting),
         *depth.summaries(studies.curves),
     ]
-    others = [
-        *quality.summaries(studies.quality),
-        *draft_lengths.summaries(studies.best_draft_lengths),
-        *concurrency.summaries(studies.concurrency),
-    ]
+    prices = list(quality.summaries(studies.quality))
+    lengths = list(draft_lengths.summaries(studies.best_draft_lengths))
+    loads = list(concurrency.summaries(studies.concurrency))
     # A study of several sets or depths is about how they differ, more than about any one.
     study_leads = bool(across_points) and len({result.workload for result in results}) > 1
     contested = contested_lanes(results)
-    is_brief = study_leads and not any(map(winner_of, contested))
     verdicts: list[str] = []
-    if len(contested) > (1 if is_brief else _MOST_TOLD):
+    asides: list[str] = []
+    if len(contested) > (1 if study_leads else _MOST_TOLD):
         verdicts += _tally(contested, out_of_budget)
     elif contested:
         for lane in contested:
-            verdicts.append(_where(lane[0], results) + _lane(lane, promote, out_of_budget))
-            verdicts += _over_plain(lane, studies)
+            where = _where(lane[0], results)
+            first, *more = _lane(lane, promote, out_of_budget)
+            room = _MOST_SENTENCES // len(contested) - 1
+            verdicts += [where + first, *more[:room]]
+            asides += (where + each for each in more[room:])
+            asides += _over_plain(lane, studies)
     else:
-        verdicts += _unopposed(results, briefly=bool(across_points or others))
-    return (across_points + verdicts if study_leads else verdicts + across_points) + others
+        verdicts += _unopposed(results, briefly=bool(across_points or prices or lengths or loads))
+    said = (across_points + verdicts if study_leads else verdicts + across_points) + loads
+    # A gain across lanes is never told without its price.
+    gainers = (p for p in studies.quality if p.gain and p.gain.value > 0)
+    is_told = (
+        p.config in drafting or not drafting or ((p.gain and p.gain.low) or 0) > 0 for p in gainers
+    )
+    if not study_leads or any(is_told):
+        said += prices
+    return said, asides + lengths
 
 
 def _where(result: Result, results: Sequence[Result]) -> str:
@@ -157,32 +174,38 @@ def _claim(winner: Result) -> str:
     return "took the record" if winner.record_fate else "takes the record"
 
 
-def _lane(lane: Sequence[Result], promote: bool, out_of_budget: Collection[str]) -> str:
+def _lane(lane: Sequence[Result], promote: bool, out_of_budget: Collection[str]) -> list[str]:
     challengers = _challengers(lane)
     opponent = challengers[0].opponent
     if winner := winner_of(lane):
         claim = f"{_claim(winner)} {'from' if _won(winner) else 'than'}"
         short = ", but does not take the record" if promote and not _won(winner) else ""
         gain = figures.gain_with_interval(winner.over_opponent)
-        return f"{winner.config} {claim} {opponent} by {gain} in {_label(winner)}{short}."
+        return [f"{winner.config} {claim} {opponent} by {gain} in {_label(winner)}{short}."]
     stays = "stayed" if any(result.record_fate for result in lane) else "stays"
     sound = [result for result in challengers if not result.alarm]
     if not sound:
-        return f"No change: {opponent} {stays}."
+        return [f"No change: {opponent} {stays}."]
     best = sound[0]
-    undecided = [result for result in sound if result.verdict == "undecided"]
-    why = _why_undecided(undecided, lane, out_of_budget) if undecided else ""
+    why = _why_undecided([best], lane, out_of_budget)
     if best.gain is None:
-        return f"Undecided: {opponent} {stays}, because {why}."
+        return [f"Undecided: {opponent} {stays}, because {why}."]
     who = f"Its best challenger, {best.config}," if len(sound) > 1 else best.config
     said = f"{who} is {figures.gain_with_interval(best.over_opponent)} in {_label(best)}"
     if best.verdict == "undecided":
-        return f"Undecided: {opponent} {stays}. {said}, but {why}."
+        but = f": probably {best.leaning}, but" if best.leaning else ", but"
+        return [f"Undecided: {opponent} {stays}.", f"{said}{but} {why}."]
     how = "slower" if best.verdict == "slower" else "no gain"
     if best.verdict == "tie" and (best.gain_low or 0) > 0:
         how = "too small a gain to count"
-    others = f" {_names(undecided)} undecided, because {why}." if undecided else ""
-    return f"No change: {opponent} {stays}. {said}: {how}.{others}"
+    told = [f"No change: {opponent} {stays}.", f"{said}: {how}."]
+    if undecided := [result for result in sound if result.verdict == "undecided"]:
+        is_behind = all(result.leaning == "slower" for result in undecided)
+        state = "probably slower, but" if is_behind else "undecided, because"
+        told.append(
+            f"{_names(undecided)} {state} {_why_undecided(undecided, lane, out_of_budget)}."
+        )
+    return told
 
 
 def _label(result: Result) -> str:
@@ -204,10 +227,14 @@ def _why_undecided(
         return f"{lost[0]} gave no measurement to compare with"
     if any(result.device in out_of_budget for result in undecided):
         return "the budget ran out before anything was proven"
-    pairs = max(len(result.evidence.pairs) for result in undecided)
-    if pairs < 2:
+    counts = {len(result.evidence.pairs) for result in undecided}
+    if (pairs := max(counts)) < 2:
         return "one round can't tell a change from noise" if pairs else "no round is complete"
-    return f"{pairs} rounds are too few to prove a change at this noise"
+    # One's count must not stand for another's.
+    rounds = f"{pairs} rounds" if len(counts) == 1 else "the rounds so far"
+    if all(result.leaning for result in undecided):
+        return f"{rounds} are too few to rule out luck"
+    return f"{rounds} are too few to prove a change at this noise"
 
 
 def _over_plain(lane: Sequence[Result], studies: Studies) -> Iterator[str]:
@@ -228,16 +255,28 @@ def _tally(lanes: Sequence[Sequence[Result]], out_of_budget: Collection[str]) ->
     if wins := sorted(grouped(winners, lambda w: (w.config, _claim(w))).values(), key=len)[::-1]:
         said = [f"{own[0].config} {_claim(own[0])} in {len(own)} ({_span(own)})" for own in wins]
         yield f"Of the {cases} compared, {figures.listed(said, 3)}."
+    elif len(undecided := _undecided(lanes)) == len(lanes):
+        why = _why_undecided(undecided, [r for lane in lanes for r in lane], out_of_budget)
+        yield f"No challenger is proven faster, because {why}."
     else:
         which = "either" if len(lanes) == 2 else "any"
         yield f"No challenger is proven faster in {which} of the {cases} compared."
-    unwon = [[r for r in lane if not r.alarm] for lane in lanes if not winner_of(lane)]
-    undecided = [own for lane in unwon if (own := [r for r in lane if r.verdict == "undecided"])]
-    if count := len(undecided):
-        beside = [result for lane in lanes for result in lane]
-        why = _why_undecided([r for own in undecided for r in own], beside, out_of_budget)
-        which = "They are" if count == len(lanes) else f"{count} {'are' if count > 1 else 'is'}"
-        yield f"{which} undecided, because {why}."
+
+
+def _undecided(lanes: Sequence[Sequence[Result]]) -> list[Result]:
+    """Of each lane without a winner, the most promising challenger that is still open."""
+    unwon = (_challengers(lane) for lane in lanes if not winner_of(lane))
+    own = ([r for r in lane if r.verdict == "undecided" and not r.alarm] for lane in unwon)
+    return [lane[0] for lane in own if lane]
+
+
+def partly_undecided(results: Sequence[Result], out_of_budget: Collection[str]) -> Iterator[str]:
+    """Where all are, the conclusion says so."""
+    lanes = contested_lanes(results)
+    if 0 < (count := len(undecided := _undecided(lanes))) < len(lanes):
+        why = _why_undecided(undecided, results, out_of_budget)
+        verb = "are" if count > 1 else "is"
+        yield f"Of the {len(lanes)} cases compared, {count} {verb} undecided, because {why}."
 
 
 def _span(winners: Sequence[Result]) -> str:
@@ -255,16 +294,9 @@ def _disqualified(results: Sequence[Result]) -> Iterator[str]:
         yield f"{_names(out)} disqualified{' in some cases' * in_part}."
 
 
-def _doubts(results: Sequence[Result], studies: Studies) -> Iterator[str]:
+def _alarms(results: Sequence[Result]) -> Iterator[str]:
     if alarmed := list(dict.fromkeys(result.config for result in results if result.alarm)):
         yield f"Correctness alarm for {figures.listed(alarmed)}: see why before using it."
-    else:
-        yield from _greedy(studies.determinism)
-    flattered = [case.workload for case in studies.copying]
-    flattered += [loop.workload for loop in studies.loops if not loop.dropped]
-    drafting = {row.workload for row in studies.speculation}
-    if flattered := [name for name in dict.fromkeys(flattered) if name in drafting]:
-        yield f"Copied or looping text flatters speculation at {figures.listed(flattered, 2)}."
 
 
 def _greedy(checks: Sequence[Determinism]) -> Iterator[str]:

@@ -124,14 +124,31 @@ def summaries(rows: Sequence[DatasetResult], drafting: Collection[str]) -> Itera
             unset = " elsewhere" if len(modes) > 1 else ""
             mode = {None: unset, True: " with thinking on", False: " with thinking off"}[thinking]
             spans.append(f"{'–'.join(ends)}×{mode}")
-        bases = " or ".join(dict.fromkeys(row.baseline or "" for row in own))
+        names = list(dict.fromkeys(row.baseline or "" for row in own))
+        are_plain = own[0].config in drafting and not any(name in drafting for name in names)
+        bases = (
+            names[0] if len(names) == 1 else "plain decoding" if are_plain else "each set's base"
+        )
         where = f" on {device}" if len(cards) > 1 else ""
         yield f"Against {bases}{where}, {own[0].config} runs at {figures.listed(spans)}."
-        if moves := [abs(len(c.lost) - len(c.gained)) for row in own for c in row.controls[:1]]:
-            most = f"moves by at most {figures.counted(max(moves), 'problem')} a set"
-            sizes = sorted({row.problems for row in own if row.controls})
-            size = "–".join(dict.fromkeys(map(str, (sizes[0], sizes[-1]))))
-            yield f"Its accuracy {most if max(moves) else 'is unchanged'} (n = {size})."
+        yield from _of_accuracy([row for row in own if row.controls])
+
+
+def _of_accuracy(rows: Sequence[DatasetResult]) -> Iterator[str]:
+    """A set on which neither side gets anything right can't show a loss."""
+    telling = [row for row in rows if row.accuracy or row.controls[0].accuracy]
+    if not telling:
+        if rows:
+            yield "Its accuracy can't be judged, because neither it nor its control got any right."
+        return
+    move = max(abs(len(row.controls[0].lost) - len(row.controls[0].gained)) for row in telling)
+    how = f"moves by at most {figures.counted(move, 'problem')} a set" if move else "is unchanged"
+    sizes = sorted(row.problems for row in telling)
+    said = f"(n = {'–'.join(dict.fromkeys(map(str, (sizes[0], sizes[-1]))))})"
+    if blind := figures.listed([row.workload for row in rows if row not in telling], 2):
+        where = figures.listed([row.workload for row in telling], 2)
+        said = f"at {where} {said}, and can't be judged at {blind}, where no answer was right"
+    yield f"Its accuracy {how} {said}."
 
 
 def _ratios(rows: Sequence[DatasetResult]) -> list[float]:

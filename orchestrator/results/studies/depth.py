@@ -14,6 +14,7 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.results.footing import Footing, footings_of, reading
 from orchestrator.results.measured import Measured, as_gain, grouped
 from orchestrator.results.result import Result, Results
+from orchestrator.results.short_names import short_names
 
 _SERVED: tuple[Metric, ...] = ("prefill_tps", "decode_tps")
 
@@ -44,6 +45,7 @@ class Curve(Frozen):
     against: str | None
     """Its baseline; for a second model, its counterpart on the first."""
     same_lane: bool
+    model: str | None = None
 
 
 def curves_of(measured: Measured, results: Results) -> Iterator[Curve]:
@@ -103,6 +105,7 @@ def _curve(
         name=_name(measured, point),
         llama_bench=point.llama_bench is not None,
         config=first.config,
+        model=first.model,
         metric=metric,
         points=tuple(
             AtDepth(
@@ -145,7 +148,7 @@ def measured_ends(curve: Curve) -> tuple[AtDepth, AtDepth]:
     return measured[0], measured[-1]
 
 
-def lead_of(curve: Curve) -> str | None:
+def lead_of(curve: Curve, names: Mapping[str, str] | None = None) -> str | None:
     compared = [point for point in curve.points if point.gain]
     if not compared:
         return None
@@ -168,18 +171,20 @@ def lead_of(curve: Curve) -> str | None:
         if not all(point.beyond_noise for point in compared):
             said.append(f"within noise {'elsewhere' if said else 'at every depth'}")
     mark = "" if curve.same_lane else " (in another lane)"
-    return f"In {what}, against {curve.against}{mark}, {curve.config} is {', '.join(said)}."
+    ours, theirs = ((names or {}).get(name, name) for name in (curve.config, curve.against or ""))
+    return f"In {what}, against {theirs}{mark}, {ours} is {', '.join(said)}."
 
 
 def summaries(curves: Sequence[Curve]) -> Iterator[str]:
     falling = [c for c in curves if c.decay and c.metric == "decode_tps"]
     served = [curve for curve in falling if not curve.llama_bench] or falling
+    names = short_names({curve.config: curve.model for curve in served})
     cards = len({curve.device for curve in served})
     spans = grouped(served, lambda c: (c.device, c.name, *(end.depth for end in measured_ends(c))))
     for (device, name, first, last), own in spans.items():
-        said = [f"{figures.gain_with_interval(c.decay)} for {c.config}" for c in own]
+        said = [f"{figures.gain_with_interval(c.decay)} for {names[c.config]}" for c in own]
         where = f" at {name}" * (len({c.name for c in served}) > 1) + f" on {device}" * (cards > 1)
         yield f"From depth {first} to {last}{where}, decode changes by {figures.listed(said, 3)}."
     # Within a lane, the verdicts have said it.
     across = [curve for curve in served if not curve.same_lane]
-    yield from filter(None, map(lead_of, across if len(across) <= 2 else ()))
+    yield from filter(None, (lead_of(curve, names) for curve in across if len(across) <= 2))

@@ -81,9 +81,9 @@ def test_a_long_table_keeps_its_fastest_rows(lab):
 
 def test_a_head_whose_record_was_retracted_is_no_longer_advised(lab):
     report = compared(lab, lambda asked: 120 if asked.config == "head" else 100)
-    assert said(report)[0].startswith("Use the head")
+    assert said(report)[0].startswith("Use new")
     api.retract_record(api.leaderboard()[0].record_id, "wrong output")
-    assert said(lab.report(report.id))[0].startswith("Stay with the base")
+    assert said(lab.report(report.id))[0].startswith("Stay with old")
 
 
 def test_a_comparison_whose_base_crashed_still_gives_the_heads_speed(lab):

@@ -131,7 +131,7 @@ def test_a_comparison_gives_both_speeds_and_names_their_metric(lab):
     assert "80.0 88.0 +10.0%" in " ".join(" ".join(screen(report)).split())
     assert list(verdicts(report)) == ["base", "head"]
     assert "From old to new, decode t/s goes from 80.0 to 88.0: +10.0%" in report.conclusion
-    assert report.advice[0].text.startswith("Use the head")
+    assert report.advice[0].text.startswith("Use new")
 
 
 def test_a_calibration_concludes_with_the_noise(lab):

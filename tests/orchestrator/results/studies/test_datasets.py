@@ -123,7 +123,7 @@ def test_where_every_prompt_loops_they_are_kept_with_a_warning(lab):
     assert result_of(report, "plain").trials == 2
     assert not any(loop.dropped for loop in report.studies.loops)
     assert "Loops are still in the figures of own" in said(report, "Prompts that looped")
-    assert "flatters speculation at own" in report.conclusion
+    assert any("The text at own is copied or loops" in caveat for caveat in report.caveats)
 
 
 def test_one_round_of_nothing_but_loops_is_void_among_sound_ones(lab):
