@@ -61,7 +61,7 @@ rounds: 2
     off, on = tables(report, "Datasets · dflash")
     count, base, speed, speedup, accuracy, copied = off["gsm"]
     assert (count, base, accuracy, copied) == ("100", "31.4", "0.94 → 0.93", "10%")
-    assert float(speed) == pytest.approx(67.6, abs=0.15)
+    assert float(speed.removeprefix("≈")) == pytest.approx(67.6, abs=0.15)
     assert speedup.startswith("2.15×") and speedup.endswith("*")
     assert on["gsm"][3].startswith("1.25×")
     assert "against plain: loses q6 and q7; gains q0" in said(report, "Datasets · dflash")
