@@ -38,7 +38,10 @@ def run_twin(real_lab, on_terminal):
         report = real_lab.drive(experiment_id)
         assert report.state == "done" and report.conclusion
         assert [result.reason for result in report.results if result.verdict == "invalid"] == []
-        assert max(map(len, on_terminal(report).splitlines())) <= 80
+        # A command stays on one line, to be copied.
+        commands = {advice.command for advice in report.advice}
+        lines = [line for line in on_terminal(report).splitlines() if line.strip() not in commands]
+        assert max(map(len, lines)) <= 80
         return report
 
     return run
@@ -103,7 +106,7 @@ def test_the_pull_request_twin_finds_that_equal_builds_accept_the_same(run_twin)
     for cell in report.studies.comparison.cells:
         assert cell.accepted_length.gain.value == 0 and not cell.accepted_length.beyond_noise
         assert cell.speed.gain.low < cell.speed.gain.high
-    assert "every cell" in tables(report, "Pooled")[0]
+    assert "all cases" in tables(report, "Pooled")[0]
 
 
 def test_the_ladder_twins_set_a_record_and_start_from_it(run_twin, real_lab):
