@@ -195,6 +195,8 @@ class ConfigOrigin(Frozen):
     record: StartingRecord | None = None
     """That it starts `from`."""
     is_probe: bool = False
+    commit: int | None = None
+    """In a bisection: its place among the commits."""
 
     def name_without(self, axis: str, repeat: int = 1) -> str:
         """What it shares with the configs that differ from it on that axis alone."""
@@ -280,6 +282,22 @@ class Search(Frozen):
         ]
 
 
+class Commit(Frozen):
+    id: str
+    title: str
+
+
+class Bisect(Frozen):
+    """A comparison whose two builds are commits of one repository, and the line between them."""
+
+    commits: tuple[Commit, ...]
+    """From the base's to the head's, along first parents."""
+    only: Literal["speed", "output"] | None = None
+    drops_only: bool = False
+    """A proven gain counts as no change."""
+
+
+
 class Plan(Frozen):
     name: str
     devices: tuple[str, ...] = ()
@@ -307,6 +325,7 @@ class Plan(Frozen):
     strategy: str = "grid"
     """What chooses the configs; see `decide.strategies`. The grid runs `configs`."""
     search: Search | None = None
+    bisect: Bisect | None = None
 
     def model_post_init(self, context: object) -> None:
         for point in self.points:
