@@ -10,6 +10,33 @@ from orchestrator.cli.options import Json, print_json
 
 _MODEL_HELP = "A GGUF file, OWNER/REPO:QUANT or hf:OWNER/REPO/FILE. Give it again for another."
 
+Git = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="The repository. Default: the spec's, else upstream."),
+]
+SpecOption = Annotated[
+    Path | None, typer.Option(help="Take the models, configs and workloads from this spec.")
+]
+Models = Annotated[list[str] | None, typer.Option(help=_MODEL_HELP)]
+Drafters = Annotated[list[str] | None, typer.Option(help="A drafter, as for --model.")]
+Flags = Annotated[str | None, typer.Option(help="With --model: the server's flags.")]
+Temperatures = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--temperatures",
+        "--temperature",
+        help="Such as 0,0.6,1. Default: the spec's; with --draft, 0,0.5,1.",
+    ),
+]
+Devices = Annotated[
+    list[str] | None,
+    typer.Option("--devices", "--device", help="Selectors, such as sm_120,gfx906."),
+]
+Tokens = Annotated[int | None, typer.Option(min=2, help="To generate for each prompt.")]
+PrintSpec = Annotated[
+    bool, typer.Option("--print-spec", help="Print the spec that would run, and run nothing.")
+]
+
 
 def compare(
     arguments: Annotated[
@@ -23,48 +50,26 @@ def compare(
     pr: Annotated[
         int | None, typer.Option(min=1, help="A pull request: its head against its merge base.")
     ] = None,
-    git: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="The repository. Default: the spec's, else upstream."),
-    ] = None,
-    spec: Annotated[
-        Path | None, typer.Option(help="Take the models, configs and workloads from this spec.")
-    ] = None,
-    model: Annotated[list[str] | None, typer.Option(help=_MODEL_HELP)] = None,
-    draft: Annotated[list[str] | None, typer.Option(help="A drafter, as for --model.")] = None,
-    flags: Annotated[str | None, typer.Option(help="With --model: the server's flags.")] = None,
-    temperatures: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--temperatures",
-            "--temperature",
-            help="Such as 0,0.6,1. Default: the spec's; with --draft, 0,0.5,1.",
-        ),
-    ] = None,
-    devices: Annotated[
-        list[str] | None,
-        typer.Option("--devices", "--device", help="Selectors, such as sm_120,gfx906."),
-    ] = None,
+    git: Git = None,
+    spec: SpecOption = None,
+    model: Models = None,
+    draft: Drafters = None,
+    flags: Flags = None,
+    temperatures: Temperatures = None,
+    devices: Devices = None,
     rounds: Annotated[
         int | None,
         typer.Option(min=1, max=1000, help="Pairs of trials. Default: the spec's, or 6."),
     ] = None,
-    tokens: Annotated[int | None, typer.Option(min=2, help="To generate for each prompt.")] = None,
-    print_spec: Annotated[
-        bool, typer.Option("--print-spec", help="Print the spec that would run, and run nothing.")
-    ] = False,
+    tokens: Tokens = None,
+    print_spec: PrintSpec = False,
     as_json: Json = False,
 ) -> None:
     """Measure a pull request, or one ref, against its base."""
     from orchestrator.spec import comparison
     from orchestrator.spec.document import Document
 
-    words = arguments or []
-    specs = [Path(word) for word in words if word.lower().endswith((".yaml", ".yml"))]
-    specs += [spec] if spec else []
-    models = [word for word in words if word.lower().endswith(".gguf")] + (model or [])
-    refs = [word for word in words if not word.lower().endswith((".yaml", ".yml", ".gguf"))]
-    refs = [ref for word in refs for ref in word.replace("...", "..").split("..")]
+    refs, specs, models = sort_arguments(arguments, spec, model)
     if not all(refs) or (len(refs) > 1 if pr else len(refs) != 2):
         raise InputError("Say what to compare: --pr NUMBER, or two refs, the base first.")
     if len(specs) + bool(models) != 1:
@@ -83,6 +88,18 @@ def compare(
     from orchestrator.cli import following
 
     following.run_spec(saved_spec(text), as_json=as_json)
+
+
+def sort_arguments(
+    arguments: list[str] | None, spec: Path | None, model: list[str] | None
+) -> tuple[list[str], list[Path], list[str]]:
+    """The refs, the specs and the models, told apart by how they end."""
+    words = arguments or []
+    specs = [Path(word) for word in words if word.lower().endswith((".yaml", ".yml"))]
+    specs += [spec] if spec else []
+    models = [word for word in words if word.lower().endswith(".gguf")] + (model or [])
+    refs = [word for word in words if not word.lower().endswith((".yaml", ".yml", ".gguf"))]
+    return [ref for word in refs for ref in word.replace("...", "..").split("..")], specs, models
 
 
 def split_at_commas(options: list[str] | None) -> tuple[str, ...]:
