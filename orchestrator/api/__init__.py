@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import orchestrator.results.attempts
     import orchestrator.results.config_diff
     import orchestrator.results.experiment
+    import orchestrator.results.gate
     import orchestrator.results.lane_history
     import orchestrator.results.leaderboard
     import orchestrator.results.lookup
@@ -51,6 +52,7 @@ whether_ended = query(orchestrator.results.status.whether_ended)
 
 # Experiments
 get_experiment = query(orchestrator.results.experiment.get_experiment)
+why_it_fails = query(orchestrator.results.gate.why_it_fails)
 get_logs = query(orchestrator.results.attempts.get_logs)
 report_data = query(orchestrator.results.report_data.report_data)
 config_diff = query(orchestrator.results.config_diff.config_diff)

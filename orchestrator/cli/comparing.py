@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from agents.system.errors import InputError
-from orchestrator.cli.options import Json, print_json
+from orchestrator.cli.options import FailOn, Json, print_json
 
 _MODEL_HELP = "A GGUF file, OWNER/REPO:QUANT or hf:OWNER/REPO/FILE. Give it again for another."
 
@@ -62,6 +62,7 @@ def compare(
         typer.Option(min=1, max=1000, help="Pairs of trials. Default: the spec's, or 6."),
     ] = None,
     tokens: Tokens = None,
+    fail_on: FailOn = None,
     print_spec: PrintSpec = False,
     as_json: Json = False,
 ) -> None:
@@ -87,7 +88,7 @@ def compare(
 
     from orchestrator.cli import following
 
-    following.run_spec(saved_spec(text), as_json=as_json)
+    following.run_spec(saved_spec(text), as_json=as_json, fail_on=fail_on)
 
 
 def sort_arguments(

@@ -1,7 +1,8 @@
 """What the commands that run something share: submit it, see it through, print its results."""
 
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import typer
@@ -15,10 +16,12 @@ from orchestrator.api import submission
 from orchestrator.api.calls import head_is_up
 from orchestrator.cli.options import print_json
 from orchestrator.cluster.embedded import embedded_agent
+from orchestrator.model.gate import Condition, conditions_in
 from orchestrator.model.plan import Plan
 from orchestrator.render.terminal.experiment import print_answer
 from orchestrator.render.terminal.live import LiveProgress
 from orchestrator.render.terminal.page import Page
+from orchestrator.results.gate import fit_to_judge
 from orchestrator.scheduler.leadership import spool_folder, take_leadership
 from orchestrator.scheduler.loop import Scheduler
 from orchestrator.spec.load import load_host_settings
@@ -28,6 +31,7 @@ from orchestrator.store.held_secrets import held_secrets
 
 # As a shell reports a command that Ctrl-C ended.
 _INTERRUPTED = 130
+_CONDITION_HOLDS = 3
 _ASK_HEAD_S = 2.0
 
 
@@ -38,8 +42,10 @@ def submit(path: Path, change: Callable[[Plan], Plan] = lambda plan: plan) -> st
         return submission.submit(path, change=change, note=display.note, progress=progress)
 
 
-def run_spec(path: Path, *, as_json: bool) -> None:
-    follow(submit(path), as_json=as_json)
+def run_spec(path: Path, *, as_json: bool, fail_on: Sequence[str] | None = None) -> None:
+    conditions = conditions_in(fail_on)
+    experiment_id = submit(path, lambda plan: fit_to_judge(plan, conditions))
+    follow(experiment_id, as_json=as_json, fail_on=conditions)
 
 
 def see_through(experiment_id: str) -> None:
@@ -57,7 +63,7 @@ def see_through(experiment_id: str) -> None:
         raise typer.Exit(_INTERRUPTED) from None
 
 
-def follow(experiment_id: str, *, as_json: bool) -> None:
+def follow(experiment_id: str, *, as_json: bool, fail_on: Sequence[Condition] = ()) -> None:
     see_through(experiment_id)
     report = api.get_experiment(experiment_id)
     if as_json:
@@ -67,6 +73,11 @@ def follow(experiment_id: str, *, as_json: bool) -> None:
         print_answer(Page(), report)
     if report.state != "done":
         raise PaddockError(report.error or f"{experiment_id} was {report.state}.")
+    if fail_on and (why := api.why_it_fails(experiment_id, fail_on)):
+        # The line comes last in a log that holds both streams.
+        sys.stdout.flush()
+        Page(stderr=True).verbatim(why)
+        raise typer.Exit(_CONDITION_HOLDS)
 
 
 def _drive(experiment_id: str) -> None:

@@ -16,6 +16,13 @@ Experiment = Annotated[
         show_default=False,
     ),
 ]
+FailOn = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="WHAT",
+        help="Exit with status 3 on slower, alarm or no-record. Repeat it, or use commas.",
+    ),
+]
 
 
 def print_json(value: object) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli.options import Experiment, Json, SpecFile, print_json
+from orchestrator.cli.options import Experiment, FailOn, Json, SpecFile, print_json
 
 
 def run(
@@ -14,6 +14,7 @@ def run(
         int | None,
         typer.Option(min=1, max=1000, help="In place of the spec's `rounds` and its `budget`."),
     ] = None,
+    fail_on: FailOn = None,
     as_json: Json = False,
 ) -> None:
     """Run a spec to the end and print its results."""
@@ -25,7 +26,7 @@ def run(
     if rounds:
         # As a spec of its own, so that the one that is stored and reported is the one that ran.
         spec = saved_spec(with_rounds(Document.read(spec), rounds))
-    following.run_spec(spec, as_json=as_json)
+    following.run_spec(spec, as_json=as_json, fail_on=fail_on)
 
 
 def submit(spec: SpecFile, as_json: Json = False) -> None:
@@ -44,15 +45,17 @@ def submit(spec: SpecFile, as_json: Json = False) -> None:
     print(advice, file=sys.stderr)
 
 
-def resume(experiment: Experiment = None, as_json: Json = False) -> None:
+def resume(experiment: Experiment = None, fail_on: FailOn = None, as_json: Json = False) -> None:
     """Continue an experiment, repeating no finished trial.
 
     By default the latest unfinished one.
     """
     from orchestrator import api
     from orchestrator.cli import following
+    from orchestrator.model.gate import conditions_in
 
-    following.follow(api.resume(experiment), as_json=as_json)
+    conditions = conditions_in(fail_on)
+    following.follow(api.resume(experiment), as_json=as_json, fail_on=conditions)
 
 
 def cancel(

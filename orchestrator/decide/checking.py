@@ -72,6 +72,9 @@ def of_challenger(state: LaneState, config: str) -> Task | None:
 
 
 def _of_claims(state: LaneState) -> Iterator[Task | None]:
+    if state.policy.check_all and state.defended:
+        ran = (c for c in state.challengers if state.raced[c] and not state.is_twin(c))
+        yield from (of_challenger(state, config) for config in ran)
     if state.duel and state.result(state.duel) == "won":
         yield of_challenger(state, state.duel.challenger)
     elif standings.claims_empty_lane(state) and standings.has_interval(state):

@@ -246,6 +246,8 @@ class Policy:
     rounds: int | None = None
     """Measure every config this many times instead of racing."""
     promote: bool = True
+    check_all: bool = False
+    """Check every challenger's output, and not only where a record or a gain is claimed."""
 
 
 class Knob(Frozen):

@@ -19,6 +19,7 @@ from orchestrator.api.calls import CALLS
 from orchestrator.cluster.gateway import gateway, serving
 from orchestrator.exchange.imports import add_files, imported_figures
 from orchestrator.exchange.readers.files import read_text
+from orchestrator.model.gate import Condition
 from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.results.leaderboard import leaderboard
 from orchestrator.store import experiments, records
@@ -64,6 +65,7 @@ ARGUMENTS = {
     "resume": lambda held: [None],
     "retract_record": lambda held: [held.record, "a bad cable"],
     "site_stamps": lambda held: [],
+    "why_it_fails": lambda held: [held.done, list(Condition)],
     "starting_record": lambda held: ["page"],
     "surroundings": lambda held: [],
     "undrain": lambda held: [held.host],

@@ -1,0 +1,120 @@
+"""`--fail-on`. Every speed is synthetic."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from agents.system.errors import InputError
+from orchestrator import api
+from orchestrator.cli import following
+from orchestrator.cli.main import app
+from orchestrator.model.gate import conditions_in
+from tests.orchestrator.results.studies.replay import Replay
+from tests.support import stand_in_server
+from tests.support.lab import verdicts
+
+TWO = "configs: {plain: {}, mine: {flags: {threads: 2}}}\n"
+
+
+def why(report, conditions):
+    return api.why_it_fails(report.id, conditions_in([conditions]))
+
+
+def replayed(lab, spec, **speeds):
+    return Replay(lab, lambda asked: speeds[asked.config.removeprefix("record:")]).run(spec)
+
+
+@pytest.fixture
+def sides(lab):
+    head = stand_in_server.install(lab.folder / "head")
+    with (head / "llama-server").open("a") as server:
+        server.write("\n# Another build.\n")
+    return (
+        f"builds: {{base: {{bin: {lab.bin}}}, head: {{bin: {head}}}}}\n"
+        "compare: {base: base, head: head}\nconfigs: {s: {}}\npromotion: off\n"
+    )
+
+
+@pytest.fixture
+def paddock(lab, monkeypatch):
+    """In this process, with replies that are dictated."""
+
+    def invoke(replay, *arguments):
+        monkeypatch.setattr(lab, "submit", lambda experiment_id: experiment_id)
+        monkeypatch.setattr(following, "see_through", replay.run)
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.mark.parametrize("rounds", ["rounds: 6\n", ""])
+def test_one_slow_case_fails_although_the_others_make_up_for_it(lab, sides, rounds):
+    def speed(asked):
+        return 100 if asked.config == "s/base" else 36 if asked.point.tokens == 9 else 170
+
+    workloads = "workloads: {w: {suite: mixed, limit: 1, sweep: {tokens: [8, 9, 10]}}}"
+    report = Replay(lab, speed).run(sides + rounds + workloads)
+
+    assert report.studies.comparison.overall.speed.gain.value > 0
+    assert "s/head at w/tokens=9 on" in why(report, "slower")
+    assert "is slower than s/base: \N{MINUS SIGN}64." in why(report, "slower")
+
+
+def test_a_head_as_fast_passes_unless_one_round_is_all_there_is(lab, sides):
+    replay = Replay(lab, lambda asked: 100)
+    assert why(replay.run(sides + "rounds: 6"), "slower") is None
+    assert "too seldom to tell" in why(replay.run(sides + "rounds: 1"), "slower")
+
+
+def test_slower_means_than_the_specs_baseline_and_not_than_anothers_record(lab):
+    replayed(lab, "configs: {best: {flags: {threads: 8}}}", best=300)
+
+    report = replayed(lab, TWO, best=300, plain=100, mine=150)
+    assert verdicts(report)["mine"] == "slower" and why(report, "slower") is None
+    assert why(report, "slower,no-record") == "--fail-on no-record: no config took a record."
+
+    report = replayed(lab, TWO, best=300, plain=100, mine=36)
+    assert "is slower than plain" in why(report, "slower")
+
+
+def test_a_record_counts_if_it_is_new_and_not_the_baselines_by_default(lab):
+    assert why(replayed(lab, TWO, plain=100, mine=90), "no-record")
+    assert why(replayed(lab, TWO, plain=100, mine=150), "no-record,slower,alarm") is None
+    assert why(replayed(lab, TWO, plain=100, mine=150), "no-record")
+
+
+def test_a_head_that_can_not_run_fails_with_status_3_and_whole_json(lab, sides, monkeypatch):
+    (lab.folder / "head" / "llama-server").write_text("#!/bin/sh\nexit 1\n")
+    monkeypatch.setattr(following, "_drive", lab.drive)
+    arguments = ["run", str(lab.spec(sides + "rounds: 2")), "--json", "--fail-on", "slower"]
+
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+    assert (done.exit_code, json.loads(done.stdout)["state"]) == (3, "done")
+    assert done.stderr.splitlines()[-1].startswith("--fail-on slower: s/head gave no measurement.")
+    assert "s/head gave no measurement" in why(lab.report(), "alarm")
+
+
+@pytest.mark.parametrize(("kl", "status"), [(0.0, 0), (0.5, 3)])
+def test_alarm_has_the_output_checked_even_where_no_gain_is_claimed(
+    lab, sides, paddock, kl, status
+):
+    def offset(config):
+        return kl * config.build.source.path.endswith("head")
+
+    replay = Replay(lab, lambda asked: 100, offset=offset)
+    assert "was not checked" in why(replay.run(sides + "rounds: 2"), "alarm")
+
+    done = paddock(replay, "run", lab.spec(sides + "rounds: 2"), "--fail-on", "alarm")
+
+    assert done.exit_code == status
+    assert ("s/head has a correctness alarm" in done.stderr) == bool(status)
+
+
+def test_a_condition_that_is_unknown_or_could_never_pass_is_refused_first(lab, sides, command):
+    with pytest.raises(InputError, match='takes slower, alarm, no-record, and not "faster"'):
+        command("resume", "--fail-on", "slower,faster")
+    with pytest.raises(InputError, match="`promotion` is off"):
+        command("run", lab.spec(sides), "--fail-on", "no-record")
+    assert not api.current_status().experiments
