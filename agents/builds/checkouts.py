@@ -43,7 +43,7 @@ def fetch_source(source: Source, progress: Progress) -> None:
         case GitSource():
             for url, commit in kept.commits_of(source):
                 if not has_commit(commit):
-                    kept.fetch_commit(url, commit, progress)
+                    kept.fetch_commit(url, commit, progress, source.span)
         case TreeSource():
             snapshots.retake(source, progress)
         case ArchiveSource():

@@ -17,21 +17,23 @@ from agents.builds import archives, snapshots
 from agents.builds.addresses import git_address, is_remote
 from agents.builds.bin_copies import is_copy_of, write_copy
 from agents.builds.git import GitFailed, git
-from agents.builds.repository import Remote, has_commit, repository_folder
+from agents.builds.repository import Remote, first_parents, has_commit, repository_folder
+from agents.builds.repository import keep as pin
 from agents.builds.unpacking import unpack
-from agents.protocol.builds import ArchiveSource, BinSource, GitSource, Source, TreeSource
+from agents.protocol.builds import ArchiveSource, BinSource, GitSource, Source, Span, TreeSource
 from agents.system import folders
 from agents.system.errors import InputError, PaddockError
 from agents.system.hashing import file_sha256
 from agents.system.progress import Activity, Progress
 
-_DIGITS = {"tree": 64, "archive": 64, "bin": 64, "commit": 40}
+_DIGITS = {"tree": 64, "archive": 64, "bin": 64, "commit": 40, "span": 80}
 
 
 @dataclass(frozen=True)
 class Kept:
     kind: str
     key: str
+    """A span's is its first commit and its last."""
 
     def __post_init__(self) -> None:
         digits = _DIGITS.get(self.kind)
@@ -40,7 +42,7 @@ class Kept:
 
     @property
     def path(self) -> Path:
-        suffix = ".tar" if self.kind in ("tree", "commit") else ""
+        suffix = ".tar" if self.kind in ("tree", "commit", "span") else ""
         return folders.kept() / f"{self.kind}s" / (self.key + suffix)
 
     @property
@@ -71,7 +73,7 @@ class Kept:
             case "archive":
                 return file_sha256(path, progress) == self.key
         with suppress(InputError, GitFailed), _repository_in(path, progress) as repository:
-            git(repository, "fsck", "--no-dangling", self.key)
+            git(repository, "fsck", "--no-dangling", self.key[:40], self.key[-40:])
             return True
         return False
 
@@ -99,7 +101,13 @@ def kept_parts(source: Source) -> list[Kept]:
         case BinSource() if source.sha256:
             return [Kept("bin", source.sha256)]
         case GitSource():
-            return [Kept("commit", commit) for url, commit in commits_of(source) if _is_local(url)]
+            span = source.span
+            parts = [
+                Kept("commit", commit)
+                for url, commit in commits_of(source)
+                if _is_local(url) and not (span and commit == source.commit != span.last)
+            ]
+            return parts + ([_kept_span(span)] if span and _is_local(source.url) else [])
     return []
 
 
@@ -127,11 +135,14 @@ def keep(source: Source, progress: Progress) -> None:
             ) from None
 
 
-def fetch_commit(url: str, commit: str, progress: Progress) -> None:
+def fetch_commit(url: str, commit: str, progress: Progress, span: Span | None = None) -> None:
     """A local repository may have been rebased or deleted since."""
-    if (kept := Kept("commit", commit)).is_here:
-        with suppress(PaddockError), _repository_in(kept.path, progress) as repository:
-            Remote(str(repository), progress).fetch_commit(commit)
+    if span and has_commit(span.last) and commit in first_parents(span.last):
+        pin(commit)
+    for kept in (Kept("commit", commit), *([_kept_span(span)] if span else [])):
+        if kept.is_here and not has_commit(commit):
+            with suppress(PaddockError), _repository_in(kept.path, progress) as repository:
+                Remote(str(repository), progress).fetch_commit(commit)
     if not has_commit(commit):
         Remote(git_address(url), progress).fetch_commit(commit)
 
@@ -163,11 +174,15 @@ def _copy_of(part: Kept, source: Source, scratch: Path, progress: Progress) -> P
                 snapshots.retake(source, progress)
             case ArchiveSource():
                 archives.fetch_archive(source, progress)
+            case GitSource(span=Span(first=first, last=last)) if part.kind == "span":
+                if has_commit(last) and first in (line := first_parents(last)):
+                    return _packed_commits(last, line.index(first) + 1, scratch)
             case GitSource():
                 if not has_commit(part.key):
                     url = next(url for url, commit in commits_of(source) if commit == part.key)
                     fetch_commit(url, part.key, progress)
-                return _packed_commit(part.key, scratch)
+                # With its parent, which a cherry-pick needs.
+                return _packed_commits(part.key, 2, scratch)
     return None
 
 
@@ -175,12 +190,16 @@ def _is_local(url: str) -> bool:
     return url.startswith(("/", "file://"))
 
 
-def _packed_commit(commit: str, scratch: Path) -> Path:
-    """A repository with the commit and its parent, which a cherry-pick needs."""
+def _kept_span(span: Span) -> Kept:
+    return Kept("span", span.first + span.last)
+
+
+def _packed_commits(commit: str, depth: int, scratch: Path) -> Path:
+    """A repository with the commit and those before it."""
     repository = scratch / "repository"
     git(scratch, "init", "--quiet", "--bare", "--template=", str(repository))
     refspec = f"refs/pinned/{commit}:refs/heads/pinned"
-    git(repository, "fetch", "--quiet", "--depth=2", "--", str(repository_folder()), refspec)
+    git(repository, "fetch", "--quiet", f"--depth={depth}", "--", str(repository_folder()), refspec)
     return Path(shutil.make_archive(str(scratch / "packed"), "tar", repository))
 
 

@@ -37,6 +37,11 @@ def query(*arguments: str) -> list[str]:
     return git(repository_folder(), *arguments, accept=(0, 1)).split()
 
 
+def first_parents(commit: str) -> list[str]:
+    """The commit and those before it, newest first, as far as they were fetched."""
+    return query("rev-list", "--first-parent", commit)
+
+
 def keep(commit: str) -> str:
     if not has_commit(commit):
         git(repository_folder(), "update-ref", f"refs/pinned/{commit}", commit)

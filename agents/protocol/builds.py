@@ -14,6 +14,13 @@ class CherryPick(Frozen):
     commit: str
 
 
+class Span(Frozen):
+    """A line of commits along first parents, with both of its ends."""
+
+    first: str
+    last: str
+
+
 class GitSource(Frozen):
     kind: Literal["git"] = "git"
     url: str
@@ -21,6 +28,8 @@ class GitSource(Frozen):
     ref: str | None = None
     """What the user asked for, such as "master". Only the commit identifies the source."""
     cherry_picks: tuple[CherryPick, ...] = ()
+    span: Span | None = Field(default=None, exclude_if=lambda span: span is None)
+    """In a bisection: the line that it is on, which is fetched and kept as one."""
 
 
 class TreeSource(Frozen):

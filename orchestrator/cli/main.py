@@ -17,6 +17,7 @@ from typer.core import TyperGroup
 
 from agents.system.errors import InputError, PaddockError
 from orchestrator.cli import (
+    bisecting,
     cluster,
     comparing,
     database,
@@ -32,7 +33,7 @@ from orchestrator.cli import (
 )
 
 _BY_TASK: dict[str, list[Callable[..., None] | typer.Typer]] = {
-    "Find an answer": [tuning.tune, comparing.compare],
+    "Find an answer": [tuning.tune, comparing.compare, bisecting.bisect],
     "Run your own spec": [
         specs.init,
         specs.plan,

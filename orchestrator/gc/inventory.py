@@ -95,6 +95,8 @@ def _sources(sources: Path) -> Iterator[Item]:
         yield Item("binaries", (folder,), tagged(folder))
     for file in _entries(sources / "commits", rf"{_HEX}{{40}}\.tar"):
         yield Item("commit", (file,), tagged(file))
+    for file in _entries(sources / "spans", rf"{_HEX}{{80}}\.tar"):
+        yield Item("commit", (file,), tagged(file))
     for file in _entries(sources / "archives", rf"{_HEX}{{64}}\.partial"):
         yield Item("partial", (file,), tagged(file), file.with_suffix(".lock"))
     # What tempfile made for a copy that was killed.

@@ -299,7 +299,6 @@ class Bisect(Frozen):
     """A proven gain counts as no change."""
 
 
-
 class Plan(Frozen):
     name: str
     devices: tuple[str, ...] = ()

@@ -11,7 +11,15 @@ from agents.protocol.config import Config, Point
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.models import ModelRequest
 from agents.system import folders
-from orchestrator.model.plan import Comparison, Plan, PlannedConfig, PointOrigin, Policy, Settled
+from orchestrator.model.plan import (
+    Bisect,
+    Comparison,
+    Plan,
+    PlannedConfig,
+    PointOrigin,
+    Policy,
+    Settled,
+)
 from orchestrator.spec.build_section import ModelSpec
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.expand_builds import expand_builds
@@ -19,7 +27,7 @@ from orchestrator.spec.expand_configs import FASTEST_PLAIN, ConfigExpansion, Exp
 from orchestrator.spec.expand_points import PointExpansion
 from orchestrator.spec.expand_search import expand_search
 from orchestrator.spec.problems import DatasetUse
-from orchestrator.spec.spec import Promotion, Spec
+from orchestrator.spec.spec import NOT_WITH_BISECT, Promotion, Spec
 from orchestrator.spec.spec_secrets import with_discreet_names
 from orchestrator.spec.starts import FindRecord, Starts, no_records
 from orchestrator.spec.validation import suggestion, validate
@@ -46,6 +54,7 @@ def load_spec(path: Path, find_record: FindRecord = no_records) -> LoadedSpec:
 def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSpec:
     spec = validate(Spec, document)
     document = replace(document, folder=spec.folder or ".")
+    spec = _for_bisection(spec, document) if spec.bisect else spec
     expansion = ConfigExpansion(spec, document, find_record)
     workloads = PointExpansion(spec, document)
     expanded, starts = expansion.expand(), expansion.layers.starts
@@ -72,7 +81,9 @@ def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSp
         canary_repeats=spec.canary.repeats if spec.canary else 0,
         budget_s=spec.budget,
         priority=spec.priority,
-        strategy="search" if search else "grid",
+        strategy="search" if search else "bisect" if spec.bisect else "grid",
+        bisect=spec.bisect
+        and Bisect(commits=(), only=None if spec.bisect == "on" else spec.bisect),
         search=search,
         wide_gap_nats=spec.determinism.wide_gap if spec.determinism else None,
         fastest_plain=spec.baseline == FASTEST_PLAIN,
@@ -102,6 +113,15 @@ def load_host_settings() -> HostSettings:
     settings = validate(HostSettings, document)
     model_folders = tuple(document.resolve(str(folder)) for folder in settings.model_folders)
     return settings.model_copy(update={"model_folders": model_folders})
+
+
+def _for_bisection(spec: Spec, document: Document) -> Spec:
+    if not spec.compare:
+        raise document.error(["bisect"], "needs compare, with the good build as its base.")
+    for key in NOT_WITH_BISECT:
+        if key in spec.model_fields_set and getattr(spec, key):
+            raise document.error([key], "has no effect in a bisection. Remove this key.")
+    return spec.model_copy(update=dict.fromkeys(NOT_WITH_BISECT))
 
 
 def _names_of(item: Expanded) -> set[str]:

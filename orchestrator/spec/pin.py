@@ -19,6 +19,7 @@ from orchestrator.model.plan import BuildLayer, Plan
 from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.load import LoadedSpec, expand, load_host_settings
+from orchestrator.spec.pin_commits import with_commits
 from orchestrator.spec.spec_secrets import left_out_variables
 
 
@@ -42,7 +43,7 @@ def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress
     for device in devices:
         for config in plan.with_each_knob().configs_on(device):
             plan.resolve(config, device)
-    return plan
+    return with_commits(plan, progress) if plan.bisect else plan
 
 
 def check_local_files(loaded: LoadedSpec, devices: Sequence[Device]) -> None:

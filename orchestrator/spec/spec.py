@@ -13,6 +13,8 @@ from orchestrator.spec.values import Fraction, Seconds, Section, Text, Texts, em
 from orchestrator.spec.workload_section import WorkloadSpec
 
 OnOrOff = Literal["on", "off"] | bool
+# A bisection sets no record, and holds each commit's output against the good end's.
+NOT_WITH_BISECT = ("search", "quality", "promotion", "canary", "determinism")
 
 
 class Promotion(Section):
@@ -47,6 +49,14 @@ def _off_is_none(written: object) -> object:
     return empty_if_absent(written)
 
 
+def _what_to_follow(written: object) -> object:
+    if written in ("speed", "output", None):
+        return written
+    if isinstance(written, str) and written.lower() in ("on", "true", "yes", "off", "false", "no"):
+        return None if _off_is_none(written) is None else "on"
+    raise ValueError("must be on, speed or output.")
+
+
 def _auto_alone(written: object) -> object:
     return {"over": written} if isinstance(written, str) else empty_if_absent(written)
 
@@ -76,6 +86,13 @@ class Spec(Section):
     """Repeat every config, the baseline too, for each entry."""
     compare: Compare | None = None
     """Run every config on two builds, and set each head against its base."""
+    bisect: Annotated[
+        Literal["on", "speed", "output"] | None,
+        BeforeValidator(
+            _what_to_follow, json_schema_input_type=Literal["speed", "output"] | OnOrOff
+        ),
+    ] = None
+    """With compare: find the commit between the two that changed the speed or the output."""
     search: Annotated[
         SearchSpec | None,
         BeforeValidator(_auto_alone, json_schema_input_type=SearchSpec | Literal["auto"] | None),

@@ -1,0 +1,72 @@
+"""The line of commits between two, which a bisection searches."""
+
+from typing import NamedTuple
+
+from agents.builds.addresses import git_address
+from agents.builds.git import git
+from agents.builds.kept import fetch_commit
+from agents.builds.repository import Remote, first_parents, query, repository_folder
+from agents.system.errors import InputError
+from agents.system.progress import Progress
+
+# They are all stored in the plan. llama.cpp makes about 3,000 in a year.
+MOST_COMMITS = 10_000
+_LONGEST_TITLE = 200
+
+
+class TitledCommit(NamedTuple):
+    id: str
+    title: str
+
+
+class NotALine(InputError):
+    """First parents do not lead from the bad commit back to the good one."""
+
+
+def commits_between(url: str, good: str, bad: str, progress: Progress) -> list[TitledCommit]:
+    """From `good` to `bad` along first parents, with both. Each is a full id."""
+    if good == bad:
+        raise NotALine(f"Both ends are commit {good[:9]}. Give an older commit as the good one.")
+    for commit in (good, bad):
+        fetch_commit(url, commit, progress)
+    if not (line := _line(good, bad)):
+        for commit in (bad, good):
+            Remote(git_address(url), progress).deepen(commit)
+        line = _line(good, bad)
+    if not line:
+        raise NotALine(_why_not(url, good, bad))
+    if len(line) > MOST_COMMITS:
+        raise InputError(
+            f"There are {len(line):,} commits from {good[:9]} to {bad[:9]}, and the limit is "
+            f"{MOST_COMMITS:,}. Try {line[-MOST_COMMITS][:9]} as the good one."
+        )
+    log = ("log", "--first-parent", "--reverse", f"--max-count={len(line)}", "-z", "--format=%s")
+    titles = git(repository_folder(), *log, bad).split("\0")
+    return [
+        TitledCommit(commit, _plain(title)) for commit, title in zip(line, titles, strict=False)
+    ]
+
+
+def _line(first: str, last: str) -> list[str]:
+    line = first_parents(last)[::-1]
+    return line[line.index(first) :] if first in line else []
+
+
+def _why_not(url: str, good: str, bad: str) -> str:
+    if _line(bad, good):
+        return f"The good commit, {good[:9]}, is newer than the bad one, {bad[:9]}. Swap them."
+    only_bads = query("rev-list", "--first-parent", bad, f"^{good}")
+    if fork := first_parents(bad)[len(only_bads) :]:
+        return (
+            f"The good commit, {good[:9]}, is on another branch than the bad one, {bad[:9]}. They "
+            f"part at {fork[0][:9]}: give that as the good one, or use `paddock compare`."
+        )
+    return (
+        f"{good[:9]} and {bad[:9]} share no history in {url}. If that is a shallow clone, run "
+        '"git fetch --unshallow" in it.'
+    )
+
+
+def _plain(title: str) -> str:
+    """A title can hold any bytes, and it is stored and printed."""
+    return "".join(c if c.isprintable() else " " for c in title[:_LONGEST_TITLE]).strip()
