@@ -42,9 +42,7 @@ def commits_between(url: str, good: str, bad: str, progress: Progress) -> list[T
         )
     log = ("log", "--first-parent", "--reverse", f"--max-count={len(line)}", "-z", "--format=%s")
     titles = git(repository_folder(), *log, bad).split("\0")
-    return [
-        TitledCommit(commit, _plain(title)) for commit, title in zip(line, titles, strict=False)
-    ]
+    return list(map(TitledCommit, line, map(_plain, titles)))
 
 
 def _line(first: str, last: str) -> list[str]:

@@ -80,7 +80,7 @@ def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
     }
     if document.text:
         data["folder"] = str(document.resolve(spec.folder or "."))
-    data |= {key: value for key, value in given.items() if key not in (*data, "baseline")}
+    data |= {key: value for key, value in given.items() if key not in (*data, "baseline", "bisect")}
     data["rounds"] = Unquoted(changes.rounds or spec.rounds or _ROUNDS)
     data.setdefault("promotion", Unquoted("off"))
     if changes.devices:

@@ -65,6 +65,7 @@ def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSp
     written_builds, builds = expand_builds(spec, possible, starts, document)
     models = {name: _request(model, document) for name, model in spec.models.items()}
     used_models = {name for c in possible for x in c.layers for name in (x.model, x.draft)}
+    only = None if spec.bisect == "on" else spec.bisect
     plan = Plan(
         name=spec.name or document.path.stem,
         devices=spec.devices if "devices" in spec.model_fields_set else tuple(starts.cards),
@@ -82,8 +83,7 @@ def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSp
         budget_s=spec.budget,
         priority=spec.priority,
         strategy="search" if search else "bisect" if spec.bisect else "grid",
-        bisect=spec.bisect
-        and Bisect(commits=(), only=None if spec.bisect == "on" else spec.bisect),
+        bisect=Bisect(commits=(), only=only) if spec.bisect else None,
         search=search,
         wide_gap_nats=spec.determinism.wide_gap if spec.determinism else None,
         fastest_plain=spec.baseline == FASTEST_PLAIN,

@@ -13,8 +13,8 @@ from orchestrator.spec.values import Fraction, Seconds, Section, Text, Texts, em
 from orchestrator.spec.workload_section import WorkloadSpec
 
 OnOrOff = Literal["on", "off"] | bool
-# A bisection sets no record, and holds each commit's output against the good end's.
-NOT_WITH_BISECT = ("search", "quality", "promotion", "canary", "determinism")
+# A bisection sets no record, chooses its own rounds, and holds each commit's output against the good end's.
+NOT_WITH_BISECT = ("search", "quality", "rounds", "promotion", "canary", "determinism")
 
 
 class Promotion(Section):
