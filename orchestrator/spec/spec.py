@@ -13,7 +13,7 @@ from orchestrator.spec.values import Fraction, Seconds, Section, Text, Texts, em
 from orchestrator.spec.workload_section import WorkloadSpec
 
 OnOrOff = Literal["on", "off"] | bool
-# A bisection sets no record, chooses its own rounds, and holds each commit's output against the good end's.
+# A bisection sets no record, chooses its own rounds, and has its own check of output.
 NOT_WITH_BISECT = ("search", "quality", "rounds", "promotion", "canary", "determinism")
 
 
