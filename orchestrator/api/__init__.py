@@ -28,8 +28,10 @@ if TYPE_CHECKING:
     import orchestrator.results.site_stamps
     import orchestrator.results.status
     import orchestrator.results.today
+    import orchestrator.results.watches
     import orchestrator.scheduler.record_requests
     import orchestrator.scheduler.requests
+    import orchestrator.scheduler.watch_requests
     import orchestrator.store.usage
 else:
     # A command then imports only what it calls, which keeps its start-up short.
@@ -66,6 +68,11 @@ retract_record = command(orchestrator.scheduler.record_requests.retract_record)
 records_to_recheck = query(orchestrator.results.rechecks.records_to_recheck)
 enqueue_recheck = command(orchestrator.scheduler.record_requests.enqueue_recheck)
 recheck_outcome = query(orchestrator.results.rechecks.recheck_outcome)
+
+# Watches
+add_watch = command(orchestrator.scheduler.watch_requests.add_watch)
+remove_watch = command(orchestrator.scheduler.watch_requests.remove_watch)
+list_watches = query(orchestrator.results.watches.list_watches)
 
 # Other tools' formats
 add_files = command(orchestrator.exchange.imports.add_files)

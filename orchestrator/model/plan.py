@@ -327,6 +327,8 @@ class Plan(Frozen):
     """What chooses the configs; see `decide.strategies`. The grid runs `configs`."""
     search: Search | None = None
     bisect: Bisect | None = None
+    watch: str | None = None
+    """The id of the watch that queued it."""
 
     def model_post_init(self, context: object) -> None:
         for point in self.points:

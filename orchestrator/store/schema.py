@@ -6,6 +6,7 @@ from orchestrator.store import (  # noqa: F401 - they add tables
     record_tables,
     reply_tables,
     tables,
+    watch_tables,
 )
 from orchestrator.store.columns import Row
 

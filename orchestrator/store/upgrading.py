@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from orchestrator.store.database import Store
 
 # The newest migration. A store that is already there opens without importing Alembic.
-SCHEMA_REVISION = "0008"
+SCHEMA_REVISION = "0009"
 CARRIED_TABLE = "kept_files"
 _FIRST_TO_KEEP = "0007"
 

@@ -22,15 +22,17 @@ from orchestrator.exchange.readers.files import read_text
 from orchestrator.model.gate import Condition
 from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.results.leaderboard import leaderboard
-from orchestrator.store import experiments, records
+from orchestrator.store import experiments, records, watches
 from orchestrator.store.address import sqlite_url
 from orchestrator.store.database import Store
 from tests.orchestrator.exchange.result_files import jsonl, record
+from tests.orchestrator.store.synthetic_watch import add_synthetic_watch, watched_plan
 from tests.support.awkward import MARKUP, SCRIPT
 
 FILTER = LeaderboardFilter.of(since="2000-01-01", metric="decode")
 ARGUMENTS = {
     "add_files": lambda held: [(held.file, read_text(Path("b"), jsonl(record((1.0, 2.0)))))],
+    "add_watch": lambda held: [watched_plan(held.plan, "another"), 60.0],
     "attempts_of": lambda held: [held.done],
     "cancel": lambda held: [held.queued],
     "cards_of_cluster": lambda held: [],
@@ -47,6 +49,7 @@ ARGUMENTS = {
     "imported_measurement": lambda held: [held.figure],
     "lane_history": lambda held: ["page"],
     "leaderboard": lambda held: [FILTER, 3],
+    "list_watches": lambda held: [],
     "needed_sources": lambda held: [],
     "needs": lambda held: [datetime(2000, 1, 1, tzinfo=UTC)],
     "note_surveys": lambda held: [{held.record: Survey(changes=("its model is gone",))}],
@@ -60,6 +63,7 @@ ARGUMENTS = {
     "record_facts": lambda held: ["page"],
     "records_to_recheck": lambda held: [[held.record]],
     "refuse_beside_a_head": lambda held: [],
+    "remove_watch": lambda held: ["nightly"],
     "report_data": lambda held: [held.done],
     "rerun": lambda held: [held.attempt],
     "resume": lambda held: [None],
@@ -97,6 +101,7 @@ def held(measured_once, tmp_path_factory):
         [mixed] = leaderboard(tx, LeaderboardFilter.of(workload="mixed"))
         records.retract(tx, records.find(tx, mixed.record_id).record, "a bad cable", mixed.set_at)
         plan = experiments.get(tx, report.id).plan
+        add_synthetic_watch(tx, plan)
         things = SimpleNamespace(
             done=report.id,
             queued=experiments.add(tx, plan, "spec.yaml", "").id,
@@ -122,7 +127,8 @@ def held(measured_once, tmp_path_factory):
 @pytest.mark.parametrize("name", sorted(CALLS.keys() | ARGUMENTS.keys()))
 def test_a_client_gets_what_the_head_would(held, name, monkeypatch):
     call, arguments = getattr(api, name), ARGUMENTS[name](held)
-    monkeypatch.setattr(experiments, "new_id", lambda kind: f"{kind}0")
+    for module in (experiments, watches):
+        monkeypatch.setattr(module, "new_id", lambda kind: f"{kind}0")
 
     assert call.through(held.head, *arguments) == call.on(held.store, *arguments) != []
     arrived = wire.read_arguments(call.function, wire.write_arguments(call.function, arguments, {}))
