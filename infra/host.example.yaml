@@ -23,6 +23,11 @@ services:
     start: sudo -n systemctl start llama-swap
     health: systemctl is-active --quiet llama-swap
 
+# Apprise URLs. Only the machine that runs the scheduler sends to them.
+# notify:
+#   - url: ntfys://ntfy.sh/my-topic
+#     events: [record, regression, finished]
+
 timeouts:
   load_s: 900
   silence_s: 600

@@ -16,6 +16,7 @@ from orchestrator.api import submission
 from orchestrator.api.calls import head_is_up
 from orchestrator.cli.options import print_json
 from orchestrator.cluster.embedded import embedded_agent
+from orchestrator.cluster.notifying import Notifier, load_recipients
 from orchestrator.model.gate import Condition, conditions_in
 from orchestrator.model.plan import Plan
 from orchestrator.render.terminal.experiment import print_answer
@@ -36,6 +37,8 @@ _ASK_HEAD_S = 2.0
 
 
 def submit(path: Path, change: Callable[[Plan], Plan] = lambda plan: plan) -> str:
+    if not head_is_up():
+        load_recipients()  # A wrong URL is refused before anything is queued.
     display = LiveProgress()
     with display.shown():
         progress = Progress(display.activity)
@@ -83,9 +86,13 @@ def follow(experiment_id: str, *, as_json: bool, fail_on: Sequence[Condition] = 
 def _drive(experiment_id: str) -> None:
     api.refuse_beside_a_head()
     host, store, display = load_host_settings(), Store.open(), LiveProgress()
+    notifier = Notifier(store, lambda warning: display.note(warning, "yellow"))
     with (
+        # Last, so that the next run does not wait for a slow address.
+        notifier.sending_after(),
         display.shown(),
         take_leadership(store, experiment_id, Progress(display.activity)) as leadership,
+        notifier.collecting(),
     ):
         with store.read() as tx:
             experiment = experiments.get(tx, experiment_id)

@@ -13,6 +13,7 @@ from orchestrator.cluster.driver import DriverPlan
 from orchestrator.cluster.gateway import admit, gateway, serving
 from orchestrator.cluster.handshake import Welcome
 from orchestrator.cluster.node import Node, NodePlan, environment
+from orchestrator.cluster.notifying import Notifier
 from orchestrator.cluster.options import HeadOptions
 from orchestrator.cluster.supervisor import as_member, hello_from, keep_doing
 from orchestrator.scheduler.leadership import spool_folder
@@ -43,6 +44,7 @@ class RunningHead:
             network.listen(options.ip, options.port) as door,
             as_member(member),
             serving(app, door),
+            Notifier(self._store, _log.warning).beside_head(options.head.address),
         ):
             _log.info("The head is at %s, with the store at %s.", options.head.address, self._store)
             try:

@@ -87,7 +87,10 @@ def run_host(head: Head) -> None:
 
 
 def start_head(options: HeadOptions) -> Started:
+    from orchestrator.cluster.notifying import load_recipients
+
     supervisor.refuse_if_running()
+    load_recipients()
     host = load_host_settings().name if options.with_agent else None
     with Store.open().read() as tx:
         if leader := current_leader(tx):

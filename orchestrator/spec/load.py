@@ -1,6 +1,7 @@
 """Reading a spec or a host's settings. Nothing is downloaded, and no store is opened."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from agents.protocol.config import Config, Point
 from agents.protocol.host_settings import HostSettings
 from agents.protocol.models import ModelRequest
 from agents.system import folders
+from agents.system.errors import InputError
 from orchestrator.model.plan import (
     Bisect,
     Comparison,
@@ -26,6 +28,7 @@ from orchestrator.spec.expand_builds import expand_builds
 from orchestrator.spec.expand_configs import FASTEST_PLAIN, ConfigExpansion, Expanded
 from orchestrator.spec.expand_points import PointExpansion
 from orchestrator.spec.expand_search import expand_search
+from orchestrator.spec.host_file import HostFile
 from orchestrator.spec.problems import DatasetUse
 from orchestrator.spec.spec import NOT_WITH_BISECT, Promotion, Spec
 from orchestrator.spec.spec_secrets import with_discreet_names
@@ -104,15 +107,25 @@ def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSp
 
 
 def load_host_settings() -> HostSettings:
+    """Without `notify`: these go to an agent, and its URLs hold passwords."""
+    document, read = read_host_file()
+    if os.environ.get("PADDOCK_HOST_FILE") and not document.path.exists():
+        print(
+            f"PADDOCK_HOST_FILE: there is no {document.path}; using the defaults.", file=sys.stderr
+        )
+    model_folders = tuple(document.resolve(str(folder)) for folder in read.model_folders)
+    settings = {name: getattr(read, name) for name in HostSettings.model_fields}
+    return HostSettings(**settings | {"model_folders": model_folders})
+
+
+def read_host_file() -> tuple[Document, HostFile]:
     path = folders.host_file()
-    if not path.exists():
-        if os.environ.get("PADDOCK_HOST_FILE"):
-            print(f"PADDOCK_HOST_FILE: there is no {path}; using the defaults.", file=sys.stderr)
-        return HostSettings()
-    document = Document.read(path)
-    settings = validate(HostSettings, document)
-    model_folders = tuple(document.resolve(str(folder)) for folder in settings.model_folders)
-    return settings.model_copy(update={"model_folders": model_folders})
+    try:
+        document = Document.read(path) if path.exists() else Document(path, "")
+        return document, validate(HostFile, document)
+    except InputError as error:
+        # An error quotes what was written, and a URL may have been written anywhere.
+        raise InputError(re.sub(r'://[^\s"]*', "://…", str(error))) from None
 
 
 def _for_bisection(spec: Spec, document: Document) -> Spec:

@@ -91,6 +91,12 @@ def unfinished_and_recent(tx: Transaction, recent: int) -> Sequence[ExperimentRo
     return tx.scalars(_NEWEST_FIRST.where(wanted)).all()
 
 
+def ended_since(tx: Transaction, moment: datetime) -> Sequence[ExperimentRow]:
+    """Those that a scheduler ended, in order."""
+    ended = ExperimentRow.state.in_(("done", "failed")), ExperimentRow.finished_at > moment
+    return tx.scalars(select(ExperimentRow).where(*ended).order_by(ExperimentRow.finished_at)).all()
+
+
 def unfinished_states(tx: Transaction, only: str | None) -> dict[str, ExperimentState]:
     """Oldest first."""
     query = select(ExperimentRow.id, ExperimentRow.state).where(ExperimentRow.state.in_(UNFINISHED))

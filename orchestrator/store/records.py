@@ -110,6 +110,11 @@ def every(tx: Transaction) -> list[Holding]:
     return _holdings(tx)
 
 
+def set_since(tx: Transaction, moment: datetime) -> list[Holding]:
+    """Oldest first, without those that were since retracted."""
+    return _holdings(tx, RecordRow.set_at > moment, RecordRow.state != "retracted")
+
+
 def in_state(tx: Transaction, lane_ids: Collection[str], state: RecordState) -> list[Holding]:
     return _holdings(tx, RecordRow.lane_id.in_(list(lane_ids)), RecordRow.state == state)
 
