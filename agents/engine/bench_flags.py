@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents.engine.dialect import Dialect, FlagError
+from agents.engine.load_mode import with_own_load_mode
 from agents.protocol.config import Config, FlagValue, Point, Prepared
 from agents.protocol.flags import settings_of, values_of
 from agents.protocol.speculation import speculates
@@ -103,7 +104,7 @@ def _settings(config: Config) -> dict[str, FlagValue]:
 
 def _with_rules_written(config: Config, hints: dict[str, str]) -> dict[str, FlagValue]:
     """Of override-tensor's shorthands llama-bench has only n-cpu-moe, which it applies last."""
-    settings = _settings(config)
+    settings = with_own_load_mode(_settings(config), hints.__contains__)
     placing = [
         item
         for name, value in spelled_out(config.flags)

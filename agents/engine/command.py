@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents.engine.dialect import Dialect, FlagError
+from agents.engine.load_mode import with_own_load_mode
 from agents.models.compatibility import drafter_kind, spec_type_to_pin
 from agents.models.header import header_of
 from agents.protocol.config import Config, FlagValue, Point, Prepared
@@ -44,7 +45,9 @@ def server_flags(
     flags: dict[str, FlagValue] = {"model": prepared.model.path}
     if prepared.draft:
         flags["spec-draft-model"] = prepared.draft.path
-    flags |= config.flags
+    flags |= with_own_load_mode(config.flags, dialect.has)
+    if _is_only_way_to_draft(config, dialect):
+        del flags["spec-type"]
     pins: dict[str, FlagValue] = {"ctx-size": str(context_tokens), "parallel": str(slots)}
     # A fork would otherwise write another prompt than upstream from the same text. But under
     # Jinja, a built-in template's name would itself be taken for the template.
@@ -107,8 +110,23 @@ def _pins(
 
 def _check_speculation_types(config: Config, dialect: Dialect) -> None:
     offered = dialect.speculation_types()
-    for name in speculation_types(config):
+    for name in () if _is_only_way_to_draft(config, dialect) else speculation_types(config):
         if "none" in offered and name not in offered:
             raise FlagError(
                 f'This build has no spec-type "{name}". It offers: {", ".join(offered)}.'
             )
+    # These once set the length of n-gram drafts too, which their new names do not.
+    if any(name.startswith("ngram-") for name in speculation_types(config)):
+        for name in config.flags:
+            if name in dialect.options and dialect.options[name].removed:
+                raise FlagError(dialect.no_such_flag(name))
+
+
+def _is_only_way_to_draft(config: Config, dialect: Dialect) -> bool:
+    """Whether it asks for draft-simple of a build from before drafters had types."""
+    return (
+        config.draft is not None
+        and settings_of(config.flags).get("spec-type") == "draft-simple"
+        and not dialect.handwritten
+        and not any(name.startswith("draft") for name in dialect.speculation_types())
+    )

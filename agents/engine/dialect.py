@@ -7,19 +7,15 @@ from difflib import get_close_matches
 from typing import Self
 
 from agents.engine.help_text import Option, is_handwritten, options_in
+from agents.engine.load_mode import LOAD_SWITCHES
 from agents.protocol.config import FlagValue
-from agents.protocol.flags import as_switch, bare, setting_of, values_of
+from agents.protocol.flags import as_switch, setting_of, values_of
 from agents.protocol.speculation import stages_in, type_of
 from agents.system.errors import PaddockError
 
 _TWO_VALUES = re.compile(r"[A-Z]+ [A-Z]+")
 _NUMERIC_HINTS = ("N", "P", "F", "INDEX", "SECONDS", "<0...100>")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE]-\d+)?")
-_REPLACEMENTS = {
-    "mmap": 'use "load-mode: none"',
-    "mlock": 'use "load-mode"',
-    "direct-io": 'use "load-mode"',
-}
 _STAGE_KEYS = {f"spec-draft-{key.replace('_', '-')}": key for key in ("n_max", "n_min", "p_min")}
 
 
@@ -87,10 +83,9 @@ class Dialect:
         """The arguments for one flag of a spec."""
         setting, negated = setting_of(name)
         option = self.options.get(name)
-        if option and option.removed:
-            raise FlagError(self._no_such_flag(name))
-        # An older build gets its own spelling, so that one spec can compare old with new.
-        option = option or self.find(setting, negated)
+        # Each build gets its own spelling, so that one spec can compare old with new.
+        if not option or option.removed:
+            option = self.find(setting, negated)
         if setting == "spec-type" and values_of(value):
             value = self._as_stages(value)
         switch = as_switch(value)
@@ -105,7 +100,7 @@ class Dialect:
                 for word in (option.flag, *(_two_words(text, name) if two else [text]))
             ]
         if not option and (switch is None or not self.has(setting)):
-            raise FlagError(self._no_such_flag(name))
+            raise FlagError(self.no_such_flag(name))
         if option and switch is None and self.handwritten:
             return [word for text in values_of(value) for word in (option.flag, text)]
         if switch is None:
@@ -116,15 +111,13 @@ class Dialect:
         # A switch without an opposite is turned off by leaving it out.
         return [wanted.flag] if wanted else []
 
-    def _no_such_flag(self, name: str) -> str:
-        setting, negated = setting_of(name)
+    def no_such_flag(self, name: str) -> str:
+        setting = setting_of(name)[0]
         message = f'This build has no flag "{name}".'
-        if renamed := self.find(setting, negated):
-            return f'{message} It was renamed: use "{bare(renamed.flag)}".'
         if removed := self.options.get(name):
             return f"{message} Its help says: {removed.description.partition(' (env:')[0]}."
-        if setting in _REPLACEMENTS and self.has("load-mode"):
-            return f"{message} It was replaced: {_REPLACEMENTS[setting]}."
+        if setting in LOAD_SWITCHES and self.has("load-mode"):
+            return f'{message} It was replaced: use "load-mode" alone.'
         if setting in _STAGE_KEYS and self._stage_names():
             example = f"draft:{_STAGE_KEYS[setting]}=..."
             return f'{message} It belongs to a stage, as in "spec-type: {example}".'

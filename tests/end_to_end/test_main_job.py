@@ -19,7 +19,7 @@ SPEC = """
     configs:
       wasteful: {draft: drafter, sweep: {spec-draft-n-max: [24]}}
       plain: {}
-      typo: {flags: {draft-max: 3}}
+      typo: {flags: {ubatch-sise: 3}}
     workloads: {mixed: {suite: mixed, tokens: 48, limit: 3}}
     rounds: 2
 """
@@ -43,7 +43,7 @@ def test_a_spec_goes_in_and_a_proven_record_comes_out(real_lab, monkeypatch):
         "plain": "record",
         "typo": "invalid",
     }
-    assert 'use "spec-draft-n-max"' in results["typo"]["reason"]
+    assert 'Did you mean "ubatch-size"' in results["typo"]["reason"]
     assert 0 < results["wasteful/spec-draft-n-max=24"]["acceptance"] < 1
     plain = results["plain"]
     assert 0 < plain["gain_low"] < plain["gain"] == plain["vs_baseline"]

@@ -17,6 +17,7 @@ def dialect_of(folder):
 @pytest.mark.parametrize(
     ("name", "value", "arguments"),
     [
+        ("draft-max", "4", ["--spec-draft-n-max", "4"]),
         ("ngl", "99", ["-ngl", "99"]),
         ("ngl", "all", ["-ngl", "all"]),
         ("flash-attn", "on", ["--flash-attn", "on"]),
@@ -41,7 +42,6 @@ def test_a_flag_is_spelled_as_the_real_build_accepts_it(llama_bin, name, value, 
 @pytest.mark.parametrize(
     ("name", "value", "words"),
     [
-        ("draft-max", "4", 'It was renamed: use "spec-draft-n-max"'),
         ("no-mmap", True, "load-mode"),
         ("spec-ngram-size-n", "4", "spec-ngram-mod-n-match"),
         ("ubatch-sise", "4", 'Did you mean "ubatch-size"'),
