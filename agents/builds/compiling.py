@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, takewhile
@@ -55,9 +56,17 @@ def first_error(output: str) -> str:
         # A compiler that fails CMake's test says why far down the paragraph, which is indented.
         paragraph = takewhile(lambda line: line.startswith(" "), lines[start + len(shown) :])
         shown += islice(filter(_CAUSE.search, paragraph), 1)
-    if "Killed" in shown[0]:
-        shown.append('The compiler probably ran out of memory: lower "builds.jobs" in host.yaml.')
+    if _was_killed(shown[0]):
+        shown.append("The compiler probably ran out of memory. Free some, or add swap.")
     return "\n".join(shown)
+
+
+def _was_killed(cause: str) -> bool:
+    return "Killed" in cause.partition("\n")[0]
+
+
+class _OutOfMemory(PaddockError):
+    pass
 
 
 def is_in_the_source(cause: str) -> bool:
@@ -123,6 +132,14 @@ class Compilation:
 
     def compile(self, names: Sequence[str]) -> None:
         jobs = capacity().jobs(RECIPES[self.target.backend].job_bytes, self.settings.jobs)
+        # Otherwise a bisection would take a commit for broken because the machine was busy.
+        while jobs > 1:
+            with suppress(_OutOfMemory):
+                return self._compile(names, jobs)
+            jobs //= 2
+        return self._compile(names, 1)
+
+    def _compile(self, names: Sequence[str], jobs: int) -> None:
         argv = [str(ninja_program()), "-C", str(self.folder / "build"), f"-j{jobs}", *names]
         # Vulkan's shader generator is a build within the build.
         nested = {"CMAKE_BUILD_PARALLEL_LEVEL": str(jobs)}
@@ -178,6 +195,7 @@ class Compilation:
             )
         if status:
             cause = first_error(output.replace(f"{self.folder}/src/", "").replace("../src/", ""))
-            kind = Gone if is_in_the_source(cause) else PaddockError
+            of_the_machine = _OutOfMemory if _was_killed(cause) else PaddockError
+            kind = Gone if is_in_the_source(cause) else of_the_machine
             raise kind(f"{label} failed:\n{cause}\nThe full log is {self.log}")
         return output

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from agents.builds import compiling
 from agents.builds.compiling import Capacity, capacity
 from agents.builds.pinning import pin_tree
 from agents.system.progress import Progress
-from tests.agents.builds.tiny_project import FILES, build, write
+from tests.agents.builds.tiny_project import FILES, build, program, write
 
 GIB, MIB = 1 << 30, 1 << 20
 MEMINFO = {"proc/meminfo": "MemTotal: 8000000 kB\nMemAvailable: 4000000 kB\n"}
@@ -56,3 +57,14 @@ def test_ninja_is_given_the_jobs_that_memory_allows(tmp_path, monkeypatch):
     built = build(pin_tree(write(tmp_path / "tree", FILES), Progress()))
 
     assert " -j3 " in (Path(built.bin_folder).parent / "build.log").read_text()
+
+
+def test_a_compiler_that_is_killed_gets_another_try_with_fewer_jobs(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "capacity", lambda: Capacity(4, 64 * GIB))
+    killed = "echo 'cc: fatal error: Killed signal terminated program cc1'; exit 1"
+    step = program(tmp_path / "step", f'[ "$CMAKE_BUILD_PARALLEL_LEVEL" = 1 ] || {{ {killed}; }}')
+    project = FILES["CMakeLists.txt"].replace("(llama-bench)", f"(llama-bench {step})")
+    tree = write(tmp_path / "tree", FILES | {"CMakeLists.txt": project})
+    log = Path(build(pin_tree(tree, Progress())).bin_folder).parent / "build.log"
+
+    assert re.findall(r" -j(\d+) ", log.read_text()) == ["4", "2", "1"]
