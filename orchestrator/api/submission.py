@@ -1,5 +1,6 @@
 """From a spec or a plan to a queued experiment. Whatever is wrong is found before it is stored."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -93,6 +94,8 @@ def _for_this_host(loaded: LoadedSpec, note: Callable[[str], None], progress: Pr
     groups = require_device_groups(loaded.plan, discover(load_host_settings().name).devices)
     devices = [device for group in groups for device in group]
     check_local_files(loaded, devices)
+    if loaded.plan.bisect and not shutil.which("ccache"):
+        note("ccache is not installed, so each commit is compiled whole. Install it to save time.")
     for text in loaded.plan.idle_parts(devices):
         note(text)
     for selector in loaded.plan.devices:
