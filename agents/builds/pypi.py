@@ -24,14 +24,19 @@ class _Sdist:
 
 def published_sha256(project: str, version: str, progress: Progress) -> str:
     """A release never changes, so the index is asked only once."""
-    memo = _memo(project, version)
-    if memo.exists() and len(known := memo.read_text()) == 64:
+    if known := remembered_release(project, version):
         return known
     sha256 = _sdists(project, version, progress)[0].sha256
     if sha256 is None:
         raise InputError(f'The index gives no checksum for {project} {version}. Add "sha256".')
     _remember(project, version, sha256)
     return sha256
+
+
+def remembered_release(project: str, version: str) -> str | None:
+    """Its checksum, if the index has been asked for it before."""
+    memo = _memo(project, version)
+    return known if memo.exists() and len(known := memo.read_text()) == 64 else None
 
 
 def fetch_sdist(source: PypiSource, progress: Progress) -> None:

@@ -59,6 +59,18 @@ def take(tree: Path, progress: Progress) -> str:
     return sha256
 
 
+def hash_of_tree(tree: Path) -> str | None:
+    """What `take` would answer, without a copy. None for a tree that is too large to take."""
+    names = source_files(tree)
+    memo = TreeMemo(tree, names)
+    if known := memo.recall():
+        return known
+    if sum((tree / name).stat().st_size for name in names) > _MAX_BYTES:
+        return None
+    memo.remember(sha256 := content_hash({name: _add(None, tree, name) for name in names}))
+    return sha256
+
+
 def hash_of(snapshot: Path) -> str | None:
     """What `take` answered for this file. None if it is no snapshot."""
     manifest = {}
@@ -87,12 +99,13 @@ def retake(source: TreeSource, progress: Progress) -> None:
         )
 
 
-def _add(tar: tarfile.TarFile, tree: Path, name: str) -> tuple[str, str]:
+def _add(tar: tarfile.TarFile | None, tree: Path, name: str) -> tuple[str, str]:
     path, member = tree / name, tarfile.TarInfo(name)
     if path.is_symlink() and path.resolve().is_relative_to(tree):
         member.type = tarfile.SYMTYPE
         member.linkname = os.path.relpath(path.resolve(), path.parent)
-        tar.addfile(member)
+        if tar:
+            tar.addfile(member)
         return "link", member.linkname
     if path.is_dir():
         raise InputError(
@@ -103,7 +116,8 @@ def _add(tar: tarfile.TarFile, tree: Path, name: str) -> tuple[str, str]:
     content = path.read_bytes()
     executable = path.stat().st_mode & 0o100
     member.size, member.mode = len(content), 0o755 if executable else 0o644
-    tar.addfile(member, io.BytesIO(content))
+    if tar:
+        tar.addfile(member, io.BytesIO(content))
     return "program" if executable else "file", hashlib.sha256(content).hexdigest()
 
 

@@ -329,6 +329,8 @@ class Plan(Frozen):
     bisect: Bisect | None = None
     watch: str | None = None
     """The id of the watch that queued it."""
+    note: str | None = None
+    """What it is meant to test, in its author's words."""
 
     def model_post_init(self, context: object) -> None:
         for point in self.points:

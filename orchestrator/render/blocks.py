@@ -49,7 +49,7 @@ class Breakdown:
 
 
 Block = Table | Breakdown | Sentences | Chart | Gains | Listing | Facts
-SectionKind = Literal["conclusion", "advice", "study", "caveats", "reruns", "notes"]
+SectionKind = Literal["conclusion", "advice", "purpose", "study", "caveats", "reruns", "notes"]
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,8 @@ class ExperimentReport(Frozen):
     """What weakens it, the gravest first."""
     paused: bool = False
     """It is `running`, but no scheduler is at it, as after Ctrl-C."""
+    note: str | None = None
+    """The spec's: what it was meant to test."""
 
     @property
     def shown_state(self) -> str:
@@ -132,6 +134,7 @@ def experiment_report(
         ),
         caveats=tuple(caveats_of(cards, studies, doubts, out_of_budget)),
         paused=paused,
+        note=experiment.plan.note,
     )
 
 

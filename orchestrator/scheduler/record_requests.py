@@ -59,6 +59,7 @@ def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) ->
             "points": (first.plan.point(holding.point),),
             "origins": {holding.point: first.plan.origins[holding.point]},
             "policy": replace(first.plan.policy, rounds=None),
+            "note": None,
             "budget_s": None,
             "strategy": "grid",
             "search": None,

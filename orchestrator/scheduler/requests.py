@@ -129,6 +129,7 @@ def calibration_of(plan: Plan, rounds: int) -> Plan:
     return plan.model_copy(
         update={
             "name": f"{plan.name}-calibration",
+            "note": None,
             "configs": tuple(twins),
             "strategy": "grid",
             "search": None,

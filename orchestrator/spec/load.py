@@ -71,6 +71,7 @@ def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSp
     only = None if spec.bisect == "on" else spec.bisect
     plan = Plan(
         name=spec.name or document.path.stem,
+        note=spec.note,
         devices=spec.devices if "devices" in spec.model_fields_set else tuple(starts.cards),
         builds=builds,
         models={n: model for n, model in (starts.models | models).items() if n in used_models},

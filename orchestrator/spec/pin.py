@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from agents.builds import pinning
@@ -15,12 +16,14 @@ from agents.protocol.flags import files_named
 from agents.system.errors import InputError
 from agents.system.progress import Progress
 from agents.workloads.datasets.hub import HubDataset
-from orchestrator.model.plan import BuildLayer, Plan
+from orchestrator.model.plan import BuildLayer, Plan, PlannedBuild
 from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
 from orchestrator.spec.document import Document, Location
 from orchestrator.spec.load import LoadedSpec, expand, load_host_settings
 from orchestrator.spec.pin_commits import with_commits
 from orchestrator.spec.spec_secrets import left_out_variables
+
+SourceOf = Callable[[BuildOverride, Document], Source]
 
 
 def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress) -> Plan:
@@ -33,17 +36,20 @@ def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress
             f"{loaded.document.path}: the value of {', '.join(names)} was left out when this spec "
             "was exported. Put your own in, or remove the variable."
         )
-    builds = {
-        name: build.model_copy(
-            update={"layers": tuple(_pinned(x, name, loaded, progress) for x in build.layers)}
-        )
-        for name, build in loaded.plan.builds.items()
-    }
+    pin = partial(_source, progress=progress)
+    builds = {name: with_sources(loaded, name, pin) for name in loaded.plan.builds}
     plan = loaded.plan.model_copy(update={"builds": builds})
     for device in devices:
         for config in plan.with_each_knob().configs_on(device):
             plan.resolve(config, device)
     return with_commits(plan, progress) if plan.bisect else plan
+
+
+def with_sources(loaded: LoadedSpec, name: str, source_of: SourceOf) -> PlannedBuild:
+    """With its patches read. A layer for which `source_of` raises InputError is `unavailable`."""
+    build = loaded.plan.builds[name]
+    layers = tuple(_pinned(layer, name, loaded, source_of) for layer in build.layers)
+    return build.model_copy(update={"layers": layers})
 
 
 def check_local_files(loaded: LoadedSpec, devices: Sequence[Device]) -> None:
@@ -85,7 +91,7 @@ def _with_datasets(loaded: LoadedSpec, progress: Progress) -> LoadedSpec:
     return complete
 
 
-def _pinned(layer: BuildLayer, name: str, loaded: LoadedSpec, progress: Progress) -> BuildLayer:
+def _pinned(layer: BuildLayer, name: str, loaded: LoadedSpec, source_of: SourceOf) -> BuildLayer:
     if layer.from_record:
         return layer
     document, build = loaded.document, loaded.spec.builds[name]
@@ -103,7 +109,7 @@ def _pinned(layer: BuildLayer, name: str, loaded: LoadedSpec, progress: Progress
     own = build.with_source_of(written).model_copy(update={"image": written.image or build.image})
     if written.model_fields_set & SOURCE_KEYS or (written.image and own.program_in_image):
         try:
-            update["source"] = _source(own, document, progress)
+            update["source"] = source_of(own, document)
         except InputError as error:
             update["unavailable"] = str(document.error(location, str(error)))
     return layer.model_copy(update=update)

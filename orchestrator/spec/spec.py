@@ -1,6 +1,7 @@
 """A whole spec, as written."""
 
 import json
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -11,6 +12,9 @@ from orchestrator.spec.search_section import QualitySpec, SearchSpec
 from orchestrator.spec.validation import Below
 from orchestrator.spec.values import Fraction, Seconds, Section, Text, Texts, empty_if_absent
 from orchestrator.spec.workload_section import WorkloadSpec
+
+# A paragraph or two: it is repeated wherever the experiment is recalled.
+MOST_NOTE_CHARACTERS = 2000
 
 OnOrOff = Literal["on", "off"] | bool
 # A bisection sets no record, chooses its own rounds, and has its own check of output.
@@ -71,6 +75,8 @@ class Spec(Section):
 
     name: Text | None = None
     """By default the file's name."""
+    note: Text | None = None
+    """What this experiment is meant to test. It is kept with the results."""
     folder: Text | None = None
     """Where relative paths start. By default the spec's own folder."""
     devices: Texts = ()
@@ -132,6 +138,15 @@ class Spec(Section):
                 if not getattr(self, key):
                     raise Below(key, "this key is required.")
         return self
+
+    @field_validator("note")
+    @classmethod
+    def _short_text(cls, note: str | None) -> str | None:
+        if note and len(note) > MOST_NOTE_CHARACTERS:
+            raise ValueError(f"is over {MOST_NOTE_CHARACTERS:,} characters. Shorten it.")
+        if note and re.search(r"[\0\ud800-\udfff]", note):
+            raise ValueError("holds a character that is not text. Remove it.")
+        return note and note.strip()
 
     @field_validator("configs", "workloads", mode="before")
     @classmethod

@@ -29,6 +29,7 @@ def answer_sections(report: ExperimentReport) -> list[Section]:
     return [
         *section("Conclusion", sentences([_conclusion(report)]), kind="conclusion"),
         *_advice(report.advice),
+        *section("What it was meant to test", sentences([report.note]), kind="purpose"),
         *main_sections(report),
         *section("Keep in mind", sentences(caveats), kind="caveats"),
     ]

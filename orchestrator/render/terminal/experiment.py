@@ -22,7 +22,8 @@ def print_answer(page: Page, report: ExperimentReport) -> None:
 
 def print_experiment(page: Page, report: ExperimentReport) -> None:
     """The details hold the answer's table and its caveats, at greater length."""
-    first = [found for found in answer_sections(report) if found.kind in ("conclusion", "advice")]
+    kinds = ("conclusion", "advice", "purpose")
+    first = [found for found in answer_sections(report) if found.kind in kinds]
     _print(page, report, first + sections_of(report))
 
 
