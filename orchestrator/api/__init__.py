@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     import orchestrator.results.site_stamps
     import orchestrator.results.status
     import orchestrator.results.today
+    import orchestrator.results.tries
     import orchestrator.results.watches
     import orchestrator.scheduler.record_requests
     import orchestrator.scheduler.requests
@@ -58,6 +59,7 @@ why_it_fails = query(orchestrator.results.gate.why_it_fails)
 get_logs = query(orchestrator.results.attempts.get_logs)
 report_data = query(orchestrator.results.report_data.report_data)
 config_diff = query(orchestrator.results.config_diff.config_diff)
+tried_before = query(orchestrator.results.tries.tried_before)
 
 # Records
 leaderboard = query(orchestrator.results.leaderboard.leaderboard)

@@ -85,7 +85,8 @@ def follow(experiment_id: str, *, as_json: bool, fail_on: Sequence[Condition] = 
 
 def _drive(experiment_id: str) -> None:
     api.refuse_beside_a_head()
-    host, store, display = load_host_settings(), Store.open(), LiveProgress()
+    host, store = load_host_settings(), Store.open()
+    display = LiveProgress(lambda: api.tried_before.on(store, experiment_id))
     notifier = Notifier(store, lambda warning: display.note(warning, "yellow"))
     with (
         # Last, so that the next run does not wait for a slow address.
@@ -108,7 +109,7 @@ def _drive(experiment_id: str) -> None:
 
 def _watch(head: Head, experiment_id: str) -> None:
     """Through the head, whose restarts it outlasts."""
-    display = LiveProgress()
+    display = LiveProgress(lambda: api.tried_before.through(head, experiment_id))
     seen: set[str] = set()
     last_remark = None
     display.note(f"Following {experiment_id} in the cluster.")
@@ -116,6 +117,7 @@ def _watch(head: Head, experiment_id: str) -> None:
         while True:
             try:
                 now = api.progress_of.through(head, experiment_id, frozenset(seen))
+                display.entered(now.entries)
             except Unreachable:
                 remark: str | None = "Waiting: the head does not answer."
             else:

@@ -129,6 +129,9 @@ def history(
             show_default=False,
         ),
     ],
+    with_dead_ends: Annotated[
+        bool, typer.Option("--all", help="Add the configs that were tried and did not take it.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Print a lane's records, and what changed at each step."""
@@ -136,7 +139,7 @@ def history(
     from orchestrator.render.terminal.page import Page
     from orchestrator.render.terminal.records import print_history
 
-    chain = api.lane_history(" ".join(lane))
+    chain = api.lane_history(" ".join(lane), with_dead_ends)
     print_json(chain) if as_json else print_history(Page(), chain)
 
 
@@ -148,7 +151,7 @@ def diff(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Compare two configs: source, flags, environment, figures."""
+    """Compare two configs: patch, flags, environment, figures."""
     from orchestrator import api
     from orchestrator.render.terminal.page import Page
     from orchestrator.render.terminal.records import print_diff

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from agents.builds.source_patch import SourcePatch, source_patch
+from agents.protocol.builds import source_identity
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
 from orchestrator.decide.standings import paired_gain
@@ -12,6 +14,7 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.results.config_lookup import Found, find_pair
 from orchestrator.results.differences import Difference, differences
 from orchestrator.results.experiment import experiment_report
+from orchestrator.results.this_host import this_host
 from orchestrator.results.today import card_changes
 from orchestrator.store import history
 from orchestrator.store.database import Transaction
@@ -67,6 +70,8 @@ class ConfigDiff(Frozen):
     """From a to b."""
     figures: tuple[FigurePair, ...]
     notes: tuple[str, ...]
+    patch: SourcePatch | None = None
+    """From a's source to b's. None if they have the same."""
 
 
 class _Measured:
@@ -128,6 +133,8 @@ class _Measured:
 def config_diff(tx: Transaction, a: str, b: str, device: str | None = None) -> ConfigDiff:
     old, new = find_pair(tx, a, b, device)
     first, second = _Measured(tx, old), _Measured(tx, new)
+    builds = old.config.config.build, new.config.config.build
+    is_same_source = source_identity(builds[0]) == source_identity(builds[1])
     return ConfigDiff(
         a=_side(old),
         b=_side(new),
@@ -136,6 +143,7 @@ def config_diff(tx: Transaction, a: str, b: str, device: str | None = None) -> C
         ),
         figures=tuple(_compared(first, second, *pair) for pair in _matched(first, second)),
         notes=tuple(dict.fromkeys([*_notes(first), *_notes(second), *_card_notes(old, new)])),
+        patch=None if is_same_source else source_patch(*builds, this_host()),
     )
 
 

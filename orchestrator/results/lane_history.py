@@ -9,7 +9,8 @@ from orchestrator.results.differences import Difference, differences
 from orchestrator.results.leaderboard import RecordReport, labels_of_lanes, record_report
 from orchestrator.results.lookup import find_lane
 from orchestrator.results.today import Today, card_changes
-from orchestrator.store import records
+from orchestrator.results.tries import DeadEnd, dead_ends
+from orchestrator.store import lane_entries, records
 from orchestrator.store.database import Transaction
 
 
@@ -24,6 +25,8 @@ class RecordStep(RecordReport):
     retraction: str | None
     stale_at: datetime | None = None
     stale_reason: str | None = None
+    note: str | None = None
+    """Of the experiment that set it."""
 
 
 class LaneHistory(Frozen):
@@ -38,14 +41,17 @@ class LaneHistory(Frozen):
     """The id of the current record. None if each was retracted or is stale."""
     records: tuple[RecordStep, ...]
     """Oldest first."""
+    dead_ends: tuple[DeadEnd, ...] | None = None
+    """What was tried and never took the lane, oldest first. None unless they were asked for."""
 
 
-def lane_history(tx: Transaction, lane: str) -> LaneHistory:
+def lane_history(tx: Transaction, lane: str, with_dead_ends: bool = False) -> LaneHistory:
     """The lane may be named loosely."""
     lane_id = find_lane(tx, lane)
     words = labels_of_lanes(records.one_for_each_lane(tx))[lane_id]
     chain = {holding.record.id: holding for holding in records.of_lane(tx, lane_id)}
     today = Today(tx)
+    purposes = lane_entries.purposes(tx, {holding.experiment_id for holding in chain.values()})
     steps = []
     for holding in chain.values():
         record, ours = holding.record, holding.config
@@ -60,6 +66,7 @@ def lane_history(tx: Transaction, lane: str) -> LaneHistory:
                 retraction=record.retraction,
                 stale_at=record.stale_at,
                 stale_reason=record.stale_reason,
+                note=purposes[holding.experiment_id].note,
             )
         )
     holder = next((step for step in steps if step.state == "current"), None)
@@ -74,4 +81,5 @@ def lane_history(tx: Transaction, lane: str) -> LaneHistory:
         lane_fields=named.lane_fields,
         holder=holder.record_id if holder else None,
         records=tuple(steps),
+        dead_ends=dead_ends(tx, lane_id, chain.values()) if with_dead_ends else None,
     )

@@ -1,6 +1,8 @@
-"""What earlier experiments say about a spec that has not run: pace, noise and record holders."""
+"""What earlier experiments say about a spec that has not run: pace, noise, holders and tries."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from agents.protocol.devices import Device
 from agents.protocol.models import ModelRequest
@@ -8,8 +10,12 @@ from agents.system.frozen import Frozen
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.model.plan import Plan
 from orchestrator.results.noise import Provable, noise_reports, provable
-from orchestrator.store import contests, experiments, history, records
+from orchestrator.results.preview_entries import ForeseenEntries
+from orchestrator.results.tries import TriedBefore, earlier_tries
+from orchestrator.spec.load import LoadedSpec
+from orchestrator.store import contests, experiments, history, lane_entries, records
 from orchestrator.store.database import Transaction
+from orchestrator.store.held_secrets import held_secrets
 
 # Older than this many contests, a card's pace and noise may no longer be what they were.
 _LATEST_CONTESTS = 100
@@ -54,6 +60,15 @@ class PastRuns:
                 best = affordable[-1] if affordable else None
                 return PastRun(seconds_per_token=pace, noise_cv=worst.cv, provable=best)
         return PastRun(seconds_per_token=pace)
+
+    def tried(
+        self, loaded: LoadedSpec, devices: Sequence[Device], model_folders: Sequence[Path]
+    ) -> tuple[TriedBefore, ...]:
+        if self._tx is None:
+            return ()
+        entries = ForeseenEntries(loaded, model_folders, partial(lane_entries.has_any, self._tx))
+        found = earlier_tries(self._tx, [entry for card in devices for entry in entries.on(card)])
+        return held_secrets(self._tx).hidden(found) if found else ()
 
     def holdings(self) -> Sequence[records.Holding]:
         return records.current(self._tx) if self._tx else ()

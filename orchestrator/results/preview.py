@@ -29,6 +29,7 @@ from orchestrator.results.preview_parts import (
     model_parts,
 )
 from orchestrator.results.preview_refusals import Foreseen, Foresight
+from orchestrator.results.tries import TriedBefore
 from orchestrator.spec.load import LoadedSpec
 from orchestrator.store.records import Holding
 
@@ -94,6 +95,9 @@ class Preview(Frozen):
     """One sentence for each cause."""
     knobs: tuple[str, ...] = ()
     """Of a search, in lines."""
+    note: str | None = None
+    tried_before: tuple[TriedBefore, ...] = ()
+    """Only of configs whose content is known offline. `run` tells of the others."""
 
     @property
     def runs_nothing(self) -> bool:
@@ -133,6 +137,8 @@ def preview(
         holders.setdefault(held.config.fingerprint, held)
     report = Preview(
         name=plan.name,
+        note=plan.note,
+        tried_before=past_runs.tried(loaded, [own[0] for own in groups if own], model_folders),
         devices=tuple(devices),
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
         notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ())),

@@ -18,7 +18,16 @@ from orchestrator.results.this_host import this_host
 from orchestrator.scheduler.fleet import Fleet, answers_lately, read_fleet
 from orchestrator.scheduler.leadership import current_leader
 from orchestrator.scheduler.waiting import why_waiting
-from orchestrator.store import attempts, contests, decisions, devices, experiments, hosts, jobs
+from orchestrator.store import (
+    attempts,
+    contests,
+    decisions,
+    devices,
+    experiments,
+    hosts,
+    jobs,
+    lane_entries,
+)
 from orchestrator.store.cluster_tables import HostRow, LeaderRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.tables import ExperimentRow, ExperimentState
@@ -252,6 +261,8 @@ class ExperimentProgress(Frozen):
     waiting: str | None
     jobs: tuple[JobStatus, ...]
     attempts: tuple[FinishedAttempt, ...]
+    entries: int = 0
+    """Of its configs in lanes. It rises as they are prepared."""
 
 
 def progress_of(tx: Transaction, experiment_id: str, seen: frozenset[str]) -> ExperimentProgress:
@@ -279,4 +290,5 @@ def progress_of(tx: Transaction, experiment_id: str, seen: frozenset[str]) -> Ex
         waiting=waiting_of(tx, row, leader, fleet),
         jobs=tuple(job for job in running_jobs(tx, fleet) if job.experiment == experiment_id),
         attempts=tuple(finished),
+        entries=lane_entries.count(tx, experiment_id),
     )

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -21,7 +21,9 @@ from orchestrator.evidence.contest import evidence_of, situation_of
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS, figure
 from orchestrator.render.terminal.page import Page, inert
+from orchestrator.render.terminal.tries import tried_sentences
 from orchestrator.results.status import FinishedAttempt, JobStatus
+from orchestrator.results.tries import TriedBefore
 from orchestrator.scheduler.jobs import Work
 from orchestrator.scheduler.observer import Observer
 
@@ -54,7 +56,11 @@ class _Pace:
 
 
 class LiveProgress(Observer):
-    def __init__(self) -> None:
+    def __init__(self, recall: Callable[[], Sequence[TriedBefore]] = tuple) -> None:
+        self._recall = recall
+        """Gives those of the experiment's prepared configs that were tried before."""
+        self._entries: dict[int | None, int] = {}
+        self._recalled: set[tuple[str, str]] = set()
         self.secrets = Secrets()
         """An experiment that an older release began may have them in its configs' names."""
         self._page = Page(stderr=True)
@@ -111,6 +117,7 @@ class LiveProgress(Observer):
         if not isinstance(work.job, RoundJob):
             return
         past = work.history
+        self.entered(sum(map(len, past.entries.values())), past.contest.id)
         self._trials |= {trial.attempt_id: (past.contest.id, trial) for trial in work.job.trials}
         if not self._durations_s:
             self._durations_s = [r.attempt.duration_s for r in past.runs if r.samples and r.attempt]
@@ -128,6 +135,16 @@ class LiveProgress(Observer):
             self.note(f"Cooling {device} does not help. Beginning again, heat-soaked.", "yellow")
         if work.job.is_rerun:
             self.note(past.run(work.job.trials[0].attempt_id).assignment.rerun_reason or "")
+
+    def entered(self, entries: int, contest_id: int | None = None) -> None:
+        """Whenever more configs have their lanes, say which of them were tried there before."""
+        if entries == self._entries.get(contest_id, 0):
+            return
+        news = [each for each in self._recall() if (each.config, each.lane) not in self._recalled]
+        self._entries[contest_id] = entries
+        self._recalled |= {(each.config, each.lane) for each in news}
+        for sentence in tried_sentences(news):
+            self.note(sentence, "yellow")
 
     def _say_the_best(self, best: str | None) -> None:
         if best and best != self._best:

@@ -49,9 +49,9 @@ class Page:
     def line(self, text: str = "", style: str = "") -> None:
         self.console.print(inert(text, style))
 
-    def verbatim(self, text: str) -> None:
+    def verbatim(self, text: str, style: str = "") -> None:
         """Never broken across lines, so that it can be copied."""
-        self.console.print(inert(text), soft_wrap=True)
+        self.console.print(inert(text, style), soft_wrap=True)
 
     def heading(self, text: str) -> None:
         self.line()

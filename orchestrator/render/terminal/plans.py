@@ -10,6 +10,7 @@ from agents.workloads.selection import timed_per_round
 from orchestrator.model import figures
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
+from orchestrator.render.terminal.tries import tried_sentences
 from orchestrator.results.preview import ConfigPreview, DevicePreview, Preview
 from orchestrator.results.preview_parts import Part
 
@@ -20,6 +21,8 @@ def print_preview(page: Page, preview: Preview) -> None:
     verdict = "the spec is valid" + ", but not all of it can run" * bool(preview.refusals)
     verdict = "no config can run" if preview.runs_nothing else verdict
     page.line(f"{preview.name}: {verdict}.", "bold")
+    if preview.note:
+        page.line(f"Note: {preview.note}")
     for title, parts in (
         ("Builds", preview.builds),
         ("Models", preview.models),
@@ -41,6 +44,9 @@ def print_preview(page: Page, preview: Preview) -> None:
         page.verbatim("\n".join(preview.knobs))
     if preview.fastest_plain:
         page.line("Gains will be shown against whichever plain config proves fastest.")
+    if preview.tried_before:
+        page.heading("Tried before")
+        page.sentences(tried_sentences(preview.tried_before))
     if preview.refusals:
         page.heading("Refused")
         page.sentences(preview.refusals)

@@ -1,21 +1,27 @@
 """`paddock history`, `diff` and `recheck`."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from agents.builds.source_patch import SourcePatch
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
+from orchestrator.render.terminal.tries import day, gain_of, opponent_of, verdict_of
 from orchestrator.results.config_diff import Basis, ConfigDiff, Figure, FigurePair, Side
 from orchestrator.results.lane_history import LaneHistory, RecordStep
+from orchestrator.results.measured import grouped
 from orchestrator.results.rechecks import Recheck
+from orchestrator.results.tries import DeadEnd
 
 _WHY_DESCRIPTIVE: dict[Basis | None, str] = {
     "different_lanes": "they are in different lanes, so they answer different questions",
     "different_sittings": "they were not measured in the same rounds",
     "single_attempt": "one attempt has no interval",
 }
+_PATCH_STYLES = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 _OUTCOMES = {
     "unproven": "holds, but its gain was not shown again",
     "behind": "runs, but did not win its lane back",
@@ -27,16 +33,55 @@ def print_history(page: Page, history: LaneHistory) -> None:
     page.line(f"{history.model} · {history.device} · {history.lane_words}", "bold")
     held = f"held by {history.holder}" if history.holder else "empty: no record holds it any more"
     page.line(f"Lane {history.lane}, {held}.")
-    for step in history.records:
-        figure = figures.with_interval(step.value, step.low, step.high)
-        page.heading(f"{_day(step.set_at)}  {step.record_id}  {step.config}  ({step.state})")
-        page.line(
-            f"{figure} {METRICS[step.metric].unit} in {step.experiment_name} ({step.experiment})"
-        )
-        page.sentences(_story(step))
-    if len(history.records) > 1:
+    tries = grouped(history.dead_ends or (), lambda end: (end.tried_at, end.experiment))
+    events: list[tuple[datetime, RecordStep | Sequence[DeadEnd]]]
+    events = [(step.set_at, step) for step in history.records]
+    events += [(at, ends) for (at, _), ends in tries.items()]
+    notes = {step.experiment for step in history.records}
+    for _, event in sorted(events, key=lambda event: event[0]):
+        if isinstance(event, RecordStep):
+            _print_record(page, event)
+        else:
+            _print_dead_ends(page, event, with_note=event[0].experiment not in notes)
+    if len(history.records) > 1 or history.dead_ends is not None:
         page.line()
-        page.line("Each gain was proved in paired rounds. Figures of different days only describe.")
+    if history.dead_ends == ():
+        page.line("No other config has been judged in this lane.")
+    if len(history.records) > 1:
+        page.line("Each gain is from paired rounds. Figures of different days only describe.")
+
+
+def _print_record(page: Page, step: RecordStep) -> None:
+    figure = figures.with_interval(step.value, step.low, step.high)
+    page.heading(f"{day(step.set_at)}  {step.record_id}  {step.config}  ({step.state})")
+    page.line(f"{figure} {METRICS[step.metric].unit} in {step.experiment_name} ({step.experiment})")
+    if step.note:
+        page.line(f"Note: {step.note}")
+    page.sentences(_story(step))
+
+
+def _print_dead_ends(page: Page, ends: Sequence[DeadEnd], *, with_note: bool) -> None:
+    """Those of one experiment."""
+    first, count = ends[0], figures.counted(len(ends), "dead end")
+    page.heading(f"{day(first.tried_at)}  {count} in {first.experiment_name} ({first.experiment})")
+    if first.note and with_note:
+        page.line(f"Note: {first.note}")
+    rows = [
+        (
+            end.config + f" (tried {end.times} times)" * (end.times > 1),
+            opponent_of(end),
+            # Two sources' addresses and hashes would fill the table, and say little.
+            "\n".join(c.name if c.name == "source" else c.words for c in end.changes),
+            gain_of(end),
+            verdict_of(end),
+        )
+        for end in ends
+    ]
+    headers = ["config", "against", "changed", "gain", "verdict"]
+    page.table(Table.of(headers, rows, right=(3,), folds=(0, 1, 2)))
+    if patched := next((e for e in ends if any(c.part == "source" for c in e.changes)), None):
+        both = (f"{patched.experiment}:{name}" for name in (patched.opponent, patched.config))
+        page.verbatim(f"`paddock diff {shlex.join(both)}` shows the patch.")
 
 
 def _story(step: RecordStep) -> Iterator[str]:
@@ -55,12 +100,12 @@ def _story(step: RecordStep) -> Iterator[str]:
     if step.state == "current" and step.since_in_words:
         yield f"Since then: {step.since_in_words}."
     if step.stale_at and step.state == "stale":
-        yield f"Stale since {_day(step.stale_at)}, so it left the lane. {step.stale_reason}"
+        yield f"Stale since {day(step.stale_at)}, so it left the lane. {step.stale_reason}"
         yield f"If it can run again, `paddock recheck {step.record_id}` lets it compete."
     elif step.stale_at:
-        yield f"It was stale on {_day(step.stale_at)}, and so left the lane."
+        yield f"It was stale on {day(step.stale_at)}, and so left the lane."
     if step.retracted_at:
-        yield f"Retracted on {_day(step.retracted_at)}: {step.retraction}"
+        yield f"Retracted on {day(step.retracted_at)}: {step.retraction}"
 
 
 def print_diff(page: Page, diff: ConfigDiff) -> None:
@@ -77,6 +122,28 @@ def print_diff(page: Page, diff: ConfigDiff) -> None:
         rows_of_figures = [_row(pair) for pair in diff.figures]
         page.table(Table.of(["workload", "A", "B", "B over A"], rows_of_figures, right=(1, 2, 3)))
     page.sentences([*dict.fromkeys(_remarks(diff)), *diff.notes])
+    if diff.patch:
+        _print_patch(page, diff.patch)
+
+
+def _print_patch(page: Page, patch: SourcePatch) -> None:
+    if patch.files_changed is None:
+        page.heading("No patch can be shown.")
+        page.line(patch.unavailable or "")
+        return
+    if not patch.files_changed:
+        page.heading("The two sources hold the same files.")
+        return
+    page.heading(f"From A to B, {figures.counted(patch.files_changed, 'file')} changed:")
+    for line in patch.text.replace("\r\n", "\n").split("\n")[:-1]:
+        page.verbatim(line, _PATCH_STYLES.get(line[:1], ""))
+    left_out = [file for file in patch.files if not file.in_text]
+    if binary := [file.path for file in left_out if file.is_binary]:
+        page.line(f"Binary, and not shown: {figures.listed(binary)}.")
+    if long := [file.path for file in left_out if not file.is_binary]:
+        page.line(f"Left out, to keep the patch short: {figures.listed(long)}.")
+    if more := patch.files_changed - len(patch.files):
+        page.line(f"The first {len(patch.files)} files were compared, and {more} more differ.")
 
 
 def _side(side: Side) -> str:
@@ -117,10 +184,6 @@ def _remarks(diff: ConfigDiff) -> Iterator[str]:
 def _gain(gain: float, low: float | None, high: float | None) -> str:
     bounds = "" if low is None else f" ({figures.gain(low)} to {figures.gain(high)})"
     return figures.gain(gain) + bounds
-
-
-def _day(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d}"
 
 
 def print_rechecks(page: Page, rechecks: Sequence[Recheck], asked: int) -> None:
