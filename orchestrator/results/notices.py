@@ -67,7 +67,7 @@ def _of_records(tx: Transaction, held: Sequence[records.Holding]) -> Notice:
 def _of_end(
     tx: Transaction, experiment: ExperimentRow, wanted: Collection[Event]
 ) -> Iterator[Notice]:
-    if "finished" not in wanted:
+    if "finished" not in wanted or experiment.plan.watch:
         return
     report = experiment_report(tx, experiment, public=True)
     failed = report.state == "failed"

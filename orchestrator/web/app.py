@@ -146,6 +146,13 @@ def _page_routes(pages: Pages) -> APIRouter:
             return Response(status_code=_UNCHANGED)
         return HTMLResponse(pages.cards(status))
 
+    @page("/watches.html")
+    def watches(seen: str = "") -> Response:
+        watched = api.in_public(api.list_watches())
+        if stamp_of(watched) == seen:
+            return Response(status_code=_UNCHANGED)
+        return HTMLResponse(pages.watches(watched))
+
     @page("/imported.html")
     def imported() -> Response:
         return HTMLResponse(pages.imported(api.in_public(api.public_imports())))

@@ -89,6 +89,11 @@ def status() -> Response:
     return _answer(api.in_public(api.overview(RECENT_EXPERIMENTS)))
 
 
+@_route("/watches")
+def watches() -> Response:
+    return _answer(api.in_public(api.list_watches()))
+
+
 @_route("/imported")
 def imported() -> Response:
     return _answer(api.in_public(api.public_imports()))

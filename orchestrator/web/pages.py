@@ -23,8 +23,15 @@ from orchestrator.results.measured import grouped
 from orchestrator.results.report_data import ReportData
 from orchestrator.results.site import AttemptInContext
 from orchestrator.results.status import ExperimentStatus, Status
+from orchestrator.results.watches import Watch
 from orchestrator.store.experiments import UNFINISHED
-from orchestrator.web import attempt_page, experiment_page, imported_page, leaderboard_page
+from orchestrator.web import (
+    attempt_page,
+    experiment_page,
+    imported_page,
+    leaderboard_page,
+    watch_page,
+)
 from orchestrator.web.timeline import timeline
 
 CONTENT_POLICY = (
@@ -130,6 +137,16 @@ class Pages:
         queue.sort(key=lambda row: (not row.jobs, -row.priority, row.submitted_at))
         names = {row.id: row.name for row in status.experiments}
         return self._page("cards", "", stamp_of(status), status=status, queue=queue, names=names)
+
+    def watches(self, watches: Sequence[Watch]) -> str:
+        return self._page(
+            "watches",
+            "",
+            stamp_of(watches),
+            watches=[(watch, watch_page.chart_of(watch)) for watch in watches],
+            regressions=watch_page.regressions,
+            short=watch_page.SHORT_COMMIT,
+        )
 
     def imported(self, imported: Sequence[ImportedFigure]) -> str:
         return self._page("imported", "", files=imported_page.by_file(imported))

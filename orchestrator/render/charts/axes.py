@@ -14,7 +14,7 @@ from orchestrator.render.charts import palette
 
 FONT_PT = 12.5
 POINTS_PER_INCH = 72
-_LETTER_PT = 0.6 * FONT_PT
+LETTER_PT = 0.6 * FONT_PT
 _LEGEND_KEY_PT = 52
 _LINE_PT = 1.5 * FONT_PT
 # Two trials can give an interval a thousand times their figure. Beyond this share of the figures,
@@ -36,7 +36,7 @@ def set_height(figure: Figure, height_pt: float) -> None:
 
 def label(text: str, room_pt: float, lines: int = 1) -> str:
     """Anybody's text, made to fit. It loses its middle: swept names differ at their end."""
-    letters = max(8, int(room_pt / _LETTER_PT))
+    letters = max(8, int(room_pt / LETTER_PT))
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     if len(text) > (most := letters * lines):
         text = f"{text[: most // 3]}…{text[-(most - most // 3 - 1) :]}"
@@ -97,7 +97,7 @@ def add_legend(figure: Figure, entries: list[tuple[Artist, str]]) -> None:
     """Under the chart, which grows to hold it."""
     room_pt = width_pt(figure)
     names = [label(name, room_pt - _LEGEND_KEY_PT, 2) for _, name in entries]
-    widths = [len(name) * _LETTER_PT + _LEGEND_KEY_PT for name in names]
+    widths = [len(name) * LETTER_PT + _LEGEND_KEY_PT for name in names]
     columns = len(names) if sum(widths) <= room_pt else max(1, int(room_pt // max(widths)))
     rows = -(-len(names) // columns) + sum(name.count("\n") for name in names)
     set_height(figure, figure.get_figheight() * POINTS_PER_INCH + rows * _LINE_PT + 16)

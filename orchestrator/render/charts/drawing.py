@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from orchestrator.render.charts import axes, gains, lines, palette, progress
-from orchestrator.render.charts.kinds import Drawable, Gains, Progress
+from orchestrator.render.charts import axes, commits, gains, lines, palette, progress
+from orchestrator.render.charts.kinds import Drawable, Gains, OverCommits, Progress
 
 WIDE_PT = 900
 NARROW_PT = 400
@@ -95,6 +95,8 @@ def _drawn(chart: Drawable, width_pt: int) -> Iterator[Figure]:
             gains.draw(figure, chart)
         elif isinstance(chart, Progress):
             progress.draw(figure, chart)
+        elif isinstance(chart, OverCommits):
+            commits.draw(figure, chart)
         else:
             lines.draw(figure, chart)
         yield figure

@@ -104,4 +104,28 @@ class Progress:
     """Oldest first."""
 
 
-Drawable = Chart | Gains | Progress
+@dataclass(frozen=True)
+class Culprit:
+    name: str
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class CommitLine:
+    name: str
+    marks: tuple[Mark, ...]
+    """Gains, by rising `x`, which is a place among the commits."""
+    culprits: tuple[Culprit, ...]
+    assumed: tuple[int, ...]
+    """The places that no measurement joins to the mark before."""
+
+
+@dataclass(frozen=True)
+class OverCommits:
+    title: str
+    commits: tuple[str, ...]
+    lines: tuple[CommitLine, ...]
+
+
+Drawable = Chart | Gains | Progress | OverCommits

@@ -111,6 +111,7 @@ def test_an_attempt_that_never_reported_back_is_shown_among_the_others(published
         ("/", 200, "No record yet"),
         ("/experiments.html", 200, "No experiment yet"),
         ("/cards.html", 200, "Nothing is waiting"),
+        ("/watches.html", 200, "No branch is watched"),
         ("/imported.html", 200, "Nothing has been imported"),
         ("/experiments/<b>.html", 404, "no experiment &#34;&lt;b&gt;&#34;"),
         ("/lanes/absent.html", 404, "../assets/site.css"),
