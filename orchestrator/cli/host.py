@@ -59,13 +59,14 @@ def devices(as_json: Json = False) -> None:
 def doctor(as_json: Json = False) -> None:
     """Check toolchains and guards, and say how to fix them."""
     from agents.service.doctor import host_report
-    from orchestrator.cluster.notifying import load_recipients
+    from orchestrator.cluster.notifying import last_failures
     from orchestrator.render.terminal.host import print_diagnosis
     from orchestrator.render.terminal.page import Page
     from orchestrator.spec.load import load_host_settings
 
-    load_recipients()
+    undelivered = last_failures()
     report = host_report(load_host_settings(), with_toolchains=True)
+    report = report.model_copy(update={"problems": (*report.problems, *undelivered)})
     print_json(report) if as_json else print_diagnosis(Page(), report)
 
 

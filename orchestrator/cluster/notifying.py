@@ -8,10 +8,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agents.system import folders
 from orchestrator.results.notices import Notice, notices_since
 from orchestrator.spec.host_file import Event
 from orchestrator.spec.load import read_host_file
@@ -34,6 +36,8 @@ class Recipient:
     """In host.yaml. Messages give this, and never the URL."""
     events: frozenset[Event]
     service: "Apprise" = field(repr=False)
+    failure_file: Path
+    """It is there while the latest notice has failed."""
     turn: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -72,9 +76,9 @@ def load_recipients() -> list[Recipient]:
                 "lists them all.",
             )
         place = f"{service.service_name} ({document.place(['notify', at])})"
-        recipients.append(
-            Recipient(place, frozenset(address.events), apprise.Apprise(service, asset))
-        )
+        sender = apprise.Apprise(service, asset)
+        failure_file = folders.home() / "failed-notices" / str(at)
+        recipients.append(Recipient(place, frozenset(address.events), sender, failure_file))
     return recipients
 
 
@@ -161,10 +165,29 @@ class Notifier:
             for notice in notices:
                 kind = "warning" if notice.is_bad_news else "success"
                 # Apprise escapes text for the services that read Markdown or HTML.
-                if not recipient.service.notify(
-                    notice.body, f"Paddock: {notice.title}", kind, body_format="text"
-                ):
-                    self._warn(
+                title, failure = f"Paddock: {notice.title}", ""
+                if not recipient.service.notify(notice.body, title, kind, body_format="text"):
+                    failure = (
                         f'{recipient.place} refused the notice "{notice.title}", or did not '
                         "answer. Check that its URL is right and that this machine can reach it."
                     )
+                    self._warn(failure)
+                _keep(recipient.failure_file, failure)
+
+
+def _keep(file: Path, failure: str) -> None:
+    with suppress(OSError):
+        if failure:
+            folders.make_folder(file.parent)
+            file.write_text(f"On {now().astimezone():%Y-%m-%d at %H:%M}, {failure}", "utf-8")
+        else:
+            file.unlink()
+
+
+def last_failures() -> list[str]:
+    """For `doctor`, since nobody reads a head's log. Editing the settings clears them."""
+    return [
+        file.read_text("utf-8")
+        for file in (recipient.failure_file for recipient in load_recipients())
+        if file.is_file() and file.stat().st_mtime >= folders.host_file().stat().st_mtime
+    ]

@@ -107,6 +107,11 @@ def test_bad_addresses_are_named_without_their_urls(lab, listener, caplog):
     assert "host.yaml:3: notify[0]" in first and "host.yaml:4: notify[1]" in second
     assert "127.0.0.1" not in first + second + caplog.text
     assert set(listener.heard) == {"refusing", "moved"}
+    assert [kept.partition(", ")[2] for kept in notifying.last_failures()] == [first, second]
+    lab.host(f"notify: {listener.url('good')}")
+    with as_a_run():
+        end(lab)
+    assert notifying.last_failures() == []
 
 
 def test_a_head_tells_beside_a_stuck_address_and_only_its_own_news(lab, listener, monkeypatch):
