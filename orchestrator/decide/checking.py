@@ -75,8 +75,8 @@ def _of_claims(state: LaneState) -> Iterator[Task | None]:
     if state.policy.check_all and state.defended:
         ran = (c for c in state.challengers if state.raced[c] and not state.is_twin(c))
         yield from (of_challenger(state, config) for config in ran)
-    if state.duel and state.result(state.duel) == "won":
-        yield of_challenger(state, state.duel.challenger)
+    if state.winner:
+        yield of_challenger(state, state.winner)
     elif standings.claims_empty_lane(state) and standings.has_interval(state):
         yield _of_incumbent(state)
     elif not state.policy.promote and state.defended:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from statistics import median, median_low
 
 from orchestrator.decide.lane_state import LaneState
-from orchestrator.decide.ledger import Cell, Reading, counted
+from orchestrator.decide.ledger import Cell, Reading, up_to
 
 # Without a floor, a quiet card has most of its healthy trials flagged.
 FLOOR = -math.log1p(-0.03)
@@ -39,10 +40,12 @@ def gaps(paces: Sequence[float]) -> list[float]:
     return [abs(pace - middle) for pace in others]
 
 
-def _gaps_by_card(readings: Sequence[Reading]) -> list[float]:
-    paces: dict[str, list[float]] = {}
-    for reading in readings:
-        paces.setdefault(reading.attempt.card, []).append(reading.pace)
+def _gaps_by_card(cells: Sequence[Cell]) -> list[float]:
+    """On another day, a card is as good as another card."""
+    paces: dict[tuple[str, int], list[float]] = {}
+    for cell in cells:
+        if reading := cell.counted:
+            paces.setdefault((reading.attempt.card, cell.extension), []).append(reading.pace)
     return [gap for own in paces.values() for gap in gaps(own)]
 
 
@@ -60,34 +63,35 @@ class Dips:
     def __init__(self, states: Sequence[LaneState]) -> None:
         self._states = {state.lane.id: state for state in states}
         self._curves: dict[str, list[LaneState]] = {}
-        self._allowances: dict[tuple[str, str], float] = {}
-        self._healthy_from: dict[tuple[str, str], float] = {}
+        self._allowances: dict[tuple[str, str, int], float] = {}
+        self._healthy_from: dict[tuple[str, str, int], float] = {}
         for state in sorted(states, key=lambda state: state.lane.depth):
             self._curves.setdefault(state.lane.curve or state.lane.id, []).append(state)
         # Pooled by curve: prefill and decode, or long and short requests, differ in noise.
-        for curve in self._curves.values():
-            readings = {
-                (state.lane.id, config): counted(cells)
+        extensions = range(1 + max((state.extensions for state in states), default=0))
+        for curve, extension in product(self._curves.values(), extensions):
+            trials = {
+                (state.lane.id, config, extension): up_to(extension, cells)
                 for state in curve
                 for config, cells in state.sheet.items()
             }
-            own = {series: _gaps_by_card(rows) for series, rows in readings.items()}
+            own = {series: _gaps_by_card(rows) for series, rows in trials.items()}
             everyones = [gap for values in own.values() for gap in values]
             pooled = median(everyones) if len(everyones) >= FEWEST_GAPS else None
-            for series, rows in readings.items():
+            for series, rows in trials.items():
                 self._allowances[series] = allowance(own[series], pooled)
-                if len(rows) > 1:
-                    fastest = max(reading.pace for reading in rows)
-                    self._healthy_from[series] = fastest - self._allowances[series]
+                if len(paces := [row.counted.pace for row in rows if row.counted]) > 1:
+                    self._healthy_from[series] = max(paces) - self._allowances[series]
 
     def judge(self, cell: Cell, reading: Reading) -> Dip | None:
-        series = (cell.lane.id, cell.config)
+        series = (cell.lane.id, cell.config, cell.extension)
         if reading.pace >= self._healthy_from.get(series, math.inf):
             return None
         needed = reading.pace + self._allowances[series]
-        cells = self._states[cell.lane.id].sheet[cell.config].values()
+        cells = up_to(cell.extension, self._states[cell.lane.id].sheet[cell.config])
         if siblings := tuple(c.counted for c in cells if c.counted and c is not cell):
-            if here := tuple(s for s in siblings if s.attempt.card == reading.attempt.card):
+            today = (c.counted for c in cells if c is not cell and c.extension == cell.extension)
+            if here := tuple(s for s in today if s and s.attempt.card == reading.attempt.card):
                 siblings = here
             else:
                 needed = max(needed, reading.pace + GROSS)

@@ -17,6 +17,7 @@ Phase = Literal[
     "check",
     "confirm",
     "settle",
+    "extend",  # asked for after the experiment had ended
     "prove",  # a confirmation against a search's start, where no lane's has been one
     "fill",  # untimed: the config that is to be recommended fills its whole context
 ]
@@ -147,6 +148,14 @@ class Round:
 
 
 @dataclass(frozen=True, slots=True)
+class Extension:
+    """At most so many more rounds, asked for after the contest had concluded."""
+
+    first_round: int
+    rounds: int
+
+
+@dataclass(frozen=True, slots=True)
 class Goal:
     """What a search is to answer, once it has a short list."""
 
@@ -173,6 +182,7 @@ class Evidence:
     probes: tuple[str, ...] = ()
     """Those that are ready to be screened, or have been."""
     goal: Goal | None = None
+    extensions: tuple[Extension, ...] = ()
     checks: "Checks | None" = field(default=None, compare=False, repr=False)
     """None in a simulation, which has no output."""
 

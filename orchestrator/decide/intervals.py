@@ -38,7 +38,7 @@ class Mean:
         return cls(mean, count, math.sqrt(squares / (count - 1)), count - 1)
 
     def reach(self, tail: float = TAIL) -> float:
-        if not self.df:
+        if not self.df or not tail:
             return math.inf
         return t_quantile(self.df, tail) * self.deviation / math.sqrt(self.count)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from orchestrator.decide import (
     cards,
     checking,
+    extending,
     race,
     recommending,
     reruns,
@@ -35,13 +36,17 @@ def advance(evidence: Evidence, policy: Policy, strategy: AskStrategy = tuple) -
     if ending := checking.withdrawal(states) or _retirement(states):
         return ending
     # Reruns are capped, and go past the budget: a known dip must not reach a figure.
-    step = reruns.wanted(states, dips) or (
-        None if evidence.out_of_budget else _next(evidence, states, strategy)
-    )
+    step: Step | None = reruns.wanted(states, dips)
+    if evidence.extensions:
+        step = step or _extension(evidence, states)
+    elif not evidence.out_of_budget:
+        step = step or _next(evidence, states, strategy)
     # Even past the budget a search hands its start over, so that there is a result to explain.
     if not (step or states) and (proposals := strategy()):
         return Propose(proposals)
-    may_begin_again = step and not (evidence.sustained or evidence.out_of_budget)
+    may_begin_again = step and not (
+        evidence.sustained or evidence.out_of_budget or evidence.extensions
+    )
     if (
         may_begin_again
         and cards.stays_hot(evidence)
@@ -87,6 +92,16 @@ def _next(evidence: Evidence, states: Sequence[LaneState], strategy: AskStrategy
     )
 
 
+def _extension(evidence: Evidence, states: Sequence[LaneState]) -> RunRound | None:
+    if extending.rounds_left(evidence) <= 0:
+        return None
+    return (
+        checking.of_holders(evidence, states)
+        or _confirmation(evidence, extending.next_duels(evidence, states), "extend")
+        or _race_round(evidence, {c.lane.id: top_up(c) for c in states})
+    )
+
+
 def _screening(evidence: Evidence) -> RunRound | None:
     """Each probe has a round to itself, so that cards can share them."""
     begun = (
@@ -107,7 +122,7 @@ def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
     These are the rounds that every config runs. Later ones depend on who is cut, and any pair may
     end a confirmation, so those wait for `advance`.
     """
-    if evidence.out_of_budget:
+    if evidence.out_of_budget or evidence.extensions:
         return None
     if step := _screening(evidence):
         return step
@@ -146,15 +161,17 @@ def _race_round(
     return RunRound(len(evidence.rounds), phase, balanced(configs, turn), lanes)
 
 
-def _confirmation(evidence: Evidence, duels: Sequence[Duel]) -> RunRound | None:
+def _confirmation(
+    evidence: Evidence, duels: Sequence[Duel], phase: Phase = "confirm"
+) -> RunRound | None:
     if not duels:
         return None
     wanted = {config for duel in duels for config in (duel.challenger, duel.incumbent)}
     configs = [contender.name for contender in evidence.contenders if contender.name in wanted]
-    turn = sum(round_.phase == "confirm" for round_ in evidence.rounds)
-    lanes = tuple(duel.lane for duel in duels)
+    turn = sum(round_.phase == phase for round_ in evidence.rounds)
+    lanes = tuple(dict.fromkeys(duel.lane for duel in duels))
     ordered = mirrored(configs, turn)
-    return RunRound(len(evidence.rounds), "confirm", ordered, lanes, tuple(duels))
+    return RunRound(len(evidence.rounds), phase, ordered, lanes, tuple(duels))
 
 
 def mirrored(configs: Sequence[str], turn: int) -> tuple[str, ...]:

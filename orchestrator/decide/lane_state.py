@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 
-from orchestrator.decide import confirm, wording
+from orchestrator.decide import anytime, confirm, wording
 from orchestrator.decide.checks.every import Checks
-from orchestrator.decide.evidence import Contender, Duel, Evidence, Lane, Round
+from orchestrator.decide.evidence import Attempt, Contender, Duel, Evidence, Lane, Round
 from orchestrator.decide.intervals import Mean
-from orchestrator.decide.ledger import Cell, Reading, Sheet, counted, counted_in, sheets_of
+from orchestrator.decide.ledger import Cell, Reading, Sheet, counted_in, sheets_of, up_to
 from orchestrator.decide.pairs import (
     OWN_NOISE_FROM,
     Comparison,
@@ -44,6 +44,9 @@ class LaneState:
     checks: Checks | None = None
     may_grow: bool = False
     was_screened: bool = False
+    extensions: int = 0
+    extended: Mapping[Duel, list[int]] = field(default_factory=dict)
+    """As `duels`, for the rounds of all extensions."""
 
     @property
     def margin(self) -> float:
@@ -124,9 +127,67 @@ class LaneState:
                 return duel
         return None
 
+    @cached_property
+    def winner(self) -> str | None:
+        """The challenger that has earned the record. Of several, the first to do so."""
+        if self.duel and self.result(self.duel) == "won":
+            return self.duel.challenger
+        proven = [
+            (numbers[-1], -comparison.gain.value, duel.challenger)
+            for duel, numbers in self.extended.items()
+            if self.defended and duel.incumbent == self.incumbent
+            if (comparison := self._proof_by_extension(duel))
+        ]
+        return min(proven)[-1] if proven else None
+
+    def may_yet_take(self, config: str) -> bool:
+        return self.may_take(config) and not self.winner and not self.failure_in_extension(config)
+
+    def failure_in_extension(self, config: str) -> Attempt | None:
+        """It undoes nothing that was decided: a model may just have been moved since."""
+        cells = self.sheet[config].values()
+        latest = (cell for cell in cells if 0 < cell.extension == self.extensions)
+        return next((a for cell in latest for a in cell.attempts if a.outcome == "failed"), None)
+
+    def extension_alpha(self, config: str, *, fresh: bool) -> float:
+        """A challenger's share of the lane's. The race's leader has half, for its new pairs."""
+        rivals = max(1, len(self.challengers))
+        if self.duel and rivals > 1:
+            rivals = 2 if fresh and config == self.duel.challenger else 2 * rivals
+        return anytime.ALPHA / rivals
+
+    def record_tail(self, config: str, pairs: int) -> float:
+        """The one-sided level at which so many new pairs take the record in an extension."""
+        return anytime.tail(pairs, self.extension_alpha(config, fresh=True) / self.lanes)
+
+    def new_pairs(self, duel: Duel) -> list[Pair]:
+        """Those that played no part in the race."""
+        return self._pairs_in(duel, [*self.duels.get(duel, ()), *self.extended.get(duel, ())])
+
+    def _proof_by_extension(self, duel: Duel) -> Comparison | None:
+        """A gain that earns the record, under the same conditions as in a confirmation."""
+        config, pairs = duel.challenger, self.new_pairs(duel)
+        if not pairs or config in self.out or not self.may_take(config):
+            return None
+        gain, tail = gain_of(pairs), self.record_tail(config, len(pairs))
+        if gain.value < self.margin or gain.low(tail) <= 0:
+            return None
+        overall = self._with_race(config, duel.incumbent, pairs)
+        firsts = Mean.of([self._without_second_chance(duel, pair) for pair in pairs])
+        stands = (
+            (overall is None or overall.gain.value >= self.margin)
+            and firsts.value >= self.margin
+            and firsts.low(tail) > 0
+            and confirm.clears_the_races_noise(firsts, self.fit, tail)
+        )
+        return Comparison(pairs, gain, fresh=True, extended=True) if stands else None
+
     def duel_pairs(self, duel: Duel) -> list[Pair]:
+        return self._pairs_in(duel, self.duels[duel])
+
+    def _pairs_in(self, duel: Duel, numbers: list[int]) -> list[Pair]:
         def side(config: str) -> list[Reading]:
-            cells = (self.sheet.get(config, {}).get(number) for number in self.duels[duel])
+            cells = (self.sheet.get(config, {}).get(number) for number in numbers)
             return [cell.counted for cell in cells if cell and cell.counted]
 
         return paired(side(duel.challenger), side(duel.incumbent))
@@ -170,7 +231,8 @@ class LaneState:
         gain = pair[0].score - pair[1].score
         if ours is pair[0]:
             return gain
-        slowest = min(reading.score for reading in counted(self.sheet[duel.incumbent]))
+        cells = self.sheet[duel.incumbent]
+        slowest = min(c.counted.score for c in up_to(cells[number].extension, cells) if c.counted)
         is_transient = ours.score < slowest - confirm.CLEARLY_SLOWER
         return gain if is_transient else min(gain, ours.score - theirs.score)
 
@@ -183,8 +245,21 @@ class LaneState:
         return Fit.of({c: [(r.block, r.score) for r in rows] for c, rows in self.raced.items()})
 
     def compare(self, config: str, opponent: str) -> Comparison | None:
-        """From the pairs that decided their confirmation, or from the race if there was none."""
+        """From the pairs that decided their confirmation, or from the race if there was none.
+
+        An extension adds its pairs to those. A record rests on new pairs alone.
+        """
         duel = Duel(self.lane.id, config, opponent)
+        first = self._first_pass(duel)
+        if not (more := self._pairs_in(duel, self.extended.get(duel, []))):
+            return first
+        if proof := self._proof_by_extension(duel):
+            return proof
+        pairs = [*(first.pairs if first else ()), *more]
+        return Comparison(pairs, gain_of(pairs), first.fresh if first else True, extended=True)
+
+    def _first_pass(self, duel: Duel) -> Comparison | None:
+        config, opponent = duel.challenger, duel.incumbent
         fresh = self.duel_pairs(duel) if duel in self.duels else []
         decided = self._compare(config, opponent, fresh)
         if self.settling_rounds and not (decided and decided.fresh):
@@ -218,9 +293,11 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
     contenders = {contender.name: contender for contender in evidence.contenders}
     out_everywhere = _out_everywhere(evidence)
     duels: dict[str, dict[Duel, list[int]]] = {lane.id: {} for lane in evidence.lanes}
+    extended: dict[str, dict[Duel, list[int]]] = {lane.id: {} for lane in evidence.lanes}
     for round_ in evidence.rounds:
+        own = extended if round_.phase == "extend" else duels
         for duel in round_.duels:
-            duels.get(duel.lane, {}).setdefault(duel, []).append(round_.number)
+            own.get(duel.lane, {}).setdefault(duel, []).append(round_.number)
     # A lane with no challenger can make no false claim, so it takes no share.
     lanes = max(1, sum(len(lane.contenders) > 1 for lane in evidence.lanes) + evidence.other_lanes)
     states = []
@@ -235,7 +312,8 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
         settling = sum(r.phase == "settle" and lane.id in r.lanes for r in evidence.rounds)
         facts = sheet, contenders, out, races, duels[lane.id], lanes, settling
         search = evidence.may_grow, bool(evidence.probes)
-        states.append(LaneState(lane, policy, *facts, evidence.checks, *search))
+        later = len(evidence.extensions), extended[lane.id]
+        states.append(LaneState(lane, policy, *facts, evidence.checks, *search, *later))
     return states
 
 

@@ -40,6 +40,8 @@ class Cell:
     round: Round
     config: str
     attempts: list[Attempt]
+    extension: int = 0
+    """Which one its round belongs to, from 1; 0 in the first pass."""
     readings: list[Reading] = field(default_factory=list)
     counted: Reading | None = None
     """The first reading that no ruling has set aside, whatever the later ones say."""
@@ -48,7 +50,7 @@ class Cell:
     @property
     def used(self) -> bool:
         """A confirmation runs each config in every lane, but only its duels are looked at."""
-        return self.round.phase != "confirm" or bool(self.duel_opponents())
+        return self.round.phase not in ("confirm", "extend") or bool(self.duel_opponents())
 
     @property
     def lost(self) -> bool:
@@ -84,11 +86,12 @@ def sheets_of(evidence: Evidence) -> dict[str, Sheet]:
     for round_ in evidence.rounds:
         trials: dict[str, list[Attempt]] = {config: [] for config in round_.configs}
         cells: dict[str, dict[str, Cell]] = {config: {} for config in round_.configs}
+        extension = sum(each.first_round <= round_.number for each in evidence.extensions)
         for lane_id in round_.lanes:
             sheet = sheets.get(lane_id, {})
             for config, attempts in trials.items():
                 if config in sheet:
-                    cell = Cell(lanes[lane_id], round_, config, attempts)
+                    cell = Cell(lanes[lane_id], round_, config, attempts, extension)
                     sheet[config][round_.number] = cells[config][lane_id] = cell
         _enter(round_, trials, cells)
     return sheets
@@ -129,6 +132,11 @@ def _enter(
 
 def counted(cells: dict[int, Cell]) -> list[Reading]:
     return [cell.counted for cell in cells.values() if cell.counted]
+
+
+def up_to(extension: int, cells: dict[int, Cell]) -> list[Cell]:
+    """Later extensions, maybe on a warmer day, must not reopen what was judged before them."""
+    return [cell for cell in cells.values() if cell.extension <= extension]
 
 
 def counted_in(phase: Phase, cells: dict[int, Cell]) -> list[Reading]:

@@ -56,6 +56,8 @@ class Comparison:
     gain: Mean
     fresh: bool
     """From confirmation rounds, which played no part in choosing the challenger."""
+    extended: bool = False
+    """Somebody saw some of these pairs and then asked for more, which takes a stricter test."""
 
 
 def paired(ours: Iterable[Reading], theirs: Iterable[Reading]) -> list[Pair]:

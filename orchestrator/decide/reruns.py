@@ -64,7 +64,7 @@ def _opponents(state: LaneState, cell: Cell) -> list[Cell]:
     put the cool-down into every other pair. Such rounds never prove a record.
     """
     number = cell.round.number
-    if cell.round.phase == "confirm":
+    if cell.round.phase in ("confirm", "extend"):
         names = cell.duel_opponents()
     else:
         names = [c for c in state.running if c != cell.config and number in state.sheet[c]]

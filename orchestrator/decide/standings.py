@@ -12,7 +12,7 @@ from orchestrator.decide.lane_state import LaneState, lane_states
 from orchestrator.decide.ledger import Reading, counted
 from orchestrator.decide.pairs import Comparison, gain_of, paired
 from orchestrator.decide.steps import LaneOutcome, Output, Standing, Verdict
-from orchestrator.decide.verdicts import rounds_to_settle, verdict_of
+from orchestrator.decide.verdicts import rounds_to_extend, rounds_to_settle, tails, verdict_of
 from orchestrator.model.figures import Estimate
 from orchestrator.model.plan import Policy
 
@@ -72,6 +72,8 @@ def outcome_of(state: LaneState, dips: Dips, *, final: bool) -> LaneOutcome:
             row = replace(row, reason=f"{row.reason} {wording.output(output)}")
         elif state.unverifiable and row.verdict in ("faster", "reference", "undecided"):
             row = replace(row, reason=f"{row.reason} {wording.unverifiable(state.unverifiable)}")
+        if config not in state.out and (failure := state.failure_in_extension(config)):
+            row = replace(row, reason=f"{row.reason} {wording.failed_later(failure.reason)}")
         if config in unstable:
             row = replace(row, reason=f"{row.reason} {unstable[config]}", unstable=True)
         rows.append(row)
@@ -84,7 +86,12 @@ def outcome_of(state: LaneState, dips: Dips, *, final: bool) -> LaneOutcome:
     promoted = holder if is_new else None
     defends = state.policy.promote and state.lane.held and state.defended and not state.taken
     outputs = output if promoted else None, _output(state, state.incumbent) if defends else None
-    return LaneOutcome(state.lane.id, tuple(rows), promoted, tuple(notes), state.alpha, *outputs)
+    return LaneOutcome(state.lane.id, tuple(rows), promoted, tuple(notes), _alpha(state), *outputs)
+
+
+def _alpha(state: LaneState) -> float:
+    comparison = state.compare(state.winner, state.incumbent) if state.winner else None
+    return tails(state, comparison)[1] if comparison and comparison.extended else state.alpha
 
 
 def _output(state: LaneState, config: str) -> Output | None:
@@ -93,8 +100,8 @@ def _output(state: LaneState, config: str) -> Output | None:
 
 
 def _holder(state: LaneState, *, final: bool) -> str | None:
-    if final and state.duel and state.result(state.duel) == "won":
-        return state.duel.challenger
+    if final and state.winner:
+        return state.winner
     if state.lane.held:
         return state.lane.incumbent
     takes_it = final and claims_empty_lane(state) and has_interval(state)
@@ -112,9 +119,13 @@ def _with_figure(standing: Standing, readings: Sequence[Reading]) -> Standing:
     return replace(standing, figure=figure, figure_attempts=tuple(r.attempt.id for r in readings))
 
 
+def _rival(state: LaneState) -> str | None:
+    return state.winner or (state.duel.challenger if state.duel else None)
+
+
 def _incumbent(state: LaneState, holder: str | None) -> Standing:
-    config, duel = state.incumbent, state.duel
-    comparison = state.compare(duel.challenger, config) if duel else None
+    config, rival = state.incumbent, _rival(state)
+    comparison = state.compare(rival, config) if rival else None
     readings = _used(state, config)
     if comparison and comparison.fresh:
         # The same prompts as its challenger's figure, so that the two can be read side by side.
@@ -171,7 +182,6 @@ def _sentences(
     gain, margin = comparison.gain, state.policy.margin
     evidence = wording.gain(gain, margin, fixed_prompts=state.lane.fixed_prompts)
     parts = [wording.verdict(config, verdict, state.incumbent, evidence)]
-    duel = state.duel
     if verdict == "record":
         levels = state.fit.levels
         fastest = max(filter(state.may_take, levels), key=levels.__getitem__, default=config)
@@ -184,14 +194,14 @@ def _sentences(
     elif verdict == "undecided" and not state.contenders[config].alarm:
         if gain.low() > 0 or gain.high() < 0:
             parts.append(wording.could_be_luck(ahead=gain.value > 0, fresh=comparison.fresh))
-        more = rounds_to_settle(state, comparison)
+        more = (rounds_to_settle if state.may_grow else rounds_to_extend)(state, comparison)
         parts.append(wording.to_settle(more) if gain.df else wording.NO_INTERVAL)
     if state.is_twin(config):
         parts.append(wording.twin(state.incumbent))
     elif state.contenders[config].history_dependent:
         parts.append(wording.HISTORY_DEPENDENT)
     elif verdict == "faster" and not (state.contenders[config].alarm or state.unverifiable):
-        chosen = duel.challenger if duel and duel.challenger != config else None
+        chosen = None if _rival(state) == config else _rival(state)
         under = margin if gain.value < state.margin else None
         parts.append(wording.not_promoted(state.policy.promote, chosen, holder, under))
     if verdict != "faster":

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from orchestrator.decide import confirm, ladder, race
+from orchestrator.decide import confirm, extending, ladder, race
 from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.lane_state import LaneState, lane_states
 from orchestrator.decide.strategies.search import SHORT_LIST
@@ -18,13 +18,18 @@ LIKELY_HALVINGS = 1
 
 def expected_trials(evidence: Evidence, policy: Policy) -> tuple[int, int]:
     """The likely and the greatest number of trials still to run, reruns and lost rounds aside."""
-    if evidence.out_of_budget:
+    if evidence.out_of_budget and not evidence.extensions:
         return 0, 0
     states = lane_states(evidence, policy)
     unfinished = sum(
         len(set(round_.configs) - {attempt.config for attempt in round_.attempts})
         for round_ in evidence.rounds
     )
+    if evidence.extensions:
+        duels = extending.next_duels(evidence, states)
+        configs = {config for duel in duels for config in (duel.challenger, duel.incumbent)}
+        trials = unfinished + len(configs) * extending.rounds_left(evidence)
+        return trials, trials
     likely, most = (
         unfinished + _race(states, policy, worst=worst) + _confirmation(states, worst=worst)
         for worst in (False, True)

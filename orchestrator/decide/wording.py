@@ -159,6 +159,10 @@ def to_settle(rounds: int | None) -> str:
     return f"About {_count(rounds, 'more round')} should settle it."
 
 
+def failed_later(reason: str | None) -> str:
+    return f"It failed in the added rounds{_clause(reason)}".rstrip(".") + "."
+
+
 def twin(opponent: str) -> str:
     return f"It has the same settings as {opponent}, so any difference is noise."
 

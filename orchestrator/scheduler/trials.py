@@ -17,6 +17,7 @@ from orchestrator.store.runs import Run
 # These come on top of a spec's `rounds`.
 _EXTRA = {
     "confirm": "extra, to confirm a gain",
+    "extend": "added, to settle a verdict",
     "prove": "extra, to confirm a gain",
     "settle": "extra, to settle a verdict",
 }
