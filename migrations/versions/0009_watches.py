@@ -1,4 +1,4 @@
-"""Watches, and the experiments that each has queued."""
+"""Watches, and the experiments that each has queued. Rounds added to a finished contest."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,9 @@ down_revision = "0008"
 
 
 def upgrade() -> None:
+    op.add_column(
+        "contests", sa.Column("extensions", sa.JSON(), nullable=False, server_default="[]")
+    )
     op.create_table(
         "watches",
         sa.Column("id", sa.Text(), nullable=False),

@@ -8,24 +8,10 @@ import typer
 from orchestrator.cli.options import Experiment, FailOn, Json, SpecFile, print_json
 
 
-def run(
-    spec: SpecFile,
-    rounds: Annotated[
-        int | None,
-        typer.Option(min=1, max=1000, help="In place of the spec's `rounds` and its `budget`."),
-    ] = None,
-    fail_on: FailOn = None,
-    as_json: Json = False,
-) -> None:
+def run(spec: SpecFile, fail_on: FailOn = None, as_json: Json = False) -> None:
     """Run a spec to the end and print its results."""
     from orchestrator.cli import following
-    from orchestrator.cli.comparing import saved_spec
-    from orchestrator.spec.comparison import with_rounds
-    from orchestrator.spec.document import Document
 
-    if rounds:
-        # As a spec of its own, so that the one that is stored and reported is the one that ran.
-        spec = saved_spec(with_rounds(Document.read(spec), rounds))
     following.run_spec(spec, as_json=as_json, fail_on=fail_on)
 
 
@@ -45,17 +31,26 @@ def submit(spec: SpecFile, as_json: Json = False) -> None:
     print(advice, file=sys.stderr)
 
 
-def resume(experiment: Experiment = None, fail_on: FailOn = None, as_json: Json = False) -> None:
+def resume(
+    experiment: Experiment = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option(help="Add up to this many to a finished one, for what is undecided."),
+    ] = None,
+    fail_on: FailOn = None,
+    as_json: Json = False,
+) -> None:
     """Continue an experiment, repeating no finished trial.
 
-    By default the latest unfinished one.
+    By default the latest unfinished one, or with --rounds the latest.
     """
     from orchestrator import api
     from orchestrator.cli import following
     from orchestrator.model.gate import conditions_in
 
     conditions = conditions_in(fail_on)
-    following.follow(api.resume(experiment), as_json=as_json, fail_on=conditions)
+    found = api.resume(experiment) if rounds is None else api.extend(experiment, rounds)
+    following.follow(found, as_json=as_json, fail_on=conditions)
 
 
 def cancel(

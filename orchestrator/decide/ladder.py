@@ -92,6 +92,10 @@ def _next(evidence: Evidence, states: Sequence[LaneState], strategy: AskStrategy
     )
 
 
+def can_extend(evidence: Evidence, policy: Policy) -> bool:
+    return any(extending.undecided(c) or top_up(c) for c in lane_states(evidence, policy))
+
+
 def _extension(evidence: Evidence, states: Sequence[LaneState]) -> RunRound | None:
     if extending.rounds_left(evidence) <= 0:
         return None

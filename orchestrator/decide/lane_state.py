@@ -256,7 +256,8 @@ class LaneState:
         if proof := self._proof_by_extension(duel):
             return proof
         pairs = [*(first.pairs if first else ()), *more]
-        return Comparison(pairs, gain_of(pairs), first.fresh if first else True, extended=True)
+        fresh = first.fresh if first else self.policy.promote
+        return Comparison(pairs, gain_of(pairs), fresh, extended=True)
 
     def _first_pass(self, duel: Duel) -> Comparison | None:
         config, opponent = duel.challenger, duel.incumbent

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from statistics import fmean
 
+from orchestrator.decide import anytime
 from orchestrator.decide.intervals import TAIL, Mean
 
 
@@ -18,9 +20,16 @@ def p_value(gain: Mean) -> float:
     return 2 * float(stdtr(gain.df, -abs(gain.value) * math.sqrt(gain.count) / gain.deviation))
 
 
-def beyond_noise(gains: Sequence[Mean | None]) -> list[bool]:
-    """Holm's method: where nothing differs, any cell at all is marked 1 time in 20."""
-    ranked = sorted((p_value(gain), at) for at, gain in enumerate(gains) if gain)
+def beyond_noise(gains: Sequence[Mean | None], extended: Sequence[bool] = ()) -> list[bool]:
+    """Holm's method: where nothing differs, any cell at all is marked 1 time in 20.
+
+    A cell that was given more rounds after it was seen is held to an extension's level.
+    """
+    ranked = sorted(
+        (anytime.p_value(gain) * TAIL / anytime.ALPHA if is_extended else p_value(gain), at)
+        for at, (gain, is_extended) in enumerate(zip_longest(gains, extended))
+        if gain
+    )
     marked = [False] * len(gains)
     for rank, (p, at) in enumerate(ranked):
         if p > 2 * TAIL / (len(ranked) - rank):

@@ -53,6 +53,7 @@ def evidence_of(history: History) -> Evidence:
         may_grow=history.experiment.plan.strategy != "grid",
         probes=tuple(c.name for c in history.configs if c.role == "probe" and not c.refusal),
         goal=_goal_of(history),
+        extensions=history.contest.extensions,
         checks=checks,
     )
 

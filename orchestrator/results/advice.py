@@ -1,30 +1,34 @@
 """What to do about an experiment's answer. `Advice` is public JSON: add to it, only."""
 
-import shlex
+import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from agents.protocol.flags import settings_of
 from agents.system.frozen import Frozen
 from agents.system.secrecy import Secrets
+from orchestrator.decide import extending
 from orchestrator.decide.checks.output import limit_of
+from orchestrator.decide.intervals import TAIL, Mean, t_quantile
 from orchestrator.decide.lane_state import lane_states
-from orchestrator.decide.verdicts import rounds_to_settle
+from orchestrator.decide.pooling import beyond_noise
+from orchestrator.decide.verdicts import fewest_rounds, rounds_to_extend, with_pairs
+from orchestrator.decide.wording import to_settle
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.results.measured import Measured, grouped
 from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.result import Result, Results, figure_trials
 from orchestrator.results.serving import Serving, sampling_as_measured, served_like
-from orchestrator.results.studies.comparison import Comparison
+from orchestrator.results.studies.comparison import Change, Comparison
 from orchestrator.results.studies.conclusion import contested_lanes, winner_of
 from orchestrator.results.studies.findings import Studies
 from orchestrator.results.studies.quality import Price
 from orchestrator.store.tables import ConfigRow
 
 NO_CHANGE = "No change recommended."
-# One round says nothing of the noise. This many give an interval of about its size.
-_FIRST_ROUNDS = 6
+# One round says nothing of the noise. This many prove a clear change, and end early if they can.
+_FIRST_ROUNDS = 10
 # Further behind than this, a challenger is not worth more of a card's time.
 _HOPELESS = -0.1
 # On one model of card. The leaderboard has the rest.
@@ -52,7 +56,7 @@ def advice_of(cards: Cards, studies: Studies, answers: Sequence[Recommendation])
     found = [advice for card in cards for advice in _to_serve(*card, len(cards) > 1)]
     if rounds := max((n for card in cards for n in _rounds_to_settle(*card)), default=0):
         opening = "Some of it is undecided." if found else "No change recommended yet."
-        found.append(_run_again(f"{opening} About {rounds} rounds should settle it", rounds, cards))
+        found.append(_more_rounds(opening, rounds, cards))
     found += _of_lossy(studies.quality, cards)
     lanes = [lane for _, own in cards for lane in contested_lanes(list(own.values()))]
     if any(result.record_fate for _, own in cards for result in own.values()):
@@ -102,10 +106,21 @@ def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
     elif speed and speed.gain.high is not None and speed.gain.high < cards[0][0].plan.policy.margin:
         yield Advice(text=NO_CHANGE)
     elif speed:
-        rounds = max(_FIRST_ROUNDS, 4 * speed.rounds)
-        effect = "at least halve the interval" if speed.rounds > 1 else "give an interval"
-        text = f"No change recommended yet. {rounds} rounds should {effect}"
-        yield _run_again(text, rounds, cards)
+        rounds = _rounds_for_pool(speed, math.log1p(cards[0][0].plan.policy.margin))
+        yield _more_rounds("No change recommended yet.", rounds, cards)
+
+
+def _rounds_for_pool(speed: Change, margin: float) -> int | None:
+    if speed.gain.high is None:
+        return _FIRST_ROUNDS
+    value, count = math.log1p(speed.gain.value), speed.rounds
+    error = (math.log1p(speed.gain.high) - value) / t_quantile(count - 1, TAIL)
+
+    def settles(more: int) -> bool:
+        later = with_pairs(Mean(value, count, error * math.sqrt(count)), count + more)
+        return later.high() < margin or beyond_noise([later], [True])[0]
+
+    return fewest_rounds(settles)
 
 
 def _to_serve(measured: Measured, results: Results, name_card: bool) -> Iterator[Advice]:
@@ -187,7 +202,7 @@ def _with_command(text: str, serving: Serving | None, row: ConfigRow) -> Iterato
 
 
 def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:
-    """In all, for each lane's most promising challenger that may yet prove the best."""
+    """More, for each lane's most promising challenger that may yet prove the best."""
     policy = measured.plan.policy
     hopefuls = []
     for lane in contested_lanes(list(results.values())):
@@ -195,8 +210,9 @@ def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:
         own = [
             r
             for r in lane
-            if r.verdict == "undecided" and r.opponent and not r.alarm
-            if not r.same_settings
+            if r.verdict == "undecided" or (r.verdict == "faster" and policy.promote and not winner)
+            if r.opponent and not r.alarm and not r.same_settings
+            if not any(other.record_fate for other in lane)
             if (r.gain or 0) > _HOPELESS and (r.gain_high is None or r.gain_high > policy.margin)
             if not winner or (r.gain or 0) > (winner.gain or 0)
         ]
@@ -204,22 +220,30 @@ def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:
     states = {s.lane.id: s for s in lane_states(measured.evidence, policy)} if hopefuls else {}
     for result in hopefuls:
         state = states[result.lane or ""]
-        if not state.defended:
+        if result.config not in extending.undecided(state):
             continue
         comparison = state.compare(result.config, state.incumbent)
         if not (comparison and comparison.gain.df):
             yield _FIRST_ROUNDS
-        elif more := rounds_to_settle(state, comparison):
-            yield max(_FIRST_ROUNDS, comparison.gain.count + more)
+        elif more := rounds_to_extend(state, comparison):
+            yield more
 
 
-def _run_again(text: str, rounds: int, cards: Cards) -> Advice:
-    round_s = 0.0
+def _more_rounds(opening: str, rounds: int | None, cards: Cards) -> Advice:
+    round_s, running = 0.0, set()
     for measured, _ in cards:
-        timed = (run for run in measured.past.runs if run.samples)
-        for runs in grouped(timed, lambda run: run.config.name).values():
-            round_s += fmean(run.attempt.duration_s for run in runs if run.attempt)
-    text += f", in about {figures.duration(rounds * round_s)}"
-    if not (path := cards[0][0].past.experiment.spec_path):
-        return Advice(text=f"{text}.")
-    return Advice(text=f"{text}:", command=f"paddock run {shlex.quote(path)} --rounds {rounds}")
+        states = lane_states(measured.evidence, measured.plan.policy)
+        names = {n for s in states for c in extending.undecided(s) for n in (c, s.incumbent)}
+        running |= names
+        timed = [(r.config.name, r.attempt) for r in measured.past.runs if r.samples and r.attempt]
+        for name in names if timed else ():
+            own = [attempt for config, attempt in timed if config == name]
+            round_s += fmean(a.duration_s for a in own or (attempt for _, attempt in timed))
+    if not running or cards[0][0].plan.strategy != "grid":
+        return Advice(text=opening)
+    text = f"{opening} {to_settle(rounds)}"
+    if rounds is None:
+        return Advice(text=text)
+    took = f", in about {figures.duration(rounds * round_s)}" if round_s else ""
+    command = f"paddock resume {cards[0][0].past.experiment.id} --rounds {rounds}"
+    return Advice(text=f"{text.removesuffix('.')}{took}:", command=command)

@@ -97,8 +97,10 @@ def experiment_report(
         notes += said + _changed_settings(past) + _unchecked(past)
         doubts += said + _changed_settings(past, placements=False)
         unrun = (r.verdict == "reference" and r.value is None for r in own.values())
-        if evidence.out_of_budget and (
-            any(unrun) or any(r.verdict == "undecided" for r in own.values())
+        if (
+            evidence.out_of_budget
+            and not evidence.extensions
+            and (any(unrun) or any(r.verdict == "undecided" for r in own.values()))
         ):
             out_of_budget.append(device := past.contest.device.model)
             notes.append(f"The `budget` ran out on {device}. A larger one would settle more.")

@@ -27,6 +27,7 @@ class _Case:
     gain: Mean | None
     """Over that baseline, whoever holds the lane's record."""
     is_unchecked: bool
+    is_extended: bool = False
 
     @property
     def name(self) -> str:
@@ -84,7 +85,9 @@ def _cases(tx: Transaction, report: ExperimentReport) -> Iterator[_Case]:
                 yield _Case(result, None, None, is_unchecked=False)
             else:
                 gain = measured.gain(config, baseline.config, point)
-                yield _Case(result, baseline, gain, is_unchecked)
+                yield _Case(
+                    result, baseline, gain, is_unchecked, measured.is_extended(config, point)
+                )
 
 
 def _unmeasured(cases: Sequence[_Case]) -> Iterator[str]:
@@ -102,7 +105,8 @@ def _slower(cases: Sequence[_Case], report: ExperimentReport) -> Iterator[str]:
     if not paired:
         yield "no config has a baseline to be compared with. Give the spec a second config."
     losses = []
-    for case, stands_out in zip(paired, beyond_noise([c.gain for c in paired]), strict=True):
+    marked = beyond_noise([c.gain for c in paired], [c.is_extended for c in paired])
+    for case, stands_out in zip(paired, marked, strict=True):
         result, baseline = case.result, case.baseline
         if baseline is None or result.value is None or baseline.value is None:
             continue

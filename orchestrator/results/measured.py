@@ -89,6 +89,10 @@ class Measured:
     def lane(self, config: str, point: str) -> str | None:
         return self.past.entries[self.past.config(config).id].get(point)
 
+    def is_extended(self, config: str, point: str) -> bool:
+        """It ran there in rounds that were added after the experiment had ended."""
+        return any(trial.run.round.phase == "extend" for trial in self.trials(config, point))
+
     def matrix_entry(self, config: str) -> str | None:
         return self.past.config(config).origin.matrix
 

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from agents.protocol.devices import Device
 from agents.system.errors import InputError
+from orchestrator.decide.evidence import Extension
+from orchestrator.decide.ladder import can_extend
 from orchestrator.decide.reruns import with_opponents
 from orchestrator.evidence.contest import evidence_of
 from orchestrator.model.plan import Plan
@@ -21,7 +23,11 @@ from orchestrator.store import (
     records,
 )
 from orchestrator.store.database import Transaction
+from orchestrator.store.history import History
 from orchestrator.store.tables import ExperimentRow, ExperimentState, now
+from orchestrator.store.troubles import Conflict
+
+MOST_ADDED_ROUNDS = 1000
 
 
 def enqueue(tx: Transaction, plan: Plan, spec_path: str = "", spec_text: str = "") -> str:
@@ -106,16 +112,53 @@ def rerun(tx: Transaction, start_of_id: str) -> str:
             f"{past.experiment.id} {how}, and a rerun would run all the rest of it too. "
             "`paddock resume` it first if you want that, or run its spec again."
         )
+    _refuse_if_records_changed(tx, past)
+    order_rerun(tx, past, with_opponents(evidence_of(past), assignment.id))
+    contests.reopen(tx, past.contest, prepare_again=False)
+    experiments.change_state(tx, past.experiment.id, ["done", "failed"], "running")
+    return past.experiment.id
+
+
+def extend(tx: Transaction, wanted: str | None, rounds: int) -> str:
+    """Give a finished experiment more rounds for what is undecided. The answer is its id."""
+    row = experiments.find(tx, wanted)
+    if not 1 <= rounds <= MOST_ADDED_ROUNDS:
+        raise InputError(f"--rounds must be from 1 to {MOST_ADDED_ROUNDS}.")
+    if row.plan.strategy != "grid" or row.plan.is_calibration:
+        raise InputError(
+            f"{row.id} is a search, a bisection or a calibration, and takes no more rounds. Run it "
+            "again, or put the configs in doubt into a spec of their own."
+        )
+    if row.state != "done":
+        raise InputError(
+            f"{row.id} is {row.state}, and only an experiment that is done takes more rounds. "
+            f"`paddock resume {row.id}`, without --rounds, goes on with it."
+        )
+    own = (c for c in contests.of_experiment(tx, row.id) if c.heat != "too_hot")
+    pasts = [history.load(tx, contest.id) for contest in own]
+    for past in pasts:
+        _refuse_if_records_changed(tx, past)
+    if not (pasts := [p for p in pasts if can_extend(evidence_of(p), row.plan.policy)]):
+        raise InputError(
+            f"Nothing in {row.id} is undecided that more rounds could settle. "
+            f"`paddock show {row.id}` has its verdicts."
+        )
+    if not experiments.change_state(tx, row.id, ["done"], "running"):
+        raise Conflict(f"{row.id} has just been resumed by somebody else.")
+    for past in pasts:
+        past.contest.extensions += (Extension(len(past.by_round), rounds),)
+        contests.reopen(tx, past.contest, prepare_again=False)
+    jobs.forgive(tx, [past.contest.id for past in pasts])
+    return row.id
+
+
+def _refuse_if_records_changed(tx: Transaction, past: History) -> None:
     concluded_at = past.contest.concluded_at
     if concluded_at and records.changed_since(tx, past.lanes, concluded_at):
         raise InputError(
             f"A record in a lane of {past.experiment.id} has been set or retracted since it ended, "
             "so its trials no longer say who should hold it. Run its spec again."
         )
-    order_rerun(tx, past, with_opponents(evidence_of(past), assignment.id))
-    contests.reopen(tx, past.contest, prepare_again=False)
-    experiments.change_state(tx, past.experiment.id, ["done", "failed"], "running")
-    return past.experiment.id
 
 
 def calibration_of(plan: Plan, rounds: int) -> Plan:

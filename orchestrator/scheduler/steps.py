@@ -92,13 +92,17 @@ def _conclude(tx: Transaction, history: History, step: Conclude) -> None:
     for outcome in step.lanes:
         decided = decisions.add(tx, contest.id, outcome, config_ids, policy, decided_at)
         # After a rerun by hand, a record of ours follows the new decision.
+        beaten = history.holders.get(outcome.lane)
         if own := history.own_records.get(outcome.lane):
             if own.config.name == outcome.promoted:
                 own.record.decision_id = decided[outcome.promoted].id
                 own.record.output = outcome.output or own.record.output
                 continue
-            records.retract(tx, own.record, "A rerun undid its evidence.", decided_at)
-        beaten = history.holders.get(outcome.lane)
+            winner = decided.get(outcome.promoted or "")
+            if contest.extensions and winner and winner.opponent == own.config.name:
+                beaten = own  # The baseline took an empty lane fairly, and has now lost it.
+            else:
+                records.retract(tx, own.record, "A rerun undid its evidence.", decided_at)
         if outcome.promoted:
             decision = decided[outcome.promoted]
             device = attempts.setting_of(tx, decision.figure_attempts[-1]).devices[0]

@@ -94,16 +94,6 @@ def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
     return f"# Made by `paddock compare`; `paddock run` runs it.\n{text}"
 
 
-def with_rounds(document: Document, rounds: int) -> str:
-    """The spec, to be run for so many rounds however long they take, from wherever it is saved."""
-    spec = validate(Spec, document)
-    assert isinstance(document.data, dict)
-    data = {key: value for key, value in document.data.items() if key != "budget"}
-    data.setdefault("name", document.path.stem)
-    data |= {"folder": str(document.resolve(spec.folder or ".")), "rounds": Unquoted(rounds)}
-    return text_with_marks(as_yaml(as_written(data)))
-
-
 def _builds(written: Any, spec: Spec, sides: Sides, document: Document) -> dict[str, object]:
     """Each side keeps the spec's build options, under a source of its own."""
     if len(spec.builds) > 1 and not spec.compare:

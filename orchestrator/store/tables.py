@@ -19,7 +19,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from agents.protocol.attempt import CanaryAnswer, Cause, Setting
 from agents.protocol.config import Config, Prepared
 from agents.protocol.devices import Device, Telemetry
-from orchestrator.decide.evidence import Duel, Phase, Task
+from orchestrator.decide.evidence import Duel, Extension, Phase, Task
 from orchestrator.decide.loops import OPENING_ROUNDS
 from orchestrator.model.lanes import LaneFields
 from orchestrator.model.plan import ConfigOrigin, Plan, PointOrigin, Proposal, Role
@@ -88,6 +88,9 @@ class ContestRow(Row):
     """See decide/loops.py. A contest that concluded before schema 0006 had no other rounds."""
     version: Mapped[int] = mapped_column(default=0, server_default="0")
     """It rises with every change that bears on what the contest runs next."""
+    extensions: Mapped[tuple[Extension, ...]] = mapped_column(
+        Document(tuple[Extension, ...]), default=(), server_default="[]"
+    )
 
 
 class ConfigRow(Row):

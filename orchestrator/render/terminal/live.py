@@ -129,7 +129,8 @@ class LiveProgress(Observer):
         if past.run(work.job.trials[0].attempt_id).round.phase == "prove":
             likely += LIKELY_PAIRS
         self._trials_left[past.contest.id] = max(likely, len(work.job.trials))
-        self._budget_left_s = (past.experiment.plan.budget_s or math.inf) - past.spent_s
+        budget_s = None if evidence.extensions else plan.budget_s
+        self._budget_left_s = (budget_s or math.inf) - past.spent_s
         if past.contest.heat == "sustained" and len(past.by_round) == 1 and not work.job.is_rerun:
             device = past.contest.device.model
             self.note(f"Cooling {device} does not help. Beginning again, heat-soaked.", "yellow")

@@ -63,6 +63,7 @@ class _Cell:
     where: Delta
     lengths: dict[int, float]
     speeds: dict[int, float]
+    is_extended: bool
 
 
 def comparison_of(cards: Sequence[tuple[Measured, Results]]) -> Comparison | None:
@@ -103,7 +104,8 @@ def _cells(measured: Measured, results: Results) -> Iterator[_Cell]:
             sides = (_value(measured, side, point, speeds) for side in (base, config))
             where = where.model_copy(update=dict(zip(_VALUES, sides, strict=True)))
             lengths = measured.log_ratios(config, base, point, _accepted_length)
-            yield _Cell(where, {n: log for n, log in lengths.items() if n in speeds}, speeds)
+            lengths = {n: log for n, log in lengths.items() if n in speeds}
+            yield _Cell(where, lengths, speeds, measured.is_extended(config, point))
 
 
 def _value(measured: Measured, config: str, point: str, rounds: Collection[int]) -> float | None:
@@ -133,8 +135,9 @@ def _pooled(cells: Sequence[_Cell], key: Callable[[Delta], Delta]) -> tuple[Delt
 
 
 def _judged(groups: Sequence[tuple[Delta, Sequence[_Cell]]]) -> tuple[Delta, ...]:
-    lengths = _changes([pool([cell.lengths for cell in cells]) for _, cells in groups])
-    speeds = _changes([pool([cell.speeds for cell in cells]) for _, cells in groups])
+    extended = [any(cell.is_extended for cell in cells) for _, cells in groups]
+    lengths = _changes([pool([cell.lengths for cell in cells]) for _, cells in groups], extended)
+    speeds = _changes([pool([cell.speeds for cell in cells]) for _, cells in groups], extended)
     return tuple(
         where.model_copy(
             update={
@@ -148,10 +151,10 @@ def _judged(groups: Sequence[tuple[Delta, Sequence[_Cell]]]) -> tuple[Delta, ...
     )
 
 
-def _changes(means: Sequence[Mean | None]) -> list[Change | None]:
+def _changes(means: Sequence[Mean | None], extended: Sequence[bool]) -> list[Change | None]:
     return [
         Change(gain=mean.as_gain(), rounds=mean.count, beyond_noise=marked) if mean else None
-        for mean, marked in zip(means, beyond_noise(means), strict=True)
+        for mean, marked in zip(means, beyond_noise(means, extended), strict=True)
     ]
 
 

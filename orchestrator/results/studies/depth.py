@@ -99,6 +99,7 @@ def _curve(
         {t.block[0]: math.log(value) for t in footing.own_trials(config) if (value := read(t))}
         for footing, config in rows
     ]
+    extended = [measured.is_extended(result.config, result.workload) for result in results]
     first = results[0]
     return Curve(
         device=measured.device,
@@ -118,7 +119,7 @@ def _curve(
                 scaled=result.shown.scaled,
             )
             for result, figure, mean, marked in zip(
-                results, speeds, gains, beyond_noise(gains), strict=True
+                results, speeds, gains, beyond_noise(gains, extended), strict=True
             )
         ),
         decay=_decay([speed for speed in speeds if speed], [own for own in logs if own]),
