@@ -31,7 +31,6 @@ class Row:
 ROWS = (
     Row("2 equal", Field(EQUAL[:2], NOISY), Policy()),
     Row("5 equal", Field(EQUAL[:5], NOISY), Policy()),
-    Row("2 equal, no margin", Field(EQUAL[:2], NOISY), Policy(margin=0)),
     Row("2 equal, at two speeds", Field(EQUAL[:2], NOISY, two_speeds=True), Policy()),
     Row("2 equal, 5 fixed rounds, no promotion", Field(EQUAL[:2], NOISY), FIXED),
     Row("one at +2%", Field([100, 102], NOISY), Policy()),

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import pytest
 
 from agents.protocol.attempt import Setting
+from orchestrator import api
 from orchestrator.render.studies.answer import answer_sections
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.experiment import print_answer
 from orchestrator.render.terminal.page import Page
 from orchestrator.scheduler.requests import calibration_of
-from orchestrator.spec.comparison import with_rounds
-from orchestrator.spec.document import Document
-from orchestrator.spec.load import load_spec
 from orchestrator.spec.pin import pin_builds
 from tests.orchestrator.results.studies.replay import Replay, Reply
 from tests.orchestrator.results.studies.test_draft_sweeps import SWEEP, length, n_max
@@ -99,7 +97,7 @@ def test_a_loss_too_noisy_to_prove_is_no_gain_and_no_tie(lab):
         ("budget: 100s", "the budget ran out"),
     ],
 )
-def test_what_is_undecided_says_why_and_how_to_settle_it(lab, tmp_path, more, why):
+def test_what_is_undecided_says_why_and_how_to_settle_it(lab, more, why):
     def reply(asked):
         return 100 if asked.config == "a" else (102, 108)[asked.round % 2]
 
@@ -109,15 +107,12 @@ def test_what_is_undecided_says_why_and_how_to_settle_it(lab, tmp_path, more, wh
     assert report.conclusion.startswith("Undecided: a stays.") and why in report.conclusion
     [advice] = report.advice
     *words, rounds = shlex.split(advice.command)
-    assert words == ["paddock", "run", str(lab.folder / "spec.yaml"), "--rounds"]
+    assert words == ["paddock", "resume", report.id, "--rounds"]
 
-    text = with_rounds(Document.read(lab.folder / "spec.yaml"), int(rounds))
-    (elsewhere := tmp_path / "elsewhere").mkdir()
-    (elsewhere / "saved.yaml").write_text(text)
-    plan = load_spec(elsewhere / "saved.yaml").plan
-    assert (plan.name, plan.budget_s, plan.policy.rounds) == ("spec", None, int(rounds))
-    assert plan.models["target"].path == str(lab.folder / "target.gguf")
-    assert verdicts(replay.run(text))["b"] == "faster"
+    settled = replay.finish(api.extend(report.id, int(rounds)))
+    if more == "rounds: 1":  # Its advice was given with no idea of the noise.
+        settled = replay.finish(api.extend(report.id, int(settled.advice[0].command.split()[-1])))
+    assert verdicts(settled)["b"] == "faster" and "budget" not in " ".join(settled.notes)
 
 
 def test_a_comparison_gives_both_speeds_and_names_their_metric(lab):
