@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.decisions import ROWS
-from orchestrator.decide import confirm
+from orchestrator.decide import anytime, confirm
 from tests.orchestrator.decide.scripted import Bench, Run, field
 
 PAGE = (Path(__file__).parents[3] / "docs/reference/decisions.md").read_text()
@@ -32,6 +32,7 @@ def test_the_page_gives_the_looks_and_level_in_use():
     *early, last = confirm.LOOKS
     assert f"after {', '.join(map(str, early))} and {last} pairs" in PAGE
     assert f"α is {confirm.ALPHA_PER_LOOK} a look" in PAGE
+    assert f"at most {anytime.ALPHA * 100:g} points" in PAGE
 
 
 def test_the_page_has_a_result_for_every_row_of_the_benchmark():

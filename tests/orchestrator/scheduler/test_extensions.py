@@ -1,5 +1,7 @@
 """`resume --rounds` through the store, on synthetic replies."""
 
+import shutil
+
 import pytest
 
 from agents.system.errors import InputError
@@ -50,8 +52,11 @@ def test_it_is_refused_once_the_lane_has_another_record(replay):
 
 def test_a_comparison_of_one_round_is_settled_by_its_own_advice(lab):
     replay = Replay(lab, lambda asked: 90 if asked.config == "head" else 100)
+    new = shutil.copytree(lab.bin, lab.folder / "new")
+    with (new / "llama-server").open("a") as server:
+        server.write("\n")
     first = replay.run(
-        f"builds: {{old: {{bin: {lab.bin}}}, new: {{bin: {lab.bin}, cmake: {{}}}}}}\n"
+        f"builds: {{old: {{bin: {lab.bin}}}, new: {{bin: {new}}}}}\n"
         "compare: {base: old, head: new}\nrounds: 1\npromotion: off"
     )
     [advice] = first.advice
