@@ -43,7 +43,6 @@ Shown = TypeVar("Shown")
 # The queue and its hosts
 enqueue = command(orchestrator.scheduler.requests.enqueue)
 resume = command(orchestrator.scheduler.requests.resume)
-extend = command(orchestrator.scheduler.requests.extend)
 cancel = command(orchestrator.scheduler.requests.cancel)
 rerun = command(orchestrator.scheduler.requests.rerun)
 drain = command(orchestrator.scheduler.requests.drain)

@@ -49,8 +49,7 @@ def resume(
     from orchestrator.model.gate import conditions_in
 
     conditions = conditions_in(fail_on)
-    found = api.resume(experiment) if rounds is None else api.extend(experiment, rounds)
-    following.follow(found, as_json=as_json, fail_on=conditions)
+    following.follow(api.resume(experiment, rounds), as_json=as_json, fail_on=conditions)
 
 
 def cancel(

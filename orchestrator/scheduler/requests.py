@@ -52,8 +52,10 @@ def refuse_beside_a_head(tx: Transaction) -> None:
         )
 
 
-def resume(tx: Transaction, wanted: str | None) -> str:
-    """By default the latest unfinished experiment. The answer is its id."""
+def resume(tx: Transaction, wanted: str | None, rounds: int | None = None) -> str:
+    """By default the latest unfinished experiment, or with `rounds` the latest. Gives its id."""
+    if rounds is not None:
+        return _extend(tx, experiments.find(tx, wanted), rounds)
     unfinished = [] if wanted else experiments.unfinished_and_recent(tx, 0)
     row = unfinished[0] if unfinished else experiments.find(tx, wanted)
     if not wanted and row.state == "cancelled":
@@ -119,9 +121,8 @@ def rerun(tx: Transaction, start_of_id: str) -> str:
     return past.experiment.id
 
 
-def extend(tx: Transaction, wanted: str | None, rounds: int) -> str:
-    """Give a finished experiment more rounds for what is undecided. The answer is its id."""
-    row = experiments.find(tx, wanted)
+def _extend(tx: Transaction, row: ExperimentRow, rounds: int) -> str:
+    """Give a finished experiment more rounds for what is undecided."""
     if not 1 <= rounds <= MOST_ADDED_ROUNDS:
         raise InputError(f"--rounds must be from 1 to {MOST_ADDED_ROUNDS}.")
     if row.plan.strategy != "grid" or row.plan.is_calibration:

@@ -65,7 +65,6 @@ ARGUMENTS = {
     "refuse_beside_a_head": lambda held: [],
     "remove_watch": lambda held: ["nightly"],
     "report_data": lambda held: [held.done],
-    "extend": lambda held: [held.done, 3],
     "rerun": lambda held: [held.attempt],
     "resume": lambda held: [None],
     "retract_record": lambda held: [held.record, "a bad cable"],

@@ -24,11 +24,11 @@ def test_a_gain_beats_the_baselines_own_record_and_then_nothing_is_left(replay):
     assert verdicts(first)["a"] == "record"
     assert first.advice[-1].command.startswith(f"paddock resume {first.id} --rounds")
 
-    api.extend(first.id, 2)
+    api.resume(first.id, 2)
     with pytest.raises(InputError, match=r"is running.*without --rounds"):
-        api.extend(first.id, 2)
+        api.resume(first.id, 2)
     assert verdicts(replay.finish(first.id))["a"] == "record"
-    then = replay.finish(api.extend(first.id, 30))
+    then = replay.finish(api.resume(first.id, 30))
 
     assert verdicts(then)["b"] == "record" and "stands" not in then.conclusion
     with Store.open().read() as tx:
@@ -38,14 +38,14 @@ def test_a_gain_beats_the_baselines_own_record_and_then_nothing_is_left(replay):
     assert len(timed) == len(set(timed)) < 20
     assert any(name == "b" and trial.output_tasks for name, trial in replay.trials)
     with pytest.raises(InputError, match=r"Nothing in .* is undecided"):
-        api.extend(first.id, 5)
+        api.resume(first.id, 5)
 
 
 def test_it_is_refused_once_the_lane_has_another_record(replay):
     first = replay.run(f"{PAIR}budget: 100s")
     replay.run(PAIR)
     with pytest.raises(InputError, match="set or retracted since"):
-        api.extend(first.id, 5)
+        api.resume(first.id, 5)
     assert replay.lab.report(first.id).state == "done"
     assert not any(advice.command for advice in replay.lab.report(first.id).advice)
 
@@ -61,7 +61,7 @@ def test_a_comparison_of_one_round_is_settled_by_its_own_advice(lab):
     )
     [advice] = first.advice
     with pytest.raises(InputError, match="from 1 to 1000"):
-        api.extend(first.id, 0)
-    then = replay.finish(api.extend(first.id, int(advice.command.split()[-1])))
+        api.resume(first.id, 0)
+    then = replay.finish(api.resume(first.id, int(advice.command.split()[-1])))
     assert then.studies.comparison.overall.speed.beyond_noise
     assert "Stay with old" in then.advice[0].text

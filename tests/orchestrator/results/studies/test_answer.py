@@ -109,9 +109,9 @@ def test_what_is_undecided_says_why_and_how_to_settle_it(lab, more, why):
     *words, rounds = shlex.split(advice.command)
     assert words == ["paddock", "resume", report.id, "--rounds"]
 
-    settled = replay.finish(api.extend(report.id, int(rounds)))
+    settled = replay.finish(api.resume(report.id, int(rounds)))
     if more == "rounds: 1":  # Its advice was given with no idea of the noise.
-        settled = replay.finish(api.extend(report.id, int(settled.advice[0].command.split()[-1])))
+        settled = replay.finish(api.resume(report.id, int(settled.advice[0].command.split()[-1])))
     assert verdicts(settled)["b"] == "faster" and "budget" not in " ".join(settled.notes)
 
 
