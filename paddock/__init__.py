@@ -90,9 +90,9 @@ def leaderboard(
     return api.leaderboard.or_empty(wanted, runners_up)
 
 
-def history(lane: str) -> LaneHistory:
+def history(lane: str, *, dead_ends: bool = False) -> LaneHistory:
     """A lane's chain of records, by the start of an id or by words such as "mi50 qwen 4096"."""
-    return api.lane_history(lane)
+    return api.lane_history(lane, dead_ends)
 
 
 def diff(a: str, b: str, device: str | None = None) -> ConfigDiff:

@@ -6,8 +6,9 @@ from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
 from orchestrator.model.lanes import LaneFields
 from orchestrator.results.differences import Difference, differences
+from orchestrator.results.lane_labels import LaneLabel
 from orchestrator.results.leaderboard import RecordReport, labels_of_lanes, record_report
-from orchestrator.results.lookup import find_lane
+from orchestrator.results.lookup import Unknown, find_lane, find_unwon_lane
 from orchestrator.results.today import Today, card_changes
 from orchestrator.results.tries import DeadEnd, dead_ends
 from orchestrator.store import lane_entries, records
@@ -38,7 +39,7 @@ class LaneHistory(Frozen):
     metric: Metric
     lane_fields: LaneFields
     holder: str | None
-    """The id of the current record. None if each was retracted or is stale."""
+    """The id of the current record. None if there is none that is not retracted or stale."""
     records: tuple[RecordStep, ...]
     """Oldest first."""
     dead_ends: tuple[DeadEnd, ...] | None = None
@@ -47,7 +48,12 @@ class LaneHistory(Frozen):
 
 def lane_history(tx: Transaction, lane: str, with_dead_ends: bool = False) -> LaneHistory:
     """The lane may be named loosely."""
-    lane_id = find_lane(tx, lane)
+    try:
+        lane_id = find_lane(tx, lane)
+    except Unknown:
+        if with_dead_ends and (unwon := find_unwon_lane(tx, lane)):
+            return _without_records(tx, *unwon)
+        raise
     words = labels_of_lanes(records.one_for_each_lane(tx))[lane_id]
     chain = {holding.record.id: holding for holding in records.of_lane(tx, lane_id)}
     today = Today(tx)
@@ -82,4 +88,22 @@ def lane_history(tx: Transaction, lane: str, with_dead_ends: bool = False) -> La
         holder=holder.record_id if holder else None,
         records=tuple(steps),
         dead_ends=dead_ends(tx, lane_id, chain.values()) if with_dead_ends else None,
+    )
+
+
+def _without_records(
+    tx: Transaction, unwon: lane_entries.UnwonLane, words: LaneLabel
+) -> LaneHistory:
+    fields = unwon.lane.fields
+    return LaneHistory(
+        lane=unwon.lane.id,
+        device=fields.card,
+        model=unwon.model_label,
+        workload=unwon.point,
+        lane_words=str(words),
+        metric=fields.metric,
+        lane_fields=fields,
+        holder=None,
+        records=(),
+        dead_ends=dead_ends(tx, unwon.lane.id, ()),
     )

@@ -22,6 +22,7 @@ from orchestrator.results.today import Today
 from orchestrator.results.unlisted import PartlyListed
 from orchestrator.store import records
 from orchestrator.store.database import Transaction
+from orchestrator.store.lane_entries import UnwonLane
 from orchestrator.store.runners_up import Showing, best_showings
 from orchestrator.store.tables import RecordState
 
@@ -164,11 +165,11 @@ def leaderboard(
     return sorted(reports, key=_place)
 
 
-def labels_of_lanes(holdings: Sequence[records.Holding]) -> dict[str, LaneLabel]:
+def labels_of_lanes(holdings: Sequence[records.Holding | UnwonLane]) -> dict[str, LaneLabel]:
     return unique_lane_labels({holding.lane.id: _named(holding) for holding in holdings})
 
 
-def _named(holding: records.Holding) -> NamedLane:
+def _named(holding: records.Holding | UnwonLane) -> NamedLane:
     return NamedLane(holding.lane.fields, holding.model_label, holding.point, holding.origin)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeVar
 
 from agents.protocol.selectors import matches
 from agents.system.errors import InputError
@@ -9,11 +10,13 @@ from orchestrator.model.plan import FoundRecord, StartingRecord
 from orchestrator.results.filters import mentions
 from orchestrator.results.lane_labels import LaneLabel
 from orchestrator.results.leaderboard import labels_of_lanes
-from orchestrator.store import experiments, records
+from orchestrator.store import experiments, lane_entries, records
 from orchestrator.store.database import Transaction
+from orchestrator.store.lane_entries import UnwonLane
 from orchestrator.store.records import Holding
 
 _MOST_LISTED = 12
+_Lane = TypeVar("_Lane", Holding, UnwonLane)
 
 
 class Unknown(InputError):
@@ -27,6 +30,18 @@ class Ambiguous(InputError):
 def find_lane(tx: Transaction, wanted: str) -> str:
     """The id of a lane that has, or once had, a record."""
     return _find(tx, wanted)[0].lane.id
+
+
+def find_unwon_lane(tx: Transaction, wanted: str) -> tuple[UnwonLane, LaneLabel] | None:
+    """Among those that have never had a record, as when every experiment has `promotion: off`."""
+    start, lanes = wanted.strip().lower(), lane_entries.unwon_lanes(tx)
+    words = labels_of_lanes(lanes)
+    found = [each for each in lanes if start and each.lane.id.startswith(start)]
+    found = found or _described(lanes, words, start)
+    if len(found) > 1:
+        listed = [f"{x.lane.id[:8]}  {_place(x)} · {words[x.lane.id]}" for x in found]
+        raise ambiguity(wanted, "lanes", listed, "Add a word, or give one of these ids:")
+    return (found[0], words[found[0].lane.id]) if found else None
 
 
 def find_record(tx: Transaction, wanted: str) -> Holding:
@@ -74,11 +89,11 @@ def _find(tx: Transaction, wanted: str) -> tuple[Holding, bool]:
     raise ambiguity(wanted, kind, lines, "Add a word, or give one of these ids:")
 
 
-def _place(holding: Holding) -> str:
+def _place(holding: Holding | UnwonLane) -> str:
     return f"{holding.model_label} · {holding.lane.fields.card}"
 
 
-def _described(lanes: Sequence[Holding], words: dict[str, LaneLabel], wanted: str) -> list[Holding]:
+def _described(lanes: Sequence[_Lane], words: dict[str, LaneLabel], wanted: str) -> list[_Lane]:
     """Lanes that fit every word. If some fit by whole words, only those."""
     asked = re.findall(r"[^\s,/·]+", wanted)
     loosely, wholly = [], []
@@ -87,7 +102,8 @@ def _described(lanes: Sequence[Holding], words: dict[str, LaneLabel], wanted: st
         quantisation = prepared and prepared.model.quantisation
         text = f"{_place(held)} {words[held.lane.id]} {quantisation or ''} {lane.metric}"
         text += f" depth={lane.depth}"
-        left = [word for word in asked if not matches(word, held.record.device)]
+        device = held.record.device if isinstance(held, Holding) else held.device
+        left = [word for word in asked if not matches(word, device)]
         if all(mentions(text, word) for word in left):
             loosely.append(held)
             if all(re.search(rf"(?<!\w){re.escape(w)}(?!\w)", text.lower()) for w in left):

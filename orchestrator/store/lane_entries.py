@@ -6,9 +6,18 @@ from typing import NamedTuple
 from sqlalchemy import JSON, ColumnElement, exists, func, select, type_coerce
 from sqlalchemy.orm import aliased
 
+from agents.protocol.devices import Device
+from orchestrator.model.plan import PointOrigin
 from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow, RecordRow
-from orchestrator.store.tables import ConfigRow, ContestRow, EntryRow, ExperimentRow, RecordState
+from orchestrator.store.tables import (
+    ConfigRow,
+    ContestRow,
+    EntryRow,
+    ExperimentRow,
+    LaneRow,
+    RecordState,
+)
 
 _OTHER = aliased(ConfigRow)
 _SERVES_OTHERS = (ConfigRow.role == "baseline") & exists().where(
@@ -43,6 +52,40 @@ class Purpose(NamedTuple):
     note: str | None
     only_measures: bool
     """A calibration or a bisection, which tries nothing."""
+
+
+class UnwonLane(NamedTuple):
+    """One that has never had a record, with the latest config that entered it."""
+
+    lane: LaneRow
+    config: ConfigRow
+    point: str
+    origin: PointOrigin
+    device: Device
+
+    @property
+    def model_label(self) -> str | None:
+        return self.config.prepared.model.label if self.config.prepared else None
+
+
+def unwon_lanes(tx: Transaction) -> list[UnwonLane]:
+    latest = (
+        select(EntryRow.lane_id, func.max(EntryRow.config_id).label("config_id"))
+        .where(EntryRow.lane_id.not_in(select(RecordRow.lane_id)))
+        .group_by(EntryRow.lane_id)
+        .subquery()
+    )
+    is_latest = (latest.c.lane_id == EntryRow.lane_id) & (latest.c.config_id == EntryRow.config_id)
+    rows = tx.execute(
+        select(LaneRow, ConfigRow, EntryRow.point, EntryRow.origin, ContestRow.device)
+        .select_from(EntryRow)
+        .join(latest, is_latest)
+        .join(LaneRow, LaneRow.id == EntryRow.lane_id)
+        .join(ConfigRow, ConfigRow.id == EntryRow.config_id)
+        .join(ContestRow, ContestRow.id == ConfigRow.contest_id)
+        .order_by(LaneRow.id)
+    )
+    return list({row[0].id: UnwonLane(*row) for row in rows}.values())
 
 
 def on_trial(tx: Transaction, experiment_id: str) -> list[Entry]:

@@ -31,7 +31,8 @@ _OUTCOMES = {
 
 def print_history(page: Page, history: LaneHistory) -> None:
     page.line(f"{history.model} · {history.device} · {history.lane_words}", "bold")
-    held = f"held by {history.holder}" if history.holder else "empty: no record holds it any more"
+    empty = "no record holds it any more" if history.records else "it has never had a record"
+    held = f"held by {history.holder}" if history.holder else f"empty: {empty}"
     page.line(f"Lane {history.lane}, {held}.")
     tries = grouped(history.dead_ends or (), lambda end: (end.tried_at, end.experiment))
     events: list[tuple[datetime, RecordStep | Sequence[DeadEnd]]]

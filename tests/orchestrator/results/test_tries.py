@@ -74,6 +74,13 @@ def test_history_lists_each_dead_end_once_and_no_commit_of_a_bisection(lab, comm
     assert len(json.loads(command("history", "mixed", "--all", "--json"))["dead_ends"]) == 3
 
 
+def test_a_lane_that_never_had_a_record_has_its_dead_ends_too(lab):
+    replay_in(lab).run(FIRST + "    promotion: off\n    rounds: 4")
+    lane = api.lane_history("gfx906 mixed", True)
+    assert lane.records == ()
+    assert {e.config: e.verdict for e in lane.dead_ends} == {"fast": "faster", "slow": "slower"}
+
+
 def test_plan_recalls_what_run_would_and_nothing_once_the_weights_have_changed(lab):
     quick = "\nrounds: 1\npromotion: off\ndeterminism: off"
     first = lab.run("configs: {plain: {}, one: {flags: {threads: 1}}}" + quick)
