@@ -76,12 +76,17 @@ def check_out(request: BuildRequest, folder: Path, progress: Progress) -> str | 
     return commit
 
 
-def check_out_commits(source: GitSource, folder: Path) -> None:
-    folder.mkdir(parents=True)
+def start_repository(folder: Path) -> None:
+    """One that has every commit that this host has fetched."""
     git(folder, "init", "--quiet", "--template=")
     (folder / ".git/objects/info/alternates").write_text(f"{repository_folder() / 'objects'}\n")
     if (shallow := repository_folder() / "shallow").exists():
         shutil.copy(shallow, folder / ".git")
+
+
+def check_out_commits(source: GitSource, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    start_repository(folder)
     git(folder, "checkout", "--quiet", "--detach", source.commit)
     for pick in source.cherry_picks:
         try:

@@ -189,22 +189,43 @@ def recheck(
             show_default=False,
         ),
     ] = None,
+    ref: Annotated[
+        str | None,
+        typer.Option(
+            "--ref",
+            metavar="REF",
+            help="Carry each record's patches onto this branch, tag or commit, and race that.",
+        ),
+    ] = None,
+    git: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The repository of --ref. Default: each record's own."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Measure records again, and say which still hold."""
+    from agents.system.progress import Progress
     from orchestrator import api
+    from orchestrator.api.newer_source import carry_records
     from orchestrator.api.submission import cards_at_hand
     from orchestrator.cli.following import see_through
+    from orchestrator.render.terminal.live import LiveProgress
     from orchestrator.render.terminal.page import Page
     from orchestrator.render.terminal.records import print_rechecks
 
+    if not ref and (git or ref is not None):
+        raise InputError("Say which branch, tag or commit to carry the records onto: --ref master.")
     chosen, found = api.records_to_recheck(records or []), []
-    cards = cards_at_hand()
+    cards, display = cards_at_hand(), LiveProgress()
+    with display.shown():
+        moved = carry_records(chosen, ref, git, Progress(display.activity)) if ref else {}
     try:
         for record_id in chosen:
-            if experiment_id := api.enqueue_recheck(record_id, cards):
+            carried, build = moved.get(record_id, (None, None))
+            runs = build or not carried
+            if experiment_id := api.enqueue_recheck(record_id, cards, build) if runs else None:
                 see_through(experiment_id)
-            found.append(api.recheck_outcome(record_id, experiment_id))
+            found.append(api.recheck_outcome(record_id, experiment_id, carried))
     finally:
         # Also those that were done before an interruption.
         if found and not as_json:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from agents.builds.carrying import Carried
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
 from orchestrator.results.experiment import experiment_report
@@ -20,6 +21,8 @@ Outcome = Literal[
     "behind",  # a former record ran, and did not win its lane back
     "stale",  # it can't run, or its output is now wrong, so it has left the lane
     "not_measured",
+    "stays",  # its settings ran on newer source, and did not beat it
+    "not_carried",  # a change of its conflicts with the newer source, so nothing was measured
 ]
 
 
@@ -33,6 +36,10 @@ class Recheck(Frozen):
     """Today's figure. It is of another day than the record's, so the two only describe."""
     low: float | None = None
     high: float | None = None
+    carried: Carried | None = None
+    """With --ref: what became of its patches and cherry-picks."""
+    newer: Result | None = None
+    """With --ref: its settings on that source."""
 
 
 def records_to_recheck(tx: Transaction, wanted: Sequence[str]) -> list[str]:
@@ -47,12 +54,18 @@ def records_to_recheck(tx: Transaction, wanted: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(holding.record.id for holding in holdings))
 
 
-def recheck_outcome(tx: Transaction, record_id: str, experiment_id: str | None) -> Recheck:
+def recheck_outcome(
+    tx: Transaction, record_id: str, experiment_id: str | None, carried: Carried | None = None
+) -> Recheck:
     holding = records.find(tx, record_id)
     words = labels_of_lanes(records.one_for_each_lane(tx))[holding.lane.id]
     record = record_report(holding, Today(tx), words)
+    outcome: Outcome
     if experiment_id is None:
-        return Recheck(record=record, outcome="not_measured", reason=f"No {record.device} is here.")
+        conflicts = carried and any(change.state == "conflicts" for change in carried.changes)
+        outcome = "not_carried" if conflicts else "not_measured"
+        reason = (carried and carried.obstacle) or f"No {record.device} is here."
+        return Recheck(record=record, outcome=outcome, reason=reason, carried=carried)
     report = experiment_report(tx, experiments.get(tx, experiment_id))
     in_lane = [result for result in report.results if result.lane == record.lane]
     own = next((r for r in in_lane if r.fingerprint == record.fingerprint), None)
@@ -60,11 +73,18 @@ def recheck_outcome(tx: Transaction, record_id: str, experiment_id: str | None) 
     holds = holder is not None and holder.config.fingerprint == record.fingerprint
     rivals = [result for result in report.results if result.fingerprint != record.fingerprint]
     rival = next((r for r in rivals if r.verdict != "invalid"), next(iter(rivals), None))
-    outcome: Outcome
+    # The lane's holder may be there too, and has no baseline.
+    newer = (
+        next((r for r in rivals if r.baseline not in (None, r.config)), None) if carried else None
+    )
     if record.state == "stale" and not holds and (own is None or own.value is None or own.alarm):
         outcome, reason = "stale", holding.record.stale_reason or ""
     elif own is None or own.value is None or report.state != "done":
         outcome, reason = "not_measured", _why_not(own, report.results, report.state)
+    elif newer and (newer.value is None or newer.lane != record.lane):
+        outcome, reason = "not_measured", _why_not(newer, report.results, report.state)
+    elif newer and holds:
+        outcome, reason = "stays", newer.reason
     elif not holds:
         winner = next((r for r in in_lane if r.verdict == "record" and r.gain is not None), None)
         outcome = "beaten" if winner or own.verdict == "slower" else "behind"
@@ -75,7 +95,13 @@ def recheck_outcome(tx: Transaction, record_id: str, experiment_id: str | None) 
         outcome, reason = "unproven", rival.reason
     figure = own.model_dump(include={"value", "low", "high"}) if own else {}
     return Recheck(
-        record=record, outcome=outcome, reason=reason, experiment=experiment_id, **figure
+        record=record,
+        outcome=outcome,
+        reason=reason,
+        experiment=experiment_id,
+        carried=carried,
+        newer=newer,
+        **figure,
     )
 
 

@@ -1,9 +1,11 @@
 """What users and hosts ask of records: to retract one, to measure it again, to note its files."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agents.protocol.config import Survey
+from agents.protocol.builds import BuildRequest, GitSource
+from agents.protocol.config import Config, Survey
 from agents.protocol.devices import Device
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
@@ -37,8 +39,13 @@ def retract_record(tx: Transaction, start_of_id: str, reason: str) -> Retraction
     )
 
 
-def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) -> str | None:
-    """The experiment's id. None if none of these cards is of the record's kind."""
+def enqueue_recheck(
+    tx: Transaction, record_id: str, cards: Sequence[Device], newer: BuildRequest | None = None
+) -> str | None:
+    """The experiment's id. None if none of these cards is of the record's kind.
+
+    The record meets what it beat, or else its own settings on the `newer` build.
+    """
     holding = records.find(tx, record_id)
     lane = holding.lane.fields
     fitting = [c for c in cards if (c.model, vram_gib(c)) == (lane.card, lane.vram_gib)]
@@ -47,10 +54,16 @@ def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) ->
     hosts = [card.host for card in fitting]
     host = own if (own := holding.record.device.host) in hosts else hosts[0]
     first = experiments.get(tx, holding.experiment_id)
-    rows = {holding.config.name: holding.config}
-    if opponent := _opponent(tx, holding):
+    rows = {holding.config.name: holding.config.config}
+    if newer and isinstance(newer.source, GitSource):
+        # One that is carried again and again keeps a short name.
+        stem = re.sub(r"@[0-9a-f]{9}$", "", holding.config.name)
+        name = f"{stem}@{newer.source.commit[:9]}"
+        carried = holding.config.config.model_copy(update={"build": newer})
+        rows[f"{name} (carried)" if name in rows else name] = carried
+    elif opponent := _opponent(tx, holding):
         name = opponent.own_name
-        rows[f"{name} (before)" if name in rows else name] = opponent
+        rows[f"{name} (before)" if name in rows else name] = opponent.config
     plan = first.plan.model_copy(
         update={
             **_parts_of(rows, holding.point),
@@ -58,11 +71,12 @@ def enqueue_recheck(tx: Transaction, record_id: str, cards: Sequence[Device]) ->
             "devices": tuple(card.id for card in fitting if card.host == host),
             "points": (first.plan.point(holding.point),),
             "origins": {holding.point: first.plan.origins[holding.point]},
-            "policy": replace(first.plan.policy, rounds=None),
             "note": None,
+            "policy": replace(first.plan.policy, rounds=None, check_all=False),
             "budget_s": None,
             "strategy": "grid",
             "search": None,
+            "bisect": None,
             "fastest_plain": False,
             "comparison": None,
             "is_recheck": True,
@@ -81,9 +95,9 @@ def _opponent(tx: Transaction, holding: records.Holding) -> ConfigRow | None:
     )
 
 
-def _parts_of(rows: dict[str, ConfigRow], point: str) -> dict[str, object]:
+def _parts_of(rows: dict[str, Config], point: str) -> dict[str, object]:
     builds, models, configs = {}, {}, []
-    for name, config in ((name, row.config) for name, row in rows.items()):
+    for name, config in rows.items():
         layer = BuildLayer(**dict(config.build), from_record=True)
         builds[name] = PlannedBuild(layers=(layer,))
         models[name] = config.model

@@ -4,7 +4,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from agents.builds.carrying import Carried
 from agents.builds.source_patch import SourcePatch
+from agents.protocol.builds import describe
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.render.tables import Table
@@ -26,6 +28,8 @@ _OUTCOMES = {
     "unproven": "holds, but its gain was not shown again",
     "behind": "runs, but did not win its lane back",
     "not_measured": "not measured",
+    "stays": "stays, since the newer source did not beat it",
+    "not_carried": "can't be carried onto the newer source",
 }
 
 
@@ -187,9 +191,26 @@ def _gain(gain: float, low: float | None, high: float | None) -> str:
     return figures.gain(gain) + bounds
 
 
+def _carried(carried: Carried) -> Iterator[str]:
+    yield f"The newer source is {describe(carried.onto)}."
+    for change in carried.changes:
+        yield {
+            "applies": f"{change.name} still applies.",
+            "contained": f"It already contains {change.name}.",
+            "conflicts": f"{change.name} no longer applies: it conflicts in "
+            f"{figures.listed(change.files, 3)}.",
+        }[change.state]
+    if not carried.shares_history:
+        yield "The two share no known history, so edits in the old source itself are left behind."
+
+
 def print_rechecks(page: Page, rechecks: Sequence[Recheck], asked: int) -> None:
     holding = sum(recheck.outcome in ("holds", "unproven") for recheck in rechecks)
-    page.line(f"Still holding: {holding} of {figures.counted(asked, 'record')}.", "bold")
+    answer = f"Still holding: {holding}"
+    if any(recheck.carried for recheck in rechecks):
+        won = sum(bool(r.newer and r.newer.verdict == "record") for r in rechecks)
+        answer = f"The newer source takes {won}"
+    page.line(f"{answer} of {figures.counted(asked, 'record')}.", "bold")
     if len(rechecks) < asked:
         page.line(f"The recheck stopped before {asked - len(rechecks)} of them.")
     for recheck in rechecks:
@@ -201,6 +222,8 @@ def print_rechecks(page: Page, rechecks: Sequence[Recheck], asked: int) -> None:
             then = figures.with_interval(record.value, record.low, record.high)
             now = figures.with_interval(recheck.value, recheck.low, recheck.high)
             said.insert(0, f"Today {now} {METRICS[record.metric].unit}; when it was set, {then}.")
+        if recheck.carried:
+            said[:0] = _carried(recheck.carried)
         if record.changed_since:
             said.append(f"Since it was set: {'; '.join(record.changed_since)}.")
         if recheck.experiment:

@@ -5,7 +5,10 @@ import json
 import pytest
 
 from agents.system.errors import InputError
+from orchestrator.api import submission
 from orchestrator.cli import following
+from tests.agents.builds.tiny_project import commit, git, repository, saying, write
+from tests.orchestrator.results.studies.replay import Replay
 from tests.orchestrator.scheduler.test_records import retract, speeds
 from tests.support.synthetic_cards import SyntheticCard
 
@@ -123,3 +126,42 @@ def test_the_command_rechecks_one_record_after_another_on_real_ray(lab):
     workloads = "{a: {suite: mixed, tokens: 8, limit: 1}, b: {suite: mixed, tokens: 9, limit: 1}}"
     lab.run(f"{speeds(plain=1000)}workloads: {workloads}")
     assert [found["outcome"] for found in lab.json("recheck")] == ["holds", "holds"]
+
+
+def test_a_record_is_carried_onto_newer_source_and_stays_unless_that_beats_it(
+    lab, command, monkeypatch
+):
+    def speed(asked):
+        return {"mine": 100, f"mine@{slow[:9]}": 80, f"mine@{fast[:9]}": 150}[asked.config]
+
+    def recheck(ref):
+        [found] = json.loads(command("recheck", "--ref", ref, "--json"))
+        return found["outcome"], [change["state"] for change in found["carried"]["changes"]]
+
+    origin = repository(lab.folder / "origin")
+    (lab.folder / "two.patch").write_text(git(write(origin, saying("two")), "diff") + "\n")
+    git(origin, "checkout", "-q", ".")
+    spec = lab.submit("builds: {b: {git: origin, patches: two.patch}}\nconfigs: {mine: {}}")
+    slow, fast = commit(origin, {"slow": ""}), commit(origin, {"fast": ""})
+    commit(origin, saying("three"))
+    replay = Replay(lab, speed)
+    monkeypatch.setattr(lab, "submit", lambda experiment_id: experiment_id)
+    monkeypatch.setattr(following, "see_through", replay.run)
+    monkeypatch.setattr(submission, "cards_at_hand", lambda: replay.groups[0])
+    replay.run(spec)
+
+    said = " ".join(command("recheck", "--ref", "master").split())
+    assert "two.patch no longer applies: it conflicts in word.c" in said
+    assert lab.report().id == spec
+    assert recheck(slow) == ("stays", ["applies"])
+    assert [record.config for record in lab.records()] == ["mine"]
+    assert recheck(fast) == ("beaten", ["applies"])
+    [record] = lab.records()
+    build = record.recipe.build
+    assert (build.source.commit, [patch.name for patch in build.patches]) == (fast, ["two.patch"])
+
+
+def test_a_record_of_ready_binaries_needs_a_repository_for_a_ref(lab, command):
+    Replay(lab, lambda asked: 100).run("rounds: 2\nconfigs: {mine: {}}")
+    with pytest.raises(InputError, match=r"comes from binaries in .* --git https"):
+        command("recheck", "--ref", "master")

@@ -165,7 +165,7 @@ def test_a_pull_request_is_built_and_run_against_its_base(lab, monkeypatch):
     reports = []
     monkeypatch.setattr(
         "orchestrator.cli.following.run_spec",
-        lambda path, as_json: reports.append(lab.drive(submit(path))),
+        lambda path, **options: reports.append(lab.drive(submit(path))),
     )
     spec = lab.spec("configs: {draft: {draft: drafter}}")
     options = ["--pr", "7", "--git", str(origin), "--temperatures", "0,1", "--rounds", "2"]
