@@ -6,12 +6,16 @@
 
 import os
 import sys
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from numbers import Integral
+from pathlib import Path
+from typing import Literal
 
 from agents.system.errors import InputError, PaddockError
 from agents.system.folders import expand_home
 from orchestrator import api
-from orchestrator.api import submission
+from orchestrator.api import made_specs, submission
 from orchestrator.api.waiting import wait_for
 from orchestrator.render.terminal.page import printable
 from orchestrator.results.config_diff import ConfigDiff
@@ -20,6 +24,9 @@ from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.results.lane_history import LaneHistory
 from orchestrator.results.leaderboard import RecordReport
 from orchestrator.results.result import Result
+from orchestrator.spec.comparison import Changes, Sides
+from orchestrator.spec.mappings import text_of
+from orchestrator.spec.tuning import Wishes
 
 __all__ = [
     "ConfigDiff",
@@ -29,23 +36,110 @@ __all__ = [
     "PaddockError",
     "RecordReport",
     "Result",
+    "bisect",
+    "compare",
     "diff",
     "history",
     "leaderboard",
     "results",
     "submit",
+    "tune",
     "wait",
 ]
 
 
-def submit(spec: str | os.PathLike[str]) -> str:
-    """Check a spec file, pin its sources and queue it. Returns the experiment's id.
+_Path = str | os.PathLike[str]
+_Spec = _Path | Mapping[str, object]
 
-    Remarks on the spec go to stderr.
+
+def submit(spec: _Spec) -> str:
+    """Check a spec, pin its sources and queue it. Returns the experiment's id.
+
+    The spec is a file, or a mapping whose relative paths start at the working folder. Remarks on it
+    go to stderr.
     """
-    return submission.submit(
-        expand_home(os.fspath(spec)), note=lambda text: print(printable(text), file=sys.stderr)
+    return submission.submit(_file_of(spec), note=_remark)
+
+
+def tune(
+    model: _Path | Sequence[_Path] = (),
+    *,
+    command: str | None = None,
+    entry: str | None = None,
+    bin: _Path | None = None,
+    draft: _Path | None = None,
+    use: str = "chat",
+    context: int | None = None,
+    max_kl: float | None = None,
+    budget: str | None = None,
+    devices: str | Sequence[str] = (),
+    timeout_s: float | None = None,
+    progress: bool = False,
+) -> ExperimentReport:
+    """As `paddock tune`, with `command` for --from and `use` for --for. It waits as `wait` does."""
+    _require_counts(context=context)
+    drafter = None if draft is None else os.fspath(draft)
+    wishes = Wishes(use, (), drafter, context, max_kl, budget, _words(devices))
+    text, remarks = made_specs.for_tune(_texts(model), command, entry, bin, wishes)
+    for remark in remarks:
+        _remark(str(remark))
+    return wait(submit(made_specs.saved_spec(text)), timeout_s, progress=progress)
+
+
+def compare(
+    base: _Path | None = None,
+    head: _Path | None = None,
+    spec: _Spec | None = None,
+    *,
+    pr: int | None = None,
+    git: _Path | None = None,
+    model: _Path | Sequence[_Path] = (),
+    draft: _Path | Sequence[_Path] = (),
+    flags: str | None = None,
+    temperatures: float | Sequence[float] = (),
+    devices: str | Sequence[str] = (),
+    rounds: int | None = None,
+    tokens: int | None = None,
+    timeout_s: float | None = None,
+    progress: bool = False,
+) -> ExperimentReport:
+    """As `paddock compare`. A side given as a Path is never a ref. It waits as `wait` does."""
+    _require_counts(pr=pr, rounds=rounds, tokens=tokens)
+    sides = (x.absolute() if isinstance(x, Path) else x for x in (base, head) if x is not None)
+    text = made_specs.for_compare(
+        Sides(None if git is None else os.fspath(git), pr, _texts(list(sides))),
+        _subject(spec, model, draft, flags),
+        Changes(_words(temperatures), _words(devices), rounds, tokens),
     )
+    return wait(submit(made_specs.saved_spec(text)), timeout_s, progress=progress)
+
+
+def bisect(
+    good: str,
+    bad: str,
+    spec: _Spec | None = None,
+    *,
+    git: _Path | None = None,
+    model: _Path | Sequence[_Path] = (),
+    lane: str | None = None,
+    only: Literal["speed", "output"] | None = None,
+    draft: _Path | Sequence[_Path] = (),
+    flags: str | None = None,
+    temperatures: float | Sequence[float] = (),
+    devices: str | Sequence[str] = (),
+    tokens: int | None = None,
+    timeout_s: float | None = None,
+    progress: bool = False,
+) -> ExperimentReport:
+    """As `paddock bisect`; the answer is the report's `bisect`. It waits as `wait` does."""
+    _require_counts(tokens=tokens)
+    text = made_specs.for_bisect(
+        Sides(None if git is None else os.fspath(git), None, _texts([good, bad])),
+        _subject(spec, model, draft, flags, lane),
+        Changes(_words(temperatures), _words(devices), tokens=tokens),
+        only,
+    )
+    return wait(submit(made_specs.saved_spec(text)), timeout_s, progress=progress)
 
 
 def wait(
@@ -98,3 +192,39 @@ def history(lane: str, *, dead_ends: bool = False) -> LaneHistory:
 def diff(a: str, b: str, device: str | None = None) -> ConfigDiff:
     """Two configs side by side, named as for `paddock diff`."""
     return api.config_diff(a, b, device)
+
+
+def _file_of(spec: object) -> Path:
+    if isinstance(spec, Mapping):
+        return made_specs.saved_spec(text_of(spec))
+    if not isinstance(spec, str | os.PathLike):
+        raise InputError(f"A spec is a YAML file's path or a mapping, not {type(spec).__name__}.")
+    return expand_home(os.fspath(spec))
+
+
+def _subject(
+    spec: _Spec | None, model: object, draft: object, flags: str | None, lane: str | None = None
+) -> made_specs.Subject:
+    specs = [] if spec is None else [_file_of(spec)]
+    return made_specs.Subject(specs, _texts(model), _texts(draft), flags, lane)
+
+
+def _texts(given: object) -> tuple[str, ...]:
+    """One value stands for a list of one, and None for none."""
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return tuple(str(each) for each in several if each is not None)
+
+
+def _words(given: object) -> tuple[str, ...]:
+    return tuple(word.strip() for text in _texts(given) for word in text.split(","))
+
+
+def _require_counts(**counts: int | None) -> None:
+    """Further down, 0 would pass for "not given"."""
+    for name, count in counts.items():
+        if count is not None and not (isinstance(count, Integral) and count > 0):
+            raise InputError(f"{name} must be a whole number above 0, not {count!r}.")
+
+
+def _remark(text: str) -> None:
+    print(printable(text), file=sys.stderr)

@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from agents.system.errors import InputError
 from orchestrator.cli import comparing
-from orchestrator.cli.options import Json, print_json
+from orchestrator.cli.options import Json
 
 
 def bisect(
@@ -40,32 +39,15 @@ def bisect(
     as_json: Json = False,
 ) -> None:
     """Find the commit that changed the speed or the output."""
-    from orchestrator.spec import comparison
-    from orchestrator.spec.bisection import bisection_of
-    from orchestrator.spec.document import Document
+    from orchestrator.api.made_specs import Subject, for_bisect
+    from orchestrator.spec.comparison import Changes, Sides
 
     refs, specs, models = comparing.sort_arguments(arguments, spec, model)
-    if len(refs) != 2 or not all(refs):
-        raise InputError("Say what to bisect: two refs, the good one first.")
-    if len(specs) + bool(models) + (lane is not None) != 1:
-        raise InputError("Say what to run on each commit: one spec, --model FILE or --lane LANE.")
-    if not models and (draft or flags):
-        raise InputError("--draft and --flags go with --model. A spec or a lane has its own.")
-    if lane is not None:
-        from orchestrator.api.lane_specs import spec_of_lane
-
-        document = spec_of_lane(lane)
-    elif specs:
-        document = Document.read(specs[0])
-    else:
-        document = comparison.spec_of_models(models, draft or [], flags)
     split = comparing.split_at_commas
-    changes = comparison.Changes(split(temperatures), split(devices), tokens=tokens)
-    text = bisection_of(document, comparison.Sides(git, None, tuple(refs)), changes, only)
-    if print_spec:
-        print_json({"spec": text}) if as_json else print(text, end="")
-        return
-
-    from orchestrator.cli import following
-
-    following.run_spec(comparing.saved_spec(text), as_json=as_json)
+    text = for_bisect(
+        Sides(git, None, tuple(refs)),
+        Subject(specs, models, draft or (), flags, lane),
+        Changes(split(temperatures), split(devices), tokens=tokens),
+        only,
+    )
+    comparing.run_or_print(text, print_spec=print_spec, as_json=as_json)

@@ -1,11 +1,11 @@
 """The command that sets one source against another."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agents.system.errors import InputError
 from orchestrator.cli.options import FailOn, Json, print_json
 
 _MODEL_HELP = "A GGUF file, OWNER/REPO:QUANT or hf:OWNER/REPO/FILE. Give it again for another."
@@ -43,7 +43,7 @@ def compare(
         list[str] | None,
         typer.Argument(
             metavar="[BASE HEAD] [SPEC]",
-            help="Two branches, tags or commits; and a .yaml spec or a .gguf model.",
+            help="Two refs, or folders of source or binaries; and a .yaml spec or a .gguf model.",
             show_default=False,
         ),
     ] = None,
@@ -66,26 +66,27 @@ def compare(
     print_spec: PrintSpec = False,
     as_json: Json = False,
 ) -> None:
-    """Measure a pull request, or one ref, against its base."""
-    from orchestrator.spec import comparison
-    from orchestrator.spec.document import Document
+    """Measure a pull request, a ref or a folder against its base."""
+    from orchestrator.api.made_specs import Subject, for_compare
+    from orchestrator.spec.comparison import Changes, Sides
 
     refs, specs, models = sort_arguments(arguments, spec, model)
-    if not all(refs) or (len(refs) > 1 if pr else len(refs) != 2):
-        raise InputError("Say what to compare: --pr NUMBER, or two refs, the base first.")
-    if len(specs) + bool(models) != 1:
-        raise InputError("Say what to run on both sides: one spec, or --model FILE.")
-    if specs and (draft or flags):
-        raise InputError("--draft and --flags go with --model. With a spec, write them in it.")
-    text = comparison.comparison_of(
-        Document.read(specs[0]) if specs else comparison.spec_of_models(models, draft or [], flags),
-        comparison.Sides(git, pr, tuple(refs)),
-        comparison.Changes(split_at_commas(temperatures), split_at_commas(devices), rounds, tokens),
+    text = for_compare(
+        Sides(git, pr, tuple(refs)),
+        Subject(specs, models, draft or (), flags),
+        Changes(split_at_commas(temperatures), split_at_commas(devices), rounds, tokens),
     )
+    run_or_print(text, print_spec=print_spec, as_json=as_json, fail_on=fail_on)
+
+
+def run_or_print(
+    text: str, *, print_spec: bool, as_json: bool, fail_on: list[str] | None = None
+) -> None:
     if print_spec:
         print_json({"spec": text}) if as_json else print(text, end="")
         return
 
+    from orchestrator.api.made_specs import saved_spec
     from orchestrator.cli import following
 
     following.run_spec(saved_spec(text), as_json=as_json, fail_on=fail_on)
@@ -100,21 +101,16 @@ def sort_arguments(
     specs += [spec] if spec else []
     models = [word for word in words if word.lower().endswith(".gguf")] + (model or [])
     refs = [word for word in words if not word.lower().endswith((".yaml", ".yml", ".gguf"))]
-    return [ref for word in refs for ref in word.replace("...", "..").split("..")], specs, models
+    return [ref for word in refs for ref in _ends_of(word)], specs, models
+
+
+def _ends_of(word: str) -> list[str]:
+    """Of a range such as master..mine. The dots of a path make no range."""
+    from orchestrator.spec.local_sides import is_written_as_path
+
+    is_path = is_written_as_path(word) or os.path.lexists(word)
+    return [word] if is_path else word.replace("...", "..").split("..")
 
 
 def split_at_commas(options: list[str] | None) -> tuple[str, ...]:
     return tuple(word.strip() for option in options or () for word in option.split(","))
-
-
-def saved_spec(text: str) -> Path:
-    """Kept, so that a message's line number points at something."""
-    from agents.system import folders
-    from agents.system.frozen import content_hash
-
-    path = folders.home() / "comparisons" / f"{content_hash(text)[:12]}.yaml"
-    folders.make_folder(path.parent)
-    path.touch(mode=0o600)
-    folders.restrict(path)
-    path.write_text(text, encoding="utf-8")
-    return path

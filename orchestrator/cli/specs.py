@@ -1,19 +1,15 @@
 """Commands about a spec that has not been submitted."""
 
 import sys
-from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from agents.system.errors import InputError
 from orchestrator.cli.options import Json, SpecFile, print_json
-
-if TYPE_CHECKING:
-    from orchestrator.spec.commands.setup import Setup
 
 
 def init(
@@ -50,6 +46,7 @@ def init(
 ) -> None:
     """Write the quickstart, a study, or a spec from your command."""
     from agents.system.file_changes import change_files
+    from orchestrator.api.made_specs import setup_here
     from orchestrator.spec.starter import quickstart, spec_of, study_file
 
     if study is not None and command_line is not None:
@@ -62,7 +59,7 @@ def init(
     path = file / name if file and file.is_dir() else file or Path(name)
     if path.exists() and not force:
         raise InputError(f"{path} exists. Give another name, or --force to replace it.")
-    setup = None if command_line is None else setup_from(command_line, entry)
+    setup = None if command_line is None else setup_here(or_standard_input(command_line), entry)
     remarks = setup.remarks if setup else ()
     if setup:
         text = spec_of(setup, path)
@@ -77,17 +74,10 @@ def init(
         print(f"Wrote {path}. Check it with `paddock plan {path}`, then `paddock run {path}`.")
 
 
-def setup_from(given: str, entry: str | None, selectors: Sequence[str] = ()) -> "Setup":
-    from agents.devices.discovery import discover
-    from agents.protocol.selectors import select
+def or_standard_input(given: str) -> str:
     from agents.system.text_files import decoded
-    from orchestrator.spec.commands.setup import read_setup
-    from orchestrator.spec.load import load_host_settings
 
-    host = load_host_settings()
-    text = decoded(sys.stdin.buffer.read(), "replace") if given == "-" else given
-    devices = select(selectors, discover(host.name).devices)
-    return read_setup(text, entry, devices, host.model_folders)
+    return decoded(sys.stdin.buffer.read(), "replace") if given == "-" else given
 
 
 def plan(spec: SpecFile, as_json: Json = False) -> None:

@@ -1,17 +1,11 @@
 """`paddock tune`."""
 
-import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from agents.system.errors import InputError
-from orchestrator.cli.options import Json, print_json
-
-if TYPE_CHECKING:
-    from orchestrator.spec.commands.setup import Setup
+from orchestrator.cli.options import Json
 
 
 def tune(
@@ -65,46 +59,20 @@ def tune(
     as_json: Json = False,
 ) -> None:
     """Find and prove the fastest command to serve a model with."""
-    from orchestrator.cli.comparing import saved_spec, split_at_commas
+    from orchestrator.api.made_specs import for_tune
+    from orchestrator.cli.comparing import run_or_print, split_at_commas
+    from orchestrator.cli.specs import or_standard_input
     from orchestrator.render.terminal.page import Page
-    from orchestrator.spec.tuning import Wishes, command_for, tuning_spec
+    from orchestrator.spec.tuning import Wishes
 
-    others = models or []
-    if command_line is None:
-        if not others:
-            raise InputError('Say what to tune: a model, or --from "llama-server -m …".')
-        command_line, *others = command_for(others[0]), *others[1:]
-    wishes = Wishes(use, others, draft, context, max_kl, budget, split_at_commas(devices))
-    text, remarks = tuning_spec(_setup(command_line, entry, bin_folder, wishes.devices), wishes)
+    wishes = Wishes(use, (), draft, context, max_kl, budget, split_at_commas(devices))
+    command = command_line and or_standard_input(command_line)
+    text, remarks = for_tune(models or (), command, entry, bin_folder, wishes)
     if print_spec:
         text += _knobs_here(text)
-        print_json({"spec": text}) if as_json else sys.stdout.write(text)
-        return
-
-    from orchestrator.cli import following
-
-    Page(stderr=True).sentences(map(str, remarks))
-    experiment_id = following.submit(saved_spec(text))
-    following.follow(experiment_id, as_json=as_json)
-
-
-def _setup(
-    command_line: str, entry: str | None, bin_folder: Path | None, devices: Sequence[str]
-) -> "Setup":
-    from dataclasses import replace
-
-    from agents.system.folders import expand_home
-    from orchestrator.cli.specs import setup_from
-    from orchestrator.spec.build_section import BuildSpec
-
-    setup = setup_from(command_line, entry, devices)
-    if bin_folder is None:
-        return setup
-    given = expand_home(bin_folder).absolute()
-    folder = given.parent if given.name == "llama-server" and given.is_file() else given
-    build = BuildSpec(bin=str(folder), backend=setup.build.backend)
-    remarks = tuple(remark for remark in setup.remarks if remark not in setup.build_remarks)
-    return replace(setup, build=build, remarks=remarks)
+    else:
+        Page(stderr=True).sentences(map(str, remarks))
+    run_or_print(text, print_spec=print_spec, as_json=as_json)
 
 
 def _knobs_here(text: str) -> str:

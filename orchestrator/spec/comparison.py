@@ -2,7 +2,8 @@
 
 import copy
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from agents.system.errors import InputError
 from orchestrator.spec.build_section import SOURCE_KEYS, UPSTREAM
 from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import expand
+from orchestrator.spec.local_sides import short_name
 from orchestrator.spec.pin import located
 from orchestrator.spec.spec import Spec
 from orchestrator.spec.spec_secrets import text_with_marks
@@ -30,6 +32,8 @@ class Sides:
     pr: int | None
     refs: tuple[str, ...]
     """Base and head; with `pr`, at most the branch that it was opened against."""
+    local: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The source of each of them that is a folder or a program."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,8 @@ def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
     given: dict[str, Any] = copy.deepcopy(document.data)
     given["builds"] = given.get("builds") or {"main": {"git": UPSTREAM}}
     spec = validate(Spec, replace(document, data=given))
-    what = f"pr-{sides.pr}" if sides.pr else "-vs-".join(sides.refs)
+    names = (short_name(ref) if ref in sides.local else ref for ref in sides.refs)
+    what = f"pr-{sides.pr}" if sides.pr else "-vs-".join(names)
     data: dict[str, Any] = {
         "name": what,
         "builds": _builds(given["builds"], spec, sides, document),
@@ -112,7 +117,8 @@ def _builds(written: Any, spec: Spec, sides: Sides, document: Document) -> dict[
         if sides.pr:
             source |= {"pr": Unquoted(sides.pr), "side": Unquoted(side)}
         if sides.refs and not (sides.pr and side == "head"):
-            source["ref"] = sides.refs[0 if side == "base" else 1]
+            ref = sides.refs[0 if side == "base" else 1]
+            source = dict(sides.local.get(ref) or source | {"ref": ref})
         options = _without_source(written[name])
         if "for" in options:
             options["for"] = {where: _without_source(own) for where, own in options["for"].items()}

@@ -10,6 +10,9 @@ import pytest
 import paddock
 from orchestrator.api import waiting
 from orchestrator.api.calls import make_store
+from orchestrator.store import experiments
+from orchestrator.store.database import Store
+from tests.agents.builds.tiny_project import commit, git, repository, saying
 
 SPEC = "rounds: 2\nconfigs: {plain: {}, slow: {env: {STAND_IN_TPS: 800}}}"
 
@@ -62,3 +65,54 @@ def test_bad_input_is_an_input_error(lab):
         paddock.submit("absent.yaml")
     with pytest.raises(paddock.InputError, match='no experiment "x0"'):
         paddock.wait("x0")
+
+
+def stored(experiment_id):
+    with Store.open().read() as tx:
+        return experiments.get(tx, experiment_id).plan
+
+
+def test_a_mapping_is_the_spec_that_its_file_would_be(lab, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    body = "promotion: off\nconfigs: {a: {flags: {fa: on, jinja: true}, sweep: {threads: [1, 2]}}}"
+    spec = {
+        "builds": {"main": {"bin": lab.bin}},
+        "models": {"target": {"path": "target.gguf"}},
+        "configs": {"a": {"flags": {"fa": "on", "jinja": True}, "sweep": {"threads": range(1, 3)}}},
+        "base": {"model": "target"},
+        "workloads": {"mixed": {"suite": "mixed", "tokens": 8, "limit": 2}},
+        "devices": "cpu",
+        "canary": False,
+        "promotion": "off",
+    }
+    ours, theirs = (stored(paddock.submit(each)) for each in (spec, lab.spec(body)))
+    assert ours.model_dump() == theirs.model_dump()
+    for wrong, message in [
+        (spec | {"ronds": 2}, 'ronds: unknown key. Did you mean "rounds"'),
+        (spec | {"devices": [object()]}, "devices.0: must be text"),
+        ([spec], "path or a mapping, not list"),
+    ]:
+        with pytest.raises(paddock.InputError, match=message):
+            paddock.submit(wrong)
+
+
+def test_tune_compare_and_bisect_queue_what_their_commands_do(lab, monkeypatch, command):
+    monkeypatch.chdir(lab.folder)
+    monkeypatch.setattr(paddock, "wait", lambda queued, timeout_s, progress: stored(queued))
+    good = git(origin := repository(lab.folder / "origin"), "rev-parse", "HEAD")
+    commit(origin, saying("two"))
+    shared = {"model": "target.gguf", "devices": "cpu"}
+    for plan, words in [
+        (paddock.tune(bin=lab.bin, context=2048, **shared), "tune --bin stand-in --context 2048"),
+        (
+            paddock.compare(lab.bin, "origin", rounds=2, **shared),
+            "compare stand-in origin --rounds 2",
+        ),
+        (
+            paddock.bisect(good, "master", git=origin, **shared),
+            f"bisect {good} master --git origin",
+        ),
+    ]:
+        text = command(*words.split(), "target.gguf", "--devices", "cpu", "--print-spec")
+        (lab.folder / "printed.yaml").write_text(text)
+        assert plan == stored(paddock.submit("printed.yaml"))

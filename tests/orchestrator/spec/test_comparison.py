@@ -15,7 +15,7 @@ from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import load_spec
 from orchestrator.spec.pin import pin_builds
 from orchestrator.spec.writing import as_written, as_yaml
-from tests.agents.builds.tiny_project import commit, git, repository, saying
+from tests.agents.builds.tiny_project import commit, git, repository, saying, write
 from tests.orchestrator.spec.test_from_record import CPU
 from tests.support import stand_in_server
 
@@ -62,6 +62,27 @@ def test_a_pull_request_is_set_against_its_merge_base(compare, pull_request):
     assert (loaded.plan.policy.rounds, loaded.plan.policy.promote) == (6, False)
     assert commits(compare("master", "feature", "a.gguf", "--git", "origin")) == [later, head]
     assert commits(compare(f"{base[:9]}..master", "a.gguf", "--git", "origin")) == [base, later]
+
+
+def test_a_side_may_be_a_folder_of_source_or_binaries_or_a_program(
+    compare, pull_request, tmp_path, monkeypatch
+):
+    def sides(*arguments):
+        builds = compare(*arguments, "a.gguf").spec.builds
+        return [(b.ref, b.path, b.bin) for b in (builds["base"], builds["head"])]
+
+    ready, source = stand_in_server.install(tmp_path / "master" / "bin"), str(tmp_path / "origin")
+    assert sides("master", "origin") == [(None, None, str(ready)), (None, source, None)]
+    assert sides("master", "./origin", "--git", "origin")[0] == ("master", None, None)
+    monkeypatch.chdir(source)
+    write(tmp_path / "origin", {"tests/CMakeLists.txt": ""})
+    assert sides("tests", ".") == [("tests", None, None), (None, source, None)]
+    assert sides("../origin", "../master/bin/llama-server") == [
+        (None, source, None),
+        (None, None, str(ready / "llama-server")),
+    ]
+    with pytest.raises(InputError, match=r"\.\./absent does not exist"):
+        sides("../absent", ".")
 
 
 def test_models_temperatures_and_cards_make_the_cells(compare):
