@@ -77,7 +77,7 @@ def test_a_mapping_is_the_spec_that_its_file_would_be(lab, monkeypatch):
     body = "promotion: off\nconfigs: {a: {flags: {fa: on, jinja: true}, sweep: {threads: [1, 2]}}}"
     spec = {
         "builds": {"main": {"bin": lab.bin}},
-        "models": {"target": {"path": "target.gguf"}},
+        "models": {"target": {"path": "target.gguf"}, "drafter": {"path": "drafter.gguf"}},
         "configs": {"a": {"flags": {"fa": "on", "jinja": True}, "sweep": {"threads": range(1, 3)}}},
         "base": {"model": "target"},
         "workloads": {"mixed": {"suite": "mixed", "tokens": 8, "limit": 2}},
