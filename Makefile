@@ -16,6 +16,9 @@ quickstart: .venv/installed
 # Tests start many interpreters, which should not each compile the source.
 unexport PYTHONDONTWRITEBYTECODE
 
+# Or NumPy and SciPy each start threads that spin, in every one of those interpreters.
+test test-postgres: export OPENBLAS_NUM_THREADS = 1
+
 test: .venv/installed-dev
 	$(BIN)/python -m tests.support.real_build
 	$(SIDE_BY_SIDE) -m "not alone"

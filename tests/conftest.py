@@ -1,6 +1,8 @@
 """What every test gets: folders of its own, and seeded property tests."""
 
+import gc
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,16 +11,20 @@ from typer.testing import CliRunner
 
 from agents.system import folders
 from orchestrator.cli.main import app
+from orchestrator.store import upgrading
 from orchestrator.store.address import configured_url, sqlite_file, sqlite_url
 from orchestrator.store.copies import copy_to_postgres
 from orchestrator.store.database import Store
 from tests.support.lab import Lab
 from tests.support.postgres import Server, is_installed
+from tests.support.ready_stores import ReadyStores
 from tests.support.real_build import quickstart_build
 
 # Read before any test redirects it: the real build is shared with the quickstart.
 USERS_CACHE = folders.cache()
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# These test how a store is made and read, so they get no ready one.
+STORE_TESTS = Path(__file__).parent / "orchestrator" / "store"
 ON_POSTGRES = os.environ.get("PADDOCK_TEST_DB") == "postgresql"
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -44,6 +50,22 @@ def own_folders(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def ready_stores(tmp_path_factory):
+    home = tmp_path_factory.mktemp("ready")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PADDOCK_HOME", str(home))
+        return ReadyStores(home / "paddock.db")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def stores_without_waiting(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if STORE_TESTS not in request.path.parents:
+            request.getfixturevalue("ready_stores").use(patch)
+        yield
+
+
+@pytest.fixture(scope="session")
 def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the real captures are not beside this checkout, in ../shared/data")
@@ -52,6 +74,12 @@ def shared_data():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "chooses_database: PADDOCK_TEST_DB does not apply to it")
+    # As the command does. Searching what the imports made for garbage took a tenth of the time.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -151,9 +179,21 @@ def any_database(request, monkeypatch):
         monkeypatch.setenv("PADDOCK_DB", request.getfixturevalue("postgres_url"))
 
 
-@pytest.fixture
-def postgres_url(shared_postgres):
+@pytest.fixture(scope="session")
+def migrated_postgres(shared_postgres):
     url = shared_postgres.new_database()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PADDOCK_DB", url)
+        with closing(Store(configured_url())) as store, store.exclusively() as connection:
+            upgrading.migrate(store, connection)
+    return url
+
+
+@pytest.fixture
+def postgres_url(shared_postgres, request):
+    is_ready = "any_database" in request.fixturenames and STORE_TESTS not in request.path.parents
+    like = request.getfixturevalue("migrated_postgres") if is_ready else None
+    url = shared_postgres.new_database(like=like)
     yield url
     shared_postgres.drop_database(url)
 

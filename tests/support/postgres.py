@@ -27,6 +27,10 @@ def is_installed():
     return bool(_initdb() and find_spec("psycopg"))
 
 
+def _name_in(url):
+    return url.partition("?")[0].rpartition("/")[2]
+
+
 class Server:
     """Runs from entering its `with` block until leaving it. `url` is an empty database."""
 
@@ -82,19 +86,21 @@ class Server:
                 with suppress(psutil.NoSuchProcess):
                     process.resume()
 
-    def new_database(self, password=None):
-        """Its URL. With a password, it belongs to an ordinary role that needs that password."""
+    def new_database(self, password=None, like=None):
+        """Its URL. With a password, it belongs to an ordinary role that needs that password.
+
+        Without one, it may be a copy of the database at the URL `like`.
+        """
         name = f"test_{next(self._numbers)}"
         if password is None:
-            self._execute(f"CREATE DATABASE {name}")
+            self._execute(f"CREATE DATABASE {name} TEMPLATE {_name_in(like or 'template1')}")
             return f"postgresql://paddock@/{name}?host={self.folder}"
         self._execute(f"CREATE ROLE {name} LOGIN PASSWORD '{password}'")
         self._execute(f"CREATE DATABASE {name} OWNER {name}")
         return f"postgresql://{name}:{password}@/{name}?host={self.folder}"
 
     def drop_database(self, url):
-        name = url.partition("?")[0].rpartition("/")[2]
-        self._execute(f"DROP DATABASE {name} WITH (FORCE)")
+        self._execute(f"DROP DATABASE {_name_in(url)} WITH (FORCE)")
 
     def _execute(self, statement):
         import psycopg
