@@ -66,11 +66,21 @@ def _cases(tx: Transaction, report: ExperimentReport) -> Iterator[_Case]:
         past = history.load(tx, contest.id)
         measured = Measured(past, evidence_of(past))
         rows = {row.name: row for row in past.configs if not row.is_brought_in}
+        if measured.plan.bisect:
+            # Its ends are judged. A commit between them may well be broken.
+            rows = {c.name: rows[c.name] for c in measured.plan.configs if c.name in rows}
         own = {
             (result.config, result.workload): result
             for result in report.results
             if result.device == measured.device and result.config in rows
         }
+        for row in rows.values():
+            for point, why in row.prepared.left_out.items() if row.prepared else ():
+                # Such as a depth that a head no longer has the memory for.
+                if theirs := own.get((row.baseline or "", point)):
+                    lost = {"config": row.name, "value": None, "alarm": None, "verdict": "invalid"}
+                    result = theirs.model_copy(update=lost | {"reason": f"At {point}: {why}"})
+                    yield _Case(result, theirs, None, is_unchecked=False)
         for (config, point), result in own.items():
             # Where the baseline is not meant to run, another config stands in for it.
             found = (own.get((name or "", point)) for name in (result.baseline, result.opponent))

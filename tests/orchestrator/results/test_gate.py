@@ -10,6 +10,8 @@ from orchestrator import api
 from orchestrator.cli import following
 from orchestrator.cli.main import app
 from orchestrator.model.gate import conditions_in
+from orchestrator.store import contests, history
+from orchestrator.store.database import Store
 from tests.orchestrator.results.studies.replay import Replay
 from tests.support import stand_in_server
 from tests.support.lab import verdicts
@@ -65,6 +67,18 @@ def test_a_head_as_fast_passes_unless_one_round_is_all_there_is(lab, sides):
     replay = Replay(lab, lambda asked: 100)
     assert why(replay.run(sides + "rounds: 6"), "slower") is None
     assert "too seldom to tell" in why(replay.run(sides + "rounds: 1"), "slower")
+
+
+def test_a_case_that_only_the_head_has_to_leave_out_fails(lab, sides):
+    replay = Replay(lab, lambda asked: 100)
+    workloads = "workloads: {w: {suite: mixed, limit: 1, tokens: 8}}"
+    report = replay.run(f"{sides}rounds: 2\n{workloads}")
+    with Store.open().write() as tx:
+        [contest] = contests.of_experiment(tx, report.id)
+        head = history.load(tx, contest.id).config("s/head")
+        head.prepared = head.prepared.model_copy(update={"left_out": {"w": "It does not fit."}})
+
+    assert why(report, "slower").endswith("s/head gave no measurement. At w: It does not fit.")
 
 
 def test_slower_means_than_the_specs_baseline_and_not_than_anothers_record(lab):
