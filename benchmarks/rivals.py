@@ -7,8 +7,8 @@ from statistics import fmean, median, variance
 from benchmarks.simulated_card import Card, Result
 from orchestrator.decide import dips
 from orchestrator.decide.intervals import Mean
-from orchestrator.decide.ladder import balanced
 from orchestrator.decide.ledger import MOST_RERUNS
+from orchestrator.decide.running_order import balanced
 
 MARGIN = math.log1p(0.01)
 GRID_ROUNDS, GRID_ALPHA = 20, 0.01

@@ -48,7 +48,7 @@ def of_challengers(
 
 def before_concluding(evidence: Evidence, states: Sequence[LaneState]) -> RunRound | None:
     """These go past the budget, which must not be a way around the check."""
-    if evidence.checks is None:
+    if evidence.checks is None or evidence.commits:
         return None
     claims = (task for state in states for task in _of_claims(state))
     return round_of(evidence, [*claims, *_of_prices(evidence, states)])

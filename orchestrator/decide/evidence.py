@@ -19,6 +19,7 @@ Phase = Literal[
     "settle",
     "extend",  # asked for after the experiment had ended
     "prove",  # a confirmation against a search's start, where no lane's has been one
+    "bisect",  # two commits, to find where a change lies. It proves nothing
     "fill",  # untimed: the config that is to be recommended fills its whole context
 ]
 SCREEN = "screen"
@@ -168,6 +169,17 @@ class Goal:
 
 
 @dataclass(frozen=True, slots=True)
+class Commits:
+    """What a bisection has to go through. A commit is its place, from 0 for the good end."""
+
+    last: int
+    names: Mapping[str, Mapping[int, str]]
+    """For each config, by its name at the good end: its name at each commit proposed so far."""
+    only: Literal["speed", "output"] | None = None
+    drops_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     contenders: tuple[Contender, ...]
     lanes: tuple[Lane, ...]
@@ -183,6 +195,7 @@ class Evidence:
     """Those that are ready to be screened, or have been."""
     goal: Goal | None = None
     extensions: tuple[Extension, ...] = ()
+    commits: Commits | None = None
     checks: "Checks | None" = field(default=None, compare=False, repr=False)
     """None in a simulation, which has no output."""
 

@@ -13,9 +13,12 @@ from orchestrator.decide import (
     standings,
     wording,
 )
+from orchestrator.decide.bisection.course import course_of
+from orchestrator.decide.bisection.line import NextCommit
 from orchestrator.decide.dips import Dips
 from orchestrator.decide.evidence import Duel, Evidence, Phase
 from orchestrator.decide.lane_state import LaneState, lane_states
+from orchestrator.decide.running_order import balanced, mirrored
 from orchestrator.decide.steps import Conclude, Propose, Retire, RunRound, Step, Supersede, Sustain
 from orchestrator.model.plan import Policy, Proposal
 
@@ -71,6 +74,11 @@ def _retirement(states: Sequence[LaneState]) -> Retire | None:
 
 
 def _next(evidence: Evidence, states: Sequence[LaneState], strategy: AskStrategy) -> Step | None:
+    if evidence.commits:
+        wanted = course_of(evidence, states).next
+        if not isinstance(wanted, NextCommit):
+            return wanted
+        return Propose(proposals) if (proposals := strategy()) else None
     if (
         step := _screening(evidence)
         or checking.of_holders(evidence, states)
@@ -126,7 +134,7 @@ def round_ahead(evidence: Evidence, policy: Policy) -> RunRound | None:
     These are the rounds that every config runs. Later ones depend on who is cut, and any pair may
     end a confirmation, so those wait for `advance`.
     """
-    if evidence.out_of_budget or evidence.extensions:
+    if evidence.out_of_budget or evidence.extensions or evidence.commits:
         return None
     if step := _screening(evidence):
         return step
@@ -176,14 +184,3 @@ def _confirmation(
     lanes = tuple(dict.fromkeys(duel.lane for duel in duels))
     ordered = mirrored(configs, turn)
     return RunRound(len(evidence.rounds), phase, ordered, lanes, tuple(duels))
-
-
-def mirrored(configs: Sequence[str], turn: int) -> tuple[str, ...]:
-    """Forwards, then backwards (ABBA): a steady slide cancels over every two rounds."""
-    return tuple(reversed(configs)) if turn % 2 else tuple(configs)
-
-
-def balanced(configs: Sequence[str], turn: int) -> tuple[str, ...]:
-    """Mirrored, and rotated every two rounds, so that each config visits every position."""
-    shift = turn // 2 % len(configs)
-    return mirrored([*configs[shift:], *configs[:shift]], turn)

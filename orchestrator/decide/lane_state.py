@@ -323,7 +323,9 @@ def _out_everywhere(evidence: Evidence) -> dict[str, str]:
     out = {c.name: wording.refused(c.refused) for c in evidence.contenders if c.refused is not None}
     # A check has its own alarm, and a settling round must not undo what was decided before it.
     for round_ in (
-        round_ for round_ in evidence.rounds if round_.phase in ("race", "confirm", "prove")
+        round_
+        for round_ in evidence.rounds
+        if round_.phase in ("race", "confirm", "prove", "bisect")
     ):
         for attempt in round_.attempts:
             if attempt.outcome == "failed":

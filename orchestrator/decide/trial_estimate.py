@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from orchestrator.decide import confirm, extending, ladder, race
+from orchestrator.decide.bisection.locating import MOST_ROUNDS_FOR_A_GAP
 from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.lane_state import LaneState, lane_states
 from orchestrator.decide.strategies.search import SHORT_LIST
@@ -14,12 +15,18 @@ from orchestrator.model.plan import Policy
 LIKELY_PAIRS = 8
 # Simulated races with a clear best end after two rounds; flat and noisy ones halve a few times.
 LIKELY_HALVINGS = 1
+# Of a simulated bisection whose change is some four times the noise.
+LIKELY_PAIRS_FOR_A_STEP = 2
 
 
 def expected_trials(evidence: Evidence, policy: Policy) -> tuple[int, int]:
     """The likely and the greatest number of trials still to run, reruns and lost rounds aside."""
     if evidence.out_of_budget and not evidence.extensions:
         return 0, 0
+    if evidence.commits:
+        whole = of_a_bisection(evidence.commits.last)
+        done = sum(len(round_.attempts) for round_ in evidence.rounds)
+        return max(2, whole[0] - done), max(2, whole[1] - done)
     states = lane_states(evidence, policy)
     unfinished = sum(
         len(set(round_.configs) - {attempt.config for attempt in round_.attempts})
@@ -42,6 +49,13 @@ def of_a_search(screenings_left: int) -> tuple[int, int]:
     racing = SHORT_LIST * race.FULL_ROUNDS
     likely = screenings_left + racing + 2 * LIKELY_PAIRS
     return likely, screenings_left + SHORT_LIST * race.MOST_AFTER_SCREENING + 2 * confirm.LOOKS[-1]
+
+
+def of_a_bisection(commits: int) -> tuple[int, int]:
+    """As `expected_trials`, for the whole of one that finds a single commit."""
+    steps = math.ceil(math.log2(commits))
+    likely = 2 * LIKELY_PAIRS + 2 * LIKELY_PAIRS_FOR_A_STEP * steps
+    return likely, 2 * (2 * confirm.LOOKS[-1] + 2 * MOST_ROUNDS_FOR_A_GAP * steps)
 
 
 def _race(states: Sequence[LaneState], policy: Policy, *, worst: bool) -> int:

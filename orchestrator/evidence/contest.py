@@ -8,7 +8,7 @@ from agents.protocol.sizes import shares_cache, slots_for
 from agents.protocol.speculation import remembers_requests, speculates
 from agents.system.frozen import content_hash
 from orchestrator.decide.checks.every import Checks
-from orchestrator.decide.evidence import Contender, Evidence, Goal, Lane, Situation
+from orchestrator.decide.evidence import Commits, Contender, Evidence, Goal, Lane, Situation
 from orchestrator.decide.loops import Asked, Loops
 from orchestrator.evidence.replies import replies_of
 from orchestrator.evidence.rounds import digest_of, ends_of_breaks
@@ -54,6 +54,7 @@ def evidence_of(history: History) -> Evidence:
         probes=tuple(c.name for c in history.configs if c.role == "probe" and not c.refusal),
         goal=_goal_of(history),
         extensions=history.contest.extensions,
+        commits=_commits_of(history),
         checks=checks,
     )
 
@@ -72,6 +73,17 @@ def situation_of(history: History, evidence: Evidence) -> Situation:
         refused=frozenset(row.name for row in history.configs if row.refusal),
         facts=first.facts if (first := history.configs[0].prepared) else None,
     )
+
+
+def _commits_of(history: History) -> Commits | None:
+    if (bisect := history.experiment.plan.bisect) is None:
+        return None
+    last = len(bisect.commits) - 1
+    names: dict[str, dict[int, str]] = {}
+    for row in history.configs:
+        commit = row.origin.commit or (last if row.origin.side == "head" else 0)
+        names.setdefault(row.baseline or "", {})[commit] = row.name
+    return Commits(last, names, bisect.only, bisect.drops_only)
 
 
 def _goal_of(history: History) -> Goal | None:
@@ -145,7 +157,7 @@ def _lane(history: History, lane_id: str) -> Lane:
     incumbent = (firsts or names)[0]
     holding = history.holders.get(lane_id)
     holders = [c.name for c in configs if holding and c.fingerprint == holding.config.fingerprint]
-    if holders and incumbent not in holders and not history.experiment.plan.is_calibration:
+    if holders and incumbent not in holders and history.experiment.plan.meets_records:
         incumbent = holders[0]
     return Lane(
         id=lane_id,

@@ -336,6 +336,11 @@ class Plan(Frozen):
         for point in self.points:
             self.origins.setdefault(point.name, PointOrigin(workload=point.name))
 
+    @property
+    def meets_records(self) -> bool:
+        """Whether each lane's holder is run beside its configs."""
+        return not (self.is_calibration or self.bisect)
+
     def configs_on(self, device: Device) -> list[PlannedConfig]:
         return [
             config

@@ -13,7 +13,7 @@ from orchestrator.store.tables import NAME_PREFIXES, ConfigRow
 def bring_in_holders(tx: Transaction, history: History) -> bool:
     """Enter each holder that is not in its lane yet. True if there was one."""
     plan = history.experiment.plan
-    if plan.is_calibration:
+    if not plan.meets_records:
         return False
     configs = list(history.configs)
     changed = False

@@ -68,6 +68,18 @@ class OutputCheck:
         untried = (Task("reference", name, against) for name in self._trusted(against, by))
         return next((self._if_open(task) for task in untried if task not in self._ended), None)
 
+    def held_against(self, config: str, lane: str, by: str) -> Task | Finding | None:
+        """What holding it against that config's output found, or else the next task towards that.
+
+        None: there is nothing to be had.
+        """
+        task = Task("reference", by, lane)
+        if (done := self._ended.get(task)) and done.agreement:
+            task = Task("check", config, lane, self._as_anchor(done, done.agreement))
+            if task in self._ended:
+                return self._finding(task)
+        return self._if_open(task)
+
     def owed_for_a_loop(self, config: str, lane: str, opponent: str) -> Task | None:
         """Where it loops and its opponent does not, rounding must explain its output there too."""
         if (prompt := first_lone_loop(self._replies, config, opponent, lane)) is None:

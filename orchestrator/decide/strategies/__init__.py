@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 from agents.system.errors import InputError
 from orchestrator.decide.evidence import Situation
-from orchestrator.decide.strategies import grid, search
+from orchestrator.decide.strategies import bisect, grid, search
 from orchestrator.model.plan import MOST_CONFIGS, Plan, Proposal
 
 # Twelve pairs, which prove most gains that can be proved, and the output check before them.
@@ -20,7 +20,11 @@ SHARE_FOR_THE_PROOF = 0.25
 
 Strategy = Callable[[Situation], Iterable[Proposal]]
 
-STRATEGIES: dict[str, Strategy] = {"grid": grid.propose, "search": search.propose}
+STRATEGIES: dict[str, Strategy] = {
+    "grid": grid.propose,
+    "search": search.propose,
+    "bisect": bisect.propose,
+}
 
 
 def strategy_of(plan: Plan) -> Strategy:

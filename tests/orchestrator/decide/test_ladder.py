@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.simulated_card import Card, Field, climb, perform
 from orchestrator.decide.evidence import Contender, Evidence, Lane
-from orchestrator.decide.ladder import advance, balanced
+from orchestrator.decide.ladder import advance
+from orchestrator.decide.running_order import balanced
 from orchestrator.decide.standings import paired_gain, standings
 from orchestrator.decide.steps import Conclude
 from orchestrator.model.plan import Policy

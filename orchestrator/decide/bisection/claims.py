@@ -1,0 +1,89 @@
+"""That the speed differs between two commits: a claim, tested on rounds that did not suggest it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from orchestrator.decide import confirm
+from orchestrator.decide.bisection.line import Line, Span
+from orchestrator.decide.evidence import Duel, Evidence
+from orchestrator.decide.intervals import Mean
+from orchestrator.decide.ledger import counted
+from orchestrator.decide.pairs import Fit, Pair, gain_of, with_pooled_noise
+from orchestrator.decide.running_order import mirrored
+from orchestrator.decide.steps import RunRound
+
+Sign = Literal[-1, 1]
+DROP: Sign = -1
+GAIN: Sign = 1
+
+
+@dataclass(frozen=True)
+class Claim:
+    line: Line
+    span: Span
+    pairs: Sequence[Pair]
+    gain: Mean | None
+    """Of the later commit over the earlier, in logs."""
+    result: confirm.Result | None
+
+    @property
+    def is_proven(self) -> bool:
+        return self.result == "won"
+
+    @property
+    def size(self) -> float:
+        return abs(self.gain.value) if self.gain else 0.0
+
+    @property
+    def sign(self) -> Sign:
+        return GAIN if self.gain and self.gain.value > 0 else DROP
+
+
+def claim(line: Line, span: Span, signs: Sequence[Sign], margin: float, alpha: float) -> Claim:
+    """As a challenger's confirmation is judged, in each of these directions."""
+    duel = _duel(line, span)
+    numbers = line.state.duels.get(duel, [])
+    pairs = line.state.duel_pairs(duel) if numbers else []
+    gain = with_pooled_noise(gain_of(pairs), _fit_before(line, numbers[0])) if pairs else None
+    results = {
+        confirm.judge(replace(gain, value=sign * gain.value), margin, alpha) if gain else None
+        for sign in signs
+    }
+    result: confirm.Result | None = None
+    if "won" in results:
+        result = "won"
+    elif None not in results:
+        result = "unprovable" if "unprovable" in results else "ruled out"
+    elif line.broken.intersection(span) or len(numbers) > 2 * len(pairs) + confirm.LOOKS[0]:
+        # A card that loses more rounds than it completes is in no state to prove anything.
+        result = "unprovable"
+    return Claim(line, span, pairs, gain, result)
+
+
+def spans_claimed(line: Line) -> list[Span]:
+    own = (duel for duel in line.state.duels if duel.challenger in line.commits)
+    return [(line.commits[duel.incumbent], line.commits[duel.challenger]) for duel in own]
+
+
+def round_for(evidence: Evidence, claims: Sequence[Claim]) -> RunRound:
+    duels = tuple(_duel(each.line, each.span) for each in claims)
+    configs = dict.fromkeys(name for duel in duels for name in (duel.incumbent, duel.challenger))
+    number, lanes = len(evidence.rounds), tuple(dict.fromkeys(duel.lane for duel in duels))
+    return RunRound(number, "confirm", mirrored(list(configs), number), lanes, duels)
+
+
+def _duel(line: Line, span: Span) -> Duel:
+    return Duel(line.state.lane.id, line.names[span[1]], line.names[span[0]])
+
+
+def _fit_before(line: Line, number: int) -> Fit:
+    """Of earlier rounds alone, so that no later one can reopen a claim."""
+    sheet = line.state.sheet
+    return Fit.of(
+        {
+            name: [(r.block, r.score) for r in counted(sheet[name]) if r.block[0] < number]
+            for name in line.commits
+            if name in sheet
+        }
+    )

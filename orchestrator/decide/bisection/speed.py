@@ -1,0 +1,103 @@
+"""A change of speed: prove it at the ends, locate it, confirm it, and look for the rest of it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from orchestrator.decide import confirm
+from orchestrator.decide.bisection.claims import DROP, GAIN, Claim, claim, round_for, spans_claimed
+from orchestrator.decide.bisection.line import Line, NextCommit, Span, holds, middle
+from orchestrator.decide.bisection.locating import Locating
+from orchestrator.decide.evidence import Evidence
+from orchestrator.decide.steps import RunRound
+
+# Of the change between the ends. A commit that explains less is part of a range, not a culprit.
+LEAST_SHARE = 0.25
+# In standard errors. To look for a rest that is only noise costs some twenty trials.
+REST_BEYOND_NOISE = 1.5
+# After so many suspects in one span have been cleared, the change there is spread out.
+MOST_CLEARED = 2
+# The ends, and for each of four culprits a span, a false suspect and the commit.
+MOST_CLAIMS = 13
+
+
+@dataclass(frozen=True)
+class SpeedChange:
+    ends: Sequence[Claim]
+    """One for each config and lane."""
+    followed: Claim | None = None
+    """The one of these that is bisected."""
+    found: Sequence[Claim] = ()
+    """The narrowest proven spans so far, in the commits' order."""
+    likeliest: Span | None = None
+    """The gap that is being measured."""
+    next: RunRound | NextCommit | None = None
+
+
+def speed_change(evidence: Evidence, lines: Sequence[Line], *, drops_only: bool) -> SpeedChange:
+    signs = [DROP] if drops_only else [DROP, GAIN]
+    alpha = confirm.alpha_per_look(len(signs) * len(lines) + evidence.other_lanes)
+    ends = [claim(line, line.ends, signs, line.state.margin, alpha) for line in lines]
+    proven = [each for each in ends if each.is_proven]
+    still_open = [each for each in ends if each.result is None]
+    # A drop is what people look for, so a proven gain waits until no drop can be proven.
+    drops = [each for each in proven if each.sign == DROP]
+    if still_open and not drops:
+        return SpeedChange(ends, next=round_for(evidence, still_open))
+    if not proven:
+        return SpeedChange(ends)
+    return _follow(evidence, ends, max(drops or proven, key=lambda each: each.size))
+
+
+def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedChange:
+    line, margin = whole.line, max(whole.line.state.margin, LEAST_SHARE * whole.size)
+
+    def claim_of(span: Span) -> Claim:
+        return claim(line, span, [whole.sign], margin, confirm.ALPHA_PER_LOOK)
+
+    claims = {span: claim_of(span) for span in spans_claimed(line) if span != whole.span}
+    proven = [whole, *(each for each in claims.values() if each.is_proven)]
+    found = [a for a in proven if not any(b is not a and holds(a.span, b.span) for b in proven)]
+    found.sort(key=lambda each: each.span)
+
+    def going_on(step: RunRound | NextCommit | Span, likeliest: Span | None = None) -> SpeedChange:
+        step = round_for(evidence, [claim_of(step)]) if isinstance(step, tuple) else step
+        return SpeedChange(ends, whole, found, likeliest, step)
+
+    for span in (span for span, each in claims.items() if each.result is None):
+        return going_on(span, span)
+    if len(claims) < MOST_CLAIMS:
+        for suspect in (each for each in found if not is_pinned(each)):
+            inside = [span for span in claims if span != suspect.span and holds(suspect.span, span)]
+            locating = Locating(evidence, line, suspect.span, cleared=inside)
+            if step := locating.next() if len(inside) < MOST_CLEARED else None:
+                return going_on(step, locating.likeliest)
+            narrower = locating.narrower(suspect.sign * suspect.size)
+            if narrower and narrower not in claims:
+                return going_on(narrower)
+        if _leaves_a_rest(whole, found, margin):
+            for span in (span for span in _between(whole.span, found) if span not in claims):
+                return going_on(span)
+    return SpeedChange(ends, whole, found)
+
+
+def is_pinned(suspect: Claim) -> bool:
+    """Every commit inside it is broken, if there is any."""
+    line, (low, high) = suspect.line, suspect.span
+    can_run = any(low < commit < high for commit in line.names.keys() - line.broken)
+    return not can_run and middle(suspect.span, line.broken) is None
+
+
+def _leaves_a_rest(whole: Claim, found: Sequence[Claim], margin: float) -> bool:
+    gains = [each.gain for each in (whole, *found) if each.gain]
+    error = math.sqrt(math.fsum(gain.deviation**2 / gain.count for gain in gains))
+    rest = whole.size - math.fsum(each.size for each in found)
+    return rest > max(margin, REST_BEYOND_NOISE * error)
+
+
+def _between(whole: Span, found: Sequence[Claim]) -> list[Span]:
+    """The longest first."""
+    edges = [(whole[0], whole[0]), *(each.span for each in found), (whole[1], whole[1])]
+    spans = [(a[1], b[0]) for a, b in pairwise(edges) if a[1] < b[0]]
+    return sorted(spans, key=lambda span: span[0] - span[1])
