@@ -30,6 +30,11 @@ def caveats_of(
         # The answer passed every check, so what became of the other candidates is no matter.
         own = [*_of_configs([r for r in results if r.config == search.start], len(cards) > 1)]
         own += _faster_records(cards, search.start)
+    elif cards and cards[0][0].plan.bisect:
+        # Its table tells of the commits between the ends, and its conclusion of their output.
+        ends = {row.name for card, _ in cards for row in card.past.configs if row.origin.side}
+        sound = [r.model_copy(update={"alarm": None}) for r in results if r.config in ends]
+        own = [*_of_configs(sound, len(cards) > 1)]
     else:
         own = [*_of_configs(results, len(cards) > 1), *_unchecked_winners(results, studies)]
         margin = cards[0][0].plan.policy.margin if cards else 0

@@ -12,8 +12,10 @@ from orchestrator.evidence.contest import evidence_of
 from orchestrator.model import figures
 from orchestrator.model.plan import Policy
 from orchestrator.model.refusals import left_out_sentences
+from orchestrator.results import bisection_words
 from orchestrator.results.advice import Advice, advice_of
 from orchestrator.results.attempts import AttemptReport, attempt_reports, reruns_of
+from orchestrator.results.bisection import Bisection, bisection_of
 from orchestrator.results.caveats import blind_guards, caveats_of
 from orchestrator.results.footing import side_by_side
 from orchestrator.results.measured import Measured
@@ -50,6 +52,9 @@ class ExperimentReport(Frozen):
     recommendation: Recommendation | None = None
     """Of a search, on the first model of card that has an answer."""
     recommendations: tuple[Recommendation, ...] = ()
+    bisect: Bisection | None = None
+    """Of a bisection, on the first model of card that has found a change, or else the first."""
+    bisects: tuple[Bisection, ...] = ()
     advice: tuple[Advice, ...] = ()
     """What to do about the conclusion."""
     caveats: tuple[str, ...] = ()
@@ -108,11 +113,19 @@ def experiment_report(
         if experiment.plan.is_calibration:
             noise += noise_reports(past, evidence)
     results = tuple(result for _, own in cards for result in own.values())
-    studies = studies_of(cards)
     answers = tuple(filter(None, (recommendation_of(*card) for card in cards)))
-    conclusion = conclusion_of(
-        results, studies, experiment, answers=answers, noise=noise, out_of_budget=out_of_budget
-    )
+    bisected = [(measured, found) for measured, _ in cards if (found := bisection_of(measured))]
+    if bisected:
+        studies = Studies()
+        conclusion = bisection_words.conclusion(bisected)
+        advice = [each for card in bisected for each in bisection_words.for_a_maintainer(*card)]
+    else:
+        studies = studies_of(cards)
+        conclusion = conclusion_of(
+            results, studies, experiment, answers=answers, noise=noise, out_of_budget=out_of_budget
+        )
+        advice = advice_of(cards, studies, answers)
+    bisects = sorted((found for _, found in bisected), key=lambda found: not found.changes)
     paused = is_paused(experiment, current_leader(tx))
     return ExperimentReport(
         id=experiment.id,
@@ -130,8 +143,10 @@ def experiment_report(
         studies=studies,
         recommendation=answers[0] if answers else None,
         recommendations=answers,
+        bisect=bisects[0] if bisects else None,
+        bisects=tuple(bisects),
         advice=(
-            *advice_of(cards, studies, answers),
+            *advice,
             *([_going_on(tx, experiment)] if paused else []),
         ),
         caveats=tuple(caveats_of(cards, studies, doubts, out_of_budget)),

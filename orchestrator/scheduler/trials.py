@@ -87,7 +87,8 @@ def _trial(past: History, run: Run, checks: Checks) -> Trial:
     # Enough for any of its untimed requests. Timed ones have servers of their own size.
     own = [point for point in plan.points if point.name in past.entries[config.id]]
     context_tokens = context_tokens_for(config.config, own)
-    stage = "rerun" if run.assignment.rerun_of else _EXTRA.get(run.round.phase, run.round.phase)
+    stages = {"confirm": "proving a change"} if plan.bisect else _EXTRA
+    stage = "rerun" if run.assignment.rerun_of else stages.get(run.round.phase, run.round.phase)
     points = tuple(p for p in own if past.entries[config.id][p.name] in run.round.lanes)
     # Checks follow the timed requests. Rounds that run at once leave them to the earliest.
     timed = (r for r in past.pending if r.config is config and not r.round.tasks)

@@ -64,5 +64,11 @@ def middle(span: Span, broken: Collection[int]) -> int | None:
     return (low + high) // 2 if high - low > 1 and len(inside) < MOST_BROKEN else None
 
 
+def is_pinned(line: Line, span: Span) -> bool:
+    """No commit inside it is left to try."""
+    can_run = any(span[0] < commit < span[1] for commit in line.names.keys() - line.broken)
+    return not can_run and middle(span, line.broken) is None
+
+
 def holds(outer: Span, inner: Span) -> bool:
     return outer[0] <= inner[0] and inner[1] <= outer[1]

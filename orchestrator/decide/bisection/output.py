@@ -17,8 +17,6 @@ class OutputChange:
     span: Span = (0, 0)
     quality: Quality | None = None
     """Of the span's last commit against its first."""
-    is_gradual: bool = False
-    """The commit that crosses the limit is within rounding of its parent."""
     was_checked: bool = False
     """The ends could be compared in some lane."""
     next: RunRound | NextCommit | None = None
@@ -58,7 +56,8 @@ def _locate(evidence: Evidence, line: Line, check: OutputCheck) -> OutputChange:
         return replace(so_far, next=round_of(evidence, [own]))
     if own and _differs(own):
         return replace(so_far, span=(good, bad), quality=own.quality)
-    return replace(so_far, is_gradual=_is_alike(own))
+    # The commit that crosses the limit is within rounding of its parent: the output has drifted.
+    return so_far
 
 
 def _held(check: OutputCheck, line: Line, commit: int, against: int) -> Task | Finding | None:

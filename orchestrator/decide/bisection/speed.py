@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from orchestrator.decide import confirm
 from orchestrator.decide.bisection.claims import DROP, GAIN, Claim, claim, round_for, spans_claimed
-from orchestrator.decide.bisection.line import Line, NextCommit, Span, holds, middle
+from orchestrator.decide.bisection.line import Line, NextCommit, Span, holds, is_pinned
 from orchestrator.decide.bisection.locating import Locating
 from orchestrator.decide.evidence import Evidence
 from orchestrator.decide.steps import RunRound
@@ -68,7 +68,7 @@ def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedCha
     for span in (span for span, each in claims.items() if each.result is None):
         return going_on(span, span)
     if len(claims) < MOST_CLAIMS:
-        for suspect in (each for each in found if not is_pinned(each)):
+        for suspect in (each for each in found if not is_pinned(line, each.span)):
             inside = [span for span in claims if span != suspect.span and holds(suspect.span, span)]
             locating = Locating(evidence, line, suspect.span, cleared=inside)
             if step := locating.next() if len(inside) < MOST_CLEARED else None:
@@ -80,13 +80,6 @@ def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedCha
             for span in (span for span in _between(whole.span, found) if span not in claims):
                 return going_on(span)
     return SpeedChange(ends, whole, found)
-
-
-def is_pinned(suspect: Claim) -> bool:
-    """Every commit inside it is broken, if there is any."""
-    line, (low, high) = suspect.line, suspect.span
-    can_run = any(low < commit < high for commit in line.names.keys() - line.broken)
-    return not can_run and middle(suspect.span, line.broken) is None
 
 
 def _leaves_a_rest(whole: Claim, found: Sequence[Claim], margin: float) -> bool:

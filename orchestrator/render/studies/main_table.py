@@ -11,6 +11,7 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section
 from orchestrator.render.cells import Cell
+from orchestrator.render.studies.bisection import bisection_sections
 from orchestrator.render.studies.cards import noise_sections
 from orchestrator.render.studies.comparison import overview_sections
 from orchestrator.render.studies.load import concurrency_sections
@@ -36,6 +37,8 @@ _OF_A_LADDER = ("mean after\nTTFT t/s", "wall\nt/s", "canary")
 def main_sections(report: ExperimentReport) -> list[Section]:
     """One section; for a study whose table has no room for a card's name, one for each card."""
     studies, results = report.studies, report.results
+    if report.bisects:
+        return bisection_sections(report.bisects)
     if all(result.value is None for result in results):
         return []
     if report.recommendations:

@@ -7,6 +7,7 @@ from orchestrator.model import figures
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.studies import cards, comparison, depth, verdicts
 from orchestrator.render.studies.as_measured import measured_sections
+from orchestrator.render.studies.bisection import bisection_details
 from orchestrator.render.studies.cards import agreement_sections
 from orchestrator.render.studies.datasets import dataset_sections
 from orchestrator.render.studies.differences import (
@@ -44,7 +45,9 @@ def headline_of(report: ExperimentReport) -> str:
 def sections_of(report: ExperimentReport) -> list[Section]:
     """The details behind `answer_sections`: only those that fit the experiment."""
     studies, results = report.studies, report.results
-    if studies.comparison:
+    if report.bisects:
+        main = bisection_details(report.bisects)
+    elif studies.comparison:
         main = comparison.comparison_sections(studies.comparison, results)
     else:
         main = [

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from textwrap import indent
 
 from orchestrator.render.blocks import Listing, Section, Sentences
 from orchestrator.render.studies.answer import answer_sections
@@ -45,7 +46,7 @@ def _print_prose(page: Page, section: Section) -> None:
     for block in section.blocks:
         if isinstance(block, Listing):
             page.line(f"{block.title}:")
-            page.verbatim(f"  {block.text}")
+            page.verbatim(indent(block.text, "  "))
         elif isinstance(block, Sentences):
             page.line(" ".join(block.items))
 

@@ -29,8 +29,9 @@ from agents.system.frozen import content_hash
 from agents.workloads.requests import requests_for, requests_to_score, requests_to_transcribe
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.ladder import advance
-from orchestrator.decide.strategies import grid
-from orchestrator.evidence.contest import evidence_of
+from orchestrator.decide.steps import Propose
+from orchestrator.decide.strategies import grid, new_proposals
+from orchestrator.evidence.contest import evidence_of, situation_of
 from orchestrator.model.lanes import fingerprint_of, lane_of
 from orchestrator.render.blocks import Breakdown, Sentences
 from orchestrator.render.charts.kinds import Chart
@@ -81,6 +82,7 @@ class Replay:
     gap_nats: float = 0.02
     offset: object = lambda config: 0.0
     """The KL between two configs is the difference of theirs."""
+    refusal: object = lambda config: None
     floor: float = 0.001
     shape: str | None = None
     """Set if all models are quantisations of one."""
@@ -108,11 +110,16 @@ class Replay:
                 contest = contests.add(tx, experiment_id, group)
                 proposed = grid.propose(Situation(plan, group[0]))
                 for row in contests.add_configs(tx, contest.id, proposed):
-                    _prepare(row, self.shape)
-                    for point in map(plan.point, row.points):
-                        lane = lane_of(row.config, row.prepared, point, group[0], 1)
-                        contests.enter(tx, row.id, point.name, plan.origins[point.name], lane)
+                    self.enter(tx, plan, row, group[0])
         return experiment_id
+
+    def enter(self, tx, plan, row, card):
+        row.refusal = self.refusal(row.config)
+        if not row.refusal:
+            _prepare(row, self.shape)
+            for point in map(plan.point, row.points):
+                lane = lane_of(row.config, row.prepared, point, card, 1)
+                contests.enter(tx, row.id, point.name, plan.origins[point.name], lane)
 
     def finish(self, experiment_id):
         with Store.open().write() as tx:
@@ -133,8 +140,13 @@ class Replay:
         elif not bring_in_holders(tx, past):
             for row in past.configs:
                 _prepare(row, self.shape)
-            step = advance(evidence_of(past), past.experiment.plan.policy)
+            evidence, plan = evidence_of(past), past.experiment.plan
+            situation = situation_of(past, evidence)
+            step = advance(evidence, plan.policy, lambda: new_proposals(situation))
             carry_out(tx, past, step, [group[len(past.rounds) % len(group)].id])
+            if isinstance(step, Propose):
+                for row in contests.configs_of(tx, past.contest.id)[len(past.configs) :]:
+                    self.enter(tx, plan, row, group[0])
         tx.flush()
 
     def attempt(self, run, trial, card):
@@ -211,7 +223,7 @@ class Replay:
 
 def _prepare(row, shape):
     """A model's file name stands for its weights, and ends in its quantisation."""
-    if row.prepared:
+    if row.prepared or row.refusal:
         return
     label = Path(row.config.model.path).stem
     parts = prepared(content_hash(label))

@@ -1,0 +1,164 @@
+"""Whole bisections through the store, on 32 synthetic commits. A commit's id is its number."""
+
+import shlex
+
+import pytest
+
+from agents.protocol.builds import GitSource
+from agents.system.progress import Progress
+from orchestrator import api
+from orchestrator.api.submission import read_spec
+from orchestrator.model.plan import Bisect, BuildLayer, Commit, PlannedBuild
+from orchestrator.render.studies.outline import sections_of
+from orchestrator.scheduler.requests import enqueue
+from orchestrator.spec.pin import pin_builds
+from orchestrator.store.database import Store
+from tests.orchestrator.results.studies.test_answer import Served, screen
+
+LAST = 32
+COMMITS = tuple(Commit(id=f"{n:02}".ljust(40, "f"), title=f"Change {n}") for n in range(LAST + 1))
+TWO_WORKLOADS = """
+workloads: {short: {suite: mixed, tokens: 8, limit: 2}, long: {suite: mixed, tokens: 64, limit: 2}}
+"""
+
+
+def number_of(config):
+    return int(config.build.source.commit[:2])
+
+
+def place(name):
+    own = name.rpartition("/")[2]
+    return {"base": 0, "head": LAST}.get(own) if own.isalpha() else int(own[:2])
+
+
+def bisected(lab, speed, body="", bisect=(), **fields):
+    """`speed` is of a commit's number, and of what was asked."""
+
+    def at(commit):
+        source = GitSource(url="https://example.org/llama.cpp", commit=commit.id)
+        return PlannedBuild(layers=(BuildLayer(source=source),))
+
+    def submit(text):
+        sides = f"builds: {{a: {{bin: {lab.bin}}}, b: {{bin: {lab.bin}}}}}\n"
+        spec = lab.spec(sides + "compare: {base: a, head: b}\npromotion: off\n" + text)
+        changes = {
+            "builds": {"a": at(COMMITS[0]), "b": at(COMMITS[-1])},
+            "strategy": "bisect",
+            "bisect": Bisect(**{"commits": COMMITS} | dict(bisect)),
+        }
+        plan = pin_builds(read_spec(spec), (), Progress()).model_copy(update=changes)
+        with Store.open().write() as tx:
+            return enqueue(tx, plan)
+
+    lab.submit = submit
+    report = Served(lab, lambda asked: speed(place(asked.config), asked), **fields).run(body)
+    assert type(report).model_validate_json(report.model_dump_json(round_trip=True)) == report
+    assert sections_of(report)
+    return report
+
+
+def drop_at(commit):
+    return lambda at, asked: 80 if at >= commit else 100
+
+
+def test_it_ends_with_the_commit_its_two_figures_the_hardware_and_the_commands(lab):
+    report = bisected(lab, drop_at(11))
+
+    found = report.bisect
+    assert (found.outcome, found.commit, found.title) == ("found", COMMITS[11].id, "Change 11")
+    assert found.range == (COMMITS[10].id, COMMITS[11].id)
+    assert found.gain_low < found.gain < found.gain_high
+    assert found.gain == pytest.approx(-0.2, abs=0.01)
+    assert [(s.commit[:2], s.like) for s in found.steps] == [
+        *[(at, "good") for at in ("00", "08", "10")],
+        *[(at, "bad") for at in ("11", "12", "16", "32")],
+    ]
+    assert report.conclusion.startswith("Commit 11fffffff (Change 11) makes it slower: decode")
+    [advice] = report.advice
+    assert f"# first bad commit: {COMMITS[11].id} Change 11\n" in advice.command
+    assert "# hardware: Synthetic MI50, gfx906" in advice.command
+    assert advice.command.splitlines()[-1].startswith("build/bin/llama-server --model")
+    assert len(screen(report)) <= 40 and not api.leaderboard()
+
+
+def test_equal_ends_are_no_change_and_nothing_between_them_is_built(lab):
+    report = bisected(lab, lambda at, asked: 100)
+    assert (report.bisect.outcome, report.bisect.commit, report.advice) == ("no_change", None, ())
+    assert {result.config for result in report.results} == {"base", "head"}
+    assert "The output is the same" in report.conclusion
+
+
+def test_it_follows_the_workload_that_dropped_and_stops_measuring_the_others(lab):
+    def speed(at, asked):
+        return {"short": 130, "long": 80}[asked.point.name] if at >= 20 else 100
+
+    report = bisected(lab, speed, TWO_WORKLOADS)
+    [change] = report.bisect.changes
+    assert (change.commit, change.workload) == (COMMITS[20].id, "long")
+    middle = [r for r in report.results if r.config not in ("base", "head") and r.value]
+    assert {result.workload for result in middle} == {"long"}
+
+
+@pytest.mark.parametrize(("drops_only", "outcome"), [(False, "found"), (True, "no_change")])
+def test_a_gain_is_bisected_unless_only_drops_are_wanted(lab, drops_only, outcome):
+    report = bisected(lab, lambda at, _: 120 if at >= 5 else 100, bisect={"drops_only": drops_only})
+    assert report.bisect.outcome == outcome and report.bisect.gain == pytest.approx(0.2, abs=0.01)
+
+
+def test_broken_commits_around_the_culprit_leave_a_range(lab):
+    report = bisected(
+        lab,
+        drop_at(16),
+        refusal=lambda config: "It does not compile." if number_of(config) == 16 else None,
+        crashes=lambda config, trial: place(config) == 15,
+    )
+    found = report.bisect
+    assert (found.outcome, found.commit) == ("range", None)
+    assert found.range == (COMMITS[14].id, COMMITS[17].id)
+    assert [step.commit[:2] for step in found.steps if step.like == "broken"] == ["15", "16"]
+    assert "do not build or run hide which one" in report.conclusion
+
+
+def test_it_goes_on_when_one_commit_explains_only_a_part(lab):
+    report = bisected(lab, lambda at, _: 100 * (0.8 if at >= 7 else 1) * (0.9 if at >= 25 else 1))
+    assert [change.commit[:2] for change in report.bisect.changes] == ["07", "25"]
+    assert "From end to end, the change is −28." in report.conclusion
+
+
+def test_a_change_of_output_is_bisected_beside_one_of_speed(lab):
+    report = bisected(lab, drop_at(3), offset=lambda config: 0.5 * (number_of(config) >= 22))
+    assert [(c.kind, c.commit[:2]) for c in report.bisect.changes] == [
+        ("speed", "03"),
+        ("output", "22"),
+    ]
+    assert report.bisect.changes[1].kl == pytest.approx(0.5)
+
+
+def test_output_that_drifts_over_many_commits_blames_none_of_them(lab):
+    report = bisected(
+        lab, drop_at(3), bisect={"only": "output"}, offset=lambda c: 0.0009 * number_of(c)
+    )
+    [change] = report.bisect.changes
+    assert (report.bisect.outcome, change.why_a_range) == ("range", "spread")
+    assert change.range == (COMMITS[0].id, COMMITS[12].id)
+
+
+def test_an_end_that_does_not_build_is_named_and_is_no_change_of_any_kind(lab):
+    report = bisected(lab, drop_at(9), refusal=lambda c: "No." if number_of(c) == LAST else None)
+    assert report.bisect.outcome is None
+    assert report.conclusion.startswith("The bad end can't be measured")
+    assert report.caveats[0] == "head could not run. No."
+
+
+def test_a_budget_that_ends_it_early_leaves_what_is_proven_and_what_is_likely(lab):
+    report = bisected(lab, drop_at(11), "budget: 7m")
+    found = report.bisect
+    assert (found.outcome, found.range) == ("range", (COMMITS[0].id, COMMITS[-1].id))
+    assert found.likely_range[0] < COMMITS[11].id <= found.likely_range[1]
+    assert "not proven. The `budget` ran out." in report.conclusion
+
+
+def test_a_title_stays_a_comment_in_the_commands(lab):
+    commits = [*COMMITS[:11], Commit(id=COMMITS[11].id, title="x\nrm -rf $(y)"), *COMMITS[12:]]
+    [advice] = bisected(lab, drop_at(11), bisect={"commits": commits}).advice
+    assert "rm" not in shlex.split(advice.command, comments=True)
