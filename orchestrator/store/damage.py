@@ -51,7 +51,9 @@ def sign_in(error: BaseException | None) -> str | None:
     """What this error, from reading a store, says about its file."""
     if code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return str(error)
-    if isinstance(error, sqlite3.Error) and str(error).startswith("Could not decode to UTF-8"):
+    # SQLite gives these no code of their own.
+    unreadable = ("Could not decode to UTF-8", "malformed JSON")
+    if isinstance(error, sqlite3.Error) and str(error).startswith(unreadable):
         return "some of its text is overwritten"
     return None
 

@@ -8,7 +8,10 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
+from orchestrator.store import experiments
+from orchestrator.store.database import Store
 from orchestrator.store.upgrading import SCHEMA_REVISION
+from tests.orchestrator.store.synthetic_watch import add_synthetic_watch
 from tests.support.lab import Lab
 from tests.support.synthetic_cards import SyntheticCard
 
@@ -23,6 +26,8 @@ if __name__ == "__main__":
         lab = Lab(Path(folder))
         lab.readers = [SyntheticCard("gfx906")]
         lab.run(SHORT + "name: first\nconfigs: {plain: {}, typo: {flags: {thraeds: 1}}}")
+        with Store.open().write() as tx:
+            add_synthetic_watch(tx, experiments.find(tx, "first").plan)
         lab.run(
             SHORT + "name: second\nconfigs: {fast: {draft: drafter, env: {STAND_IN_TPS: 1500}}}"
         )
