@@ -120,3 +120,22 @@ def test_a_spec_that_can_not_be_bisected_is_refused(origin, lab, builds, more, w
 
 def test_compare_does_not_bisect_a_bisections_spec(written, command):
     assert "bisect:" not in command("compare", "a", "b", written("a.gguf"), "--print-spec")
+
+
+def test_the_commit_that_slowed_the_server_is_found_past_one_that_does_not_build(
+    written, origin, lab
+):
+    git(origin, "reset", "-q", "--hard", "good")
+    slower = (origin / "llama-server").read_text().replace('_TPS", 1000', '_TPS", 700')
+    commit(origin, saying("two"))
+    commit(origin, {"CMakeLists.txt": "not CMake"}, "Break the build")
+    commit(origin, {"CMakeLists.txt": COPIES_THE_STAND_IN}, "Mend the build")
+    culprit = commit(origin, {"llama-server": slower}, "Slow down")
+    commit(origin, saying("three"))
+
+    report = lab.drive(submit(written(lab.spec(""), "--only", "speed")))
+
+    found = report.bisect
+    assert (report.state, found.outcome, found.commit) == ("done", "found", culprit)
+    assert (found.title, found.gain) == ("Slow down", pytest.approx(-0.3, abs=0.01))
+    assert not lab.records()
