@@ -15,7 +15,7 @@ from agents.system.frozen import Frozen
 from agents.system.secrecy import Secrets
 from agents.workloads.requests import requests_for
 from orchestrator.decide.evidence import Contender, Evidence, Lane
-from orchestrator.decide.trial_estimate import expected_trials, of_a_search
+from orchestrator.decide.trial_estimate import expected_trials, of_a_bisection, of_a_search
 from orchestrator.model.plan import Plan, PlannedConfig
 from orchestrator.model.refusals import by_cause, left_out_sentences
 from orchestrator.results.past_runs import PastRun, PastRuns
@@ -33,6 +33,8 @@ from orchestrator.results.tries import TriedBefore
 from orchestrator.spec.load import LoadedSpec
 from orchestrator.store.records import Holding
 
+# They are listed only at submission. This is a month of llama.cpp, and twice as many add one step.
+ASSUMED_COMMITS = 256
 # With no earlier trial of the model here, a mid-sized model on a mid-range card is assumed.
 _GUESSED_TPS = 30
 _GUESSED_LOAD_S = 5
@@ -217,6 +219,8 @@ def _device(
     contenders = tuple(Contender(name, name, only_defends=name not in own) for name in points)
     evidence = Evidence(contenders, tuple(lane for _, lane in lanes))
     likely, most = expected_trials(evidence, plan.policy)
+    if plan.bisect:
+        likely, most = of_a_bisection(ASSUMED_COMMITS)
     if plan.search:
         likely, most = map(sum, zip((likely, most), of_a_search(plan.search.trials), strict=True))
     model = plan.models.get(entrants[0].config.settle(device).model or "")

@@ -10,6 +10,8 @@ from agents.system import folders
 from agents.system.errors import InputError
 from agents.system.progress import Progress
 from orchestrator.api.submission import read_spec, submit
+from orchestrator.results.past_runs import PastRuns
+from orchestrator.results.preview import preview
 from orchestrator.spec.pin import pin_builds
 from tests.agents.builds.tiny_project import commit, git, repository, saying
 from tests.orchestrator.gc.test_gc import grow_old
@@ -139,3 +141,9 @@ def test_the_commit_that_slowed_the_server_is_found_past_one_that_does_not_build
     assert (report.state, found.outcome, found.commit) == ("done", "found", culprit)
     assert (found.title, found.gain) == ("Slow down", pytest.approx(-0.3, abs=0.01))
     assert not lab.records()
+
+
+def test_plan_counts_the_trials_of_the_steps_too(written, lab):
+    report = preview(read_spec(written(lab.spec(""))), [[CPU]], PastRuns(None))
+    # Eight pairs for the proofs, and two for each of eight halvings.
+    assert report.trials == 2 * (8 + 2 * 8)
