@@ -18,7 +18,7 @@ DROP: Sign = -1
 GAIN: Sign = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Claim:
     line: Line
     span: Span

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
 from itertools import combinations, pairwise
+from statistics import fmean
 
 from orchestrator.decide.bisection.line import Line, NextCommit, Span, holds, middle
 from orchestrator.decide.evidence import Evidence
@@ -47,7 +48,7 @@ class Locating:
             return self.likeliest
         if untried is not None and chance >= SURE_ENOUGH_TO_BUILD:
             return self._line.build(untried)
-        if self._rounds[self.likeliest] >= MOST_ROUNDS_FOR_A_GAP:
+        if self._is_in_doubt(self.likeliest):
             return None
         number, names = len(self._evidence.rounds), [self._line.names[c] for c in self.likeliest]
         return RunRound(number, "bisect", mirrored(names, number), (self._line.state.lane.id,))
@@ -56,6 +57,14 @@ class Locating:
     def likeliest(self) -> Span | None:
         can_run = not self._line.broken.intersection(self._span)
         return max(self._chances, key=self._chances.__getitem__, default=None) if can_run else None
+
+    def part(self, least: float) -> Span | None:
+        """The likeliest gap, if it stays in doubt and seems to hold this much of a gain."""
+        gap = self.likeliest
+        gains = [gain for span, gain in self._gains if span == gap]
+        return (
+            gap if gap and gains and self._is_in_doubt(gap) and fmean(gains) / least >= 1 else None
+        )
 
     def narrower(self, gain: float) -> Span | None:
         """The shortest span that seems to hold most of this gain, if it is half as long or less."""
@@ -80,14 +89,22 @@ class Locating:
         )
         return Counter((both[0], both[1]) for both in met if len(both) == 2)
 
+    def _is_in_doubt(self, gap: Span) -> bool:
+        """More rounds are not worth running on it."""
+        return self._rounds[gap] >= MOST_ROUNDS_FOR_A_GAP
+
     @cached_property
-    def _chances(self) -> dict[Span, float]:
-        gains = [
+    def _gains(self) -> list[tuple[Span, float]]:
+        return [
             (span, later.score - earlier.score)
             for span in self._rounds
             if span[0] in self._readings and span[1] in self._readings
             for later, earlier in paired(self._readings[span[1]], self._readings[span[0]])
         ]
+
+    @cached_property
+    def _chances(self) -> dict[Span, float]:
+        gains = self._gains
         gaps = [gap for gap in pairwise(self._built) if gap not in self._cleared]
         logs = {gap: math.log(gap[1] - gap[0]) + _log_likelihood(gap, gains) for gap in gaps}
         weights = {gap: math.exp(log - max(logs.values())) for gap, log in logs.items()}

@@ -14,12 +14,14 @@ from orchestrator.decide.steps import RunRound
 
 # Of the change between the ends. A commit that explains less is part of a range, not a culprit.
 LEAST_SHARE = 0.25
+# A gap with less, halved once more, would hold nothing that could be named.
+WORTH_SPLITTING = 0.35
 # In standard errors. To look for a rest that is only noise costs some twenty trials.
 REST_BEYOND_NOISE = 1.5
 # After so many suspects in one span have been cleared, the change there is spread out.
 MOST_CLEARED = 2
-# The ends, and for each of four culprits a span, a false suspect and the commit.
-MOST_CLAIMS = 13
+# For each of four culprits a span, a false suspect and the commit.
+MOST_CLAIMS = 12
 
 
 @dataclass(frozen=True)
@@ -73,13 +75,31 @@ def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedCha
             locating = Locating(evidence, line, suspect.span, cleared=inside)
             if step := locating.next() if len(inside) < MOST_CLEARED else None:
                 return going_on(step, locating.likeliest)
-            narrower = locating.narrower(suspect.sign * suspect.size)
-            if narrower and narrower not in claims:
-                return going_on(narrower)
+            # The change is in several commits: close in on all of them, and then take a part.
+            part = locating.part(WORTH_SPLITTING * whole.sign * whole.size)
+            for span in filter(None, (locating.narrower(suspect.sign * suspect.size), part)):
+                if span not in claims and span != suspect.span:
+                    return going_on(span)
         if _leaves_a_rest(whole, found, margin):
             for span in (span for span in _between(whole.span, found) if span not in claims):
                 return going_on(span)
-    return SpeedChange(ends, whole, found)
+    return SpeedChange(ends, whole, _as_one_range(found, proven))
+
+
+def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> Sequence[Claim]:
+    """The parts of a spread-out change are no finding of their own."""
+    pinned = [each for each in found if is_pinned(each.line, each.span)]
+    spread = [each.span for each in found if each not in pinned]
+    around = [
+        each
+        for each in proven
+        if all(holds(each.span, span) for span in spread)
+        and not any(holds(each.span, own.span) for own in pinned)
+    ]
+    if not (spread and around):
+        return found
+    narrowest = min(around, key=lambda each: each.span[1] - each.span[0])
+    return sorted([*pinned, narrowest], key=lambda each: each.span)
 
 
 def _leaves_a_rest(whole: Claim, found: Sequence[Claim], margin: float) -> bool:
