@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-# One worker more than cores, since many tests wait; more than four would crowd Ray's tests.
-WORKERS ?= $(shell cores=$$(nproc); echo $$((cores < 3 ? cores + 1 : 4)))
+# Two workers more than cores, since many tests wait; more than four would crowd Ray's tests.
+WORKERS ?= $(shell echo $$(($$(nproc) < 2 ? 3 : 4)))
 # By file, so that a module's data is made once. In order, or the one long chaos test would be last.
 SIDE_BY_SIDE := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 STORE_TESTS ?= tests/orchestrator/store tests/orchestrator/scheduler
@@ -22,7 +22,7 @@ test test-postgres: export OPENBLAS_NUM_THREADS = 1
 test: .venv/installed-dev
 	$(BIN)/python -m tests.support.real_build
 	$(SIDE_BY_SIDE) -m "not alone"
-	$(BIN)/pytest -m alone
+	$(BIN)/pytest -m alone $$(grep -rl --include='test_*.py' 'mark\.alone' tests)
 
 # Those that choose their database have run on both in `make test`.
 test-postgres: .venv/installed-dev

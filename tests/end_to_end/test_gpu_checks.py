@@ -1,6 +1,7 @@
 """The script for users with a card, kept working by running it on the CPU."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -22,8 +23,10 @@ def test_the_checks_run_and_report_what_a_cpu_can_and_can_not_show(real_lab):
     ]
     capture = real_lab.folder / "capture.json"
     options = ["--bin", real_lab.bin, *models, "--device", "cpu", "--tokens", "16"]
+    # On one core, a server's threads sleep. Otherwise they spin while other tests hold a core.
+    one_core = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
     done = subprocess.run(
-        [sys.executable, "-m", "tests.gpu_checks", *options, "--capture", capture],
+        [*one_core, sys.executable, "-m", "tests.gpu_checks", *options, "--capture", capture],
         cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
