@@ -18,7 +18,7 @@ Phase = Literal[
     "confirm",
     "settle",
     "extend",  # asked for after the experiment had ended
-    "prove",  # a confirmation against a search's start, where no lane's has been one
+    "prove",  # against a search's start, where no lane has confirmed; or of a bisection's ends
     "bisect",  # two commits, to find where a change lies. It proves nothing
     "fill",  # untimed: the config that is to be recommended fills its whole context
 ]

@@ -87,7 +87,7 @@ def _trial(past: History, run: Run, checks: Checks) -> Trial:
     # Enough for any of its untimed requests. Timed ones have servers of their own size.
     own = [point for point in plan.points if point.name in past.entries[config.id]]
     context_tokens = context_tokens_for(config.config, own)
-    stages = {"confirm": "proving a change"} if plan.bisect else _EXTRA
+    stages = dict.fromkeys(("confirm", "prove"), "proving a change") if plan.bisect else _EXTRA
     stage = "rerun" if run.assignment.rerun_of else stages.get(run.round.phase, run.round.phase)
     points = tuple(p for p in own if past.entries[config.id][p.name] in run.round.lanes)
     # Checks follow the timed requests. Rounds that run at once leave them to the earliest.

@@ -6,7 +6,7 @@ from typing import Literal
 
 from orchestrator.decide import confirm
 from orchestrator.decide.bisection.line import Line, Span
-from orchestrator.decide.evidence import Duel, Evidence
+from orchestrator.decide.evidence import Duel, Evidence, Phase
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import counted
 from orchestrator.decide.pairs import Fit, Pair, gain_of, with_pooled_noise
@@ -26,6 +26,7 @@ class Claim:
     gain: Mean | None
     """Of the later commit over the earlier, in logs."""
     result: confirm.Result | None
+    phase: Phase
 
     @property
     def is_proven(self) -> bool:
@@ -40,11 +41,24 @@ class Claim:
         return GAIN if self.gain and self.gain.value > 0 else DROP
 
 
-def claim(line: Line, span: Span, signs: Sequence[Sign], margin: float, alpha: float) -> Claim:
-    """As a challenger's confirmation is judged, in each of these directions."""
-    duel = _duel(line, span)
-    numbers = line.state.duels.get(duel, [])
-    pairs = line.state.duel_pairs(duel) if numbers else []
+def claim(
+    line: Line,
+    span: Span,
+    signs: Sequence[Sign],
+    margin: float,
+    alpha: float,
+    phase: Phase = "confirm",
+) -> Claim:
+    """As a challenger's confirmation is judged, in each of these directions.
+
+    Another phase makes the same claim again, on rounds of its own.
+    """
+    duel, state = _duel(line, span), line.state
+    cells = state.sheet.get(duel.incumbent, {})
+    numbers = [number for number in state.duels.get(duel, ()) if cells[number].round.phase == phase]
+    pairs = (
+        [pair for pair in state.duel_pairs(duel) if pair[0].block[0] in numbers] if numbers else []
+    )
     gain = with_pooled_noise(gain_of(pairs), _fit_before(line, numbers[0])) if pairs else None
     results = {
         confirm.judge(replace(gain, value=sign * gain.value), margin, alpha) if gain else None
@@ -58,7 +72,7 @@ def claim(line: Line, span: Span, signs: Sequence[Sign], margin: float, alpha: f
     elif line.broken.intersection(span) or len(numbers) > 2 * len(pairs) + confirm.LOOKS[0]:
         # A card that loses more rounds than it completes is in no state to prove anything.
         result = "unprovable"
-    return Claim(line, span, pairs, gain, result)
+    return Claim(line, span, pairs, gain, result, phase)
 
 
 def spans_claimed(line: Line) -> list[Span]:
@@ -70,7 +84,7 @@ def round_for(evidence: Evidence, claims: Sequence[Claim]) -> RunRound:
     duels = tuple(_duel(each.line, each.span) for each in claims)
     configs = dict.fromkeys(name for duel in duels for name in (duel.incumbent, duel.challenger))
     number, lanes = len(evidence.rounds), tuple(dict.fromkeys(duel.lane for duel in duels))
-    return RunRound(number, "confirm", mirrored(list(configs), number), lanes, duels)
+    return RunRound(number, claims[0].phase, mirrored(list(configs), number), lanes, duels)
 
 
 def _duel(line: Line, span: Span) -> Duel:

@@ -83,10 +83,19 @@ def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedCha
         if _leaves_a_rest(whole, found, margin):
             for span in (span for span in _between(whole.span, found) if span not in claims):
                 return going_on(span)
-    return SpeedChange(ends, whole, _as_one_range(found, proven))
+    if (answer := _as_one_range(found, proven)) != [whole]:
+        return SpeedChange(ends, whole, answer)
+    # Nothing narrower has confirmed it, so the ends themselves must prove it a second time.
+    again = claim(line, whole.span, [whole.sign], margin, confirm.ALPHA_PER_LOOK, "prove")
+    if again.result is None:
+        return going_on(round_for(evidence, [again]))
+    if line.broken.intersection(whole.span) and not again.is_proven:
+        return SpeedChange(ends, whole, answer)
+    ends = [again if each is whole else each for each in ends]
+    return SpeedChange(ends, again, [again]) if again.is_proven else SpeedChange(ends)
 
 
-def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> Sequence[Claim]:
+def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> list[Claim]:
     """The parts of a spread-out change are no finding of their own."""
     pinned = [each for each in found if is_pinned(each.line, each.span)]
     spread = [each.span for each in found if each not in pinned]
@@ -97,7 +106,7 @@ def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> Sequence[C
         and not any(holds(each.span, own.span) for own in pinned)
     ]
     if not (spread and around):
-        return found
+        return list(found)
     narrowest = min(around, key=lambda each: each.span[1] - each.span[0])
     return sorted([*pinned, narrowest], key=lambda each: each.span)
 

@@ -158,6 +158,14 @@ def test_a_budget_that_ends_it_early_leaves_what_is_proven_and_what_is_likely(la
     assert "not proven. The `budget` ran out." in report.conclusion
 
 
+def test_ends_that_differ_only_at_first_are_no_change(lab):
+    report = bisected(
+        lab, lambda at, asked: 98 if at == LAST and asked.round < 5 else 100, noise=1e-4
+    )
+    assert (report.bisect.outcome, report.bisect.changes) == ("no_change", ())
+    assert report.bisect.gain == pytest.approx(0, abs=0.005)
+
+
 def test_a_title_stays_a_comment_in_the_commands(lab):
     commits = [*COMMITS[:11], Commit(id=COMMITS[11].id, title="x\nrm -rf $(y)"), *COMMITS[12:]]
     [advice] = bisected(lab, drop_at(11), bisect={"commits": commits}).advice
