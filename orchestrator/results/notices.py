@@ -67,13 +67,20 @@ def _of_records(tx: Transaction, held: Sequence[records.Holding]) -> Notice:
 def _of_end(
     tx: Transaction, experiment: ExperimentRow, wanted: Collection[Event]
 ) -> Iterator[Notice]:
-    if "finished" not in wanted or experiment.plan.watch:
+    plan = experiment.plan
+    if not (plan.bisect or ("finished" in wanted and not plan.watch)):
         return
     report = experiment_report(tx, experiment, public=True)
     failed = report.state == "failed"
     text = f"{report.name}: {report.error if failed else report.conclusion}"
-    title = "Experiment failed" if failed else "Experiment finished"
-    yield Notice(frozenset({"finished"}), title, _body(tx, [text], report.id), failed)
+    body = _body(tx, [text], report.id)
+    changes = (change for found in report.bisects if found.outcome for change in found.changes)
+    if any(change.kind == "output" or (change.gain or 0) < 0 for change in changes):
+        yield Notice(frozenset({"regression", "finished"}), "Regression", body, is_bad_news=True)
+    elif failed:
+        yield Notice(frozenset({"finished"}), "Experiment failed", body, is_bad_news=True)
+    elif not plan.watch:  # A suspicion that its bisection dismisses is routine too.
+        yield Notice(frozenset({"finished"}), "Experiment finished", body)
 
 
 def _body(tx: Transaction, lines: Sequence[str], experiment_id: str) -> str:

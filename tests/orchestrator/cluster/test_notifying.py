@@ -15,6 +15,7 @@ from orchestrator.spec.load import load_host_settings
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
 from tests.orchestrator.results.studies.replay import Replay
+from tests.orchestrator.results.studies.test_bisection import bisected
 from tests.support.lab import eventually
 from tests.support.notice_listener import PASSWORD, listening
 
@@ -47,6 +48,15 @@ def end(lab, state="failed", error="No card."):
     return experiment_id
 
 
+def queue_for(watch, monkeypatch):
+    add = experiments.add
+
+    def marked(tx, plan, *more):
+        return add(tx, plan.model_copy(update={"watch": watch}), *more)
+
+    monkeypatch.setattr(experiments, "add", marked)
+
+
 def test_each_address_gets_its_events_once(lab, listener):
     end(lab)
     lab.host(f"""
@@ -68,6 +78,40 @@ def test_each_address_gets_its_events_once(lab, listener):
     assert record[0].endswith(" at 60.0 t/s, +20.0% over plain.")
     assert finished[0] == f"race: {report.conclusion}"
     assert record[1:] == finished[1:] == [f"paddock show {report.id}"]
+
+
+@pytest.mark.parametrize(
+    ("speed", "watch", "title"),
+    [
+        (80, None, "Regression"),
+        (80, "w1", "Regression"),
+        (120, None, "Experiment finished"),
+        (100, "w1", None),
+    ],
+)
+def test_only_a_bisected_drop_is_a_regression(lab, listener, monkeypatch, speed, watch, title):
+    lab.host(f"""
+        notify:
+          - {listener.url("all")}
+          - {{url: "{listener.url("drops")}", events: [regression]}}
+    """)
+    queue_for(watch, monkeypatch)
+    with as_a_run():
+        report = bisected(lab, lambda at, _: speed if at >= 16 else 100)
+    assert listener.titles("all") == ([title] if title else [])
+    assert listener.titles("drops") == ([title] if title == "Regression" else [])
+    for notice in listener.heard.get("drops", ()):
+        assert "(Change 16) makes it slower" in notice["message"]
+        assert notice["message"].endswith(f"paddock show {report.id}")
+
+
+def test_a_watchs_check_is_news_only_for_its_record(lab, listener, monkeypatch):
+    lab.host(f"notify: {listener.url('all')}")
+    queue_for("w1", monkeypatch)
+    with as_a_run():
+        race(lab)
+        end(lab)
+    assert listener.titles("all") == ["New record"]
 
 
 def test_a_run_sends_once_it_has_let_go_and_outlives_a_refusal(lab, listener, command, monkeypatch):
