@@ -1,6 +1,6 @@
 """Photograph a page of `paddock serve`, from your own store, as the README's picture was made.
 
-python docs/screenshot.py experiments/quickstart.html docs/site.png --height 866
+python docs/screenshot.py experiments/quickstart.html docs/site.png --height 965
 """
 
 import argparse

@@ -42,10 +42,15 @@ def _parts(data: ReportData) -> tuple[list[str], list[str], list[str]]:
     prepared = [setup for setup in prepared if setup.commands] or prepared
     # A config that crashed may have logged nothing, where another of its build did.
     said = {s.prepared.build.key: s.says_it_is for s in prepared if s.prepared and s.says_it_is}
+    versions = _distinct(
+        _version(s, said.get(s.prepared.build.key)) for s in prepared if s.prepared
+    )
+    if bisect := data.report.bisect:
+        versions = [f"{bisect.good[:9]}..{bisect.bad[:9]}"]
     return (
         _distinct(_model(setup) for setup in prepared),
         _distinct(device.model for device in data.devices),
-        _distinct(_version(s, said.get(s.prepared.build.key)) for s in prepared if s.prepared),
+        versions,
     )
 
 

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 from fastapi.testclient import TestClient
 
 from agents.system.progress import Progress
@@ -13,6 +14,7 @@ from orchestrator.store.database import Store
 from orchestrator.web.app import site
 from orchestrator.web.snapshot import write_site
 from orchestrator.web.watch_page import chart_of
+from tests.orchestrator.results.studies.test_bisection import bisected, drop_at
 from tests.orchestrator.store.synthetic_watch import add_synthetic_watch
 from tests.support.awkward import SCRIPT
 
@@ -63,3 +65,12 @@ def test_it_is_served_and_exported_and_never_stale(watch, tmp_path):
     [served] = client.get("/api/watches").json()
     assert [served] == json.loads((folder / "api/watches.json").read_text())
     assert served["problem"] == "The branch is gone."
+
+
+def test_a_bisections_page_names_its_range_and_keeps_its_commands_lines_apart(lab):
+    report = bisected(lab, drop_at(16))
+    page = TestClient(site("Lab", None)).get(f"/experiments/{report.id}.html").text
+    assert "llama.cpp 00fffffff..32fffffff" in page
+    script = BeautifulSoup(page, "html.parser").select_one(".command code")
+    assert len(script.text.splitlines()) == len(report.advice[0].command.splitlines()) > 1
+    assert not any("\n" in flag.text for flag in script.select("span"))
