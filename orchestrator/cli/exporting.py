@@ -93,14 +93,13 @@ def command(
     """The llama-server command line of a record."""
     from orchestrator import api
     from orchestrator.exchange.serving import serving_notes, serving_of
-    from orchestrator.exchange.writers.command_line import command_line
 
     facts = _facts(record)
     # The build is read for its flags, which takes its true path.
     serving = serving_of(facts, exact=exact, public=public)
     if public:
         facts, serving = api.in_public((facts, serving))
-    text = command_line(serving.with_words("--host", host, "--port", str(port))) + "\n"
+    text = serving.with_words("--host", host, "--port", str(port)).line + "\n"
     deliver(Output(text, _notes(facts, serving_notes(facts, serving))), file, force=force)
 
 

@@ -321,6 +321,8 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
 def _out_everywhere(evidence: Evidence) -> dict[str, str]:
     """By config: it was refused, or a trial of it failed."""
     out = {c.name: wording.refused(c.refused) for c in evidence.contenders if c.refused is not None}
+    # A commit that has run may fail once, or one crash of an end would stop a whole bisection.
+    pardons: dict[str, bool] = {}
     # A check has its own alarm, and a settling round must not undo what was decided before it.
     for round_ in (
         round_
@@ -328,7 +330,11 @@ def _out_everywhere(evidence: Evidence) -> dict[str, str]:
         if round_.phase in ("race", "confirm", "prove", "bisect")
     ):
         for attempt in round_.attempts:
-            if attempt.outcome == "failed":
+            if attempt.outcome == "ok" and evidence.commits:
+                pardons.setdefault(attempt.config, True)
+            elif attempt.outcome == "failed" and pardons.get(attempt.config):
+                pardons[attempt.config] = False
+            elif attempt.outcome == "failed":
                 out.setdefault(attempt.config, wording.failed(round_.number, attempt.reason))
     return out
 

@@ -7,14 +7,15 @@ from typing import Literal
 
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
-from orchestrator.decide.bisection.claims import Claim
+from orchestrator.decide.bisection.claims import DROP, GAIN, Claim
 from orchestrator.decide.bisection.course import Course, course_of
-from orchestrator.decide.bisection.line import Line, Span, is_pinned
+from orchestrator.decide.bisection.line import Line, Span, is_pinned, middle
 from orchestrator.decide.bisection.output import OutputChange
+from orchestrator.decide.bisection.speed import undone
 from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.ledger import Reading, counted
 from orchestrator.model.figures import Estimate
-from orchestrator.model.plan import Commit
+from orchestrator.model.plan import Bisect, Commit
 from orchestrator.results.measured import Measured
 
 Kind = Literal["speed", "output"]
@@ -84,6 +85,8 @@ class Bisection(Frozen):
     """These are of the first of `changes`. With no change, the gain is that of the two ends."""
     changes: tuple[Change, ...] = ()
     """Of speed, the largest first, and then of output."""
+    undone: tuple[tuple[Change, Change], ...] = ()
+    """Changes of speed that were met on the way, each with the later one that cancels it."""
     ends: tuple[Between, ...] = ()
     """The bad end's speed against the good one's. What was bisected is first."""
     likely_range: tuple[str, str] | None = None
@@ -101,10 +104,17 @@ def bisection_of(measured: Measured) -> Bisection | None:
     course = course_of(evidence, lane_states(evidence, measured.plan.policy))
     speed, output = course.speed, course.output
     ends = sorted(speed.ends, key=lambda each: (each is not speed.followed, _log_gain(each)))
-    changes = [
-        _change(_of_claim(measured, each), each.line, each.span, commits, bool(speed.next))
-        for each in sorted(speed.found, key=lambda each: -each.size)
-    ]
+
+    def as_change(each: Claim) -> Change:
+        is_hidden = is_pinned(each.line, each.span) or each.line.broken & set(each.span)
+        return _change(
+            _of_claim(measured, each), each.span, commits, bool(is_hidden), bool(speed.next)
+        )
+
+    cancelled = undone(speed.found)
+    lasting = [each for each in speed.found if not any(each in pair for pair in cancelled)]
+    sign = speed.followed.sign if speed.followed else 0
+    changes = [as_change(each) for each in sorted(lasting, key=lambda c: -sign * c.sign * c.size)]
     changes += _of_output(measured, output, commits)
     compared = tuple(_of_claim(measured, each) for each in ends)
     first = next(iter([*changes, *compared]), None)
@@ -115,8 +125,9 @@ def bisection_of(measured: Measured) -> Bisection | None:
         device=measured.device,
         good=commits[0].id,
         bad=commits[-1].id,
-        outcome=_outcome(course, changes) if measured.past.contest.concluded_at else None,
+        outcome=_outcome(course, changes, bisect) if measured.past.contest.concluded_at else None,
         changes=tuple(changes),
+        undone=tuple((as_change(first), as_change(later)) for first, later in cancelled),
         ends=compared,
         likely_range=speed.likeliest and _ids(commits, speed.likeliest),
         output_is_alike=output.was_checked and not output.line,
@@ -126,15 +137,20 @@ def bisection_of(measured: Measured) -> Bisection | None:
 
 
 def _outcome(
-    course: Course, changes: Sequence[Change]
+    course: Course, changes: Sequence[Change], bisect: Bisect
 ) -> Literal["found", "range", "no_change"] | None:
+    """Only what was really compared, and shows nothing, is no change."""
     if changes:
         return "found" if changes[0].commit else "range"
-    ends = course.speed.ends
-    if course.next or any(each.line.broken.intersection(each.span) for each in ends):
-        return None
-    is_compared = any(each.gain and each.gain.df for each in ends)
-    return "no_change" if is_compared or (course.output.was_checked and not ends) else None
+    ends, signs = course.speed.ends, [DROP] if bisect.drops_only else [DROP, GAIN]
+    in_doubt = [
+        each
+        for each in ends
+        if each.result in (None, "cut short") or any(map(each.suggests, signs))
+    ]
+    lacks_speed = bisect.only != "output" and (in_doubt or not ends)
+    lacks_output = bisect.only != "speed" and not course.output.was_checked
+    return None if lacks_speed or lacks_output else "no_change"
 
 
 def _log_gain(claim: Claim) -> float:
@@ -174,15 +190,17 @@ def _of_output(
     if output.line and output.quality:
         found = _between(measured, "output", output.line, output.span)
         found = found.model_copy(update={"kl": output.quality.kl})
-        yield _change(found, output.line, output.span, commits, bool(output.next))
+        inside = set(range(output.span[0] + 1, output.span[1]))
+        is_hidden = middle(output.span, output.skipped) is None and inside & output.skipped
+        yield _change(found, output.span, commits, bool(is_hidden), bool(output.next))
 
 
 def _change(
-    found: Between, line: Line, span: Span, commits: Sequence[Commit], is_going_on: bool
+    found: Between, span: Span, commits: Sequence[Commit], is_hidden: bool, is_going_on: bool
 ) -> Change:
     commit = commits[span[1]] if span[1] - span[0] == 1 else None
     why: Literal["broken", "spread", "unfinished"] = "unfinished" if is_going_on else "spread"
-    if is_pinned(line, span) or line.broken.intersection(span):
+    if is_hidden:
         why = "broken"
     return Change(
         **dict(found),
@@ -211,7 +229,7 @@ def _steps(measured: Measured, course: Course, commits: Sequence[Commit]) -> Ite
         held = measured.checks.output.held_against(name, line.state.lane.id, line.names[0])
         quality = getattr(held, "quality", None)
         like: Literal["good", "bad", "between", "broken"] = "between"
-        if commit in line.broken:
+        if commit in line.broken or (not speed.followed and commit in output.skipped):
             like = "broken"
         elif commit <= spans[0][0] or commit >= spans[-1][1]:
             like = "good" if commit <= spans[0][0] else "bad"

@@ -1,19 +1,18 @@
 """A bisection's conclusion, and the figures and commands that a maintainer asks for."""
 
 import math
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 from agents.protocol.config import Point
-from agents.system.secrecy import Secrets
 from orchestrator.decide.strategies.bisect import DIGITS
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.results.advice import Advice
 from orchestrator.results.bisection import Between, Bisection, Change
 from orchestrator.results.measured import Measured
+from orchestrator.results.redaction import redacted
 from orchestrator.results.serving import as_measured
 
 _WHY_A_RANGE = {
@@ -22,6 +21,8 @@ _WHY_A_RANGE = {
 }
 # In logs. A rest under this share of the whole is as likely noise.
 _WORTH_MENTIONING = 0.25
+# The details have the rest.
+_MOST_OTHERS = 2
 
 
 def conclusion(cards: Sequence[tuple[Measured, Bisection]]) -> str:
@@ -30,23 +31,41 @@ def conclusion(cards: Sequence[tuple[Measured, Bisection]]) -> str:
 
 
 def _of_card(measured: Measured, found: Bisection) -> str:
-    name_case = len({(each.config, each.workload) for each in found.ends}) > 1
-    said = [_change(each, name_case) for each in found.changes]
+    said = [_change(each, found) for each in found.changes]
     if said:
         said += _the_rest(found)
     elif found.outcome == "no_change":
         said += _no_change(measured, found)
-    elif broken := _broken_ends(measured):
-        said.append(f"{figures.listed(broken)} can't be measured, so there is nothing to bisect.")
-    elif found.ends and found.ends[0].estimate:
-        said.append(f"No change is proven between the two ends yet: {_figures(found.ends[0])}.")
     else:
-        said.append("The two ends have not been compared yet.")
+        said += _no_answer(measured, found)
     if found.likely_range and any(each.why_a_range == "unfinished" for each in found.changes):
         said.append(f"It is probably in {dotted(found.likely_range)}, which is not proven.")
     if measured.evidence.out_of_budget and (found.likely_range or not found.outcome):
         said.append("The `budget` ran out.")
     return " ".join(said)
+
+
+def _no_answer(measured: Measured, found: Bisection) -> Iterator[str]:
+    if broken := _broken_ends(measured):
+        yield f"{figures.listed(broken)} can't be measured, so there is nothing to bisect."
+        return
+    has_ended = measured.past.contest.concluded_at and not measured.evidence.out_of_budget
+    if found.ends and (first := found.ends[0]).estimate:
+        yield f"Nothing is proven between the two ends{_case(first, found)}: {_figures(first)}."
+    elif found.ends or not has_ended:
+        yield "The speeds of the two ends have not been compared."
+    bisect = measured.plan.bisect
+    if has_ended and bisect and bisect.only != "speed" and not found.output_is_alike:
+        yield "Their outputs could not be compared. `paddock logs` says why."
+    elif has_ended:
+        yield "The trials were too noisy or too often disturbed. Try longer ones, on a quiet card."
+
+
+def _case(each: Between, found: Bisection) -> str:
+    """Only what tells it from the other cases."""
+    config = each.config.rpartition("/")[0]
+    whose = f" for {config}" * any(end.config.rpartition("/")[0] != config for end in found.ends)
+    return whose + f" at {each.workload}" * any(end.workload != each.workload for end in found.ends)
 
 
 def dotted(ends: tuple[str, str]) -> str:
@@ -59,11 +78,11 @@ def _figures(each: Between) -> str:
     return f"{facts.in_words} goes {speeds}, {gain}" + " in speed" * facts.lower_is_better
 
 
-def _change(change: Change, name_case: bool) -> str:
+def _change(change: Change, found: Bisection) -> str:
     who = f"Commit {change.range[1][:DIGITS]} ({' '.join((change.title or '').split())})"
     if not change.commit:
         who = f"Something in the {change.commits} commits of {dotted(change.range)}"
-    at = f" at {change.workload}" * name_case
+    at = _case(change, found)
     if change.kind == "output":
         what = f"changes the output{at} beyond rounding, with a KL of {change.kl:.2g}"
     else:
@@ -78,8 +97,23 @@ def _the_rest(found: Bisection) -> Iterator[str]:
     parts = [math.log1p(each.gain) for each in found.changes if each.gain is not None]
     if parts and (whole := found.ends[0].estimate):
         rest = 1 - math.fsum(parts) / math.log1p(whole.value)
-        if len(parts) > 1 or rest > _WORTH_MENTIONING:
+        if len(parts) > 1 or abs(rest) > _WORTH_MENTIONING:
             yield f"From end to end, the change is {figures.gain_with_interval(whole)}."
+    for first, later in found.undone:
+        ends = [
+            each.range[1][:DIGITS] if each.commit else dotted(each.range) for each in (first, later)
+        ]
+        gain = figures.gain(first.gain)
+        yield f"On the way, {ends[0]} changes it by {gain}, and {ends[1]} undoes that."
+    for other in (
+        [each for each in found.ends[1:] if (each.gain_high or 0) < 0][:_MOST_OTHERS]
+        if parts
+        else ()
+    ):
+        yield (
+            f"The bad end also looks slower{_case(other, found)}, by "
+            f"{figures.gain_with_interval(other.estimate)}. That was not bisected."
+        )
 
 
 def _no_change(measured: Measured, found: Bisection) -> Iterator[str]:
@@ -94,7 +128,9 @@ def _no_change(measured: Measured, found: Bisection) -> Iterator[str]:
 
 def _broken_ends(measured: Measured) -> list[str]:
     failed = {
-        r.config.name for r in measured.past.runs if r.attempt and r.attempt.outcome == "failed"
+        r.config.name
+        for r in measured.past.runs
+        if r.attempt and r.attempt.outcome == "failed" and not r.tasks
     }
     sides = (
         row.origin.side
@@ -123,9 +159,6 @@ def for_a_maintainer(measured: Measured, found: Bisection) -> Iterator[Advice]:
         f"hardware: {', '.join(filter(None, hardware))}; {build.backend}, {build.toolchain}",
         f"model: {model.label}; requests: {_requests(point)}",
     ]
-    from agents.builds.recipes import RECIPES  # Slow to import.
-
-    options = {**RECIPES[build.backend].options(build.arch), **row.config.build.cmake}
     samples = run.samples.get(point.name)
     command = setting.command_of(samples[0].server_start if samples else None)
     server = as_measured(row.config, build, command or ["llama-server"], setting.env)
@@ -138,17 +171,16 @@ def for_a_maintainer(measured: Measured, found: Bisection) -> Iterator[Advice]:
         ),
         env={name: value for name, value in server.env.items() if name != "LD_LIBRARY_PATH"},
     )
+    # Only now: the recipes are slow to import.
+    from orchestrator.results.commands import build_commands, comment
+
+    request, words, env = redacted((row.config.build, server.arguments, server.env), row.config)
     lines = [
-        # On one line each, so that no part of a title becomes a command.
-        *("# " + " ".join(fact.split()) for fact in facts),
-        f"git checkout {change.range[1]}",
-        *(shlex.join(["git", "apply", patch.name]) for patch in row.config.build.patches),
-        shlex.join(["cmake", "-B", "build", *(f"-D{n}={v}" for n, v in options.items())]),
-        f'cmake --build build --target {PurePath(server.program).name} -j "$(nproc)"',
-        server.line,
+        *map(comment, facts),
+        build_commands(request, build) or "",
+        replace(server, arguments=words, env=env).line,
     ]
-    advice = Advice(text="The figures and commands for a bug report:", command="\n".join(lines))
-    yield Secrets(row.config).hidden(advice)
+    yield Advice(text="The figures and commands for a bug report:", command="\n".join(lines))
 
 
 def _evidence(change: Change) -> Iterator[str]:
@@ -166,7 +198,7 @@ def _evidence(change: Change) -> Iterator[str]:
     )
     proof = f"95% interval, {len(change.attempts)} pairs"
     gain = figures.gain_with_interval(change.estimate)
-    yield f"{METRICS[change.metric].in_words}: {speeds}; {gain}, {proof}"
+    yield f"{METRICS[change.metric].in_words}: {speeds}; speed {gain}, {proof}"
 
 
 def _requests(point: Point) -> str:

@@ -1,7 +1,6 @@
 """A trial's command, made fit to serve: without what only measuring needs, and as fast."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, settings_o
 from agents.protocol.sizes import shares_cache, stretches_context
 from agents.protocol.speculation import drafts_with_a_model, speculates
 from agents.system.resources import Ram
+from orchestrator.results.shell import quoted
 from orchestrator.results.this_host import this_host
 
 # Every other pin stays: it says where the layers go, or how many requests share the card.
@@ -68,9 +68,10 @@ class Serving:
 
     @property
     def line(self) -> str:
-        variables = [f"{name}={value}" for name, value in self.env.items()]
-        start = ["env", *variables] if variables else []
-        return shlex.join([*start, self.program, *self.arguments])
+        """For a shell."""
+        variables = [f"{name}={quoted(value)}" for name, value in self.env.items()]
+        words = map(quoted, (self.program, *self.arguments))
+        return " ".join([*(["env", *variables] if variables else []), *words])
 
 
 def served_like(

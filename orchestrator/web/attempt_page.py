@@ -6,7 +6,8 @@ from agents.protocol.attempt import Sample
 from orchestrator.model import figures
 from orchestrator.model.metrics import figure, speculation
 from orchestrator.render.blocks import Block, Listing, Section
-from orchestrator.render.document import commands, provenance
+from orchestrator.render.document import provenance
+from orchestrator.results import commands
 from orchestrator.results.attempts import AttemptLog
 from orchestrator.results.report_data import distinct_commands
 

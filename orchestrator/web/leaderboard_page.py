@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from agents.protocol.config import Metric
 from agents.system.secrecy import SECRET
 from orchestrator.exchange.record_commands import RecordCommand
-from orchestrator.exchange.writers.command_line import command_line
 from orchestrator.results import filters
 from orchestrator.results.leaderboard import RecordReport, VacantLane
 from orchestrator.results.record_curves import Entry, entries
@@ -85,7 +84,7 @@ def shown_commands(commands: Mapping[str, RecordCommand]) -> dict[str, ShownComm
 
 
 def _shown(command: RecordCommand) -> ShownCommand:
-    line = command_line(Serving(command.words[0], command.words[1:], command.env))
+    line = Serving(command.words[0], command.words[1:], command.env).line
     notes = [f"The paths are those of {command.host}, where it was measured.", *command.notes]
     if SECRET in line:
         notes.insert(0, f"Its secrets read {SECRET}. Put your own in before you run it.")

@@ -25,7 +25,7 @@ class Claim:
     pairs: Sequence[Pair]
     gain: Mean | None
     """Of the later commit over the earlier, in logs."""
-    result: confirm.Result | None
+    result: confirm.Result | Literal["cut short"] | None
     phase: Phase
 
     @property
@@ -35,6 +35,11 @@ class Claim:
     @property
     def size(self) -> float:
         return abs(self.gain.value) if self.gain else 0.0
+
+    def suggests(self, sign: Sign) -> bool:
+        """Its whole 95% interval is beyond the margin, which is less than proof."""
+        gain, margin = self.gain, self.line.state.margin
+        return gain is not None and sign * gain.value - gain.reach() > margin
 
     @property
     def sign(self) -> Sign:
@@ -64,14 +69,14 @@ def claim(
         confirm.judge(replace(gain, value=sign * gain.value), margin, alpha) if gain else None
         for sign in signs
     }
-    result: confirm.Result | None = None
+    result: confirm.Result | Literal["cut short"] | None = None
     if "won" in results:
         result = "won"
     elif None not in results:
         result = "unprovable" if "unprovable" in results else "ruled out"
     elif line.broken.intersection(span) or len(numbers) > 2 * len(pairs) + confirm.LOOKS[0]:
         # A card that loses more rounds than it completes is in no state to prove anything.
-        result = "unprovable"
+        result = "cut short"
     return Claim(line, span, pairs, gain, result, phase)
 
 

@@ -17,13 +17,14 @@ class OutputChange:
     span: Span = (0, 0)
     quality: Quality | None = None
     """Of the span's last commit against its first."""
+    skipped: frozenset[int] = frozenset()
+    """Commits whose output could not be checked."""
     was_checked: bool = False
     """The ends could be compared in some lane."""
     next: RunRound | NextCommit | None = None
 
 
 def output_change(evidence: Evidence, lines: Sequence[Line], check: OutputCheck) -> OutputChange:
-    lines = [line for line in lines if not line.broken.intersection(line.ends)]
     ends = [_held(check, line, line.ends[1], 0) for line in lines]
     if step := round_of(evidence, (each for each in ends if isinstance(each, Task))):
         return OutputChange(next=step)
@@ -39,14 +40,14 @@ def output_change(evidence: Evidence, lines: Sequence[Line], check: OutputCheck)
 
 
 def _locate(evidence: Evidence, line: Line, check: OutputCheck) -> OutputChange:
-    held = {c: _held(check, line, c, 0) for c in line.names.keys() - line.broken}
+    held = {c: _held(check, line, c, 0) for c in line.names}
     bad = min(commit for commit, found in held.items() if _differs(found))
     good = max(commit for commit, found in held.items() if commit < bad and _is_alike(found))
     first = held[bad]
     assert isinstance(first, Finding)
     so_far = OutputChange(line, (0, bad), first.quality, was_checked=True)
-    unknown = {c for c, found in held.items() if _differs(found) is None}
-    skipped = line.broken | {c for c in unknown if not isinstance(held[c], Task)}
+    skipped = {c for c, own in held.items() if _differs(own) is None and not isinstance(own, Task)}
+    so_far = replace(so_far, skipped=frozenset(skipped))
     if (commit := middle((good, bad), skipped)) is not None:
         task = held.get(commit)
         step = round_of(evidence, [task]) if isinstance(task, Task) else line.build(commit)
@@ -61,7 +62,9 @@ def _locate(evidence: Evidence, line: Line, check: OutputCheck) -> OutputChange:
 
 
 def _held(check: OutputCheck, line: Line, commit: int, against: int) -> Task | Finding | None:
-    return check.held_against(line.names[commit], line.state.lane.id, line.names[against])
+    """What was found stays, even if one of the two has broken since."""
+    found = check.held_against(line.names[commit], line.state.lane.id, line.names[against])
+    return None if isinstance(found, Task) and line.broken & {commit, against} else found
 
 
 def _differs(found: Task | Finding | None) -> bool | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from orchestrator.decide import confirm
 from orchestrator.decide.bisection.claims import DROP, GAIN, Claim, claim, round_for, spans_claimed
@@ -56,7 +56,8 @@ def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedCha
     line, margin = whole.line, max(whole.line.state.margin, LEAST_SHARE * whole.size)
 
     def claim_of(span: Span) -> Claim:
-        return claim(line, span, [whole.sign], margin, confirm.ALPHA_PER_LOOK)
+        # Either way: what one commit cost, a later one may have given back.
+        return claim(line, span, [DROP, GAIN], margin, confirm.ALPHA_PER_LOOK)
 
     claims = {span: claim_of(span) for span in spans_claimed(line) if span != whole.span}
     proven = [whole, *(each for each in claims.values() if each.is_proven)]
@@ -76,7 +77,7 @@ def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedCha
             if step := locating.next() if len(inside) < MOST_CLEARED else None:
                 return going_on(step, locating.likeliest)
             # The change is in several commits: close in on all of them, and then take a part.
-            part = locating.part(WORTH_SPLITTING * whole.sign * whole.size)
+            part = locating.part(WORTH_SPLITTING * suspect.sign * whole.size)
             for span in filter(None, (locating.narrower(suspect.sign * suspect.size), part)):
                 if span not in claims and span != suspect.span:
                     return going_on(span)
@@ -89,10 +90,21 @@ def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedCha
     again = claim(line, whole.span, [whole.sign], margin, confirm.ALPHA_PER_LOOK, "prove")
     if again.result is None:
         return going_on(round_for(evidence, [again]))
-    if line.broken.intersection(whole.span) and not again.is_proven:
+    if again.result == "cut short":
         return SpeedChange(ends, whole, answer)
     ends = [again if each is whole else each for each in ends]
     return SpeedChange(ends, again, [again]) if again.is_proven else SpeedChange(ends)
+
+
+def undone(found: Sequence[Claim]) -> list[tuple[Claim, Claim]]:
+    """Changes that cancel each other, as a commit and its revert do. The ends owe them nothing."""
+    left, pairs = list(found), []
+    for first, later in combinations(found, 2):
+        is_alike = abs(first.size - later.size) < LEAST_SHARE * min(first.size, later.size)
+        if first.sign != later.sign and is_alike and first in left and later in left and left[2:]:
+            pairs.append((first, later))
+            left = [each for each in left if each not in (first, later)]
+    return pairs
 
 
 def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> list[Claim]:
@@ -114,8 +126,8 @@ def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> list[Claim
 def _leaves_a_rest(whole: Claim, found: Sequence[Claim], margin: float) -> bool:
     gains = [each.gain for each in (whole, *found) if each.gain]
     error = math.sqrt(math.fsum(gain.deviation**2 / gain.count for gain in gains))
-    rest = whole.size - math.fsum(each.size for each in found)
-    return rest > max(margin, REST_BEYOND_NOISE * error)
+    rest = whole.sign * whole.size - math.fsum(each.sign * each.size for each in found)
+    return abs(rest) > max(margin, REST_BEYOND_NOISE * error)
 
 
 def _between(whole: Span, found: Sequence[Claim]) -> list[Span]:

@@ -13,7 +13,6 @@ from agents.protocol.flags import settings_of
 from agents.system.errors import InputError
 from orchestrator.exchange.record_facts import RecordFacts
 from orchestrator.exchange.serving import serving_of
-from orchestrator.exchange.writers.command_line import command_line
 from orchestrator.model.metrics import figure, speculation
 from orchestrator.results.redaction import redacted
 
@@ -89,7 +88,7 @@ def _engine_flags(facts: RecordFacts) -> Payload | None:
     drafts = speculation(samples)
     address = ("--host", "127.0.0.1", "--port", "8080")
     flags = _measured(
-        commandSnippet=command_line(serving_of(facts, *address, exact=True)),
+        commandSnippet=serving_of(facts, *address, exact=True).line,
         kvCacheDtype=next(iter(cache_types)) if len(cache_types) == 1 else None,
         concurrency=facts.point.concurrency,
         temperature=facts.point.temperature,

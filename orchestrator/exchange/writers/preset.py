@@ -10,7 +10,6 @@ from agents.protocol.flags import REPEATABLE_FLAGS, bare
 from agents.protocol.tensor_placement import list_of, overrides_of
 from agents.system.errors import InputError
 from orchestrator.exchange.output import Output
-from orchestrator.exchange.writers.command_line import command_line
 from orchestrator.results.serving import Serving, build_holds, setting_in
 
 # A key counts once. The other flags that add up take a list, with commas.
@@ -29,7 +28,7 @@ def preset_output(
         raise InputError(f"This record's build has no --models-preset. {_WAY_OUT}")
     # A section holds no program and no variables: each model gets the router's.
     router = ("--models-preset", str(file.absolute()) if file else "models.ini")
-    start = f"Start it with: {command_line(replace(serving, arguments=router))}"
+    start = f"Start it with: {replace(serving, arguments=router).line}"
     notes = [start]
     if serving.env:
         notes.append(

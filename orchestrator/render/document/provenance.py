@@ -11,9 +11,9 @@ from orchestrator.model import figures
 from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Facts, Listing, Section
 from orchestrator.render.cells import Cell
-from orchestrator.render.document import commands
 from orchestrator.render.document.reproducing import with_paddock
 from orchestrator.render.tables import Table, table
+from orchestrator.results import commands
 from orchestrator.results.report_data import ReportData, Setup
 
 

@@ -17,7 +17,6 @@ from agents.models.header import header_of
 from agents.protocol.attempt import Setting
 from agents.system.errors import InputError
 from orchestrator import api
-from orchestrator.exchange.writers.command_line import command_line
 from orchestrator.exchange.writers.llama_swap import PORT, health_timeout_s, llama_swap_entry
 from orchestrator.exchange.writers.preset import preset_section
 from orchestrator.exchange.writers.systemd import systemd_unit
@@ -229,7 +228,7 @@ def test_a_preset_that_llama_cpp_would_misread_is_refused(name, words, error):
 
 def test_a_shell_gives_the_server_every_word_as_it_was(tmp_path):
     words = (*AWKWARD, "two\nlines")
-    line = command_line(Serving(printing_program(tmp_path), words, {"ODD": "$x 'y'"}))
+    line = Serving(printing_program(tmp_path), words, {"ODD": "$x 'y'"}).line
     printed = subprocess.run(["sh", "-c", line], capture_output=True, text=True, check=True).stdout
     assert printed.split("\0") == [*words, "$x 'y'", ""]
 

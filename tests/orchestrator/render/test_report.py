@@ -13,9 +13,9 @@ from agents.system.errors import InputError
 from orchestrator import api
 from orchestrator.cli.main import app
 from orchestrator.render.blocks import Document, Listing, Section
-from orchestrator.render.document import commands
 from orchestrator.render.document.contents import document_of
 from orchestrator.render.document.markdown import as_markdown
+from orchestrator.results import commands
 from tests.support.awkward import MARKUP, SCRIPT, private_parts
 
 

@@ -1,6 +1,7 @@
 """Whole bisections through the store, on 32 synthetic commits. A commit's id is its number."""
 
 import shlex
+from collections import Counter
 
 import pytest
 
@@ -164,6 +165,71 @@ def test_ends_that_differ_only_at_first_are_no_change(lab):
     )
     assert (report.bisect.outcome, report.bisect.changes) == ("no_change", ())
     assert report.bisect.gain == pytest.approx(0, abs=0.005)
+
+
+def nth_trial_crashes(commit, nth):
+    trials = Counter()
+
+    def crashes(config, trial):
+        trials[config] += bool(trial.points)
+        return place(config) == commit and bool(trial.points) and trials[config] in nth
+
+    return crashes
+
+
+@pytest.mark.parametrize("meanwhile", [0.7, 1.3])
+def test_a_change_that_a_later_commit_undoes_is_not_the_culprit(lab, meanwhile):
+    def speed(at, asked):
+        return 100 * (meanwhile if 10 <= at < 20 else 1) * (0.9 if at >= 27 else 1)
+
+    found = bisected(lab, speed).bisect
+    assert [change.commit for change in found.changes] == [COMMITS[27].id]
+    assert [[c.commit[:2] for c in pair] for pair in found.undone] == [["10", "20"]]
+
+
+def test_a_drop_that_a_shared_card_kept_from_being_proven_is_not_called_no_change(lab, monkeypatch):
+    def attempt(self, run, trial, card, usual=Served.attempt):
+        rejected = {"outcome": "rejected", "cause": "shared", "measurements": ()}
+        made = usual(self, run, trial, card)
+        return made.model_copy(update=rejected) if trial.round_number >= 2 else made
+
+    monkeypatch.setattr(Served, "attempt", attempt)
+    report = bisected(lab, drop_at(11), bisect={"only": "speed"})
+    assert report.bisect.outcome is None and "too often disturbed" in report.conclusion
+
+
+def test_an_output_that_could_not_be_compared_is_not_called_no_change(lab):
+    report = bisected(
+        lab, lambda at, _: 100, crashes=lambda name, t: place(name) == LAST and bool(t.output_tasks)
+    )
+    assert report.bisect.outcome is None and "outputs could not be compared" in report.conclusion
+
+
+def test_one_crash_of_an_end_that_has_run_does_not_end_the_search(lab):
+    found = bisected(lab, drop_at(11), crashes=nth_trial_crashes(0, [4])).bisect
+    assert found.commit == COMMITS[11].id
+
+
+def test_a_change_of_output_stays_found_when_an_end_breaks_later(lab):
+    def offset(config):
+        return 0.5 * (number_of(config) >= 22)
+
+    found = bisected(lab, drop_at(3), offset=offset, crashes=nth_trial_crashes(0, [1])).bisect
+    assert (found.kind, found.commit) == ("output", COMMITS[22].id)
+
+
+def test_another_workloads_drop_is_mentioned(lab):
+    def speed(at, asked):
+        return {"short": 70 if at >= 5 else 100, "long": 80 if at >= 20 else 100}[asked.point.name]
+
+    assert "also looks slower at long, by −" in bisected(lab, speed, TWO_WORKLOADS).conclusion
+
+
+def test_the_commands_fetch_the_commit_and_name_no_home_folder(lab):
+    flags = "base: {model: target, flags: {slot-save-path: /home/ada/slots}}"
+    [advice] = bisected(lab, drop_at(11), flags).advice
+    assert f"git fetch https://example.org/llama.cpp {COMMITS[11].id}" in advice.command
+    assert "ada" not in advice.command and '"$HOME"/slots' in advice.command
 
 
 def test_a_title_stays_a_comment_in_the_commands(lab):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from agents.builds.options import COMMON_OPTIONS, layered
 from agents.builds.recipes import RECIPES
 from agents.protocol.builds import ArchiveSource, Build, BuildRequest, GitSource, TreeSource
-from orchestrator.exchange.shell import quoted
+from orchestrator.results.shell import quoted
 
 _LINE_LETTERS = 92
 
