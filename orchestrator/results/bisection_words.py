@@ -105,11 +105,8 @@ def _the_rest(found: Bisection) -> Iterator[str]:
         ]
         gain = figures.gain(first.gain)
         yield f"On the way, {ends[0]} changes it by {gain}, and {ends[1]} undoes that."
-    for other in (
-        [each for each in found.ends[1:] if (each.gain_high or 0) < 0][:_MOST_OTHERS]
-        if parts
-        else ()
-    ):
+    slower = [each for each in found.ends[1:] if parts and (each.gain_high or 0) < 0]
+    for other in slower[:_MOST_OTHERS]:
         yield (
             f"The bad end also looks slower{_case(other, found)}, by "
             f"{figures.gain_with_interval(other.estimate)}. That was not bisected."
