@@ -1,7 +1,7 @@
 """One lane's state of play: who is out, who defends it, who may take it, and how they compare."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -173,7 +173,7 @@ class LaneState:
         if gain.value < self.margin or gain.low(tail) <= 0:
             return None
         overall = self._with_race(config, duel.incumbent, pairs)
-        firsts = Mean.of([self._without_second_chance(duel, pair) for pair in pairs])
+        firsts = self.without_second_chances(pairs)
         stands = (
             (overall is None or overall.gain.value >= self.margin)
             and firsts.value >= self.margin
@@ -213,25 +213,26 @@ class LaneState:
         if overall and overall.gain.value < self.margin:
             return False
         alpha = self._alpha_of(duel)
-        gain = Mean.of([self._without_second_chance(duel, pair) for pair in pairs])
+        gain = self.without_second_chances(pairs)
         return confirm.judge(gain, self.margin, alpha) == "won" and confirm.clears_the_races_noise(
             gain, self.fit, alpha
         )
 
-    def _without_second_chance(self, duel: Duel, pair: Pair) -> float:
+    def without_second_chances(self, pairs: Iterable[Pair]) -> Mean:
+        return Mean.of([self._without_second_chance(pair) for pair in pairs])
+
+    def _without_second_chance(self, pair: Pair) -> float:
         """A pair's gain, or its first attempts' if that was less and the rerun may have made it.
 
         Dips are judged against a config's own trials. One that was lucky early would have its
         ordinary trials rerun until they were lucky too, while its opponent's stood.
         """
         number = pair[0].block[0]
-        ours, theirs = (
-            self.sheet[c][number].readings[0] for c in (duel.challenger, duel.incumbent)
-        )
+        ours, theirs = (self.sheet[side.attempt.config][number].readings[0] for side in pair)
         gain = pair[0].score - pair[1].score
         if ours is pair[0]:
             return gain
-        cells = self.sheet[duel.incumbent]
+        cells = self.sheet[pair[1].attempt.config]
         slowest = min(c.counted.score for c in up_to(cells[number].extension, cells) if c.counted)
         is_transient = ours.score < slowest - confirm.CLEARLY_SLOWER
         return gain if is_transient else min(gain, ours.score - theirs.score)

@@ -1,14 +1,14 @@
 """What a comparison proves, allowing for how many were made and how often they were looked at."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from orchestrator.decide import anytime
 from orchestrator.decide.evidence import Duel
 from orchestrator.decide.intervals import TAIL, Mean
 from orchestrator.decide.lane_state import LaneState
-from orchestrator.decide.pairs import Comparison
+from orchestrator.decide.pairs import Comparison, Pair
 from orchestrator.decide.steps import Verdict
 
 # Past this nobody would run them, and the projection is a guess anyway.
@@ -42,11 +42,18 @@ def verdict_of(state: LaneState, comparison: Comparison | None) -> Verdict:
         return "undecided"
     gain = comparison.gain
     loss_tail, gain_tail = tails(state, comparison)
+
+    def stands(pairs: Iterable[Pair], tail: float) -> bool:
+        """Given enough rounds, the little that reruns can favour one side would be proven too."""
+        return not comparison.extended or state.without_second_chances(pairs).low(tail) > 0
+
     if gain.high() < 0:
-        return "slower" if gain.high(loss_tail) < 0 else "undecided"
+        turned = ((theirs, ours) for ours, theirs in comparison.pairs)
+        return "slower" if gain.high(loss_tail) < 0 and stands(turned, loss_tail) else "undecided"
     if gain.high() < state.margin:
         return "tie"
-    return "faster" if gain.low(gain_tail) > 0 else "undecided"
+    is_proven = gain.low(gain_tail) > 0 and stands(comparison.pairs, gain_tail)
+    return "faster" if is_proven else "undecided"
 
 
 def rounds_to_settle(state: LaneState, comparison: Comparison) -> int | None:

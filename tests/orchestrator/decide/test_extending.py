@@ -117,3 +117,16 @@ def test_many_small_extensions_decide_as_one_large_one_does():
         return outcome.lanes[0].standings[1].gain, outcome.lanes[0].alpha
 
     assert after(4, 4, 4) == after(12)
+
+
+@pytest.mark.parametrize("lucky", ["a", "b"])
+def test_a_lead_that_only_reruns_gave_is_no_verdict(lucky):
+    """Both are fast or slow, and one is fast often enough for its slow trials to pass for dips."""
+    script = {(lucky, n): [100.0, 110.0] for n in range(2, 40, 3)}
+    script |= {(lucky, n): [110.0] for n in range(40) if (lucky, n) not in script}
+    script |= {(lucky, 1): [108.0], ("ab".replace(lucky, ""), 1): [109.0]}
+    bench = Bench({"a": 100, "b": 100}, 0.001, script)
+    first = Run(field("a", "b"), bench, FIXED)
+    then = Run(extended(first.evidence, 11), bench, FIXED)
+    assert then.reruns and (then["b"].gain.low > 0.05 or then["b"].gain.high < -0.05)
+    assert then.verdicts["b"] == "undecided"
