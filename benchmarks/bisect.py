@@ -145,7 +145,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--rows", type=int, nargs="*", default=range(len(ROWS)))
-    parser.add_argument("--seed", default="bisect")
+    parser.add_argument("--seed", default="commits")
     options = parser.parse_args()
     print(f"{COMMITS} commits, {options.runs} runs a row. All synthetic.\n")
     print("| case | noise | method | right | wrong | builds | trials | target |")

@@ -18,6 +18,8 @@ LEAST_SHARE = 0.25
 WORTH_SPLITTING = 0.35
 # In standard errors. To look for a rest that is only noise costs some twenty trials.
 REST_BEYOND_NOISE = 1.5
+# Culprits that explain too much mean that one was undone, which is rarer than a second culprit.
+EXCESS_BEYOND_NOISE = 3
 # After so many suspects in one span have been cleared, the change there is spread out.
 MOST_CLEARED = 2
 # For each of four culprits a span, a false suspect and the commit.
@@ -126,8 +128,8 @@ def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> list[Claim
 def _leaves_a_rest(whole: Claim, found: Sequence[Claim], margin: float) -> bool:
     gains = [each.gain for each in (whole, *found) if each.gain]
     error = math.sqrt(math.fsum(gain.deviation**2 / gain.count for gain in gains))
-    rest = whole.sign * whole.size - math.fsum(each.sign * each.size for each in found)
-    return abs(rest) > max(margin, REST_BEYOND_NOISE * error)
+    rest = whole.size - math.fsum(whole.sign * each.sign * each.size for each in found)
+    return abs(rest) > max(margin, (REST_BEYOND_NOISE if rest > 0 else EXCESS_BEYOND_NOISE) * error)
 
 
 def _between(whole: Span, found: Sequence[Claim]) -> list[Span]:
