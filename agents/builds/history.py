@@ -45,6 +45,17 @@ def commits_between(url: str, good: str, bad: str, progress: Progress) -> list[T
     return list(map(TitledCommit, line, map(_plain, titles)))
 
 
+def fork_of(good: str, bad: str) -> str | None:
+    """The newest of `bad`'s line that is in `good`'s history too. Both must have been fetched."""
+    only_bads = query("rev-list", "--first-parent", bad, f"^{good}")
+    return next(iter(first_parents(bad)[len(only_bads) :]), None)
+
+
+def title_of(url: str, commit: str, progress: Progress) -> str:
+    fetch_commit(url, commit, progress)
+    return _plain(git(repository_folder(), "log", "--max-count=1", "--format=%s", commit))
+
+
 def _line(first: str, last: str) -> list[str]:
     line = first_parents(last)[::-1]
     return line[line.index(first) :] if first in line else []
@@ -53,11 +64,10 @@ def _line(first: str, last: str) -> list[str]:
 def _why_not(url: str, good: str, bad: str) -> str:
     if _line(bad, good):
         return f"The good commit, {good[:9]}, is newer than the bad one, {bad[:9]}. Swap them."
-    only_bads = query("rev-list", "--first-parent", bad, f"^{good}")
-    if fork := first_parents(bad)[len(only_bads) :]:
+    if fork := fork_of(good, bad):
         return (
             f"The good commit, {good[:9]}, is on another branch than the bad one, {bad[:9]}. They "
-            f"part at {fork[0][:9]}: give that as the good one, or use `paddock compare`."
+            f"part at {fork[:9]}: give that as the good one, or use `paddock compare`."
         )
     return (
         f"{good[:9]} and {bad[:9]} share no history in {url}. If that is a shallow clone, run "

@@ -72,6 +72,10 @@ class Remote:
             "is on no branch needs all 40 digits."
         )
 
+    def has_branch(self, ref: str) -> bool:
+        name = ref.removeprefix("refs/").removeprefix("heads/")
+        return ref == "HEAD" or bool(self.list_refs(f"refs/heads/{name}"))
+
     def list_refs(self, *names: str) -> dict[str, str]:
         """The commits of those refs, named in full, that the remote has."""
         peeled = [f"{name}^{{}}" for name in names]

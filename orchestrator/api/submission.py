@@ -19,10 +19,12 @@ from orchestrator.api.calls import head_is_up, make_store
 from orchestrator.decide.strategies import strategy_of
 from orchestrator.model.device_groups import device_groups, require_device_groups
 from orchestrator.model.plan import BuildLayer, FoundRecord, Plan
+from orchestrator.spec.document import Document
 from orchestrator.spec.flags import NO_SECRET
 from orchestrator.spec.load import LoadedSpec, load_host_settings, load_spec
 from orchestrator.spec.pin import check_local_files, pin_builds
 from orchestrator.spec.starts import no_records
+from orchestrator.spec.watched import watched
 from orchestrator.store.database import NoStore
 
 
@@ -40,10 +42,7 @@ def submit(
 ) -> str:
     """The new experiment's id. It goes to the head, if there is one."""
     loaded, progress = read_spec(path), progress or Progress()
-    for text in loaded.notes:
-        note(text)
-    pinned = _for_cluster if head_is_up() else _for_this_host
-    plan = change(pinned(loaded, note, progress))
+    plan = change(_pinned(loaded, note, progress))
     return _enqueue(plan, progress, str(path.absolute()), loaded.document.text)
 
 
@@ -59,14 +58,36 @@ def submit_plan(plan: Plan, progress: Progress | None = None) -> str:
     return _enqueue(plan, progress or Progress(), "", "")
 
 
+def submit_watch(
+    path: Path, every_s: float, note: Callable[[str], None], progress: Progress
+) -> str:
+    """The new watch's id. With no head up, it waits in the store for one."""
+    plan = _pinned(watched(Document.read(path), _find_record, progress), note, progress)
+    for layer in _layers(plan):
+        if layer.unavailable:
+            raise InputError(layer.unavailable)
+    return api.add_watch(_delivered(plan, progress), every_s)
+
+
+def _pinned(loaded: LoadedSpec, note: Callable[[str], None], progress: Progress) -> Plan:
+    for text in loaded.notes:
+        note(text)
+    return (_for_cluster if head_is_up() else _for_this_host)(loaded, note, progress)
+
+
 def _enqueue(plan: Plan, progress: Progress, spec_path: str, spec_text: str) -> str:
+    return api.enqueue(_delivered(plan, progress), spec_path, spec_text)
+
+
+def _delivered(plan: Plan, progress: Progress) -> Plan:
+    """Once all that it needs from this machine is where it will run."""
     if head := current_head():
         send_inputs(head, (layer.source for layer in _layers(plan) if layer.source), progress)
         plan = _with_local_models_hashed(plan, progress)
     else:
         make_store()
         api.refuse_beside_a_head()
-    return api.enqueue(plan, spec_path, spec_text)
+    return plan
 
 
 def _find_record(wanted: str) -> FoundRecord | str:

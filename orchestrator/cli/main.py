@@ -30,10 +30,11 @@ from orchestrator.cli import (
     running,
     specs,
     tuning,
+    watching,
 )
 
 _BY_TASK: dict[str, list[Callable[..., None] | typer.Typer]] = {
-    "Find an answer": [tuning.tune, comparing.compare, bisecting.bisect],
+    "Find an answer": [tuning.tune, comparing.compare, bisecting.bisect, watching.watch],
     "Run your own spec": [
         specs.init,
         specs.plan,

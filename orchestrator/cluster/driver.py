@@ -19,6 +19,7 @@ from agents.system.progress import Progress
 from orchestrator.cluster import ray_runtime
 from orchestrator.cluster.node import AGENT_LABEL
 from orchestrator.cluster.ray_tls import Encryption
+from orchestrator.cluster.watcher import start_watching
 from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.leadership import take_leadership
 from orchestrator.scheduler.observer import Journal, start_logging
@@ -132,6 +133,7 @@ def _main(plan: DriverPlan) -> None:
             plan.ray_address, plan.ip, plan.head.token_file, plan.store_id, plan.encryption
         )
         _log.info("The scheduler has the store at %s.", store)
+        start_watching(leadership)
         _Driver(Dispatcher(leadership, journal, lease_s=plan.lease_s), plan.store_id).run()
 
 

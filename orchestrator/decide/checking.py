@@ -50,6 +50,8 @@ def before_concluding(evidence: Evidence, states: Sequence[LaneState]) -> RunRou
     """These go past the budget, which must not be a way around the check."""
     if evidence.checks is None or evidence.commits:
         return None
+    if evidence.checks.replies.checks_every_head:
+        return round_of(evidence, (task for state in states for task in _of_heads(state)))
     claims = (task for state in states for task in _of_claims(state))
     return round_of(evidence, [*claims, *_of_prices(evidence, states)])
 
@@ -85,6 +87,16 @@ def _of_claims(state: LaneState) -> Iterator[Task | None]:
             is_faster = verdict_of(state, state.compare(config, state.incumbent)) == "faster"
             if is_faster and not state.is_twin(config):
                 yield of_challenger(state, config)
+
+
+def _of_heads(state: LaneState) -> Iterator[Task]:
+    assert state.checks
+    for config in state.running:
+        base = state.checks.replies.entrants[config].baseline
+        if base and base != config and base in state.running:
+            owed = state.checks.output.held_against(config, state.lane.id, base)
+            if isinstance(owed, Task):
+                yield owed
 
 
 def _of_prices(evidence: Evidence, states: Sequence[LaneState]) -> Iterator[Task | None]:

@@ -189,7 +189,10 @@ class Course:
         lost_with_history = last.finding.no_change and last.base != check.base
         # One that was cancelled, or could not run, leaves its suspicion for the next check.
         is_unanswered = last.purpose == "bisection" and not last.finding.no_change
-        if last.finding.culprits:
+        if self._output_is_back:
+            # Against any earlier commit, the repair would look like a change.
+            anchor = check.head
+        elif last.finding.culprits:
             # Not to the newest commit: what came after the culprit is still to be looked at.
             anchor = last.finding.culprits[-1].commit
         elif check.finding.base_failure:
@@ -198,7 +201,7 @@ class Course:
             anchor = check.head
         elif is_unanswered or check.finding.head_failure:
             return
-        elif self._has_gained() or self._output_is_back:
+        elif self._has_gained():
             anchor = check.head
         else:
             self._last_good = check.head if check.finding.cases else self._last_good

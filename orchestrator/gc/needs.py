@@ -19,7 +19,7 @@ from agents.protocol.builds import (
 )
 from agents.protocol.models import ModelRequest
 from agents.system.frozen import Frozen
-from orchestrator.store import usage
+from orchestrator.store import usage, watches
 from orchestrator.store.database import Transaction
 from orchestrator.store.experiments import UNFINISHED
 
@@ -43,6 +43,11 @@ def needs(tx: Transaction, used_since: datetime) -> Needs:
 
     for record_id, config in usage.behind_records(tx):
         keep(_tags([config.config, config.prepared]), f"record {record_id} needs it")
+
+    for watch in watches.live(tx):
+        commits = watches.sources_in_use(tx, watch)
+        used = {*_tags([watch.plan, commits]), *map(cache_tags.of_any_build, commits)}
+        keep(used, f"the watch {watch.name} needs it")
 
     # A record holder that was brought in is in no plan, and a queued experiment has no configs.
     of_configs: dict[str, set[str]] = {}

@@ -40,6 +40,13 @@ def cards_by_kind(plan: Plan, cards: Sequence[Device]) -> dict[object, list[Devi
     return groups
 
 
+def label_of(plan: Plan, card: Device) -> str:
+    """Cards with one label can share the plan's work. Watches store it, so it must not change."""
+    memory = f", {vram_gib(card)} GiB" if card.backend != "cpu" and vram_gib(card) else ""
+    own = sorted(selector for selector in _selectors_in(plan) if matches(selector, card))
+    return card.model + memory + (f" ({', '.join(own)})" if own else "")
+
+
 def _selectors_in(plan: Plan) -> set[str]:
     """Of every `for` and `only`."""
     builds = plan.builds.values()

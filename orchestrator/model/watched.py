@@ -7,11 +7,12 @@ from orchestrator.model.plan import Bisect, Plan, PlannedBuild
 
 # Under any that a spec may give, so that everyone else goes first.
 PRIORITY = -1_000_001
+MORE_ROUNDS = 2
 
 
-def source_of(plan: Plan) -> GitSource:
-    """The branch, at the commit that it had when the watch was added."""
-    source = plan.builds["head"].layers[0].source
+def source_of(plan: Plan, side: str = "head") -> GitSource:
+    """In a watch's own plan: the branch, at the commit that it had when the watch was added."""
+    source = plan.builds[side].layers[0].source
     assert isinstance(source, GitSource)
     return source
 
@@ -36,11 +37,14 @@ def with_nothing_at_stake(plan: Plan) -> Plan:
     return plan.model_copy(update={"policy": policy, "canary_repeats": 0, "wide_gap_nats": None})
 
 
-def with_rounds(plan: Plan, rounds: int | None) -> Plan:
+def with_more_rounds(plan: Plan) -> Plan:
+    """For what is asked seldom, and only once."""
+    rounds = MORE_ROUNDS * (plan.policy.rounds or 1)
     return plan.model_copy(update={"policy": replace(plan.policy, rounds=rounds)})
 
 
 def as_bisection(plan: Plan, bisect: Bisect) -> Plan:
     """The spec's rounds and budget are for a check, and would cut a bisection short."""
-    plan = with_rounds(with_nothing_at_stake(plan), None)
-    return plan.model_copy(update={"strategy": "bisect", "bisect": bisect, "budget_s": None})
+    policy = replace(plan.policy, rounds=None)
+    changes = {"strategy": "bisect", "bisect": bisect, "policy": policy, "budget_s": None}
+    return with_nothing_at_stake(plan.model_copy(update=changes))

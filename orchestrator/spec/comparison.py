@@ -21,7 +21,7 @@ from orchestrator.spec.validation import validate
 from orchestrator.spec.writing import as_written, as_yaml
 
 # Every cell gets an interval, so nothing is raced. Six pairs give one of about the noise's size.
-_ROUNDS = 6
+ROUNDS = 6
 # Sampling changes what is accepted, and nothing in a plain config's speed.
 _TEMPERATURES_WITH_A_DRAFTER = ("0", "0.5", "1")
 
@@ -86,7 +86,7 @@ def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
     if document.text:
         data["folder"] = str(document.resolve(spec.folder or "."))
     data |= {key: value for key, value in given.items() if key not in (*data, "baseline", "bisect")}
-    data["rounds"] = Unquoted(changes.rounds or spec.rounds or _ROUNDS)
+    data["rounds"] = Unquoted(changes.rounds or spec.rounds or ROUNDS)
     data.setdefault("promotion", Unquoted("off"))
     if changes.devices:
         data["devices"] = list(changes.devices)

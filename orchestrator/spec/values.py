@@ -36,7 +36,7 @@ class Section(BaseModel):
         return given[0]
 
 
-def _seconds(written: object) -> float:
+def seconds(written: object) -> float:
     if isinstance(written, str) and re.fullmatch(f"({_DURATION_PART})+", written):
         parts = re.findall(_DURATION_PART, written)
         if total := sum(float(amount) * _SECONDS[unit] for amount, unit in parts):
@@ -99,7 +99,7 @@ Texts = Annotated[
 ]
 Switch = Annotated[bool, WithJsonSchema({"enum": [True, False, "on", "off", "yes", "no"]})]
 Seconds = Annotated[
-    float, BeforeValidator(_seconds), WithJsonSchema({"type": "string", "examples": ["45m", "2h"]})
+    float, BeforeValidator(seconds), WithJsonSchema({"type": "string", "examples": ["45m", "2h"]})
 ]
 Fraction = Annotated[
     float,

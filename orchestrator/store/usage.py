@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import TypeVarTuple
 
-from sqlalchemy import Select, or_, select
+from sqlalchemy import Select, inspect, or_, select
 
 from agents.protocol.builds import Source
+from orchestrator.store import watches
 from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow, RecordRow
 from orchestrator.store.tables import ConfigRow, ContestRow, ExperimentRow
@@ -33,7 +34,7 @@ def behind_records(tx: Transaction) -> Iterator[tuple[str, ConfigRow]]:
 
 
 def needed_sources(tx: Transaction) -> list[Source]:
-    """Of records, and of experiments that can go on. It reads a store of any schema."""
+    """Of records, of watches, and of experiments that can go on. It reads a store of any schema."""
     configs = tx.scalars(_behind_records(select(ConfigRow.config).select_from(RecordRow)))
     sources = [config.build.source for config in configs]
     may_go_on = ExperimentRow.state.in_(("queued", "running", "cancelled"))
@@ -41,6 +42,8 @@ def needed_sources(tx: Transaction) -> list[Source]:
     sources += [config.build.source for config in tx.scalars(added)]
     for plan in tx.scalars(select(ExperimentRow.plan).where(may_go_on)):
         sources += [x.source for build in plan.builds.values() for x in build.layers if x.source]
+    if inspect(tx.connection()).has_table("watches"):
+        sources += [x for watch in watches.live(tx) for x in watches.sources_in_use(tx, watch)]
     return list(dict.fromkeys(sources))
 
 

@@ -87,6 +87,8 @@ class Replies:
     done: Sequence[Done]
     loops: Mapping[str, Sequence[RoundLoops]]
     """By point, for those at which something looped."""
+    checks_every_head: bool = False
+    """In a comparison: against its base, whatever its speed."""
 
 
 @dataclass(frozen=True)
