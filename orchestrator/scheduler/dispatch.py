@@ -78,7 +78,7 @@ class Dispatcher:
         return Orders(
             serial=self._serial(),
             start=tuple(Job(id=work.id, work=work.job, sent_at=work.sent_at) for work in started),
-            keep=frozenset(recorded.wanted_jobs),
+            keep=frozenset(recorded.wanted_jobs - self._builds_in_the_way(host)),
             stored=tuple(recorded.stored),
             unknown=tuple(recorded.unknown),
             wait_s=POLL_S if assign else 0,
@@ -177,6 +177,18 @@ class Dispatcher:
             return None
         return {job.id for job in live if job.is_wanted}
 
+    def _giving_way(self, host: str) -> set[int]:
+        """On the whole host, since a build or a trial can keep its other cards waiting too."""
+        return self._queue.giving_way([device.id for device in self._inventories[host].devices])
+
+    def _builds_in_the_way(self, host: str) -> set[str]:
+        """A watch's build can take an hour, so it is stopped and begun again later."""
+        if not (contest_ids := self._giving_way(host)):
+            return set()
+        with self._leadership.store.read() as tx:
+            live = (job for job, _ in jobs.live_on(tx, host))
+            return {j.id for j in live if j.round_id is None and j.contest_id in contest_ids}
+
     def _assign(self, host: str, news: News) -> list[Work]:
         taken = {card_id for job in news.running for card_id in job.device_ids}
         started: list[Work] = []
@@ -196,8 +208,8 @@ class Dispatcher:
         return [card_id for card_id in gpus if card_id not in taken] if shares else []
 
     def _next_for(self, host: str, free: Sequence[str]) -> Work | None:
-        fleet = self.fleet()
-        for contest in self._queue.in_turn():
+        fleet, in_turn, giving_way = self.fleet(), self._queue.in_turn(), self._giving_way(host)
+        for contest in (contest for contest in in_turn if contest.id not in giving_way):
             own = [card_id for card_id in free if card_id in contest.device_ids]
             usable = tuple(card.id for card in fleet.usable(own, contest.id))
             if not usable or fleet.pause(contest.id, host):

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 
 from agents.system.errors import InputError
+from orchestrator.model import watched
 from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.leadership import Leadership
@@ -75,6 +77,14 @@ class Queue:
         changed.clear()
         self._in_turn = sorted(turns, key=turns.__getitem__)
         return self._in_turn
+
+    def giving_way(self, card_ids: Collection[str]) -> set[int]:
+        """Watches' contests, if anyone else's has one of these cards. As of the last `in_turn`."""
+        last_first = reversed(self._in_turn)
+        own = set(takewhile(lambda c: -self._turns[c][0] == watched.PRIORITY, last_first))
+        others = (c for c in self._in_turn if c not in own)
+        is_wanted = own and any(not c.device_ids.isdisjoint(card_ids) for c in others)
+        return {c.id for c in own} if is_wanted else set()
 
     def finish(self) -> None:
         """End each experiment that has nothing left to run, and no card to wait for."""

@@ -2,10 +2,15 @@
 
 import pytest
 
+from agents.service import agent
 from agents.system.errors import InputError
 from agents.system.progress import Progress
+from agents.trial.rounds import prepare
 from orchestrator import api
+from orchestrator.api.submission import read_spec
+from orchestrator.model import watched
 from orchestrator.scheduler import leadership
+from orchestrator.spec.pin import pin_builds
 from tests.support.lab import verdicts
 from tests.support.tiny_models import write_tiny_model
 
@@ -166,3 +171,25 @@ def test_two_schedulers_on_one_store_cannot_both_act(any_database, lab, hosts, m
             hosts.step()
         assert len(waits) == 2
         assert (lab.report(experiment_id).state, hosts.given) == ("queued", [])
+
+
+def test_a_watch_stops_its_build_for_anyone_else_and_takes_no_card_until_they_end(
+    lab, hosts, monkeypatch
+):
+    builds = []
+
+    def endless_at_first(work, *arguments):
+        builds.append(work)
+        if len(builds) == 1:
+            arguments[-1].sleep(600)
+        return prepare(work, *arguments)
+
+    monkeypatch.setattr(agent, "prepare", endless_at_first)
+    hosts.join("one", "gfx906", "sm_89", one_trial_per="host")
+    plan = pin_builds(read_spec(lab.spec(f"{PLAIN}rounds: 1")), (), Progress())
+    own = api.enqueue.on(hosts.store, plan.model_copy(update={"priority": watched.PRIORITY}))
+    hosts.until(lambda: builds)
+    theirs = lab.submit("devices: sm_89\npromotion: off\nrounds: 2")
+
+    assert hosts.finish(own).state == "done"
+    assert [experiment_id for experiment_id, _ in hosts.given] == [theirs, theirs, own]
