@@ -17,6 +17,7 @@ class ReadyStores:
         self._file = file
         with closing(Store(sqlite_url(file))) as store:
             upgrading.upgrade(store)
+            store.revision()  # A dialect learns the version of SQLite when its engine connects.
         self._engine = store.engine
 
     def use(self, patch):
