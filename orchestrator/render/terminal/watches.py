@@ -87,8 +87,9 @@ def _news(card: WatchedCard) -> Iterator[str]:
         yield f"On {card.device}, {_told(regression)}"
     if card.checks and (check := card.checks[-1]).failure:
         which = check.commit if check.verdict == "failed" else check.anchor
-        why = check.failure.strip().partition("\n")[0]
-        yield f"On {card.device}, {which[:9]} does not run: {why}"
+        why = check.failure.strip().partition("\n")[0].rstrip(".:")
+        see = f"See `paddock show {check.experiment}`."
+        yield f"On {card.device}, {which[:9]} does not run: {why}. {see}"
     if work := card.running:
         yield f"On {card.device}, {work.experiment} is {_DOING[work.purpose]} {work.head[:9]}."
 
