@@ -42,7 +42,7 @@ class Carried(Frozen):
     onto: GitSource
     changes: tuple[Change, ...] = ()
     shares_history: bool = True
-    """If not, edits that were made in the old source itself are unknown, and are left behind."""
+    """A release or ready binaries share none, and are taken to hold no edits of the user's."""
     obstacle: str | None = None
     """Why there is nothing to measure."""
 
@@ -57,6 +57,12 @@ def carry(
         fork = _fork_point(old.source, onto, progress)
         if fork == onto.commit:
             return Carried(onto=onto, obstacle="Its source already has that commit."), None
+        if fork is None and isinstance(old.source, TreeSource | GitSource):
+            obstacle = (
+                "Its source shares no history with that commit, so its own edits are unknown. "
+                "Make a patch of them, and run that as a spec."
+            )
+            return Carried(onto=onto, shares_history=False, obstacle=obstacle), None
         with tempfile.TemporaryDirectory() as scratch:
             rebase = _Rebase(Path(scratch, "source"), onto.commit)
             rebase.take_all(old, fork, progress)

@@ -339,12 +339,13 @@ class Plan(Frozen):
     @property
     def meets_records(self) -> bool:
         """Whether each lane's holder is run beside its configs."""
-        return not (self.is_calibration or self.bisect or self.is_watch_check)
+        return not (self.is_calibration or self.bisect or self.checks_every_head)
 
     @property
-    def is_watch_check(self) -> bool:
+    def checks_every_head(self) -> bool:
         """Each head then meets its base alone, and its output is always held against the base's."""
-        return bool(self.watch) and not (self.policy.promote or self.bisect)
+        is_wanted = self.watch or (self.comparison and self.policy.check_all)
+        return bool(is_wanted) and not (self.policy.promote or self.bisect)
 
     def configs_on(self, device: Device) -> list[PlannedConfig]:
         return [

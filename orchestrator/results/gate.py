@@ -121,7 +121,7 @@ def _slower(cases: Sequence[_Case], report: ExperimentReport) -> Iterator[str]:
         if baseline is None or result.value is None or baseline.value is None:
             continue
         if case.gain is None or not case.gain.df:
-            yield f"{case.name} met {baseline.config} too seldom to tell. Run more --rounds."
+            yield f"{case.name} met {baseline.config} too seldom to tell. Give it more `rounds`."
             continue
         # As it is printed: a comparison's cases share one chance of a false alarm.
         by_verdict = not comparison and result.opponent == baseline.config

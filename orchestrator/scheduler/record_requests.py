@@ -72,6 +72,8 @@ def enqueue_recheck(
             "points": (first.plan.point(holding.point),),
             "origins": {holding.point: first.plan.origins[holding.point]},
             "note": None,
+            "watch": None,
+            "priority": 0 if first.plan.watch else first.plan.priority,
             "policy": replace(first.plan.policy, rounds=None, check_all=False),
             "budget_s": None,
             "strategy": "grid",

@@ -22,7 +22,7 @@ def local_source(word: str, *, has_repository: bool) -> dict[str, str] | None:
     has_header = any((place / header).is_file() for header in ("include/llama.h", "llama.h"))
     if (place / "CMakeLists.txt").is_file() and (has_header or is_path):
         return {"path": str(place.resolve())}
-    if place.is_file() and (is_path or os.access(place, os.X_OK)):
+    if place.is_file() and (is_path or place.name.startswith("llama-server")):
         return {"bin": str(place.resolve())}
     for folder in (place, place / "bin", place / "build" / "bin"):
         if (folder / "llama-server").is_file():

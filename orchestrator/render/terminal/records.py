@@ -200,8 +200,8 @@ def _carried(carried: Carried) -> Iterator[str]:
             "conflicts": f"{change.name} no longer applies: it conflicts in "
             f"{figures.listed(change.files, 3)}.",
         }[change.state]
-    if not carried.shares_history:
-        yield "The two share no known history, so edits in the old source itself are left behind."
+    if not (carried.shares_history or carried.obstacle):
+        yield "Its old source came without history, so only its patches could be carried."
 
 
 def print_rechecks(page: Page, rechecks: Sequence[Recheck], asked: int) -> None:

@@ -92,3 +92,10 @@ def test_a_clones_own_commits_and_uncommitted_edits_come_along(origin):
     commit(origin, {"c": edited(1)})
 
     assert onto_master(origin, old)[2] == [edited(4), edited(4), edited(1)]
+
+
+def test_a_folder_without_history_is_not_measured_without_its_edits(origin, tmp_path):
+    mine = shutil.copytree(origin, tmp_path / "mine", ignore=shutil.ignore_patterns(".git"))
+    old = BuildRequest(source=pin_tree(write(mine, {"a": edited(1)}), QUIET))
+    carried, build = carry(old, pin_git(str(origin), "master", QUIET), QUIET)
+    assert build is None and "its own edits are unknown" in carried.obstacle

@@ -7,9 +7,11 @@ from typer.testing import CliRunner
 
 from agents.system.errors import InputError
 from orchestrator import api
+from orchestrator.api import submission
 from orchestrator.cli import following
 from orchestrator.cli.main import app
 from orchestrator.model.gate import conditions_in
+from orchestrator.results.gate import fit_to_judge
 from orchestrator.store import contests, history
 from orchestrator.store.database import Store
 from tests.orchestrator.results.studies.replay import Replay
@@ -132,3 +134,18 @@ def test_a_condition_that_is_unknown_or_could_never_pass_is_refused_first(lab, s
     with pytest.raises(InputError, match="`promotion` is off"):
         command("run", lab.spec(sides), "--fail-on", "no-record")
     assert not api.current_status().experiments
+
+
+@pytest.mark.parametrize(("holder", "head", "fails"), [(0.5, 0, False), (0.009, 0.018, True)])
+def test_a_heads_output_is_held_against_its_base_whoever_has_the_record(
+    lab, sides, holder, head, fails
+):
+    def offset(config):
+        return holder if config.flags else head * config.build.source.path.endswith("head")
+
+    replay = Replay(lab, lambda asked: 100, offset=offset)
+    replay.run("configs: {t: {flags: {threads: 8}}}\nrounds: 2")
+    conditions = conditions_in(["alarm"])
+    spec = lab.spec(sides + "rounds: 2")
+    lab.submit = lambda _: submission.submit(spec, change=lambda p: fit_to_judge(p, conditions))
+    assert bool(why(replay.run(""), "alarm")) == fails
