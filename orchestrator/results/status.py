@@ -202,7 +202,7 @@ def _experiment(
         finished_at=row.finished_at,
         error=row.error,
         waiting=waiting_of(tx, row, leader, fleet),
-        priority=row.plan.priority,
+        priority=0 if row.plan.watch else row.plan.priority,
         jobs=tuple(job for job in running if job.experiment == row.id),
         paused=is_paused(row, leader),
         models=tuple(dict.fromkeys(m.hf or PurePath(m.path or "").stem for m in models)),

@@ -57,6 +57,7 @@ def resume(tx: Transaction, wanted: str | None, rounds: int | None = None) -> st
     if rounds is not None:
         return _extend(tx, experiments.find(tx, wanted), rounds)
     unfinished = [] if wanted else experiments.unfinished_and_recent(tx, 0)
+    unfinished = [row for row in unfinished if not row.plan.watch]
     row = unfinished[0] if unfinished else experiments.find(tx, wanted)
     if not wanted and row.state == "cancelled":
         raise InputError(f"Nothing is unfinished. `paddock resume {row.id}` undoes its cancel.")

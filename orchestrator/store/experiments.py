@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from weakref import WeakValueDictionary
 
-from sqlalchemy import Select, bindparam, or_, select, update
+from sqlalchemy import Select, bindparam, exists, or_, select, update
 from sqlalchemy.orm import defer
 from sqlalchemy.orm.attributes import set_committed_value
 
@@ -26,6 +26,7 @@ from orchestrator.store.tables import (
     TrialRow,
     now,
 )
+from orchestrator.store.watch_tables import WatchStepRow
 
 UNFINISHED: tuple[ExperimentState, ...] = ("queued", "running")
 _NEWEST_FIRST = select(ExperimentRow).order_by(ExperimentRow.submitted_at.desc())
@@ -74,7 +75,12 @@ def find(tx: Transaction, wanted: str | None) -> ExperimentRow:
     """By id, by name (the latest of that name) or by the start of an id; by default the latest."""
     if wanted and tx.scalar(select(ExperimentRow.id).where(ExperimentRow.id == wanted)):
         return get(tx, wanted)
-    query = _NEWEST_FIRST if wanted is None else _NEWEST_FIRST.where(ExperimentRow.name == wanted)
+    if wanted is None:
+        # Whoever has just run something means that, and not what a watch has queued since.
+        of_a_watch = exists().where(WatchStepRow.experiment_id == ExperimentRow.id)
+        query = _NEWEST_FIRST.order_by(None).order_by(of_a_watch, ExperimentRow.submitted_at.desc())
+    else:
+        query = _NEWEST_FIRST.where(ExperimentRow.name == wanted)
     if row := tx.scalars(query.limit(1)).first():
         return row
     if wanted is None:
