@@ -17,7 +17,7 @@ from orchestrator.decide.intervals import Mean
 from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.pairs import gain_of
 from orchestrator.decide.pooling import beyond_noise
-from orchestrator.decide.watching import Case, Course, Culprit, Done, Finding, Task
+from orchestrator.decide.watching import Case, Course, Culprit, Done, Finding, Task, rest_of
 from orchestrator.model.plan import Policy
 from orchestrator.model.watched import MORE_ROUNDS
 from orchestrator.spec.comparison import ROUNDS
@@ -44,8 +44,10 @@ def compared(card: Card, task: Task) -> Finding:
 
 def bisected(card: Card, task: Task) -> Finding:
     spans = bisect.paddock(card, (int(task.base), int(task.head)), drops_only=True).spans
-    culprits = (Culprit("speed", str(good), str(bad), "") for good, bad in sorted(spans))
-    return Finding(culprits=tuple(culprits), no_change=not spans)
+    culprits = tuple(Culprit("speed", str(good), str(bad), "") for good, bad in sorted(spans))
+    line = [str(commit) for commit in range(int(task.base), int(task.head) + 1)]
+    rest = tuple(rest_of(line, culprits, task.only))
+    return Finding(culprits=culprits, no_change=not spans, rest=rest)
 
 
 @dataclass(frozen=True)

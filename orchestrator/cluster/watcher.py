@@ -9,10 +9,11 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from agents.builds import history
-from agents.builds.kept import keep
-from agents.builds.repository import Remote
+from agents.builds.kept import fetch_commit, keep
+from agents.builds.repository import Remote, first_parents
 from agents.protocol.devices import Device
 from agents.system.errors import InputError, Interrupted, PaddockError
 from agents.system.progress import Progress
@@ -21,11 +22,13 @@ from orchestrator.model import watched
 from orchestrator.model.device_groups import device_groups, label_of
 from orchestrator.model.plan import Bisect, Plan
 from orchestrator.results.watch_findings import finding_of
-from orchestrator.scheduler.idle_cards import idle_cards
+from orchestrator.scheduler.fleet import read_fleet
+from orchestrator.scheduler.idle_cards import idle_cards, working_cards
 from orchestrator.scheduler.leadership import Leadership, LeadershipLost
 from orchestrator.scheduler.requests import cards_of_cluster
 from orchestrator.spec.pin_commits import with_commits
-from orchestrator.store import experiments, watches
+from orchestrator.store import contests, experiments, watches
+from orchestrator.store.database import Transaction
 from orchestrator.store.tables import now
 from orchestrator.store.troubles import Conflict, Unavailable
 from orchestrator.store.watch_tables import WatchRow, WatchStepRow
@@ -58,6 +61,8 @@ def _keep_threads(leadership: Leadership) -> None:
 class Watcher:
     def __init__(self, leadership: Leadership, watch_id: str) -> None:
         self._leadership, self._store, self._id = leadership, leadership.store, watch_id
+        # By label, the newest commit when nothing was left to run. Nobody else adds steps.
+        self._settled_at: dict[str, str] = {}
 
     def run(self) -> None:
         """Until the watch is removed, or another head has taken over."""
@@ -83,10 +88,10 @@ class Watcher:
             if (watch := watches.get_live(tx, self._id)) is None:
                 return False
             running = watches.open_steps(tx, self._id)
-            findings = {step.id: finding_of(tx, step.experiment_id or "") for step in running}
-        for step_id, finding in findings.items():
+            findings = [(step, finding_of(tx, step.experiment_id or "")) for step in running]
+        for step, finding in findings:
             if finding:
-                self._close(watch, step_id, finding)
+                self._close(watch, step, finding)
         wait_s = min(watch.every_s, _RETRY_S) if watch.problem else watch.every_s
         # Under zero, the clock was set back.
         if not 0 <= (now() - watch.looked_at).total_seconds() < wait_s:
@@ -94,11 +99,26 @@ class Watcher:
         self._queue_steps()
         return True
 
-    def _close(self, watch: WatchRow, step_id: int, finding: Finding) -> None:
+    def _close(self, watch: WatchRow, step: WatchStepRow, finding: Finding) -> None:
+        if finding.culprits:
+            finding = replace(finding, off_branch=self._off_branch(watch, step))
         with self._leadership.write() as tx:
-            watches.close_step(tx, step_id, finding)
+            watches.close_step(tx, step.id, finding)
         for each in finding.culprits:
             _log.warning("Watch %s: the %s changed by %s.", watch.name, each.kind, each.commit[:9])
+
+    def _off_branch(self, watch: WatchRow, step: WatchStepRow) -> tuple[str, ...]:
+        with self._store.read() as tx:
+            course = watches.course_of(watch, watches.steps_by_card(tx, self._id)[step.card])
+        if (task := course.next_task(watch.newest)) is None or task.base == step.base:
+            return ()
+        url = watched.source_of(watch.plan).url
+        with _with_patience(url) as progress:
+            for commit in (task.base, step.head):
+                fetch_commit(url, commit, progress)
+        left = set(first_parents(task.base)) - set(first_parents(step.head))
+        alarms = (a for a in course.alarms if (a.rebased_as or a.culprit.commit) in left)
+        return tuple(alarm.culprit.commit for alarm in alarms)
 
     def _look(self, watch: WatchRow) -> None:
         source = watched.source_of(watch.plan)
@@ -123,18 +143,37 @@ class Watcher:
         with self._store.read() as tx:
             if (watch := watches.get_live(tx, self._id)) is None:
                 return
-            steps, idle = watches.steps_by_card(tx, self._id), idle_cards(tx)
+            running = {step.card: step for step in watches.open_steps(tx, self._id)}
+            stranded = {label for label, step in running.items() if _is_stranded(tx, step)}
+            idle = idle_cards(tx)
             # Against every known card, so that a GPU's absence never means the CPU.
             groups = device_groups(watch.plan, cards_of_cluster(tx))
         free: dict[str, list[Device]] = {}
         for card in (card for group in groups for card in group if card.id in idle):
             free.setdefault(label_of(watch.plan, card), []).append(card)
         for label, cards in free.items():
-            own = steps.get(label, [])
-            if own and own[-1].finding is None:
-                continue
-            if task := watches.course_of(watch, own).next_task(watch.newest):
-                self._queue(watch, label, len(own), task, cards)
+            if label in stranded:
+                self._move(running[label], cards)
+            elif label not in running and self._settled_at.get(label) != watch.newest:
+                self._settled_at.pop(label, None)
+                with self._store.read() as tx:
+                    own = watches.steps_by_card(tx, self._id).get(label, [])
+                if task := watches.course_of(watch, own).next_task(watch.newest):
+                    self._queue(watch, label, len(own), task, cards)
+                else:
+                    self._settled_at[label] = watch.newest
+
+    def _move(self, step: WatchStepRow, cards: Sequence[Device]) -> None:
+        """The step begins again on these cards."""
+        old = step.experiment_id or ""
+        with self._leadership.write() as tx:
+            if watches.get_live(tx, self._id, lock=True) is None:
+                return
+            if experiments.change_state(tx, old, experiments.UNFINISHED, "cancelled"):
+                changes = {"devices": tuple(card.id for card in cards)}
+                plan = experiments.get(tx, old).plan.model_copy(update=changes)
+                moved = experiments.add(tx, plan, "", "").id
+                tx.get_one(WatchStepRow, step.id).experiment_id = moved
 
     def _queue(
         self, watch: WatchRow, label: str, number: int, task: Task, cards: Sequence[Device]
@@ -157,6 +196,14 @@ class Watcher:
             tx.add(step)
         ends = f"{step.base[:9]} and {step.head[:9]}"
         _log.info("Watch %s: a %s of %s on %s.", watch.name, step.purpose, ends, label)
+
+
+def _is_stranded(tx: Transaction, step: WatchStepRow) -> bool:
+    """All its cards have gone, or one that it would wait for since it has yet to enter."""
+    pinned = set(experiments.get(tx, step.experiment_id or "").plan.devices)
+    gone = pinned - working_cards(read_fleet(tx, present=()))
+    own = contests.of_experiment(tx, step.experiment_id or "")
+    return gone == pinned or not gone <= {i for contest in own for i in contest.device_ids}
 
 
 def _plan_for(template: Plan, task: Task, progress: Progress) -> Plan | None:

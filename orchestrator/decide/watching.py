@@ -3,9 +3,10 @@
 The newest commit always meets the anchor, which moves only when a change is proven. So small drops
 add up until they can be seen. Each check may be followed by experiments on fresh rounds: one that
 proves its gain, some that ask whether a regression is over, and a bisection. Only that alarms.
+It follows one change, so what lies before its culprits is bisected too before the anchor passes it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -21,6 +22,8 @@ Purpose = Literal[
 ]
 # Each open regression costs an experiment after every gain, and old ones are there to stay.
 MOST_RECOVERIES = 3
+
+Kind = Literal["speed", "output"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,7 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class Culprit:
-    kind: Literal["speed", "output"]
+    kind: Kind
     good: str
     """The last commit that is known to be without it."""
     commit: str
@@ -52,6 +55,15 @@ class Culprit:
 
 
 @dataclass(frozen=True, slots=True)
+class Task:
+    purpose: Purpose
+    base: str
+    head: str
+    only: Kind | None = None
+    """For a bisection, when a change of the other kind is known."""
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """What an experiment had found when it ended. The watch acted on this, so it never changes."""
 
@@ -60,28 +72,25 @@ class Finding:
     output_changed: bool | None = None
     """None where it was not checked."""
     head_failure: str | None = None
-    """Why a config does not run on the newer commit."""
+    """Why a config runs only on the older commit, or why nothing ran."""
     base_failure: str | None = None
     """Why one runs only on the newer commit."""
     culprits: tuple[Culprit, ...] = ()
     """In the order of their commits."""
     no_change: bool = False
     """A bisection found that its ends don't differ."""
+    broken: tuple[str, ...] = ()
+    """The configs that run only on the older commit."""
+    rest: tuple[Task, ...] = ()
+    """The bisections that would find what one with culprits has left."""
+    off_branch: tuple[str, ...] = ()
+    """The commits of earlier culprits that a rewrite has taken off the branch."""
 
     def is_slower(self, margin: float) -> bool:
         return any(case.beyond_noise and case.gain.value <= -margin for case in self.cases)
 
     def is_faster(self, margin: float) -> bool:
         return any(case.beyond_noise and case.gain.value >= margin for case in self.cases)
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    purpose: Purpose
-    base: str
-    head: str
-    only: Literal["speed"] | None = None
-    """For a bisection, when the change of output is a repair."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +107,26 @@ class Alarm:
     raised_by: int
     mended_by: int | None = None
     """These two are places among the steps."""
+    rebased_as: str | None = None
+    """The commit that was last found in the culprit's place."""
+
+
+def rest_of(line: Sequence[str], culprits: Sequence[Culprit], only: Kind | None) -> Iterator[Task]:
+    """A bisection of these commits follows one case's large drops, and the first change of output.
+
+    So any other change lies between its culprits, which are in the order of their commits.
+    """
+    if not culprits:
+        return
+    spans = sorted((line.index(each.good), line.index(each.commit)) for each in culprits)
+    reached = 0
+    for good, bad in (*spans, (len(line) - 1, len(line) - 1)):
+        if reached < good:
+            yield Task("bisection", line[reached], line[good], only)
+        reached = max(reached, bad)
+    if any(each.kind == "output" for each in culprits):
+        ranges = (each for each in culprits if each.kind == "speed" and each.is_range)
+        yield from (Task("bisection", each.good, each.commit, "output") for each in ranges)
 
 
 @dataclass
@@ -107,11 +136,23 @@ class Course:
     anchor: str
     margin: float
     alarms: list[Alarm] = field(default_factory=list)
+    troubles: list[int] = field(default_factory=list)
+    """Among the steps: each check that confirmed a new failure, and each bisection given up."""
+    searches: list[Task] = field(default_factory=list)
+    """The bisections that must end before the anchor moves."""
     _last_good: str | None = None
     """The newest commit that was like the anchor."""
     _since_check: list[Done] = field(default_factory=list)
     """The latest check, and what has followed it."""
     _output_is_back: bool = False
+    _known_failures: set[str] = field(default_factory=set)
+    _failed_here: set[str] = field(default_factory=set)
+    """In any check of the latest one's two commits."""
+    _has_just_broken: bool = False
+    _is_retrying: bool = False
+    """The last step failed in a way that may have been bad luck."""
+    _may_return: list[int] = field(default_factory=list)
+    """The places of the alarms whose commits a rewritten branch may hold under other ids."""
     _steps: int = 0
 
     @classmethod
@@ -131,13 +172,13 @@ class Course:
 
     def add(self, step: Done) -> None:
         if step.purpose == "check":
-            self._since_check, self._output_is_back = [], False
+            self._note_check(step)
         self._since_check.append(step)
         if step.purpose == "recovery":
             self._note_recovery(step)
-        known = {(alarm.culprit.kind, alarm.culprit.commit) for alarm in self._open()}
-        new = (each for each in step.finding.culprits if (each.kind, each.commit) not in known)
-        self.alarms += [Alarm(culprit, self._steps) for culprit in new]
+        elif step.purpose in ("bisection", "restart"):
+            self._note_search(step)
+            self._raise_alarms(step.finding)
         self._steps += 1
         if not self._follow_up():
             self._move_anchor()
@@ -145,22 +186,86 @@ class Course:
     def _follow_up(self) -> Task | None:
         if not self._since_check:
             return None
-        check, found = self._since_check[0], self._since_check[0].finding
-        if self._done("bisection") or self._done("restart"):
-            return None
-        if found.is_faster(self.margin) and not self._done("gain"):
+        check = self._since_check[0]
+        if self._searched():
+            return next(iter(self.searches), None)
+        if self._is_retrying:
+            return Task("check", check.base, check.head)
+        if check.finding.is_faster(self.margin) and not self._done("gain"):
             return Task("gain", check.base, check.head)
-        is_other_output = found.output_changed and not self._output_is_back
+        is_other_output = self._has_other_output() and not self._output_is_back
         may_be_over = {"speed": self._has_gained(), "output": is_other_output}
         asked = [step.base for step in self._done("recovery")]
         for culprit in (alarm.culprit for alarm in reversed(self._open())):
             is_new = culprit.good not in asked and len(asked) < MOST_RECOVERIES
             if is_new and may_be_over[culprit.kind]:
                 return Task("recovery", culprit.good, check.head)
-        if is_other_output or found.is_slower(self.margin):
-            only: Literal["speed"] | None = "speed" if self._output_is_back else None
+        if is_other_output or any(each.is_slower(self.margin) for each in self._against_anchor()):
+            only: Kind | None = "speed" if self._output_is_back else None
             return Task("bisection", check.base, check.head, only)
         return None
+
+    def _note_check(self, step: Done) -> None:
+        """A failure counts the second time that it is seen, since a compiler can be killed."""
+        found = step.finding
+        if not self._is_retrying or self._since_check[0].head != step.head:
+            self._failed_here = set()
+        self._since_check, self._output_is_back = [], False
+        self.searches, self._may_return = [], []
+        of_head = {f"head {name}" for name in found.broken or [""] if found.head_failure}
+        new = of_head - self._known_failures
+        failures = new | ({"base"} if found.base_failure else set())
+        self._is_retrying = not failures <= self._failed_here
+        self._failed_here |= failures
+        self._has_just_broken = bool(new)
+        if not self._is_retrying and (found.cases or of_head):
+            self._known_failures = of_head
+            self.troubles += [self._steps] if new else []
+
+    def _note_search(self, step: Done) -> None:
+        check, found = self._since_check[0], step.finding
+        if not self._is_answered(step):
+            # Where the anchor stays, the next check is the second try.
+            if self._output_is_back and not self.searches:
+                self.searches = [Task("bisection", step.base, step.head, "speed")]
+            self._is_retrying = bool(self.searches) and not self._is_retrying
+            if self._is_retrying:
+                return
+            self.troubles.append(self._steps)
+        self._is_retrying = False
+        self.searches = [*found.rest, *self.searches[1:]]
+        if found.culprits and step is self._searched()[0] and not self._goes_to_newest():
+            # The next check looks at what came after the last culprit.
+            after = Task("bisection", found.culprits[-1].commit, check.head)
+            self.searches = [task for task in self.searches if task != after]
+
+    def _raise_alarms(self, found: Finding) -> None:
+        known = {(a.culprit.kind, a.rebased_as or a.culprit.commit) for a in self._open()}
+        self._may_return += [
+            at
+            for at, alarm in enumerate(self.alarms)
+            if alarm.mended_by is None and alarm.culprit.commit in found.off_branch
+        ]
+        for culprit in (each for each in found.culprits if (each.kind, each.commit) not in known):
+            for at in self._may_return:
+                if self._is_same(self.alarms[at].culprit, culprit):
+                    self._may_return.remove(at)
+                    self.alarms[at] = replace(self.alarms[at], rebased_as=culprit.commit)
+                    break
+            else:
+                self.alarms.append(Alarm(culprit, self._steps))
+
+    def _is_same(self, old: Culprit, new: Culprit) -> bool:
+        """A rebase keeps a commit's title and a squash does not. Both keep what it does."""
+        if old.kind != new.kind:
+            return False
+        if not (old.gain and new.gain):
+            return old.title == new.title or not self._has_other_output()
+        lows = (gain.value if gain.low is None else gain.low for gain in (old.gain, new.gain))
+        highs = (gain.value if gain.high is None else gain.high for gain in (old.gain, new.gain))
+        is_as_large = max(lows) <= min(highs) + self.margin
+        is_same_case = (old.config, old.workload) == (new.config, new.workload)
+        return is_as_large and (is_same_case or old.title == new.title)
 
     def _note_recovery(self, step: Done) -> None:
         for at, alarm in enumerate(self.alarms):
@@ -184,35 +289,53 @@ class Course:
         )
 
     def _move_anchor(self) -> None:
-        check, last = self._since_check[0], self._since_check[-1]
-        # A bisection begins elsewhere only if the anchor has been taken off the branch.
-        lost_with_history = last.finding.no_change and last.base != check.base
-        # One that was cancelled, or could not run, leaves its suspicion for the next check.
-        is_unanswered = last.purpose == "bisection" and not last.finding.no_change
-        if self._output_is_back:
-            # Against any earlier commit, the repair would look like a change.
+        check, first = self._since_check[0], next(iter(self._searched()), None)
+        if self._goes_to_newest():
             anchor = check.head
-        elif last.finding.culprits:
+        elif first and first.finding.culprits:
             # Not to the newest commit: what came after the culprit is still to be looked at.
-            anchor = last.finding.culprits[-1].commit
+            anchor = first.finding.culprits[-1].commit
         elif check.finding.base_failure:
             anchor = self._last_good or check.head
-        elif last.purpose == "restart" or lost_with_history:
-            anchor = check.head
-        elif is_unanswered or check.finding.head_failure:
+        elif first and not self._is_answered(first):
+            # One that was cancelled, or could not run, leaves its suspicion for the next check.
             return
-        elif self._has_gained():
+        elif self._has_gained() and not self._has_just_broken:
+            # A config that has just broken holds it back once, in case it is soon repaired.
             anchor = check.head
         else:
-            self._last_good = check.head if check.finding.cases else self._last_good
+            if check.finding.cases and not check.finding.head_failure:
+                self._last_good = check.head
             return
         self.anchor, self._last_good = anchor, None
+
+    def _goes_to_newest(self) -> bool:
+        """Against any earlier commit, a repaired output or a rebased culprit would look new."""
+        base = self._since_check[0].base
+        # A bisection begins elsewhere only if the anchor has been taken off the branch.
+        return self._output_is_back or any(
+            step.purpose == "restart" or (step.base != base and self._is_answered(step))
+            for step in self._searched()[:1]
+        )
+
+    @staticmethod
+    def _is_answered(step: Done) -> bool:
+        return step.purpose == "restart" or step.finding.no_change or bool(step.finding.culprits)
+
+    def _searched(self) -> list[Done]:
+        return self._done("bisection", "restart")
+
+    def _against_anchor(self) -> list[Finding]:
+        return [step.finding for step in self._done("check", "gain")]
+
+    def _has_other_output(self) -> bool:
+        return any(found.output_changed for found in self._against_anchor())
 
     def _has_gained(self) -> bool:
         return any(step.finding.is_faster(self.margin) for step in self._done("gain"))
 
-    def _done(self, purpose: Purpose) -> list[Done]:
-        return [step for step in self._since_check if step.purpose == purpose]
+    def _done(self, *purposes: Purpose) -> list[Done]:
+        return [step for step in self._since_check if step.purpose in purposes]
 
     def _open(self) -> list[Alarm]:
         return [alarm for alarm in self.alarms if alarm.mended_by is None]

@@ -1,6 +1,6 @@
 """What a watch takes from one of its experiments, once that has ended."""
 
-from orchestrator.decide.watching import Case, Culprit, Finding
+from orchestrator.decide.watching import Case, Culprit, Finding, rest_of
 from orchestrator.model.plan import Bisect, Plan
 from orchestrator.results.bisection import Bisection
 from orchestrator.results.experiment import ExperimentReport, experiment_report
@@ -24,21 +24,29 @@ def finding_of(tx: Transaction, experiment_id: str) -> Finding | None:
 
 
 def _of_comparison(report: ExperimentReport, plan: Plan) -> Finding:
-    names = {config.name for config in plan.configs if config.side == "head"}
-    heads = [result for result in report.results if result.config in names]
+    bases = {config.name: config.baseline for config in plan.configs if config.side == "head"}
+    heads = [result for result in report.results if result.config in bases]
     failures = {
         (result.config, result.workload): result.refusal or result.reason
         for result in report.results
         if result.verdict == "invalid"
     }
-    of_heads = (failures.get((head.config, head.workload)) for head in heads)
-    of_bases = (failures.get((h.baseline or "", h.workload)) for h in heads if h.value is not None)
+    sides = [
+        (h, failures.get((bases[h.config], h.workload)), failures.get((h.config, h.workload)))
+        for h in heads
+    ]
+    # What runs on neither commit says nothing of them.
+    broken = {head.config: own for head, of_base, own in sides if own and not of_base}
+    of_bases = (of_base for head, of_base, _ in sides if head.value is not None)
+    cases = _cases(report.studies.comparison) if report.studies.comparison else ()
+    why_nothing_ran = None if cases else next((own for _, _, own in sides if own), None)
     checked = [head for head in heads if head.quality]
     return Finding(
-        cases=_cases(report.studies.comparison) if report.studies.comparison else (),
+        cases=cases,
         output_changed=any(head.alarm for head in checked) if checked else None,
-        head_failure=next(filter(None, of_heads), report.error),
+        head_failure=next(iter(broken.values()), why_nothing_ran or report.error),
         base_failure=next(filter(None, of_bases), None),
+        broken=tuple(broken),
     )
 
 
@@ -63,7 +71,7 @@ def _of_bisection(found: Bisection, bisect: Bisect) -> Finding:
     titles = {commit.id: commit.title for commit in bisect.commits}
     places = {commit: at for at, commit in enumerate(titles)}
     harmful = (each for each in found.changes if each.kind == "output" or (each.gain or 0) < 0)
-    culprits = (
+    culprits = tuple(
         Culprit(
             kind=change.kind,
             good=change.range[0],
@@ -77,4 +85,6 @@ def _of_bisection(found: Bisection, bisect: Bisect) -> Finding:
         )
         for change in sorted(harmful, key=lambda change: places[change.range[1]])
     )
-    return Finding(culprits=tuple(culprits), no_change=found.outcome == "no_change")
+    rest = tuple(rest_of(list(titles), culprits, bisect.only))
+    # Gains alone are an answer too.
+    return Finding(culprits=culprits, no_change=bool(found.outcome) and not culprits, rest=rest)

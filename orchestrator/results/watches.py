@@ -152,6 +152,7 @@ def _check(step: WatchStepRow, found: Finding, margin: float) -> WatchCheck:
 def _regression(alarm: Alarm, steps: Sequence[WatchStepRow]) -> Regression:
     culprit, bisection = alarm.culprit, steps[alarm.raised_by]
     mended = None if alarm.mended_by is None else steps[alarm.mended_by]
+    check = next(step for step in steps[alarm.raised_by :: -1] if step.purpose == "check")
     assert bisection.experiment_id
     return Regression(
         experiment=bisection.experiment_id,
@@ -164,7 +165,7 @@ def _regression(alarm: Alarm, steps: Sequence[WatchStepRow]) -> Regression:
         gain=culprit.gain,
         config=culprit.config,
         workload=culprit.workload,
-        seen_at=bisection.head,
+        seen_at=check.head,
         mended_at=mended.at if mended else None,
         mended_commit=mended.head if mended else None,
         mended_experiment=mended.experiment_id if mended else None,

@@ -1,6 +1,7 @@
 """Watches and their steps."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy import select, update
 
@@ -65,6 +66,11 @@ def open_steps(tx: Transaction, watch_id: str) -> Sequence[WatchStepRow]:
     return tx.scalars(query.where(WatchStepRow.finding.is_(None))).all()
 
 
+def closed_since(tx: Transaction, moment: datetime) -> Sequence[WatchStepRow]:
+    query = select(WatchStepRow).where(WatchStepRow.at > moment, WatchStepRow.finding.is_not(None))
+    return tx.scalars(query.order_by(WatchStepRow.at)).all()
+
+
 def close_step(tx: Transaction, step_id: int, finding: Finding) -> None:
     """A finding is written once."""
     is_open = (WatchStepRow.id == step_id) & WatchStepRow.finding.is_(None)
@@ -82,5 +88,6 @@ def sources_in_use(tx: Transaction, watch: WatchRow) -> list[GitSource]:
     for steps in steps_by_card(tx, watch.id).values():
         course = course_of(watch, steps)
         commits += [course.anchor, steps[-1].head]
+        commits += [commit for task in course.searches for commit in (task.base, task.head)]
         commits += [alarm.culprit.good for alarm in course.alarms if alarm.mended_by is None]
     return [source_at(watch.plan, commit) for commit in dict.fromkeys(commits)]

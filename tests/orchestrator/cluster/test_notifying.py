@@ -84,7 +84,6 @@ def test_each_address_gets_its_events_once(lab, listener):
     ("speed", "watch", "title"),
     [
         (80, None, "Regression"),
-        (80, "w1", "Regression"),
         (120, None, "Experiment finished"),
         (100, "w1", None),
     ],

@@ -17,6 +17,7 @@ from orchestrator import api
 from orchestrator.api.submission import submit_watch
 from orchestrator.cluster.watcher import Watcher
 from orchestrator.model.watched import source_at
+from orchestrator.results.notices import notices_since
 from orchestrator.scheduler.leadership import Leadership, LeadershipLost
 from orchestrator.scheduler.placement import place
 from orchestrator.store import contests, devices, experiments, hosts, leadership, watches
@@ -42,7 +43,7 @@ class Head:
         self.first = git(self.repository, "rev-parse", "HEAD")
         self.truths[self.first] = {"speed": 100, "output": 0.0, "refusal": None}
         self.store, self.cards = Store.open(), [SyntheticCard("gfx906").device]
-        self.leadership = self.lead()
+        self.leadership, self.heard_at = self.lead(), now()
 
     def lead(self):
         with self.store.write() as tx:
@@ -89,7 +90,8 @@ class Head:
 
     def run(self, experiment_id):
         def truth(config):
-            return self.truths[config.build.source.commit]
+            misfit = {"refusal": "It does not fit."} if config.flags.get("ctx-size") else {}
+            return self.truths[config.build.source.commit] | misfit
 
         def reply(asked):
             is_spared = asked.card.arch != "gfx906"
@@ -116,6 +118,12 @@ class Head:
         [watch] = api.list_watches()
         return watch
 
+    def notices(self):
+        """Since it was last asked."""
+        with self.store.read() as tx:
+            found, self.heard_at = notices_since(tx, self.heard_at, {"record", "finished"})
+        return found
+
     def regressions(self):
         return [(r.kind, r.commit, r.mended_commit) for r in self.watch.cards[0].regressions]
 
@@ -132,19 +140,23 @@ def test_a_drop_is_bisected_on_its_own_card_alone_and_its_repair_takes_the_recor
     head.push(2)
     culprit = head.push(2, speed=80)
 
-    assert head.settle() == ["check", "check", "bisection", "check"]
+    assert head.settle() == ["check", "check", "bisection", "bisection", "check"]
     slowed, spared = sorted(head.watch.cards, key=lambda card: not card.regressions)
     assert [(r.commit, r.title, round(r.gain.value, 1)) for r in slowed.regressions] == [
         (culprit, "Change 3", -0.2)
     ]
     assert ([c.verdict for c in spared.checks], spared.anchor) == (["no_change"], head.first)
     assert not api.leaderboard()
+    [drop] = head.notices()
+    assert drop.title == "Regression" and "(Change 3) makes it slower" in drop.body
     assert f"{culprit[:9]} (Change 3) made mixed slower: −" in command("watch", "list")
 
     repair = head.push(speed=100)
     assert head.settle() == ["check", "check", "gain", "recovery"]
     assert f"mended by the time of {repair[:9]}" in command("watch", "list")
     assert [record.recipe.build.source.commit for record in api.leaderboard()] == [repair]
+    [record] = head.notices()
+    assert record.body.startswith(f"The watch nightly measured commit {repair[:9]}.")
 
 
 def test_a_change_of_output_is_bisected_although_another_config_holds_the_record(head):
@@ -159,22 +171,78 @@ def test_a_change_of_output_is_bisected_although_another_config_holds_the_record
     assert len(first.results) == 4 and len(api.leaderboard()) == 1
 
 
-def test_a_newest_commit_that_does_not_build_is_shown_and_is_no_alarm(head, command):
+def test_a_newest_commit_that_does_not_build_is_told_once_and_is_no_alarm(head, command):
     head.add()
     broken = head.push(refusal="It does not compile.")
-    assert head.settle() == ["check"]
+    assert head.settle() == ["check", "check"]
+    [notice] = head.notices()
+    assert f"{broken[:9]} (Change 1) fails on" in notice.body and "regression" in notice.events
     assert f"{broken[:9]} does not run: It does not compile." in command("watch", "list")
     assert (head.regressions(), head.watch.cards[0].anchor) == ([], head.first)
-
-
-def test_a_rewritten_branch_is_bisected_from_where_it_parts(head):
     head.push()
+    assert (head.settle(), head.notices()) == (["check"], [])
+
+
+def test_a_config_that_runs_on_neither_commit_is_no_failure(head):
+    head.add("rounds: 3\nconfigs: {a: {flags: {threads: 2}}, b: {flags: {ctx-size: 4096}}}")
+    faster = head.push(speed=130)
+    assert (head.settle(), head.watch.cards[0].anchor) == (["check", "gain"], faster)
+
+
+def test_an_anchor_that_fails_twice_gives_way_without_a_notice(head):
     head.add()
+    newest = head.push()
+    head.truths[head.first]["refusal"] = "The compiler was killed."
+    assert head.settle() == ["check", "check"]
+    assert (head.watch.cards[0].anchor, head.notices()) == (newest, [])
+
+
+def test_a_bisection_without_an_answer_is_told(head):
+    head.add()
+    slow = head.push(speed=80)
+    head.run(*head.turn())
+    head.truths[slow]["refusal"] = "The compiler was killed."
+    assert head.settle() == ["bisection"]
+    assert [notice.title for notice in head.notices()] == ["Bisection without an answer"]
+
+
+def test_a_rewritten_branch_is_bisected_from_where_it_parts_and_raises_only_what_is_new(head):
+    head.add()
+    old = head.push(speed=70)
+    head.settle()
+    head.notices()
     git(head.repository, "reset", "--hard", head.first)
+    head.push(speed=70)
+    new = head.push(speed=65)
+    head.settle()
+    assert head.regressions() == [("speed", old, None), ("speed", new, None)]
+    [notice] = head.notices()
+    assert new[:9] in notice.body
+
+
+def test_a_step_whose_card_has_gone_moves_to_one_like_it(head):
+    head.add()
     head.push()
-    culprit = head.push(speed=80)
-    assert head.settle() == ["check", "bisection"]
-    assert head.regressions() == [("speed", culprit, None)]
+    [stranded] = head.turn()
+    head.cards = [SyntheticCard("gfx906", index=1).device]
+    assert head.settle() == ["check"]
+    assert head.lab.report(stranded).state == "cancelled"
+    assert [check.verdict for check in head.watch.cards[0].checks] == ["no_change"]
+
+
+def test_an_idle_watch_reads_its_history_again_only_when_the_branch_moves(head, monkeypatch):
+    head.add()
+    head.turn()
+    watcher, read, reads = Watcher(head.leadership, head.id), watches.steps_by_card, []
+    monkeypatch.setattr(watches, "steps_by_card", lambda *given: reads.append(1) or read(*given))
+    for _ in range(3):
+        watcher.take_turn()
+    assert len(reads) == 1
+    head.push()
+    with head.store.write() as tx:
+        watches.live(tx)[0].looked_at -= timedelta(hours=1)
+    watcher.take_turn()
+    assert head.watch.cards[0].running
 
 
 def test_a_branch_that_is_wound_back_blames_no_commit(head):
