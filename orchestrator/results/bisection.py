@@ -142,7 +142,9 @@ def _outcome(
     """Only what was really compared, and shows nothing, is no change."""
     if changes:
         return "found" if changes[0].commit else "range"
-    ends, signs = course.speed.ends, [DROP] if bisect.drops_only else [DROP, GAIN]
+    # A config that runs at neither end has not changed.
+    ends = [each for each in course.speed.ends if not each.line.broken >= set(each.span)]
+    signs = [DROP] if bisect.drops_only else [DROP, GAIN]
     in_doubt = [
         each
         for each in ends

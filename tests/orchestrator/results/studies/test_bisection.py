@@ -232,6 +232,12 @@ def test_the_commands_fetch_the_commit_and_name_no_home_folder(lab):
     assert "ada" not in advice.command and '"$HOME"/slots' in advice.command
 
 
+def test_a_config_that_runs_at_neither_end_leaves_the_others_their_answer(lab):
+    configs = "configs: {a: {}, dies: {flags: {threads: 2}}}"
+    report = bisected(lab, lambda at, _: 100, configs, crashes=lambda name, _: "dies" in name)
+    assert report.bisect.outcome == "no_change"
+
+
 def test_a_title_stays_a_comment_in_the_commands(lab):
     commits = [*COMMITS[:11], Commit(id=COMMITS[11].id, title="x\nrm -rf $(y)"), *COMMITS[12:]]
     [advice] = bisected(lab, drop_at(11), bisect={"commits": commits}).advice
