@@ -205,8 +205,11 @@ def _file_of(spec: object) -> Path:
 def _subject(
     spec: _Spec | None, model: object, draft: object, flags: str | None, lane: str | None = None
 ) -> made_specs.Subject:
-    specs = [] if spec is None else [_file_of(spec)]
-    return made_specs.Subject(specs, _texts(model), _texts(draft), flags, lane)
+    # As on the command line, a model may stand in the spec's place.
+    is_model = isinstance(spec, str | os.PathLike) and os.fspath(spec).lower().endswith(".gguf")
+    specs = [] if spec is None or is_model else [_file_of(spec)]
+    models = _texts(spec if is_model else None) + _texts(model)
+    return made_specs.Subject(specs, models, _texts(draft), flags, lane)
 
 
 def _texts(given: object) -> tuple[str, ...]:

@@ -21,6 +21,11 @@ def usual_home() -> Path:
     return platformdirs.user_data_path("paddock")
 
 
+def made_specs() -> Path:
+    """Where the specs that Paddock writes from options are kept."""
+    return home() / "comparisons"
+
+
 def kept() -> Path:
     """Sources and binaries that nobody can fetch again."""
     return home() / "kept"

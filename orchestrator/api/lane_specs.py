@@ -9,7 +9,7 @@ from orchestrator.spec.document import Document
 def spec_of_lane(wanted: str) -> Document:
     """Its patches and prompts are written to files in PADDOCK_HOME, which the spec names."""
     facts = api.record_facts(wanted)
-    output, folder = record_spec(facts), folders.home() / "comparisons"
+    output, folder = record_spec(facts), folders.made_specs()
     for name, text in output.beside.items():
         folders.make_folder((folder / name).parent)
         (folder / name).write_bytes(text.encode())

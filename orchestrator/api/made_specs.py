@@ -96,8 +96,8 @@ def setup_here(command: str, entry: str | None, selectors: Sequence[str] = ()) -
 
 
 def saved_spec(text: str) -> Path:
-    """Kept, so that a message's line number points at something."""
-    path = folders.home() / "comparisons" / f"{content_hash(text)[:12]}.yaml"
+    """Kept, so that it can be read and run again."""
+    path = folders.made_specs() / f"{content_hash(text)[:12]}.yaml"
     folders.make_folder(path.parent)
     path.touch(mode=0o600)
     folders.restrict(path)

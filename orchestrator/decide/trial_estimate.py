@@ -24,9 +24,9 @@ def expected_trials(evidence: Evidence, policy: Policy) -> tuple[int, int]:
     if evidence.out_of_budget and not evidence.extensions:
         return 0, 0
     if evidence.commits:
-        whole = of_a_bisection(evidence.commits.last)
-        done = sum(len(round_.attempts) for round_ in evidence.rounds)
-        return max(2, whole[0] - done), max(2, whole[1] - done)
+        # Each commit that has been built has halved what is left.
+        built = max(map(len, evidence.commits.names.values())) - 2
+        return of_a_bisection(max(1, evidence.commits.last >> built))
     states = lane_states(evidence, policy)
     unfinished = sum(
         len(set(round_.configs) - {attempt.config for attempt in round_.attempts})

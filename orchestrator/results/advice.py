@@ -91,6 +91,7 @@ def _inside(image: str | None) -> str:
 
 def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
     speed, base, head = comparison.overall.speed, comparison.base, comparison.head
+    margin = cards[0][0].plan.policy.margin
     results = [(measured, result) for measured, own in cards for result in own.values()]
     heads = [r for m, r in results if m.past.config(r.config).origin.side == "head"]
     clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
@@ -103,11 +104,13 @@ def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
         yield Advice(text=f"{NO_CHANGE} Stay with {base}.")
     elif clear:
         yield Advice(text=f"Go by your own case: {head} gains in some and loses in others.")
-    elif speed and speed.gain.high is not None and speed.gain.high < cards[0][0].plan.policy.margin:
+    elif speed and speed.gain.high is not None and 0 <= speed.gain.high < margin:
         yield Advice(text=NO_CHANGE)
     elif speed:
-        rounds = _rounds_for_pool(speed, math.log1p(cards[0][0].plan.policy.margin))
-        yield _more_rounds("No change recommended yet.", rounds, cards)
+        opening = "No change recommended yet."
+        if (speed.gain.high or 0) < 0:
+            opening = f"Stay with {base}: {head} is probably slower."
+        yield _more_rounds(opening, _rounds_for_pool(speed, math.log1p(margin)), cards)
 
 
 def _rounds_for_pool(speed: Change, margin: float) -> int | None:
@@ -118,7 +121,8 @@ def _rounds_for_pool(speed: Change, margin: float) -> int | None:
 
     def settles(more: int) -> bool:
         later = with_pairs(Mean(value, count, error * math.sqrt(count)), count + more)
-        return later.high() < margin or beyond_noise([later], [True])[0]
+        # A real loss is not settled by showing that it is no gain.
+        return (value > -margin and later.high() < margin) or beyond_noise([later], [True])[0]
 
     return fewest_rounds(settles)
 

@@ -136,6 +136,11 @@ def _slower(cases: Sequence[_Case], report: ExperimentReport) -> Iterator[str]:
                 where = f"at {delta.workload}" if delta.workload else "over all cases"
                 loss = figures.gain_with_interval(delta.speed.gain)
                 yield f"{comparison.head} is slower than {comparison.base} {where}: {loss}"
+        # Added rounds need more to prove it, and must not turn a likely loss into a pass.
+        speed = comparison.overall.speed
+        if speed and not speed.beyond_noise and (speed.gain.high or 0) < -report.policy.margin:
+            loss = figures.gain_with_interval(speed.gain)
+            yield f"{comparison.head} is probably slower than {comparison.base}: {loss}"
 
 
 def _alarm(cases: Sequence[_Case], report: ExperimentReport) -> Iterator[str]:

@@ -14,6 +14,7 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
+from agents.system import folders
 from agents.system.errors import InputError
 from agents.system.folders import expand_home
 from agents.system.text_files import decoded, read_at_most
@@ -90,6 +91,8 @@ class Document:
         while known and known not in self._lines:
             known = known[:-1]
         key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
+        if key and self.path.parent == folders.made_specs():
+            return key  # Its user wrote options or a mapping, and has never seen this file.
         return f"{self.path}:{self._lines.get(known, 1)}" + (f": {key}" if key else "")
 
     def error(self, location: Sequence[str | int], message: str) -> InputError:

@@ -36,7 +36,7 @@ def overview_sections(comparison: Comparison) -> list[Section]:
     title = " · ".join([f"{comparison.head} against {comparison.base}", *filter(None, shared)])
     return section(
         title,
-        _table(comparison, "case", rows, "Intervals are 95%. ~ marks what is within the noise."),
+        _table(comparison, "case", rows, "Intervals are 95%. ~ marks what is not proven."),
     )
 
 

@@ -86,7 +86,7 @@ def _print_dead_ends(page: Page, ends: Sequence[DeadEnd], *, with_note: bool) ->
     page.table(Table.of(headers, rows, right=(3,), folds=(0, 1, 2)))
     if patched := next((e for e in ends if any(c.part == "source" for c in e.changes)), None):
         both = (f"{patched.experiment}:{name}" for name in (patched.opponent, patched.config))
-        page.verbatim(f"`paddock diff {shlex.join(both)}` shows the patch.")
+        page.verbatim(f"`paddock diff {shlex.join(both)}` shows how they differ.")
 
 
 def _story(step: RecordStep) -> Iterator[str]:

@@ -161,7 +161,12 @@ def _changes(means: Sequence[Mean | None], extended: Sequence[bool]) -> list[Cha
 def _doubt(change: Change) -> str:
     if change.gain.low is None:
         return ", which one round can't prove"
-    return "" if change.beyond_noise else ", which is within the noise"
+    if change.beyond_noise:
+        return ""
+    is_likely = change.gain.low > 0 or (change.gain.high or 0) < 0
+    return (
+        ", which is probably real, but not proven" if is_likely else ", which is within the noise"
+    )
 
 
 def summaries(comparison: Comparison) -> Iterator[str]:

@@ -149,3 +149,17 @@ def test_a_heads_output_is_held_against_its_base_whoever_has_the_record(
     spec = lab.spec(sides + "rounds: 2")
     lab.submit = lambda _: submission.submit(spec, change=lambda p: fit_to_judge(p, conditions))
     assert bool(why(replay.run(""), "alarm")) == fails
+
+
+def test_a_large_loss_that_added_rounds_leave_unproven_still_fails_and_is_not_called_noise(
+    lab, sides
+):
+    heads = [40, 75, 80, 55, 60]
+    replay = Replay(lab, lambda asked: heads[asked.round % 5] if "head" in asked.config else 100)
+    first = replay.run(sides + "rounds: 3")
+    assert why(first, "slower") is None
+    report = replay.finish(api.resume(first.id, 2))
+
+    assert "probably slower" in why(report, "slower")
+    assert "probably real" in report.conclusion
+    assert report.advice[0].text.startswith("Stay with base") and report.advice[0].command
