@@ -31,6 +31,8 @@ def install_released(tmp_path, dump=DUMPS[0]):
         return store
     source = Store(sqlite_url(released_file(tmp_path / "released.db", dump)))
     with source.read() as tx, store.exclusively() as writing:
+        # Most tests' databases come migrated.
+        writing.execute(text("DROP SCHEMA public CASCADE; CREATE SCHEMA public"))
         upgrading.migrate(store, writing, source.revision())
         transfer(source, tx.connection(), writing)
     return store
