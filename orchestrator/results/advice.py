@@ -10,7 +10,6 @@ from agents.system.secrecy import Secrets
 from orchestrator.decide import extending
 from orchestrator.decide.checks.output import limit_of
 from orchestrator.decide.intervals import TAIL, Mean, t_quantile
-from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.pooling import beyond_noise
 from orchestrator.decide.verdicts import fewest_rounds, rounds_to_extend, with_pairs
 from orchestrator.decide.wording import to_settle
@@ -221,9 +220,8 @@ def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:
             if not winner or (r.gain or 0) > (winner.gain or 0)
         ]
         hopefuls += sorted(own, key=lambda result: result.gain or 0)[-1:]
-    states = {s.lane.id: s for s in lane_states(measured.evidence, policy)} if hopefuls else {}
     for result in hopefuls:
-        state = states[result.lane or ""]
+        state = measured.states[result.lane or ""]
         if result.config not in extending.undecided(state):
             continue
         comparison = state.compare(result.config, state.incumbent)
@@ -236,7 +234,7 @@ def _rounds_to_settle(measured: Measured, results: Results) -> Iterator[int]:
 def _more_rounds(opening: str, rounds: int | None, cards: Cards) -> Advice:
     round_s, running = 0.0, set()
     for measured, _ in cards:
-        states = lane_states(measured.evidence, measured.plan.policy)
+        states = measured.states.values()
         names = {n for s in states for c in extending.undecided(s) for n in (c, s.incumbent)}
         running |= names
         timed = [(r.config.name, r.attempt) for r in measured.past.runs if r.samples and r.attempt]

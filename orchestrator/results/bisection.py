@@ -12,7 +12,6 @@ from orchestrator.decide.bisection.course import Course, course_of
 from orchestrator.decide.bisection.line import Line, Span, is_pinned, middle
 from orchestrator.decide.bisection.output import OutputChange
 from orchestrator.decide.bisection.speed import undone
-from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.ledger import Reading, counted
 from orchestrator.model.figures import Estimate
 from orchestrator.model.plan import Bisect, Commit
@@ -101,7 +100,7 @@ def bisection_of(measured: Measured) -> Bisection | None:
     if (bisect := measured.plan.bisect) is None:
         return None
     evidence, commits = measured.evidence, bisect.commits
-    course = course_of(evidence, lane_states(evidence, measured.plan.policy))
+    course = course_of(evidence, list(measured.states.values()))
     speed, output = course.speed, course.output
     ends = sorted(speed.ends, key=lambda each: (each is not speed.followed, _log_gain(each)))
 

@@ -56,14 +56,15 @@ class Measured:
         self.plan = past.experiment.plan
         self.device = past.contest.device.model
         self.loops = loops_of(past)
-        self._states = {c.lane.id: c for c in lane_states(evidence, self.plan.policy)}
+        self.states = {c.lane.id: c for c in lane_states(evidence, self.plan.policy)}
+        """By lane."""
         self._trials: dict[tuple[str, str], list[Counted]] = {}
         for config in past.configs:
             for point, lane in past.entries[config.id].items():
                 self._trials[config.name, point] = self._counted(config.name, point, lane)
 
     def _counted(self, config: str, point: str, lane: str) -> list[Counted]:
-        state = self._states[lane]
+        state = self.states[lane]
         cells = state.sheet[config].values() if config in state.running else ()
         return [
             self.trial(reading.attempt.id, point, reading.block)
@@ -116,7 +117,7 @@ class Measured:
         lane = self.lane(config, point)
         if lane is None or lane != self.lane(other, point):
             return mean_of(self.log_gains(config, other, point))
-        state = self._states[lane]
+        state = self.states[lane]
         if config not in state.running or other not in state.running:
             return None
         comparison = state.compare(config, other)

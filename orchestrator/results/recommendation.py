@@ -8,7 +8,6 @@ from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
 from agents.system.secrecy import Secrets
 from orchestrator.decide.intervals import Mean
-from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.pairs import Pair, gain_of
 from orchestrator.decide.recommending import Answer, Recommending
 from orchestrator.decide.strategies.sampling import effects
@@ -88,7 +87,7 @@ def recommendation_of(measured: Measured, results: Results) -> Recommendation | 
     past, evidence, search = measured.past, measured.evidence, measured.plan.search
     if not (search and evidence.goal and past.contest.concluded_at):
         return None
-    ending = Recommending(evidence, lane_states(evidence, measured.plan.policy))
+    ending = Recommending(evidence, list(measured.states.values()))
     point = measured.plan.points[0].name
     if not (answer := ending.answer()) or not (ours := _trials(measured, answer, 0)):
         return None

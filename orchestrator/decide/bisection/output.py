@@ -45,9 +45,8 @@ def _locate(evidence: Evidence, line: Line, check: OutputCheck) -> OutputChange:
     good = max(commit for commit, found in held.items() if commit < bad and _is_alike(found))
     first = held[bad]
     assert isinstance(first, Finding)
-    so_far = OutputChange(line, (0, bad), first.quality, was_checked=True)
     skipped = {c for c, own in held.items() if _differs(own) is None and not isinstance(own, Task)}
-    so_far = replace(so_far, skipped=frozenset(skipped))
+    so_far = OutputChange(line, (0, bad), first.quality, frozenset(skipped), was_checked=True)
     if (commit := middle((good, bad), skipped)) is not None:
         task = held.get(commit)
         step = round_of(evidence, [task]) if isinstance(task, Task) else line.build(commit)
