@@ -8,6 +8,8 @@ from agents.system.folders import expand_home
 _SECRET_PARAMETER = re.compile(r"[?&][^=&]*(token|sig|key|secret|password|auth)[^=&]*=", re.I)
 # git's short form for ssh: a colon before any slash.
 _SCP_STYLE = re.compile(r"(\w[\w.-]*@)?\w[\w.-]*:(?!:)[^@\s]+")
+# These serve the same path over https. Of any other ssh host, that is unknown.
+_FORGE_BY_SSH = re.compile(r"(?:ssh://)?git@(github\.com|gitlab\.com|codeberg\.org)[:/]/?(\S+)")
 
 
 def git_address(url: str) -> str:
@@ -36,6 +38,19 @@ def archive_address(location: str) -> str:
 
 def is_remote(location: str) -> bool:
     return location.startswith(("http://", "https://"))
+
+
+def is_local(url: str) -> bool:
+    """Of a git address, which in a report may start at the home folder."""
+    return url.startswith(("/", "~", "file://"))
+
+
+def public_address(remote: str) -> str | None:
+    """A clone's remote as a stranger would fetch it: with no login, and without an ssh key."""
+    if forge := _FORGE_BY_SSH.fullmatch(remote):
+        return f"https://{forge[1]}/{forge[2]}"
+    found = re.fullmatch(r"(https?://|git://)(?:[^/]*@)?([^?#@\s]+)", remote)
+    return found and found[1] + found[2]
 
 
 def _refuse_credentials(url: str, remedy: str) -> None:

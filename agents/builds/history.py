@@ -1,9 +1,13 @@
 """The line of commits between two, which a bisection searches."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
-from agents.builds.addresses import git_address
-from agents.builds.git import git
+from agents.builds.addresses import git_address, is_local, public_address
+from agents.builds.git import GitFailed, git
 from agents.builds.kept import fetch_commit
 from agents.builds.repository import Remote, first_parents, query, repository_folder
 from agents.system.errors import InputError
@@ -43,6 +47,22 @@ def commits_between(url: str, good: str, bad: str, progress: Progress) -> list[T
     log = ("log", "--first-parent", "--reverse", f"--max-count={len(line)}", "-z", "--format=%s")
     titles = git(repository_folder(), *log, bad).split("\0")
     return list(map(TitledCommit, line, map(_plain, titles)))
+
+
+def published_at(url: str, line: Sequence[str]) -> dict[str, str]:
+    """For a clone on this host: the remote that has each commit, as of the clone's last fetch."""
+    found: dict[str, str] = {}
+    if not is_local(url):
+        return found
+    ask = partial(git, Path(url.removeprefix("file://")), users_config=True)
+    # Paddock's own copy of the commits may have outlived the clone.
+    with suppress(GitFailed, OSError):
+        # A maintainer's own repository comes before a fork.
+        for name in sorted(ask("remote").split(), key=lambda n: (n != "upstream", n != "origin")):
+            if address := public_address(ask("remote", "get-url", "--", name).strip()):
+                lacking = ask("rev-list", "--first-parent", line[-1], "--not", f"--remotes={name}")
+                found = dict.fromkeys(set(line) - set(lacking.split()), address) | found
+    return found
 
 
 def fork_of(good: str, bad: str) -> str | None:

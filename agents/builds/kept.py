@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents.builds import archives, snapshots
-from agents.builds.addresses import git_address, is_remote
+from agents.builds.addresses import git_address, is_local, is_remote
 from agents.builds.bin_copies import is_copy_of, write_copy
 from agents.builds.git import GitFailed, git
 from agents.builds.repository import Remote, first_parents, has_commit, repository_folder
@@ -105,9 +105,9 @@ def kept_parts(source: Source) -> list[Kept]:
             parts = [
                 Kept("commit", commit)
                 for url, commit in commits_of(source)
-                if _is_local(url) and not (span and commit == source.commit != span.last)
+                if is_local(url) and not (span and commit == source.commit != span.last)
             ]
-            return parts + ([_kept_span(span)] if span and _is_local(source.url) else [])
+            return parts + ([_kept_span(span)] if span and is_local(source.url) else [])
     return []
 
 
@@ -184,10 +184,6 @@ def _copy_of(part: Kept, source: Source, scratch: Path, progress: Progress) -> P
                 # With its parent, which a cherry-pick needs.
                 return _packed_commits(part.key, 2, scratch)
     return None
-
-
-def _is_local(url: str) -> bool:
-    return url.startswith(("/", "file://"))
 
 
 def _kept_span(span: Span) -> Kept:

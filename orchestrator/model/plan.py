@@ -287,6 +287,8 @@ class Search(Frozen):
 class Commit(Frozen):
     id: str
     title: str
+    published_at: str | None = Field(default=None, exclude_if=lambda url: url is None)
+    """Where the repository is a folder: the address of a remote of it that has this commit."""
 
 
 class Bisect(Frozen):

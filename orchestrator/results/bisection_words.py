@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from agents.protocol.builds import BuildRequest, GitSource
 from agents.protocol.config import Point
 from orchestrator.decide.strategies.bisect import DIGITS
 from orchestrator.model import figures
@@ -171,13 +172,22 @@ def for_a_maintainer(measured: Measured, found: Bisection) -> Iterator[Advice]:
     # Only now: the recipes are slow to import.
     from orchestrator.results.commands import build_commands, comment
 
-    request, words, env = redacted((row.config.build, server.arguments, server.env), row.config)
+    request = _from_its_remote(row.config.build, measured)
+    request, words, env = redacted((request, server.arguments, server.env), row.config)
     lines = [
         *map(comment, facts),
         build_commands(request, build) or "",
         replace(server, arguments=words, env=env).line,
     ]
     yield Advice(text="The figures and commands for a bug report:", command="\n".join(lines))
+
+
+def _from_its_remote(request: BuildRequest, measured: Measured) -> BuildRequest:
+    source, bisect = request.source, measured.plan.bisect
+    assert bisect and isinstance(source, GitSource)
+    url = next(each.published_at for each in bisect.commits if each.id == source.commit)
+    source = source.model_copy(update={"url": url or source.url})
+    return request.model_copy(update={"source": source})
 
 
 def _evidence(change: Change) -> Iterator[str]:

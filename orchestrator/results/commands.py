@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from agents.builds.addresses import is_local
 from agents.builds.options import COMMON_OPTIONS, layered
 from agents.builds.recipes import RECIPES
 from agents.protocol.builds import ArchiveSource, Build, BuildRequest, GitSource, TreeSource
 from orchestrator.results.shell import quoted
 
 _LINE_LETTERS = 92
+_IN_A_CLONE = "# In a clone that has this commit"
 
 
 def server_command(command: Sequence[str], env: Mapping[str, str]) -> str:
@@ -43,12 +45,14 @@ def comment(text: str) -> str:
 def _fetching(request: BuildRequest) -> Iterator[str]:
     match request.source:
         case GitSource(url=url, commit=commit, cherry_picks=picks):
-            yield "git init llama.cpp && cd llama.cpp"
-            yield f"git fetch {quoted(url)} {commit} && git checkout FETCH_HEAD"
+            yield _IN_A_CLONE if is_local(url) else "git init llama.cpp && cd llama.cpp"
+            yield _taking("checkout", url, commit)
             for pick in picks:
-                yield f"git fetch {quoted(pick.url)} {pick.commit} && git cherry-pick FETCH_HEAD"
+                if is_local(pick.url):
+                    yield comment("This commit is from the author's own clone")
+                yield _taking("cherry-pick", pick.url, pick.commit)
         case TreeSource(commit=str(commit), diff=diff):
-            yield comment("In a clone that has this commit")
+            yield _IN_A_CLONE
             yield f"git checkout {commit}"
             if diff:
                 yield "git apply ../uncommitted.diff"
@@ -56,6 +60,13 @@ def _fetching(request: BuildRequest) -> Iterator[str]:
             yield comment(f"In the llama.cpp tree of {location}")
         case source if source.kind == "pypi":
             yield comment(f"In the llama.cpp tree of the sdist {source.project}=={source.version}")
+
+
+def _taking(verb: str, url: str, commit: str) -> str:
+    """A folder's path is of no use to a reader, and is the author's own business."""
+    if is_local(url):
+        return f"git {verb} {commit}"
+    return f"git fetch {quoted(url)} {commit} && git {verb} FETCH_HEAD"
 
 
 def _wrapped(words: Iterable[str]) -> str:

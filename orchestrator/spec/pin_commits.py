@@ -1,6 +1,6 @@
 """Submission of a bisection: the commits between its two builds join the plan."""
 
-from agents.builds.history import commits_between
+from agents.builds.history import commits_between, published_at
 from agents.builds.kept import keep
 from agents.protocol.builds import GitSource, Span
 from agents.system.errors import InputError
@@ -24,7 +24,8 @@ def with_commits(plan: Plan, progress: Progress) -> Plan:
     # Each commit's source is made from this one, and so knows where it is kept.
     spanning = bad.model_copy(update={"span": Span(first=good.commit, last=bad.commit)})
     keep(spanning, progress)
-    commits = tuple(Commit(id=commit.id, title=commit.title) for commit in line)
+    remotes = published_at(bad.url, [commit.id for commit in line])
+    commits = tuple(Commit(id=c.id, title=c.title, published_at=remotes.get(c.id)) for c in line)
     return plan.model_copy(
         update={
             "bisect": plan.bisect.model_copy(update={"commits": commits}),

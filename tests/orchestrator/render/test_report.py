@@ -134,7 +134,8 @@ def test_the_build_commands_check_out_the_commit_with_its_cherry_pick(tmp_path):
 
     history = "for f in wanted later picked; do touch $f; git add $f; git commit -qm $f; done"
     picked, _, wanted = shell(f"git init -q up; cd up; {history}; git log --format=%H").split()
-    url = f"file://{tmp_path}/up"
+    url = "https://example.invalid/up"
+    shell(f"git config --global url.{tmp_path}/up.insteadOf {url}")
     source = GitSource(url=url, commit=wanted, cherry_picks=(CherryPick(url=url, commit=picked),))
     build = Build(
         key="k",

@@ -57,6 +57,21 @@ def test_a_model_makes_a_short_comparison_that_sets_no_record(written):
     assert [point.tokens for point in plan.points] == [64]
 
 
+def test_a_clones_commits_are_known_by_the_remote_that_has_them(written, origin):
+    for name, url, tip in (
+        ("a-box", "ada@box:llama.cpp", "master"),
+        ("origin", "https://ada:token@example.org/fork.git", "master~1"),
+        ("upstream", "git@github.com:ggml-org/llama.cpp.git", "master~3"),
+    ):
+        git(origin, "remote", "add", name, url)
+        git(origin, "update-ref", f"refs/remotes/{name}/master", tip)
+    assert [commit.published_at for commit in pinned(written("a.gguf")).bisect.commits] == [
+        *["https://github.com/ggml-org/llama.cpp.git"] * 3,
+        *["https://example.org/fork.git"] * 2,
+        None,
+    ]
+
+
 def test_a_spec_keeps_its_workload_and_cherry_picks_but_not_its_rounds(written, origin, lab):
     git(origin, "switch", "-q", "-c", "fix", "good")
     fix = commit(origin, {"fix.txt": "fixed"})

@@ -32,11 +32,11 @@ def place(name):
     return {"base": 0, "head": LAST}.get(own) if own.isalpha() else int(own[:2])
 
 
-def bisected(lab, speed, body="", bisect=(), **fields):
+def bisected(lab, speed, body="", bisect=(), url="https://example.org/llama.cpp", **fields):
     """`speed` is of a commit's number, and of what was asked."""
 
     def at(commit):
-        source = GitSource(url="https://example.org/llama.cpp", commit=commit.id)
+        source = GitSource(url=url, commit=commit.id)
         return PlannedBuild(layers=(BuildLayer(source=source),))
 
     def submit(text):
@@ -230,6 +230,19 @@ def test_the_commands_fetch_the_commit_and_name_no_home_folder(lab):
     [advice] = bisected(lab, drop_at(11), flags).advice
     assert f"git fetch https://example.org/llama.cpp {COMMITS[11].id}" in advice.command
     assert "ada" not in advice.command and '"$HOME"/slots' in advice.command
+
+
+@pytest.mark.parametrize(
+    ("remote", "fetching"),
+    [
+        ("https://example.org/x", f"git fetch https://example.org/x {COMMITS[11].id} && "),
+        (None, f"# In a clone that has this commit\ngit checkout {COMMITS[11].id}\n"),
+    ],
+)
+def test_the_commands_never_name_a_local_repository(lab, remote, fetching):
+    commits = [commit.model_copy(update={"published_at": remote}) for commit in COMMITS]
+    [advice] = bisected(lab, drop_at(11), bisect={"commits": commits}, url="/srv/acme/x").advice
+    assert fetching in advice.command and "acme" not in advice.command
 
 
 def test_a_config_that_runs_at_neither_end_leaves_the_others_their_answer(lab):
