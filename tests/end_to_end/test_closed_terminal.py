@@ -11,7 +11,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.end_to_end.test_main_job import TWINS, first_attempts, freeze_a_later_trial
+from tests.end_to_end.test_main_job import first_attempts, frozen_server
 from tests.support.lab import PADDOCK, eventually, is_gone
 
 
@@ -43,8 +43,8 @@ class Terminal:
 
 
 @pytest.mark.parametrize("shell", [False, True])
-def test_closing_the_terminal_is_an_interrupt_and_loses_nothing(real_lab, tmp_path, shell):
-    command = [*PADDOCK, "run", str(real_lab.spec(TWINS))]
+def test_closing_the_terminal_is_an_interrupt_and_loses_nothing(real_lab, twins, tmp_path, shell):
+    command = [*PADDOCK, "run", str(twins)]
     status = tmp_path / "status"
     # A shell passes the hang-up on to the whole process group, and the kernel then does too.
     terminal = Terminal(
@@ -53,7 +53,7 @@ def test_closing_the_terminal_is_an_interrupt_and_loses_nothing(real_lab, tmp_pa
     if shell:
         noting = f"trap : HUP; {shlex.join(command)}; echo $? > {status}"
         terminal.type(shlex.join(["sh", "-c", noting]))
-    freeze_a_later_trial(real_lab)
+    frozen_server(real_lab)
     started = psutil.Process(terminal.process.pid).children(recursive=True)
     measured = [attempt["id"] for attempt in first_attempts(real_lab.json("show"))]
 
@@ -66,13 +66,13 @@ def test_closing_the_terminal_is_an_interrupt_and_loses_nothing(real_lab, tmp_pa
     eventually(lambda: all(map(is_gone, started)))
     report = real_lab.json("show")
     kept = [attempt["id"] for attempt in first_attempts(report)]
-    assert len(kept) >= 2 and kept[: len(measured)] == measured
+    assert len(kept) == 2 and kept == measured
     assert [attempt["state"] for attempt in report["attempts"]].count("lost") == 1
 
 
-def test_a_disowned_run_outlives_its_terminal(real_lab):
-    terminal = Terminal(real_lab, ["setsid", *PADDOCK, "run", str(real_lab.spec(TWINS))])
-    server = freeze_a_later_trial(real_lab)
+def test_a_disowned_run_outlives_its_terminal(real_lab, twins):
+    terminal = Terminal(real_lab, ["setsid", *PADDOCK, "run", str(twins)])
+    server = frozen_server(real_lab)
     terminal.close()
     server.resume()
     assert terminal.process.wait(120) == 0

@@ -86,31 +86,14 @@ def start(lab, spec):
     )
 
 
-def freeze_a_later_trial(lab):
-    """Hold a server still once some trials are stored, so that the blow lands in mid-trial."""
-    eventually(lambda: "Round 1 (race): b" in (lab.folder / "stderr").read_text())
+def frozen_server(lab):
+    """The server of the `twins`' third trial, once it stands still with a request unanswered."""
 
     def frozen():
-        for server in lab.servers():
-            try:
-                server.suspend()
-                eventually(lambda s=server: s.status() not in ("running", "sleeping", "disk-sleep"))
-                if server.status() == psutil.STATUS_STOPPED:
-                    return server
-            except psutil.NoSuchProcess:
-                pass
-        return None
+        return [s for s in lab.servers() if s.info["status"] == psutil.STATUS_STOPPED]
 
-    return eventually(frozen)
-
-
-TWINS = """
-    base: {model: target, flags: -t 1}
-    configs: {a: {}, b: {}}
-    workloads: {mixed: {suite: mixed, tokens: 64}}
-    rounds: 4
-    promotion: off
-"""
+    [server] = eventually(frozen)
+    return server
 
 
 def first_attempts(report):
@@ -118,9 +101,9 @@ def first_attempts(report):
 
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_resume_repeats_no_finished_trial_and_no_server_survives(real_lab, blow):
-    run = start(real_lab, real_lab.spec(TWINS))
-    server = freeze_a_later_trial(real_lab)
+def test_resume_repeats_no_finished_trial_and_no_server_survives(real_lab, twins, blow):
+    run = start(real_lab, twins)
+    server = frozen_server(real_lab)
     started = psutil.Process(run.pid).children(recursive=True)
 
     if blow != signal.SIGKILL:
@@ -141,7 +124,7 @@ def test_resume_repeats_no_finished_trial_and_no_server_survives(real_lab, blow)
     after = real_lab.json("resume")
 
     finished = [attempt["id"] for attempt in first_attempts(before)]
-    assert len(finished) >= 2
+    assert len(finished) == 2
     assert [attempt["id"] for attempt in first_attempts(after)][: len(finished)] == finished
     trials = sorted((attempt["round"], attempt["config"]) for attempt in first_attempts(after))
     assert trials == [(number, config) for number in range(4) for config in "ab"]
@@ -149,9 +132,9 @@ def test_resume_repeats_no_finished_trial_and_no_server_survives(real_lab, blow)
     assert after["state"] == "done"
 
 
-def test_a_killed_agent_takes_its_server_along_and_the_experiment_goes_on(real_lab):
-    run = start(real_lab, real_lab.spec(TWINS))
-    server = freeze_a_later_trial(real_lab)
+def test_a_killed_agent_takes_its_server_along_and_the_experiment_goes_on(real_lab, twins):
+    run = start(real_lab, twins)
+    server = frozen_server(real_lab)
 
     server.parent().kill()
 
