@@ -31,9 +31,9 @@ from orchestrator.model.plan import (
     PlannedBuild,
     PlannedConfig,
     Policy,
-    Proposal,
     Search,
 )
+from orchestrator.model.proposals import Proposal
 
 START, LANE = "start", "goal"
 DEVICE = Device(id="simulated", host="simulated", model="Simulated", backend="cuda", arch="sm_89")

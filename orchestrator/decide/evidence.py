@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from agents.protocol.config import Metric, RoundPrompt, SearchFacts
 from agents.protocol.devices import Device
-from orchestrator.model.plan import Plan, Proposal
+from orchestrator.model.plan import Plan
+from orchestrator.model.proposals import Proposal
 
 if TYPE_CHECKING:
     from orchestrator.decide.checks.every import Checks

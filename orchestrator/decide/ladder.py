@@ -20,7 +20,8 @@ from orchestrator.decide.evidence import Duel, Evidence, Phase
 from orchestrator.decide.lane_state import LaneState, lane_states
 from orchestrator.decide.running_order import balanced, mirrored
 from orchestrator.decide.steps import Conclude, Propose, Retire, RunRound, Step, Supersede, Sustain
-from orchestrator.model.plan import Policy, Proposal
+from orchestrator.model.plan import Policy
+from orchestrator.model.proposals import Proposal
 
 # Rounds that an empty lane's baseline may run alone to earn an interval, should some be lost.
 MOST_TOP_UPS = 3

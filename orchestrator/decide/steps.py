@@ -5,7 +5,7 @@ from typing import Literal
 
 from orchestrator.decide.evidence import Anchor, Duel, Phase, Task
 from orchestrator.model.figures import Estimate
-from orchestrator.model.plan import Proposal
+from orchestrator.model.proposals import Proposal
 
 Verdict = Literal["record", "reference", "faster", "tie", "slower", "undecided", "invalid"]
 UNCHECKED = "Its output was not checked."

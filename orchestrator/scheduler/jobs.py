@@ -12,7 +12,7 @@ from orchestrator.decide.ladder import advance, round_ahead
 from orchestrator.decide.steps import Rerun, RunRound
 from orchestrator.decide.strategies import new_proposals
 from orchestrator.evidence.contest import evidence_of, situation_of
-from orchestrator.model.plan import Proposal
+from orchestrator.model.proposals import Proposal
 from orchestrator.scheduler import relocation
 from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet

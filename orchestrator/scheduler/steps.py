@@ -13,7 +13,8 @@ from orchestrator.decide.steps import (
     Sustain,
     Withdraw,
 )
-from orchestrator.model.plan import Plan, Proposal
+from orchestrator.model.plan import Plan
+from orchestrator.model.proposals import Proposal
 from orchestrator.store import attempts, contests, decisions, records, rounds
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History

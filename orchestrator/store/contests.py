@@ -10,7 +10,8 @@ from agents.protocol.config import Config
 from agents.protocol.devices import Device
 from agents.system.keyring import with_marks
 from orchestrator.model.lanes import LaneFields
-from orchestrator.model.plan import ConfigOrigin, PointOrigin, Proposal, Role
+from orchestrator.model.plan import PointOrigin
+from orchestrator.model.proposals import ConfigOrigin, Proposal, Role
 from orchestrator.store.cluster_tables import TurnRow
 from orchestrator.store.database import Transaction
 from orchestrator.store.record_tables import DecisionRow

@@ -22,7 +22,8 @@ from agents.protocol.devices import Device, Telemetry
 from orchestrator.decide.evidence import Duel, Extension, Phase, Task
 from orchestrator.decide.loops import OPENING_ROUNDS
 from orchestrator.model.lanes import LaneFields
-from orchestrator.model.plan import ConfigOrigin, Plan, PointOrigin, Proposal, Role
+from orchestrator.model.plan import Plan, PointOrigin
+from orchestrator.model.proposals import ConfigOrigin, Proposal, Role
 from orchestrator.model.reasons import Loss
 from orchestrator.store.columns import Document, Prose, Row, one_of, unique_where
 

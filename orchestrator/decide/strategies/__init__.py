@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable
 from agents.system.errors import InputError
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import bisect, grid, search
-from orchestrator.model.plan import MOST_CONFIGS, Plan, Proposal
+from orchestrator.model.plan import MOST_CONFIGS, Plan
+from orchestrator.model.proposals import Proposal
 
 # Twelve pairs, which prove most gains that can be proved, and the output check before them.
 TRIALS_FOR_THE_PROOF = 28

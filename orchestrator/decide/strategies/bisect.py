@@ -5,7 +5,7 @@ from orchestrator.decide.bisection.line import NextCommit
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.strategies import grid
-from orchestrator.model.plan import Proposal
+from orchestrator.model.proposals import Proposal
 
 # As git abbreviates the commits of a repository of llama.cpp's size.
 DIGITS = 9

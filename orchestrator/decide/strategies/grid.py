@@ -1,7 +1,7 @@
 """Every config that the spec spells out, all from the first round."""
 
 from orchestrator.decide.evidence import Situation
-from orchestrator.model.plan import ConfigOrigin, Proposal
+from orchestrator.model.proposals import ConfigOrigin, Proposal
 
 
 def propose(situation: Situation) -> list[Proposal]:

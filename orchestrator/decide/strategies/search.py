@@ -14,7 +14,8 @@ from orchestrator.decide.strategies.sampling import next_choices, short_list
 from orchestrator.decide.strategies.search_space import SearchSpace
 from orchestrator.decide.strategies.space import Probe
 from orchestrator.model.metrics import METRICS
-from orchestrator.model.plan import ConfigOrigin, Proposal, suffix_of
+from orchestrator.model.plan import suffix_of
+from orchestrator.model.proposals import ConfigOrigin, Proposal
 
 FAMILY = "tuned"
 # The race, the check, the confirmation and the filling of the context need the rest.

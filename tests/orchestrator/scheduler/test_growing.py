@@ -17,15 +17,8 @@ from orchestrator import api
 from orchestrator.api.submission import read_spec, submit_plan
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.strategies import STRATEGIES, grid
-from orchestrator.model.plan import (
-    BuildLayer,
-    Layer,
-    Plan,
-    PlannedBuild,
-    PlannedConfig,
-    Policy,
-    Proposal,
-)
+from orchestrator.model.plan import BuildLayer, Layer, Plan, PlannedBuild, PlannedConfig, Policy
+from orchestrator.model.proposals import Proposal
 from orchestrator.scheduler.requests import enqueue
 from orchestrator.spec.pin import pin_builds
 from orchestrator.store import attempts, contests
