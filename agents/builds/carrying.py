@@ -25,6 +25,7 @@ from agents.protocol.builds import (
 from agents.system.errors import PaddockError
 from agents.system.frozen import Frozen
 from agents.system.progress import Activity, Progress
+from agents.system.short_hash import short_hash
 
 _AUTHOR = ("-c", "user.name=Paddock", "-c", "user.email=paddock@example.invalid")
 
@@ -51,7 +52,7 @@ def carry(
     old: BuildRequest, onto: GitSource, progress: Progress
 ) -> tuple[Carried, BuildRequest | None]:
     """The new build lacks no change of the old, or else there is none."""
-    progress.report(Activity(label=f"Carrying changes onto {onto.commit[:9]}"))
+    progress.report(Activity(label=f"Carrying changes onto {short_hash(onto.commit)}"))
     try:
         old = _from_a_commit(old, onto.url, progress)
         fork = _fork_point(old.source, onto, progress)
@@ -125,7 +126,7 @@ class _Rebase:
         self._git("checkout", "--quiet", "--force", "--detach", self._onto)
         if own and fork and own != fork:
             # As one change, since a branch is often merged as one commit.
-            name = f"commits-{fork[:9]}-to-{own[:9]}.patch"
+            name = f"commits-{short_hash(fork)}-to-{short_hash(own)}.patch"
             self._take_patch(Patch(name=name, text=""), self._commit(f"{own}^{{tree}}", fork))
         for pick in picks:
             self._take_pick(pick)
@@ -140,13 +141,15 @@ class _Rebase:
 
     def _take_pick(self, pick: CherryPick) -> None:
         title = self._git("log", "-1", "--format=%s", pick.commit)
-        name = f'{pick.commit[:9]} ("{title}")'
+        name = f'{short_hash(pick.commit)} ("{title}")'
         is_merged = query("merge-base", pick.commit, self._onto) == [pick.commit]
         if not self._merge(name, pick.commit, is_merged=is_merged):
             return
         if self.patches:
             # A build's picks come before its patches, and this one may rest on them.
-            self.patches.append(Patch(name=f"{pick.commit[:9]}.patch", text=self._last_diff()))
+            self.patches.append(
+                Patch(name=f"{short_hash(pick.commit)}.patch", text=self._last_diff())
+            )
         else:
             self.picks.append(pick)
 

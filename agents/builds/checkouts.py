@@ -21,6 +21,7 @@ from agents.protocol.builds import (
 )
 from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Activity, Progress
+from agents.system.short_hash import short_hash
 
 
 def source_is_cached(source: Source) -> bool:
@@ -96,9 +97,9 @@ def check_out_commits(source: GitSource, folder: Path) -> None:
             title = git(folder, "log", "-1", "--format=%s", pick.commit).strip()
             cause = f"it conflicts in {', '.join(files)}" if files else failure.output
             raise InputError(
-                f'Commit {pick.commit[:9]} ("{title}") can\'t be cherry-picked onto '
-                f"{source.commit[:9]}: {cause}. Pick the commits it depends on first, or resolve "
-                'it in a clone and build that with "path".'
+                f'Commit {short_hash(pick.commit)} ("{title}") can\'t be cherry-picked onto '
+                f"{short_hash(source.commit)}: {cause}. Pick the commits it depends on first, "
+                'or resolve it in a clone and build that with "path".'
             ) from None
     shutil.rmtree(folder / ".git")
 

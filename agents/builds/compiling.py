@@ -20,6 +20,7 @@ from agents.system import folders
 from agents.system.errors import Gone, InputError, PaddockError
 from agents.system.progress import Progress
 from agents.system.resources import Ram, own_groups, quota_cores
+from agents.system.short_hash import short_hash
 
 _CAUSE = re.compile(
     r"CMake Error|\b(error|fatal) *:|\berror #\d+|undefined (reference|symbol)|\bld: cannot|"
@@ -158,7 +159,7 @@ class Compilation:
             "GGML_CCACHE": "OFF",
             # Only bin is kept, and some forks would leave each library beside its source.
             "CMAKE_LIBRARY_OUTPUT_DIRECTORY": str(self.folder / "build/bin"),
-            "LLAMA_BUILD_COMMIT": commit[:9] if commit else "unknown",
+            "LLAMA_BUILD_COMMIT": short_hash(commit) if commit else "unknown",
             # Until May 2025 the server was one of the examples.
             "LLAMA_BUILD_EXAMPLES": "OFF" if (self.folder / "src/tools/server").is_dir() else "ON",
         }

@@ -12,6 +12,7 @@ from agents.builds.kept import fetch_commit
 from agents.builds.repository import Remote, first_parents, query, repository_folder
 from agents.system.errors import InputError
 from agents.system.progress import Progress
+from agents.system.short_hash import short_hash
 
 # They are all stored in the plan. llama.cpp makes about 3,000 in a year.
 MOST_COMMITS = 10_000
@@ -30,7 +31,9 @@ class NotALine(InputError):
 def commits_between(url: str, good: str, bad: str, progress: Progress) -> list[TitledCommit]:
     """From `good` to `bad` along first parents, with both. Each is a full id."""
     if good == bad:
-        raise NotALine(f"Both ends are commit {good[:9]}. Give an older commit as the good one.")
+        raise NotALine(
+            f"Both ends are commit {short_hash(good)}. Give an older commit as the good one."
+        )
     for commit in (good, bad):
         fetch_commit(url, commit, progress)
     if not (line := _line(good, bad)):
@@ -41,8 +44,9 @@ def commits_between(url: str, good: str, bad: str, progress: Progress) -> list[T
         raise NotALine(_why_not(url, good, bad))
     if len(line) > MOST_COMMITS:
         raise InputError(
-            f"There are {len(line):,} commits from {good[:9]} to {bad[:9]}, and the limit is "
-            f"{MOST_COMMITS:,}. Try {line[-MOST_COMMITS][:9]} as the good one."
+            f"There are {len(line):,} commits from {short_hash(good)} to {short_hash(bad)}, "
+            f"and the limit is {MOST_COMMITS:,}. "
+            f"Try {short_hash(line[-MOST_COMMITS])} as the good one."
         )
     log = ("log", "--first-parent", "--reverse", f"--max-count={len(line)}", "-z", "--format=%s")
     titles = git(repository_folder(), *log, bad).split("\0")
@@ -82,15 +86,16 @@ def _line(first: str, last: str) -> list[str]:
 
 
 def _why_not(url: str, good: str, bad: str) -> str:
+    good_name, bad_name = short_hash(good), short_hash(bad)
     if _line(bad, good):
-        return f"The good commit, {good[:9]}, is newer than the bad one, {bad[:9]}. Swap them."
+        return f"The good commit, {good_name}, is newer than the bad one, {bad_name}. Swap them."
     if fork := fork_of(good, bad):
         return (
-            f"The good commit, {good[:9]}, is on another branch than the bad one, {bad[:9]}. They "
-            f"part at {fork[:9]}: give that as the good one, or use `paddock compare`."
+            f"The good commit, {good_name}, is on another branch than the bad one, {bad_name}. "
+            f"They part at {short_hash(fork)}: give that as the good one, or use `paddock compare`."
         )
     return (
-        f"{good[:9]} and {bad[:9]} share no history in {url}. If that is a shallow clone, run "
+        f"{good_name} and {bad_name} share no history in {url}. If that is a shallow clone, run "
         '"git fetch --unshallow" in it.'
     )
 

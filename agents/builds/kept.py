@@ -25,6 +25,7 @@ from agents.system import folders
 from agents.system.errors import InputError, PaddockError
 from agents.system.hashing import file_sha256
 from agents.system.progress import Activity, Progress
+from agents.system.short_hash import short_hash
 
 _DIGITS = {"tree": 64, "archive": 64, "bin": 64, "commit": 40, "span": 80}
 
@@ -61,7 +62,9 @@ class Kept:
         if self.kind == "bin":
             unpack(received, received := received.with_name("bin"), "the binaries", progress)
         if not self._is_it(received, progress):
-            raise PaddockError(f"The source {self.key[:9]} was damaged on its way. Try again.")
+            raise PaddockError(
+                f"The source {short_hash(self.key)} was damaged on its way. Try again."
+            )
         self._put(received, progress)
 
     def _is_it(self, path: Path, progress: Progress) -> bool:

@@ -17,6 +17,7 @@ from agents.system.errors import Gone, InputError
 from agents.system.frozen import content_hash
 from agents.system.hashing import all_settled_before, checked_sha256
 from agents.system.progress import Activity, Progress
+from agents.system.short_hash import short_hash
 
 # Ten times llama.cpp: past it, models or data were swept up with the source.
 _MAX_BYTES = 2 << 30
@@ -94,8 +95,8 @@ def retake(source: TreeSource, progress: Progress) -> None:
     tree = Path(source.path)
     if not tree.is_dir() or take(tree, progress) != source.sha256:
         raise Gone(
-            f"This host has no snapshot {source.sha256[:9]} of {tree}, and that folder is gone or "
-            "has changed since submission. Submit the spec again."
+            f"This host has no snapshot {short_hash(source.sha256)} of {tree}, and that folder is "
+            "gone or has changed since submission. Submit the spec again."
         )
 
 

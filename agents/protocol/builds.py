@@ -7,6 +7,7 @@ from pydantic import Field
 
 from agents.protocol.backends import Backend
 from agents.system.frozen import Frozen
+from agents.system.short_hash import short_hash
 
 
 class CherryPick(Frozen):
@@ -132,18 +133,24 @@ def describe(source: Source) -> str:
     match source:
         case GitSource():
             named = source.ref and not source.commit.startswith(source.ref)
-            text = f"{source.url} at {source.commit[:9]}" + (f" ({source.ref})" if named else "")
-            picks = ", ".join(pick.commit[:9] for pick in source.cherry_picks)
+            text = f"{source.url} at {short_hash(source.commit)}" + (
+                f" ({source.ref})" if named else ""
+            )
+            picks = ", ".join(short_hash(pick.commit) for pick in source.cherry_picks)
             return f"{text} with {picks} cherry-picked" if picks else text
         case TreeSource():
-            text = f"{source.path} as snapshot {source.sha256[:9]}"
+            text = f"{source.path} as snapshot {short_hash(source.sha256)}"
             changes = " with uncommitted changes" if source.diff else ""
-            return f"{text} (commit {source.commit[:9]}{changes})" if source.commit else text
+            return (
+                f"{text} (commit {short_hash(source.commit)}{changes})" if source.commit else text
+            )
         case ArchiveSource():
-            return f"{source.location} (sha256 {source.sha256[:9]})"
+            return f"{source.location} (sha256 {short_hash(source.sha256)})"
         case PypiSource():
-            return f"{source.project} {source.version} from PyPI (sha256 {source.sha256[:9]})"
+            return (
+                f"{source.project} {source.version} from PyPI (sha256 {short_hash(source.sha256)})"
+            )
         case BinSource():
-            return f"binaries in {source.path} (sha256 {source.sha256[:9]})"
+            return f"binaries in {source.path} (sha256 {short_hash(source.sha256)})"
         case _:
             assert_never(source)

@@ -7,6 +7,7 @@ from agents.builds.kept import Kept, is_usable, keep, kept_parts, scratch_folder
 from agents.protocol.builds import Source
 from agents.service.head import Head
 from agents.system.progress import Activity, Progress
+from agents.system.short_hash import short_hash
 
 if TYPE_CHECKING:
     pass
@@ -22,7 +23,9 @@ def route_of(part: Kept) -> str:
 def send_inputs(head: Head, sources: Iterable[Source], progress: Progress) -> None:
     for part in dict.fromkeys(part for source in sources for part in kept_parts(source)):
         if part.is_here and not _head_has(head, part):
-            progress.report(Activity(label=f"Sending the source {part.key[:9]} to the head"))
+            progress.report(
+                Activity(label=f"Sending the source {short_hash(part.key)} to the head")
+            )
             with head.stream("PUT", route_of(part), part.chunks()):
                 pass
 
@@ -38,7 +41,7 @@ def fetch_inputs(head: Head | None, sources: Iterable[Source], progress: Progres
 
 
 def _download(head: Head, part: Kept, progress: Progress) -> None:
-    label = f"Fetching the source {part.key[:9]} from the head"
+    label = f"Fetching the source {short_hash(part.key)} from the head"
     with scratch_folder() as scratch:
         received = scratch / "received"
         with head.stream("GET", route_of(part)) as response, received.open("wb") as file:

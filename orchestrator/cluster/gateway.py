@@ -17,6 +17,7 @@ from agents.service.inputs import MOST_BYTES
 from agents.system.certificates import head_context
 from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Progress
+from agents.system.short_hash import short_hash
 from orchestrator.api.calls import answer_for_client
 from orchestrator.cluster.door import Door
 from orchestrator.cluster.handshake import (
@@ -82,7 +83,9 @@ def _serve_inputs(app: FastAPI) -> None:
     @app.get("/inputs/{kind}/{key}")
     def download(kind: str, key: str) -> Response:
         if not Kept(kind, key).is_here:
-            raise PaddockError(f"The head no longer has the source {key[:9]}. Submit it again.")
+            raise PaddockError(
+                f"The head no longer has the source {short_hash(key)}. Submit it again."
+            )
         return StreamingResponse(Kept(kind, key).chunks())
 
     @app.put("/inputs/{kind}/{key}")

@@ -17,6 +17,7 @@ from agents.builds.repository import Remote, first_parents
 from agents.protocol.devices import Device
 from agents.system.errors import InputError, Interrupted, PaddockError
 from agents.system.progress import Progress
+from agents.system.short_hash import short_hash
 from orchestrator.decide.watching import Finding, Task
 from orchestrator.model import watched
 from orchestrator.model.device_groups import device_groups, label_of
@@ -105,7 +106,9 @@ class Watcher:
         with self._leadership.write() as tx:
             watches.close_step(tx, step.id, finding)
         for each in finding.culprits:
-            _log.warning("Watch %s: the %s changed by %s.", watch.name, each.kind, each.commit[:9])
+            _log.warning(
+                "Watch %s: the %s changed by %s.", watch.name, each.kind, short_hash(each.commit)
+            )
 
     def _off_branch(self, watch: WatchRow, step: WatchStepRow) -> tuple[str, ...]:
         with self._store.read() as tx:
@@ -187,14 +190,14 @@ class Watcher:
             if watches.get_live(tx, self._id, lock=True) is None:
                 return
             if plan:
-                name = f"{watch.name}-{task.purpose}-{task.head[:9]}"
+                name = f"{watch.name}-{task.purpose}-{short_hash(task.head)}"
                 changes = {"name": name, "devices": tuple(card.id for card in cards)}
                 step.experiment_id = experiments.add(tx, plan.model_copy(update=changes), "", "").id
                 step.base = watched.source_of(plan, "base").commit
             else:
                 step.purpose, step.finding = "restart", Finding()
             tx.add(step)
-        ends = f"{step.base[:9]} and {step.head[:9]}"
+        ends = f"{short_hash(step.base)} and {short_hash(step.head)}"
         _log.info("Watch %s: a %s of %s on %s.", watch.name, step.purpose, ends, label)
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from agents.protocol.builds import BuildRequest, GitSource
 from agents.protocol.config import Point
-from orchestrator.decide.strategies.bisect import DIGITS
+from agents.system.short_hash import short_hash
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.results.advice import Advice
@@ -70,7 +70,7 @@ def _case(each: Between, found: Bisection) -> str:
 
 
 def dotted(ends: tuple[str, str]) -> str:
-    return f"{ends[0][:DIGITS]}..{ends[1][:DIGITS]}"
+    return f"{short_hash(ends[0])}..{short_hash(ends[1])}"
 
 
 def _figures(each: Between) -> str:
@@ -80,7 +80,7 @@ def _figures(each: Between) -> str:
 
 
 def _change(change: Change, found: Bisection) -> str:
-    who = f"Commit {change.range[1][:DIGITS]} ({' '.join((change.title or '').split())})"
+    who = f"Commit {short_hash(change.range[1])} ({' '.join((change.title or '').split())})"
     if not change.commit:
         who = f"Something in the {change.commits} commits of {dotted(change.range)}"
     at = _case(change, found)
@@ -102,7 +102,8 @@ def _the_rest(found: Bisection) -> Iterator[str]:
             yield f"From end to end, the change is {figures.gain_with_interval(whole)}."
     for first, later in found.undone:
         ends = [
-            each.range[1][:DIGITS] if each.commit else dotted(each.range) for each in (first, later)
+            short_hash(each.range[1]) if each.commit else dotted(each.range)
+            for each in (first, later)
         ]
         gain = figures.gain(first.gain)
         yield f"On the way, {ends[0]} changes it by {gain}, and {ends[1]} undoes that."
@@ -196,7 +197,7 @@ def _evidence(change: Change) -> Iterator[str]:
         yield f"{first}: {change.commit} {change.title}"
     else:
         yield f"{first}: one of the {change.commits} in {dotted(change.range)}"
-    before, after = (commit[:DIGITS] for commit in change.range)
+    before, after = (short_hash(commit) for commit in change.range)
     if change.kind == "output":
         yield f"mean KL of {after}'s greedy output from {before}'s: {change.kl:.3g}"
         return

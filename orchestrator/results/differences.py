@@ -10,6 +10,7 @@ from agents.protocol.flags import FILE_FLAGS, files_in, settings_of, values_of
 from agents.protocol.models import ModelFile, ModelRequest
 from agents.system.frozen import Frozen, content_hash
 from agents.system.keyring import recalled
+from agents.system.short_hash import short_hash
 
 Part = Literal["source", "build", "model", "drafter", "flag", "environment", "serving"]
 
@@ -62,7 +63,7 @@ def flag_text(value: FlagValue) -> str:
 def _with_hash(text: str | None, content: object) -> str:
     """For other content under the same name."""
     digest = content if isinstance(content, str) else content_hash(content)
-    return f"{text} ({digest[:9]})"
+    return f"{text} ({short_hash(digest)})"
 
 
 def _parts(config: Config, prepared: Prepared | None) -> Iterator[tuple[Part, str, object, str]]:

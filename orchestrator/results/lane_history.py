@@ -98,7 +98,7 @@ def _without_records(
     return LaneHistory(
         lane=unwon.lane.id,
         device=fields.card,
-        model=unwon.model_label,
+        model=unwon.config.model_label,
         workload=unwon.point,
         lane_words=str(words),
         metric=fields.metric,

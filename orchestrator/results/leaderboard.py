@@ -170,7 +170,7 @@ def labels_of_lanes(holdings: Sequence[records.Holding | UnwonLane]) -> dict[str
 
 
 def _named(holding: records.Holding | UnwonLane) -> NamedLane:
-    return NamedLane(holding.lane.fields, holding.model_label, holding.point, holding.origin)
+    return NamedLane(holding.lane.fields, holding.config.model_label, holding.point, holding.origin)
 
 
 def record_report(
@@ -184,7 +184,7 @@ def record_report(
         record_id=record.id,
         lane=record.lane_id,
         device=lane.card,
-        model=holding.model_label,
+        model=holding.config.model_label,
         workload=holding.point,
         depth=lane.depth,
         metric=lane.metric,
@@ -232,7 +232,7 @@ def _names(holding: records.Holding) -> Names:
         device=device.model_copy(update={"backend": prepared.build.backend})
         if prepared
         else device,
-        model=holding.model_label,
+        model=holding.config.model_label,
         quantisation=prepared.model.quantisation if prepared else None,
         workload=holding.origin,
         metric=holding.lane.fields.metric,
@@ -308,7 +308,7 @@ def vacant_lanes(tx: Transaction, wanted: LeaderboardFilter | None = None) -> li
         VacantLane(
             lane=holding.lane.id,
             device=holding.lane.fields.card,
-            model=holding.model_label,
+            model=holding.config.model_label,
             lane_words=str(words[holding.lane.id]),
             record_id=holding.record.id,
             config=holding.config.name,

@@ -90,7 +90,7 @@ def _find(tx: Transaction, wanted: str) -> tuple[Holding, bool]:
 
 
 def _place(holding: Holding | UnwonLane) -> str:
-    return f"{holding.model_label} · {holding.lane.fields.card}"
+    return f"{holding.config.model_label} · {holding.lane.fields.card}"
 
 
 def _described(lanes: Sequence[_Lane], words: dict[str, LaneLabel], wanted: str) -> list[_Lane]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from agents.protocol.builds import GitSource
+from agents.system.short_hash import short_hash
 from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.results.experiment import experiment_report
@@ -58,7 +59,7 @@ def _of_records(tx: Transaction, held: Sequence[records.Holding]) -> Notice:
     watch_id = experiments.get(tx, held[0].experiment_id).plan.watch
     if watch := tx.get(WatchRow, watch_id) if watch_id else None:
         sources = (holding.config.config.build.source for holding in held)
-        commits = dict.fromkeys(s.commit[:9] for s in sources if isinstance(s, GitSource))
+        commits = dict.fromkeys(short_hash(s.commit) for s in sources if isinstance(s, GitSource))
         lines.append(f"The watch {watch.name} measured commit {' and '.join(commits)}.")
     for holding in held[:_MOST_RECORDS]:
         lane, decision = holding.lane.fields, holding.decision
@@ -66,7 +67,7 @@ def _of_records(tx: Transaction, held: Sequence[records.Holding]) -> Notice:
         beat = "the first in its lane"
         if opponent := records.opponent_of(tx, holding):
             beat = f"{figures.gain(decision.gain)} over {opponent.name}"
-        place = f"{holding.model_label} on {lane.card} ({labels[holding.lane.id]})"
+        place = f"{holding.config.model_label} on {lane.card} ({labels[holding.lane.id]})"
         lines.append(f"{holding.config.name} runs {place} at {speed}, {beat}.")
     if others := len(held[_MOST_RECORDS:]):
         lines.append(f"It set records in {figures.counted(others, 'more lane')}.")
@@ -108,7 +109,7 @@ def _of_step(tx: Transaction, step: WatchStepRow) -> Iterator[Notice]:
     text = f"{report.name}: {report.error or report.conclusion}"
     if found.head_failure:
         title, why = "A watched commit does not run", found.head_failure.strip().partition("\n")[0]
-        text = f"{watch.name}: {step.head[:9]} ({step.title}) fails on {step.card}. {why}"
+        text = f"{watch.name}: {short_hash(step.head)} ({step.title}) fails on {step.card}. {why}"
     yield Notice(_BAD_NEWS, title, _body(tx, [text], report.id), is_bad_news=True)
 
 

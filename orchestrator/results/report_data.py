@@ -7,6 +7,7 @@ from datetime import datetime
 from agents.protocol.config import Config, Point, Prepared
 from agents.protocol.devices import Device
 from agents.system.frozen import Frozen
+from agents.system.short_hash import short_hash
 from orchestrator.results.attempts import reruns_of
 from orchestrator.results.experiment import ExperimentReport, experiment_report
 from orchestrator.results.today import Today
@@ -139,7 +140,7 @@ def logged_version(log: str) -> str | None:
         return None
     # The number counts commits, so it is 0 without git, and 1 in a shallow clone.
     number = f"b{said['number']}" if int(said["number"]) > 1 else None
-    commit = None if said["commit"] == "unknown" else said["commit"][:9]
+    commit = None if said["commit"] == "unknown" else short_hash(said["commit"])
     return f"{number} ({commit})" if number and commit else number or commit
 
 

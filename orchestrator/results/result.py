@@ -195,7 +195,7 @@ def _results(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Iterator[Re
             result = Result(
                 config=config.name,
                 device=past.contest.device.model,
-                model=config.prepared.model.label if config.prepared else None,
+                model=config.model_label,
                 workload=point.name,
                 depth=point.depth,
                 lane=lane,

@@ -9,6 +9,7 @@ from agents.protocol.config import Config, Survey
 from agents.protocol.devices import Device
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
+from agents.system.short_hash import short_hash
 from orchestrator.model.lanes import vram_gib
 from orchestrator.model.plan import BuildLayer, Layer, Plan, PlannedBuild, PlannedConfig
 from orchestrator.store import experiments, records
@@ -58,7 +59,7 @@ def enqueue_recheck(
     if newer and isinstance(newer.source, GitSource):
         # One that is carried again and again keeps a short name.
         stem = re.sub(r"@[0-9a-f]{9}$", "", holding.config.name)
-        name = f"{stem}@{newer.source.commit[:9]}"
+        name = f"{stem}@{short_hash(newer.source.commit)}"
         carried = holding.config.config.model_copy(update={"build": newer})
         rows[f"{name} (carried)" if name in rows else name] = carried
     elif opponent := _opponent(tx, holding):

@@ -63,10 +63,6 @@ class UnwonLane(NamedTuple):
     origin: PointOrigin
     device: Device
 
-    @property
-    def model_label(self) -> str | None:
-        return self.config.prepared.model.label if self.config.prepared else None
-
 
 def unwon_lanes(tx: Transaction) -> list[UnwonLane]:
     latest = (

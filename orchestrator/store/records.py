@@ -69,10 +69,6 @@ class Holding:
     experiment_id: str
     experiment_name: str
 
-    @property
-    def model_label(self) -> str | None:
-        return self.config.prepared.model.label if self.config.prepared else None
-
 
 def current(tx: Transaction, lane_ids: Collection[str] | None = None) -> list[Holding]:
     if lane_ids is None:

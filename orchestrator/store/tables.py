@@ -128,6 +128,10 @@ class ConfigRow(Row):
         return self.name.removeprefix(NAME_PREFIXES.get(self.role, ""))
 
     @property
+    def model_label(self) -> str | None:
+        return self.prepared.model.label if self.prepared else None
+
+    @property
     def proposal(self) -> Proposal:
         assert self.baseline  # One that was brought in was never proposed.
         return Proposal(**{name: getattr(self, name) for name in Proposal.model_fields})

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agents.system.short_hash import short_hash
 from orchestrator.exchange.imports import ImportedFigure
 from orchestrator.model import figures
 from orchestrator.render import cells
@@ -62,7 +63,7 @@ def _facts(row: ImportedFigure) -> dict[str, str]:
         "device": cards_in_words(row) if row.device or (row.cards or 1) > 1 else "",
         "backend": row.backend or "",
         "label": row.label or "",
-        "commit": (row.commit or "")[:9],
+        "commit": short_hash(row.commit or ""),
         "measured": f"{row.measured_at:%Y-%m-%d}" if row.measured_at else "",
     }
 

@@ -1,14 +1,12 @@
 """The two ends of a bisection, and then each commit that `decide.bisection` asks for."""
 
+from agents.system.short_hash import short_hash
 from orchestrator.decide.bisection.course import course_of
 from orchestrator.decide.bisection.line import NextCommit
 from orchestrator.decide.evidence import Situation
 from orchestrator.decide.lane_state import lane_states
 from orchestrator.decide.strategies import grid
 from orchestrator.model.proposals import Proposal
-
-# As git abbreviates the commits of a repository of llama.cpp's size.
-DIGITS = 9
 
 
 def propose(situation: Situation) -> list[Proposal]:
@@ -25,7 +23,7 @@ def propose(situation: Situation) -> list[Proposal]:
     source = build.source.model_copy(update={"commit": commit, "ref": None})
     build = build.model_copy(update={"source": source})
     changes = {
-        "name": head.name.removesuffix("head") + commit[:DIGITS],
+        "name": head.name.removesuffix("head") + short_hash(commit),
         "config": head.config.model_copy(update={"build": build}),
         "origin": head.origin.model_copy(update={"side": None, "commit": wanted.commit}),
     }

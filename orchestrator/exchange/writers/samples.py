@@ -101,7 +101,7 @@ def _of_contest(tx: Transaction, contest: history.History) -> Iterator[PlacedSam
                 # It would confirm a guess at a secret.
                 fingerprint=SECRET if Secrets(run.config.config) else run.config.fingerprint,
                 device=contest.contest.device.model,
-                model=run.config.prepared.model.label if run.config.prepared else None,
+                model=run.config.model_label,
                 workload=point.name,
                 depth=point.depth,
                 lane=lane,

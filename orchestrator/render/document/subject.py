@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from agents.protocol.builds import GitSource, PypiSource, Source, TreeSource
 from agents.protocol.config import Prepared
+from agents.system.short_hash import short_hash
 from orchestrator.model import figures
 from orchestrator.results.report_data import ReportData, Setup
 
@@ -46,7 +47,7 @@ def _parts(data: ReportData) -> tuple[list[str], list[str], list[str]]:
         _version(s, said.get(s.prepared.build.key)) for s in prepared if s.prepared
     )
     if bisect := data.report.bisect:
-        versions = [f"{bisect.good[:9]}..{bisect.bad[:9]}"]
+        versions = [f"{short_hash(bisect.good)}..{short_hash(bisect.bad)}"]
     return (
         _distinct(_model(setup) for setup in prepared),
         _distinct(device.model for device in data.devices),
@@ -63,20 +64,24 @@ def _model(setup: Setup) -> str:
 def _version(setup: Setup, said: str | None) -> str:
     assert setup.prepared
     request, build = setup.config.build, setup.prepared.build
-    source, commit = request.source, (build.commit or "")[:9]
+    source, commit = request.source, short_hash(build.commit or "")
     is_changed = bool(request.patches)
     match source:
         case GitSource():
             is_named = source.ref and not source.commit.startswith(source.ref)
-            version = f"{source.ref} ({source.commit[:9]})" if is_named else source.commit[:9]
+            version = (
+                f"{source.ref} ({short_hash(source.commit)})"
+                if is_named
+                else short_hash(source.commit)
+            )
             is_changed |= bool(source.cherry_picks)
         case TreeSource():
-            version = commit or f"snapshot {source.sha256[:9]}"
+            version = commit or f"snapshot {short_hash(source.sha256)}"
             is_changed |= bool(source.diff)
         case PypiSource():
             version = commit or said or f"of {source.project} {source.version}"
         case _:
-            version = commit or said or f"of unknown version (SHA-256 {source.sha256[:9]})"
+            version = commit or said or f"of unknown version (SHA-256 {short_hash(source.sha256)})"
     return version + " patched" * is_changed
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from textwrap import shorten
 
-from orchestrator.decide.strategies.bisect import DIGITS
+from agents.system.short_hash import short_hash
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
@@ -59,7 +59,7 @@ def _steps(found: Bisection, *, in_full: bool) -> list[Section]:
         ["commit", "title", METRICS[found.changes[0].metric].header, "trials", "KL", "like"],
         [
             [
-                step.commit[:DIGITS],
+                short_hash(step.commit),
                 step.title if in_full else shorten(step.title, _TITLE_LETTERS, placeholder="…"),
                 cells.number(step.value),
                 cells.fixed(step.trials or None),
@@ -79,6 +79,6 @@ def _steps(found: Bisection, *, in_full: bool) -> list[Section]:
             else None
         ],
     )
-    reasons = (f"{step.commit[:DIGITS]}: {step.reason}" for step in found.steps if step.reason)
+    reasons = (f"{short_hash(step.commit)}: {step.reason}" for step in found.steps if step.reason)
     title = f"Commits tried · {found.changes[0].workload} · {found.device}"
     return section(title, rows, sentences(reasons if in_full else ()))

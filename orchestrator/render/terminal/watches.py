@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from agents.system.short_hash import short_hash
 from orchestrator.decide.watching import Purpose
 from orchestrator.model import figures
 from orchestrator.render.tables import Table
@@ -26,7 +27,7 @@ _DOING: dict[Purpose, str] = {
 
 
 def print_added(page: Page, watch: Watch, *, head_is_up: bool) -> None:
-    page.line(f"The watch {_subject(watch)}, starting from {watch.first[:9]}.")
+    page.line(f"The watch {_subject(watch)}, starting from {short_hash(watch.first)}.")
     then = "Once the branch has moved and the cards are idle, the head measures its newest commit."
     page.line(then if head_is_up else _NO_HEAD)
 
@@ -42,7 +43,7 @@ def print_watches(page: Page, watches: Sequence[Watch], *, head_is_up: bool) -> 
         page.line(
             f"The look at {looked} failed. {watch.problem}"
             if watch.problem
-            else f"At {looked} the branch was at {watch.newest[:9]}."
+            else f"At {looked} the branch was at {short_hash(watch.newest)}."
         )
         if watch.cards:
             page.table(_table(watch))
@@ -68,8 +69,8 @@ def _table(watch: Watch) -> Table:
     rows = [
         [
             card.device,
-            check.commit[:9],
-            check.anchor[:9],
+            short_hash(check.commit),
+            short_hash(check.anchor),
             figures.gain_with_interval(check.gain),
             _VERDICTS[check.verdict],
             check.experiment,
@@ -89,18 +90,19 @@ def _news(card: WatchedCard) -> Iterator[str]:
         which = check.commit if check.verdict == "failed" else check.anchor
         why = check.failure.strip().partition("\n")[0].rstrip(".:")
         see = f"See `paddock show {check.experiment}`."
-        yield f"On {card.device}, {which[:9]} does not run: {why}. {see}"
+        yield f"On {card.device}, {short_hash(which)} does not run: {why}. {see}"
     if work := card.running:
-        yield f"On {card.device}, {work.experiment} is {_DOING[work.purpose]} {work.head[:9]}."
+        doing = f"{_DOING[work.purpose]} {short_hash(work.head)}"
+        yield f"On {card.device}, {work.experiment} is {doing}."
 
 
 def _told(found: Regression) -> str:
-    who = f"{found.commit[:9]} ({found.title})"
+    who = f"{short_hash(found.commit)} ({found.title})"
     if found.is_range:
-        who = f"the commits after {found.good[:9]} up to {found.commit[:9]}"
+        who = f"the commits after {short_hash(found.good)} up to {short_hash(found.commit)}"
     what = "changed the output"
     if found.kind == "speed":
         what = f"made {found.workload} slower: {figures.gain_with_interval(found.gain)}"
     if found.mended_commit:
-        return f"{who} {what}. That was mended by the time of {found.mended_commit[:9]}."
+        return f"{who} {what}. That was mended by the time of {short_hash(found.mended_commit)}."
     return f"{who} {what}. See `paddock show {found.experiment}`."
