@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agents.engine.dialect import Dialect, FlagError
 from agents.engine.load_mode import with_own_load_mode
+from agents.engine.ngram_lengths import with_own_ngram_lengths
 from agents.models.compatibility import drafter_kind, spec_type_to_pin
 from agents.models.header import header_of
 from agents.protocol.config import Config, FlagValue, Point, Prepared
@@ -45,7 +46,8 @@ def server_flags(
     flags: dict[str, FlagValue] = {"model": prepared.model.path}
     if prepared.draft:
         flags["spec-draft-model"] = prepared.draft.path
-    flags |= with_own_load_mode(config.flags, dialect.has)
+    own = with_own_ngram_lengths(config.flags, dialect, has_drafter=config.draft is not None)
+    flags |= with_own_load_mode(own, dialect.has)
     if _is_only_way_to_draft(config, dialect):
         del flags["spec-type"]
     pins: dict[str, FlagValue] = {"ctx-size": str(context_tokens), "parallel": str(slots)}
@@ -115,11 +117,6 @@ def _check_speculation_types(config: Config, dialect: Dialect) -> None:
             raise FlagError(
                 f'This build has no spec-type "{name}". It offers: {", ".join(offered)}.'
             )
-    # These once set the length of n-gram drafts too, which their new names do not.
-    if any(name.startswith("ngram-") for name in speculation_types(config)):
-        for name in config.flags:
-            if name in dialect.options and dialect.options[name].removed:
-                raise FlagError(dialect.no_such_flag(name))
 
 
 def _is_only_way_to_draft(config: Config, dialect: Dialect) -> bool:
