@@ -1,11 +1,12 @@
 """Which records a user asks for.
 
-What a word means is written here alone. A page gets each record's `Names`, with `FITS`, and only
-tries the patterns, so that its address filters as the command does without any server.
+What a word means is written here alone. A page gets each record's `Names`, with `FITS` and
+`DATE_FORMS`, and only tries the patterns. So it filters as the command does, without any server.
 """
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple, Self, get_args
 
 from pydantic import AwareDatetime
@@ -26,9 +27,43 @@ FITS: dict[Fit, tuple[str, str]] = {
     "kind": ("^", "(_|$)"),
     "start": ("^", "(/|$)"),
 }
-SPAN = re.compile(r"([0-9]{1,4})([hdw])")
-HOURS = {"h": 1, "d": 24, "w": 7 * 24}
+_LEAP_YEAR = "(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)"
+# Only days that exist: a browser reads 30 February as 2 March.
+_DAY = (
+    rf"(?!....-(?:02-3|(?:0[2469]|11)-31))(?:(?!....-02-29)|(?={_LEAP_YEAR}))"
+    "[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
+)
+_CLOCK = "(?:[01][0-9]|2[0-3]):[0-5][0-9]"
+_TIME = rf"{_CLOCK}(?::[0-5][0-9](?:\.[0-9]+)?)?(?:Z|[+-](?:[01][0-9]|2[0-3]):?[0-5][0-9])?"
+_HOURS = {"h": 1, "d": 24, "w": 7 * 24}
+
+
+class DateForm(NamedTuple):
+    """One way to write a moment. Its pattern's groups give an age, or else a time in ISO 8601."""
+
+    pattern: str
+    hours: int | None = None
+    """In the unit of an age."""
+    ending: str = ""
+    """What completes the time. Without a zone, it is the reader's."""
+
+
+DATE_FORMS = {
+    bound: (
+        *(DateForm(f"^([0-9]{{1,4}}){unit}$", hours) for unit, hours in _HOURS.items()),
+        DateForm(f"^({_DAY})[T ]({_TIME})$"),
+        # A day counts whole.
+        DateForm(f"^({_DAY})$", ending=f"T{time_of_day}"),
+    )
+    for bound, time_of_day in (("since", "00:00"), ("until", "23:59:59.999999"))
+}
 _METRICS: tuple[Metric, ...] = get_args(Metric)
+MISTAKES = {
+    "date": '"{}" is not a date. Write it like 2026-05-01 or 2026-05-01T14:30, or as an age like '
+    "12h, 7d or 4w.",
+    "metric": f'There is no metric "{{}}". Use one of {", ".join(_METRICS)}.',
+    "order": "Nothing lies between since {} and until {}. Swap them.",
+}
 
 
 class Name(NamedTuple):
@@ -104,11 +139,11 @@ class LeaderboardFilter(Frozen):
             quantisation=quantisation or None,
             workload=workload or None,
             metric=_metric(metric) if metric else None,
-            since=_moment(since, time.min) if since else None,
-            until=_moment(until, time.max) if until else None,
+            since=_moment(since, "since") if since else None,
+            until=_moment(until, "until") if until else None,
         )
         if wanted.since and wanted.until and wanted.since > wanted.until:
-            raise InputError(f"Nothing lies between since {since} and until {until}. Swap them.")
+            raise InputError(MISTAKES["order"].format(since, until))
         return wanted
 
     def admits(self, names: Names, at: datetime | None) -> bool:
@@ -143,22 +178,16 @@ def metric_words() -> dict[str, Metric]:
 def _metric(written: str) -> Metric:
     if metric := metric_words().get(written.lower().replace("-", "_")):
         return metric
-    raise InputError(f'There is no metric "{written}". Use one of {", ".join(_METRICS)}.')
+    raise InputError(MISTAKES["metric"].format(written))
 
 
-def _moment(written: str | date, time_of_day: time) -> datetime:
-    """In this machine's zone unless it names one. A day counts whole."""
-    try:
-        if isinstance(written, str):
-            if span := SPAN.fullmatch(written):
-                return datetime.now(UTC) - timedelta(hours=int(span[1]) * HOURS[span[2]])
-            has_time = len(written) > len("2026-05-01")
-            written = (datetime if has_time else date).fromisoformat(written)
-        if not isinstance(written, datetime):
-            written = datetime.combine(written, time_of_day)
-        return written.astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise InputError(
-            f'"{written}" is not a date. Write it like 2026-05-01 or 2026-05-01T14:30, or as an '
-            "age like 12h, 7d or 4w."
-        ) from None
+def _moment(written: str | date, bound: str) -> datetime:
+    with suppress(ValueError, OverflowError):
+        if isinstance(written, datetime):
+            return written.astimezone(UTC)
+        for pattern, hours, ending in DATE_FORMS[bound]:
+            if found := re.fullmatch(pattern, str(written)):
+                if hours:
+                    return datetime.now(UTC) - timedelta(hours=int(found[1]) * hours)
+                return datetime.fromisoformat("T".join(found.groups()) + ending).astimezone(UTC)
+    raise InputError(MISTAKES["date"].format(written))

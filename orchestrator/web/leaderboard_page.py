@@ -43,9 +43,13 @@ def purpose(record: RecordReport) -> str:
 
 
 def filter_rules() -> dict[str, object]:
-    """For site.js, which has none of its own about names."""
-    spans = {"span": filters.SPAN.pattern, "hours": filters.HOURS}
-    return {"fits": filters.FITS, "metrics": filters.metric_words(), **spans}
+    """For site.js, which has none of its own."""
+    return {
+        "fits": filters.FITS,
+        "metrics": filters.metric_words(),
+        "dates": filters.DATE_FORMS,
+        "mistakes": filters.MISTAKES,
+    }
 
 
 def facets(shown: RecordReport | VacantLane) -> dict[str, object]:

@@ -15,23 +15,30 @@ function fitsAny(written, names, rules) {
   });
 }
 
-// In seconds, in the reader's zone unless it names one. A day counts whole.
-function moment(written, timeOfDay, rules) {
-  const span = written.match(`^${rules.span}$`);
-  if (span) return Date.now() / 1000 - span[1] * rules.hours[span[2]] * 3600;
-  const [, day, time] = written.match(/^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/) ?? [];
-  const at = Date.parse(`${day}T${time ?? timeOfDay}`);
-  if (at && new Date(day).toISOString().startsWith(day)) return at / 1000;
-  throw new RangeError(`"${written}" is not a date. Write it like 2026-05-01, or as an age like 7d.`);
+function refuse(message, ...words) {
+  throw new RangeError(message.replaceAll("{}", () => words.shift()));
+}
+
+// In seconds.
+function moment({ name, value }, rules) {
+  for (const [pattern, hours, ending] of rules.dates[name]) {
+    const groups = value.match(pattern)?.slice(1);
+    if (groups && hours) return Date.now() / 1000 - groups[0] * hours * 3600;
+    if (groups) return Date.parse(groups.join("T") + ending) / 1000;
+  }
+  refuse(rules.mistakes.date, value);
+}
+
+function testOfDates({ since, until }, rules) {
+  const first = since.value ? moment(since, rules) : -Infinity;
+  const last = until.value ? moment(until, rules) : Infinity;
+  if (first > last) refuse(rules.mistakes.order, since.value, until.value);
+  return ({ at }) => first <= at && at <= last;
 }
 
 function testOf({ name, value }, rules) {
-  if (name === "since" || name === "until") {
-    const at = moment(value, name === "since" ? "00:00" : "23:59:59.999", rules);
-    return (facets) => (name === "since" ? facets.at >= at : facets.at <= at);
-  }
   const written = name === "metric" ? rules.metrics[value.toLowerCase().replaceAll("-", "_")] : value;
-  if (typeof written !== "string") throw new RangeError(`There is no metric "${value}".`);
+  if (typeof written !== "string") refuse(rules.mistakes.metric, value);
   return (facets) => fitsAny(written, facets.names[name], rules);
 }
 
@@ -56,7 +63,8 @@ function startFilters(form) {
     const chosen = fields.filter((field) => (field.type === "checkbox" ? field.checked : field.value));
     let tests = [() => false];
     try {
-      tests = chosen.filter((field) => field.type !== "checkbox").map((field) => testOf(field, rules));
+      const ofNames = chosen.filter((field) => field.options).map((field) => testOf(field, rules));
+      tests = [...ofNames, testOfDates(form.elements, rules)];
       none.lastChild.textContent = advice;
     } catch (mistake) {
       if (!(mistake instanceof RangeError)) throw mistake;

@@ -5,6 +5,8 @@ import io
 import json
 import re
 import shlex
+from calendar import monthrange
+from itertools import product
 
 import pytest
 from typer.testing import CliRunner
@@ -15,7 +17,7 @@ from orchestrator import api
 from orchestrator.cli.main import app
 from orchestrator.render.leaderboard import sections
 from orchestrator.render.terminal.page import Page
-from orchestrator.results.filters import LeaderboardFilter
+from orchestrator.results.filters import DATE_FORMS, LeaderboardFilter
 from orchestrator.results.lookup import find_record
 from orchestrator.store.database import Store
 from tests.support.synthetic_cards import SyntheticCard
@@ -78,6 +80,13 @@ def test_a_depth_curve_is_one_row_that_names_each_of_its_holders(sixty_lanes):
     assert (lane.text, count.text) == ("mixed and deep, depth 0 to 16384", "3 depths")
     assert held.text == "dflash/spec-draft-n-max=2 at 0 to 4096; plain at 16384"
     assert figure.text == f"{shallow[0].value:.1f} → 31.0 t/s"
+
+
+def test_the_pattern_that_pages_get_fits_just_the_days_of_the_calendar():
+    pattern = DATE_FORMS["since"][-1].pattern
+    for year, month, day in product((2000, 2024, 2026, 2100), range(14), range(33)):
+        exists = 1 <= month <= 12 and 1 <= day <= monthrange(year, month)[1]
+        assert bool(re.search(pattern, f"{year}-{month:02}-{day:02}")) == exists
 
 
 def test_a_day_counts_whole_at_either_end(sixty_lanes):

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
+from agents.system.errors import InputError
 from agents.system.progress import Progress
 from benchmarks import synthetic_store
 from orchestrator import api
@@ -16,6 +17,7 @@ from orchestrator.cli.main import app
 from orchestrator.exchange.readers.files import read_file
 from orchestrator.render.blocks import Document, Listing, Section
 from orchestrator.render.document.html import as_html
+from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.store.database import Store
 from orchestrator.web.pages import Pages, assets
 from orchestrator.web.server import listen, server
@@ -215,6 +217,7 @@ def test_an_address_filters_as_the_command_does(page, tmp_path):
         "since=2026-01-02T00:00Z&until=2026-01-02T23:00Z&device=(synthetic)": 20,
         "since=2025-12-30&until=2026-01-06&workload=deep": 24,
         "since=1h": 0,
+        "since=2024-02-29&until=2026-01-06+01:00:00.5%2B0100&workload=deep": 24,
     }.items():
         flags = [f"--{name}={value}" for name, value in parse_qsl(query)]
         printed = json.loads(CliRunner().invoke(app, ["leaderboard", *flags, "--json"]).stdout)
@@ -222,8 +225,15 @@ def test_an_address_filters_as_the_command_does(page, tmp_path):
         shown = page.locator("[data-lane]:visible").evaluate_all("a => a.map(e => e.dataset.lane)")
         assert sorted(shown) == sorted(record["lane"] for record in printed), query
         assert len(shown) == count, query
-    page.goto(f"{index.as_uri()}?since=2026-02-30")
-    expect(page.get_by_text("is not a date")).to_be_visible()
+    for query in (
+        *(f"since={day}" for day in ("2026-02-30", "2100-02-29", "2026-01-01T24:00")),
+        "since=2026-01-03&until=2026-01-02",
+        "metric=fast",
+    ):
+        with pytest.raises(InputError) as refused:
+            LeaderboardFilter.of(**dict(parse_qsl(query)))
+        page.goto(f"{index.as_uri()}?{query}")
+        assert page.locator("#none-match span").inner_text() == str(refused.value)
 
 
 def test_an_html_report_needs_no_other_file(published, page, tmp_path):
