@@ -4,12 +4,18 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from agents.engine.command import context_tokens_for, server_arguments
 from agents.engine.dialect import Dialect, FlagError
 from agents.engine.load_mode import with_own_load_mode
 from agents.protocol.config import Config, FlagValue, Point, Prepared
 from agents.protocol.flags import settings_of, values_of
 from agents.protocol.speculation import speculates
-from agents.protocol.tensor_placement import list_of, overrides_of, spelled_out
+from agents.protocol.tensor_placement import (
+    list_of,
+    overrides_of,
+    spelled_out,
+    with_shorthands_last,
+)
 
 # llama-bench reads "1,2" and "1-4" as several tests, so each value is held to one.
 _COUNT, _WORD = r"\d+", r"[\w+]+"
@@ -94,6 +100,23 @@ def drops_flash_attention(config: Config, help_text: str, server: Dialect) -> bo
         and bool(option and "auto" in (option.value_hint or ""))
         and re.search(r"--flash-attn .*\(default: (0|off)\)", help_text) is not None
     )
+
+
+def server_like_bench(
+    config: Config,
+    prepared: Prepared,
+    dialect: Dialect,
+    help_text: str,
+    device_names: Sequence[str],
+    point: Point,
+) -> list[str]:
+    """The command of a server that has the settings with which llama-bench runs this point."""
+    flags = with_shorthands_last(config.flags)
+    if drops_flash_attention(config, help_text, dialect):
+        flags["flash-attn"] = False
+    config = config.model_copy(update={"flags": flags})
+    context_tokens = context_tokens_for(config, [point.model_copy(update={"llama_bench": None})])
+    return server_arguments(config, prepared, dialect, device_names, context_tokens)
 
 
 def _settings(config: Config) -> dict[str, FlagValue]:

@@ -167,6 +167,8 @@ class Setting(Frozen):
     asked_context_tokens: int | None = None
     commands: tuple[tuple[str, ...], ...] = ()
     """Of every process, by `Sample.server_start`. `command` is the usual server's, if one ran."""
+    like_bench: dict[str, tuple[str, ...]] = Field(default_factory=dict, exclude_if=lambda v: not v)
+    """By each point of llama-bench's: the command of a server with its settings. It was not run."""
     notes: tuple[str, ...] = ()
     """Settings that llama.cpp changes, and variables that it never reads."""
     load_s: float | None = None

@@ -12,7 +12,7 @@ from typing import Literal
 
 from agents.builds.containers import server_command
 from agents.engine.bench import follow, read_row
-from agents.engine.bench_flags import bench_arguments, drops_flash_attention
+from agents.engine.bench_flags import bench_arguments, drops_flash_attention, server_like_bench
 from agents.engine.command import server_arguments
 from agents.engine.conversation import Conversation
 from agents.engine.environment import server_environment
@@ -170,8 +170,11 @@ class _Run:
 
     def _bench(self, number: int, point: Point) -> None:
         config, ready = self._trial.config, self._ready
-        argv = bench_arguments(config, ready.prepared, ready.bench_help(), ready.pin.names, point)
-        if drops_flash_attention(config, ready.bench_help(), ready.dialect):
+        help_text, names = ready.bench_help(), ready.pin.names
+        argv = bench_arguments(config, ready.prepared, help_text, names, point)
+        server = server_like_bench(config, ready.prepared, ready.dialect, help_text, names, point)
+        self._note(like_bench=self._setting.like_bench | {point.name: tuple(server)})
+        if drops_flash_attention(config, help_text, ready.dialect):
             note = "flash-attn: off by default in this build's llama-bench, unlike in its server"
             self._note(notes=(*ready.notes, note))
 

@@ -2,7 +2,14 @@
 
 from agents.system.frozen import Frozen
 from orchestrator.exchange.record_facts import ServingFacts, serving_facts
-from orchestrator.exchange.serving import image_notes, serving_of
+from orchestrator.exchange.serving import (
+    NOT_MEASURED,
+    as_now,
+    image_notes,
+    lacks_a_server,
+    serving_of,
+)
+from orchestrator.results.serving import as_measured
 from orchestrator.results.today import Today
 from orchestrator.store import records
 from orchestrator.store.database import Transaction
@@ -15,26 +22,34 @@ class RecordCommand(Frozen):
     env: dict[str, str]
     notes: tuple[str, ...]
     host: str
+    serves: bool = True
+    """If not, it is llama-bench's own."""
 
 
 def record_commands(tx: Transaction, lane: str | None = None) -> dict[str, RecordCommand]:
-    """By the id of each current record, or of that lane's.
-
-    A record of llama-bench's has none: spelling its server's flags takes starting the build.
-    """
+    """By the id of each current record, or of that lane's. No build is started for it."""
     today = Today(tx)
     return {
         held.record.id: _command(serving_facts(tx, held, today))
         for held in records.current(tx, [lane] if lane else None)
-        if held.decision.figure_attempts and held.lane.fields.prompts != "llama-bench"
+        if held.decision.figure_attempts
     }
 
 
 def _command(facts: ServingFacts) -> RecordCommand:
-    serving = serving_of(facts, "--host", "127.0.0.1", "--port", "8080", exact=False, public=True)
+    if lacks_a_server(facts):
+        facts = as_now(facts)
+        serving = as_measured(facts.record.recipe, facts.prepared.build, facts.command, facts.env)
+        export = f"paddock export command {facts.record.record_id}"
+        serving = serving.noting(f"For a server with these settings, run {export} on that host.")
+    else:
+        address = ("--host", "127.0.0.1", "--port", "8080")
+        serving = serving_of(facts, *address, exact=False, public=True)
+        serving = serving.noting(NOT_MEASURED) if facts.point.llama_bench else serving
     return RecordCommand(
         words=(serving.program, *serving.arguments),
         env=serving.env,
         notes=(*serving.notes, *image_notes(facts)),
         host=facts.device.host,
+        serves=not lacks_a_server(facts),
     )

@@ -26,6 +26,8 @@ class ServingFacts(Frozen):
     prepared: Prepared
     command: tuple[str, ...]
     """Of the last process that measured its figure: llama-server, or llama-bench."""
+    like_bench: tuple[str, ...] | None = None
+    """A server's with llama-bench's settings. Earlier releases did not store it."""
     env: dict[str, str]
     context_tokens: int | None
     """Per slot, if that server reported it."""
@@ -67,6 +69,7 @@ def serving_facts(tx: Transaction, holding: Holding, today: Today) -> ServingFac
         device=holding.record.device,
         prepared=holding.config.prepared,
         command=command,
+        like_bench=setting.like_bench.get(holding.point),
         env=setting.env,
         context_tokens=setting.context_tokens if command == setting.command else None,
     )

@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from agents.engine.bench_flags import drops_flash_attention
-from agents.engine.command import context_tokens_for, server_arguments
+from agents.engine.bench_flags import server_like_bench
 from agents.engine.dialect import Dialect
 from agents.engine.environment import library_path
 from agents.engine.server import ask_binary
 from agents.protocol.backends import BACKENDS
-from agents.protocol.tensor_placement import with_shorthands_last
 from agents.system.errors import InputError
 from agents.system.progress import Progress
 from orchestrator.exchange.record_facts import ServingFacts
 from orchestrator.results.serving import Serving, as_measured, fit_to_serve, sampling_as_measured
 
+NOT_MEASURED = "llama-bench measured it. This server has its settings, and was not itself measured."
+
 
 def serving_of(facts: ServingFacts, *address: str, exact: bool, public: bool = False) -> Serving:
     """If exact, only the address differs from the trial's, and the places of files that moved."""
-    facts = _as_now(facts)
+    facts = as_now(facts.model_copy(update={"command": facts.like_bench or facts.command}))
     config, build = facts.record.recipe, facts.prepared.build
-    command = _in_place_of_bench(facts) if facts.point.llama_bench else facts.command
+    command = _in_place_of_bench(facts) if lacks_a_server(facts) else facts.command
     serving = as_measured(config, build, command, facts.env)
     if not exact:
         serving = fit_to_serve(serving, config, build, None if public else facts.device.host)
@@ -29,9 +29,14 @@ def serving_of(facts: ServingFacts, *address: str, exact: bool, public: bool = F
     return serving.with_words(*address)
 
 
+def lacks_a_server(facts: ServingFacts) -> bool:
+    """Whether no server's command is stored, so that `serving_of` has to start the build."""
+    return bool(facts.point.llama_bench and not facts.like_bench)
+
+
 def serving_notes(facts: ServingFacts, serving: Serving) -> Iterator[str]:
     if facts.point.llama_bench:
-        yield "llama-bench measured it. This server has its settings, and was not itself measured."
+        yield NOT_MEASURED
     else:
         slot = facts.context_tokens
         context = f", with a context of {slot:,} tokens in each slot" if slot else ""
@@ -48,7 +53,7 @@ def image_notes(facts: ServingFacts) -> Iterator[str]:
         yield f"It ran inside the image {image}, and needs that image's libraries. Start it there."
 
 
-def _as_now(facts: ServingFacts) -> ServingFacts:
+def as_now(facts: ServingFacts) -> ServingFacts:
     then, now = facts.prepared, facts.parts_now
     if now is None:
         return facts
@@ -71,18 +76,12 @@ def _in_place_of_bench(facts: ServingFacts) -> list[str]:
         )
     dialect = Dialect.from_help(ask_binary([str(program), "--help"], facts.env, Progress()))
     config, words = facts.record.recipe, facts.command
-    flags, bench = with_shorthands_last(config.flags), program.with_name("llama-bench")
+    bench = program.with_name("llama-bench")
     bench_help = ask_binary([str(bench), "--help"], facts.env, Progress()) if bench.exists() else ""
-    if drops_flash_attention(config, bench_help, dialect):
-        flags["flash-attn"] = False
-    config = config.model_copy(update={"flags": flags})
     named = words[words.index("--device") + 1].split("/") if "--device" in words else []
     if "--device" not in words and facts.device.backend != "cpu":
         # Its environment showed it these cards alone.
         name = BACKENDS[facts.prepared.build.backend].ggml_name
         named = [f"{name}{number}" for number in range(config.cards)]
-    context_tokens = context_tokens_for(
-        config, [facts.point.model_copy(update={"llama_bench": None})]
-    )
     cards = [name for name in named if name != "none"]
-    return server_arguments(config, facts.prepared, dialect, cards, context_tokens)
+    return server_like_bench(config, facts.prepared, dialect, bench_help, cards, facts.point)

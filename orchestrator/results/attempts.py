@@ -140,7 +140,7 @@ def get_logs(tx: Transaction, wanted: str | None, config: str | None) -> list[At
 def _attempt_log(tx: Transaction, past: History, run: Run, attempt: AttemptRow) -> AttemptLog:
     return AttemptLog(
         **dict(attempt_report(past, run)),
-        **dict(attempt.setting),
+        **{name: value for name, value in attempt.setting if name != "like_bench"},
         telemetry=attempt.telemetry,
         canary=attempt.canary,
         measurements=tuple(attempts.measurements_in_full(tx, run.id)),

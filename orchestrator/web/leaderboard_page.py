@@ -81,6 +81,7 @@ def warnings(records: Sequence[RecordReport]) -> list[str]:
 class ShownCommand:
     line: str
     notes: tuple[str, ...]
+    serves: bool
 
 
 def shown_commands(commands: Mapping[str, RecordCommand]) -> dict[str, ShownCommand]:
@@ -92,4 +93,4 @@ def _shown(command: RecordCommand) -> ShownCommand:
     notes = [f"The paths are those of {command.host}, where it was measured.", *command.notes]
     if SECRET in line:
         notes.insert(0, f"Its secrets read {SECRET}. Put your own in before you run it.")
-    return ShownCommand(line, tuple(notes))
+    return ShownCommand(line, tuple(notes), command.serves)

@@ -65,6 +65,35 @@ def test_an_experiment_links_to_its_lanes_which_give_their_commands(published, c
     assert "HUB_SECRET=REDACTED" in page and "Put your own in" in page and "--port 8080" in page
 
 
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_a_record_of_llama_benchs_shows_a_command_without_its_build(
+    lab, client, monkeypatch, is_stored
+):
+    lab.run("""
+        base: {model: target, flags: -t 1}
+        workloads: {bench: {llama_bench: {tg: 4, repetitions: 2}}}
+        rounds: 1
+    """)
+    (lab.bin / "llama-server").unlink()
+    if not is_stored:  # As in a store of an earlier release.
+        read = attempts.setting_of
+        monkeypatch.setattr(
+            attempts, "setting_of", lambda *a: read(*a).model_copy(update={"like_bench": {}})
+        )
+    [held] = api.leaderboard()
+    for path in ("/", f"/lanes/{held.lane}.html"):
+        page = re.sub("</?span>", "", client.get(path).text)
+        [(title, line)] = re.findall(
+            r"<summary>(\w+ it with)</summary>\s*<pre.*?<code>(.*?)<", page
+        )
+        if is_stored:
+            assert title == "Serve it with" and "was not itself measured" in page
+            assert re.search("/llama-server --model .* -t 1 .* --port 8080$", line)
+        else:
+            assert title == "Measure it with"
+            assert re.search("/llama-bench --model .* --threads 1 .* --n-gen 4 ", line)
+
+
 def test_the_site_leads_with_everyday_use_and_lists_what_each_experiment_found(lab, client):
     lab.run("""
         rounds: 1
