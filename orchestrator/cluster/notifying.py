@@ -1,10 +1,10 @@
 """Sends notices to the addresses in host.yaml, through Apprise.
 
 Notices are read from the store, so none tells of what was not committed, and the scheduler knows
-nothing of them. Each is sent once: an address that was slow to answer may well have got it.
+nothing of them. One that fails is tried again, unless it may have arrived all the same.
 """
 
-import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agents.system import folders
+from agents.system.frozen import content_hash
+from orchestrator.cluster.undelivered import Undelivered
 from orchestrator.results.notices import Notice, notices_since
 from orchestrator.spec.host_file import Event
 from orchestrator.spec.load import read_host_file
@@ -23,11 +25,13 @@ from orchestrator.store.tables import now
 from orchestrator.store.troubles import Unavailable
 
 if TYPE_CHECKING:
-    from apprise import Apprise
+    from orchestrator.cluster.notice_sender import Sender
 
 _LOOK_EVERY_S = 3.0
 # Apprise gives a server 4 s to connect and 4 s to answer, and a run ends with two notices.
 _LAST_WAIT_S = 20.0
+# A try that began later could be cut off by the end of that wait.
+_LAST_RETRY_S = 11.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class Recipient:
     place: str
     """In host.yaml. Messages give this, and never the URL."""
     events: frozenset[Event]
-    service: "Apprise" = field(repr=False)
+    sender: "Sender" = field(repr=False)
+    undelivered: Undelivered
     failure_file: Path
     """It is there while the latest notice has failed."""
     turn: threading.Lock = field(default_factory=threading.Lock)
@@ -48,8 +53,8 @@ def load_recipients() -> list[Recipient]:
         return []
     import apprise
 
-    # Its messages quote URLs and what servers answered.
-    logging.getLogger("apprise").propagate = False
+    from orchestrator.cluster.notice_sender import Sender
+
     # By default it follows redirects, has readers load its icons from GitHub, and sends in a pool
     # of threads that a process can't exit without. Only its command reads files of settings.
     asset = apprise.AppriseAsset(
@@ -76,9 +81,11 @@ def load_recipients() -> list[Recipient]:
                 "lists them all.",
             )
         place = f"{service.service_name} ({document.place(['notify', at])})"
-        sender = apprise.Apprise(service, asset)
+        sender, events = Sender(service), frozenset(address.events)
+        # By its URL, so that another address in its place gets none of them.
+        waiting = folders.home() / "undelivered-notices" / content_hash(address.url)[:12]
         failure_file = folders.home() / "failed-notices" / str(at)
-        recipients.append(Recipient(place, frozenset(address.events), sender, failure_file))
+        recipients.append(Recipient(place, events, sender, Undelivered(waiting), failure_file))
     return recipients
 
 
@@ -89,6 +96,7 @@ class Notifier:
         self._since = now()
         self._unsent: list[Notice] = []
         self._sending: dict[threading.Thread, Recipient] = {}
+        self._retries_until = math.inf
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -100,10 +108,11 @@ class Notifier:
             self._collect()
 
     @contextmanager
-    def sending_after(self) -> Iterator[None]:
+    def sending_after(self, *, retries: bool = True) -> Iterator[None]:
         try:
             yield
         finally:
+            self._retries_until = time.time() + _LAST_RETRY_S if retries else 0
             self._send()
             deadline = time.monotonic() + _LAST_WAIT_S
             for thread, recipient in self._sending.items():
@@ -123,7 +132,7 @@ class Notifier:
 
         thread = threading.Thread(target=look, name="notices", daemon=True)
         thread.start()
-        with self.sending_after():
+        with self.sending_after(retries=False):
             try:
                 yield
             finally:
@@ -155,7 +164,8 @@ class Notifier:
         unsent, self._unsent = self._unsent, []
         self._sending = {t: r for t, r in self._sending.items() if t.is_alive()}
         for recipient in self._recipients:
-            if own := [notice for notice in unsent if notice.events & recipient.events]:
+            own = [notice for notice in unsent if notice.events & recipient.events]
+            if own or (recipient.undelivered.next_due_at() and not recipient.turn.locked()):
                 thread = threading.Thread(target=self._deliver, args=(recipient, own), daemon=True)
                 self._sending[thread] = recipient
                 thread.start()
@@ -163,16 +173,33 @@ class Notifier:
     def _deliver(self, recipient: Recipient, notices: Sequence[Notice]) -> None:
         with recipient.turn:
             for notice in notices:
-                kind = "warning" if notice.is_bad_news else "success"
-                # Apprise escapes text for the services that read Markdown or HTML.
-                title, failure = f"Paddock: {notice.title}", ""
-                if not recipient.service.notify(notice.body, title, kind, body_format="text"):
-                    failure = (
-                        f'{recipient.place} refused the notice "{notice.title}", or did not '
-                        "answer. Check that its URL is right and that this machine can reach it."
-                    )
-                    self._warn(failure)
-                _keep(recipient.failure_file, failure)
+                self._try(recipient, notice, None)
+            while time.time() < self._retries_until:
+                if waiting := recipient.undelivered.take_due():
+                    self._try(recipient, waiting.notice, waiting.first_tried_at)
+                # A head looks again by itself. A run has only these last seconds.
+                elif (due_at := recipient.undelivered.next_due_at()) and (
+                    time.time() < due_at < self._retries_until < math.inf
+                ):
+                    time.sleep(max(0, due_at - time.time()))
+                else:
+                    break
+
+    def _try(self, recipient: Recipient, notice: Notice, first_tried_at: float | None) -> None:
+        began = first_tried_at or time.time()
+        outcome, failure = recipient.sender.send(notice), ""
+        if outcome != "delivered":
+            is_kept = outcome == "missed" and recipient.undelivered.keep(notice, began)
+            fate = "It will be tried again." if is_kept else "It will not be sent again."
+            failure = (
+                f'{recipient.place} refused the notice "{notice.title}", or did not answer. {fate} '
+                "Check that its URL is right and that this machine can reach it."
+            )
+            if not (is_kept and first_tried_at):
+                self._warn(failure)
+        elif first_tried_at:
+            self._warn(f'{recipient.place} has now got the notice "{notice.title}".')
+        _keep(recipient.failure_file, failure)
 
 
 def _keep(file: Path, failure: str) -> None:

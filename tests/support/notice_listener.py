@@ -11,10 +11,13 @@ PASSWORD = "hunter2-of-the-listener"
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         notice = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.heard.setdefault(self.path[1:], []).append(notice)
-        if self.path == "/stuck":
+        name = notice.get("topic", self.path[1:])
+        is_down = name in self.server.down
+        if not is_down:
+            self.server.heard.setdefault(name, []).append(notice)
+        if name == "stuck":
             self.server.released.wait()
-        self.send_response({"/refusing": 403, "/moved": 307}.get(self.path, 200))
+        self.send_response(503 if is_down else {"refusing": 403, "moved": 307}.get(name, 200))
         self.send_header("Location", "/elsewhere")
         self.end_headers()
 
@@ -26,7 +29,8 @@ class Listener(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.heard = {}
-        """By path. Those named stuck, refusing and moved behave so."""
+        """By path, or by ntfy's topic. Those named stuck, refusing and moved behave so."""
+        self.down = set()
         self.released = threading.Event()
 
     def url(self, path):

@@ -1,6 +1,8 @@
 """Notices reach a real listener through Apprise. The experiments are synthetic."""
 
+import time
 from contextlib import contextmanager, nullcontext
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,8 +10,9 @@ from agents.service.agent import Agent
 from agents.system.errors import InputError
 from agents.system.progress import Progress
 from orchestrator.cli import following
-from orchestrator.cluster import notifying
+from orchestrator.cluster import notifying, undelivered
 from orchestrator.cluster.notifying import Notifier
+from orchestrator.results.notices import Notice
 from orchestrator.scheduler.leadership import current_leader, take_leadership
 from orchestrator.spec.load import load_host_settings
 from orchestrator.store import experiments
@@ -27,6 +30,16 @@ HEAD = "127.0.0.1:1"
 def listener():
     with listening() as listener:
         yield listener
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    """For retries. It stands still, but that a sleep moves it on."""
+    clock = SimpleNamespace(at=1e9, time=lambda: clock.at, monotonic=time.monotonic)
+    clock.sleep = lambda seconds: setattr(clock, "at", clock.at + seconds)
+    for module in (notifying, undelivered):
+        monkeypatch.setattr(module, "time", clock)
+    return clock
 
 
 @contextmanager
@@ -125,7 +138,8 @@ def test_a_run_sends_once_it_has_let_go_and_outlives_a_refusal(lab, listener, co
 
     monkeypatch.setattr(Notifier, "_deliver", watched)
     command("run", lab.spec("rounds: 1\npromotion: off"))
-    assert listener.titles("good") == listener.titles("refusing") == ["Experiment finished"]
+    assert listener.titles("good") == ["Experiment finished"]
+    assert listener.titles("refusing") == ["Experiment finished"] * 3
     assert leaders == [None, None]
     assert PASSWORD not in load_host_settings().model_dump_json()
 
@@ -174,6 +188,59 @@ def test_a_head_tells_beside_a_stuck_address_and_only_its_own_news(lab, listener
     eventually(lambda: len(listener.titles("good")) > 1)
     assert [notice["message"].split()[-1] for notice in listener.heard["good"]] == [first, last]
     assert any("notify[0]) is too slow" in warning for warning in warnings)
+
+
+def test_a_head_tells_an_address_that_was_down_for_a_minute(lab, listener, clock, monkeypatch):
+    lab.host(f"notify: ['{listener.url('away')}', '{listener.url('good')}']")
+    monkeypatch.setattr(notifying, "_LOOK_EVERY_S", 0.01)
+    listener.down.add("away")
+    store, warnings = Store.open(), []
+    with (
+        take_leadership(store, None, Progress(), HEAD),
+        Notifier(store, warnings.append).beside_head(HEAD),
+    ):
+        end(lab)
+        eventually(lambda: warnings)
+        listener.down.clear()
+        clock.sleep(60)
+        eventually(lambda: listener.titles("away"))
+    assert listener.titles("away") == listener.titles("good") == ["Experiment failed"]
+    assert "has now got" in warnings[-1] and notifying.last_failures() == []
+
+
+@pytest.mark.parametrize(("hours", "titles"), [(1, ["Experiment failed"]), (25, [])])
+def test_a_later_run_sends_what_one_could_not_within_a_day(lab, listener, clock, hours, titles):
+    lab.host(f"notify: {listener.url('away')}")
+    listener.down.add("away")
+    with as_a_run():
+        end(lab)
+    listener.down.clear()
+    for _ in range(2):
+        clock.sleep(hours * 3600)
+        with as_a_run():
+            pass
+    assert listener.titles("away") == titles
+
+
+def test_a_notice_is_given_up_after_some_dozens_of_tries(tmp_path, clock):
+    kept, began = undelivered.Undelivered(tmp_path / "kept"), clock.at
+    notice, tries = Notice(frozenset({"record"}), "New record", ""), 1
+    while kept.keep(notice, began) and tries < 100:
+        assert kept.take_due() is None
+        clock.at, tries = kept.next_due_at(), tries + 1
+        assert kept.take_due().notice == notice
+    assert 30 < tries < 40 and kept.next_due_at() is None
+
+
+def test_what_may_have_arrived_is_not_sent_twice(lab, listener):
+    topics = f"ntfy://127.0.0.1:{listener.server_port}/good/away"
+    lab.host(f"notify: ['{listener.url('stuck')}?rto=0.1', '{topics}']")
+    listener.down.add("away")
+    with as_a_run() as warnings:
+        end(lab)
+    eventually(lambda: listener.titles("stuck"))
+    assert listener.titles("stuck") == listener.titles("good") == ["Experiment failed"]
+    assert ["will not be sent again" in warning for warning in warnings] == [True, True]
 
 
 def test_a_users_text_stays_text(lab, listener):
