@@ -29,6 +29,8 @@ _START_S = 180
 # A stopped service may take minutes to load its model again.
 _STOP_S = 600
 _RAY_PORT = 6379
+# Ray will not start on one of these.
+_PORTS_OF_WORKERS = range(10002, 20000)
 
 
 class Started(Frozen):
@@ -52,6 +54,11 @@ def head_options(
     existing = None
     if unencrypted_ray and not ray:
         raise InputError("--unencrypted-ray goes with --ray. Paddock's own Ray always encrypts.")
+    if port + 1 in _PORTS_OF_WORKERS and not ray:
+        raise InputError(
+            "Ray takes the port after --port, and keeps 10002 to 19999 for its workers. Give a "
+            "--port up to 10000, or from 20000."
+        )
     if ray:
         host, _, ray_port = checked_address(ray, _RAY_PORT).rpartition(":")
         existing = f"{network.resolved(host)}:{ray_port}"

@@ -17,7 +17,7 @@ from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Progress
 from orchestrator import api
 from orchestrator.api import calls
-from orchestrator.cluster import supervisor
+from orchestrator.cluster import launching, supervisor
 from orchestrator.cluster.gateway import gateway, serving
 from orchestrator.cluster.handshake import Welcome, software
 from orchestrator.store import hosts
@@ -94,6 +94,12 @@ def test_a_second_machine_of_one_name_is_turned_away(door):
     (membership.cluster_folder() / "machine-id").unlink()
     with pytest.raises(InputError, match="Another machine"):
         supervisor.greet(door, "box")
+
+
+@pytest.mark.parametrize("port", [10001, 19998])
+def test_a_port_on_which_ray_would_never_start_is_refused(port):
+    with pytest.raises(InputError, match="keeps 10002 to 19999"):
+        launching.head_options("127.0.0.1", port, None, True, 90, False)
 
 
 def test_a_head_that_is_down_and_a_bad_address_are_explained(door, monkeypatch):
