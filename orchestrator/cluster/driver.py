@@ -5,6 +5,7 @@ It keeps an agent on every joined node, and one thread in conversation with each
 
 import logging
 import os
+import signal
 import sys
 import threading
 import time
@@ -54,6 +55,13 @@ class _Driver:
         self._store_is_away = False
 
     def run(self) -> None:
+        try:
+            self._keep_agents()
+        finally:
+            # For good: a write after the store is let go would pass for a takeover.
+            self._turn.acquire()
+
+    def _keep_agents(self) -> None:
         import ray
 
         while True:
@@ -146,7 +154,12 @@ def _end_process(error: BaseException | None) -> None:
 
 if __name__ == "__main__":
     threading.excepthook = lambda raised: _end_process(raised.exc_value)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _main(DriverPlan.model_validate_json(sys.argv[1]))
+    except KeyboardInterrupt:
+        _log.info("The scheduler was asked to stop, and has stopped.")
+        # Ray's own way out would fail the calls that other threads are waiting for.
+        os._exit(0)
     except PaddockError as failure:
         _end_process(failure)

@@ -188,6 +188,7 @@ def connect(
 
     _patch()
     _patch_for_cluster(ip)
+    on_terminate = signal.getsignal(signal.SIGTERM)
     ray.init(
         address=address,
         _node_ip_address=ip,
@@ -196,6 +197,8 @@ def connect(
         log_to_driver=False,
         logging_level=logging.ERROR,
     )
+    # Ray's own handler prints a stack, as for a crash.
+    signal.signal(signal.SIGTERM, on_terminate)
 
 
 def _patch_for_cluster(ip: str) -> None:
