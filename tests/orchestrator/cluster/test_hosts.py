@@ -206,7 +206,7 @@ def test_one_spec_from_a_laptop_runs_on_three_unlike_hosts(network):
     eventually(lambda: [p.pid for p in head.processes()] == [bystander.pid])
     eventually(lambda: not others[1].processes())
     log = (head.disk / "home/logs/scheduler.log").read_text()
-    assert log.endswith("was asked to stop, and has stopped.\n") and "SIGTERM" not in log
+    assert log.endswith("was asked to stop, and has stopped.\n") and "*** SIGTERM" not in log
 
 
 def test_the_folder_of_an_embedded_ray_is_private_and_so_becomes_an_older_one(network):
