@@ -129,6 +129,28 @@ def rest_of(line: Sequence[str], culprits: Sequence[Culprit], only: Kind | None)
         yield from (Task("bisection", each.good, each.commit, "output") for each in ranges)
 
 
+@dataclass(frozen=True, slots=True)
+class _Failures:
+    """As of the latest check. One counts the second time, since a compiler can be killed."""
+
+    known: frozenset[str] = frozenset()
+    """The head's failures that have been confirmed."""
+    new: frozenset[str] = frozenset()
+    """Those of this check's head that were not known before it."""
+    seen: frozenset[str] = frozenset()
+    """In any try of this check."""
+    needs_retry: bool = False
+
+    def after(self, found: Finding, *, is_retry: bool) -> "_Failures":
+        of_head = frozenset(f"head {name}" for name in found.broken or [""] if found.head_failure)
+        new = of_head - self.known
+        unknown = new | ({"base"} if found.base_failure else set())
+        seen_before = self.seen if is_retry else frozenset()
+        needs_retry = not unknown <= seen_before
+        known = of_head if not needs_retry and (found.cases or of_head) else self.known
+        return _Failures(known, new, seen_before | unknown, needs_retry)
+
+
 @dataclass
 class Course:
     """Where a watch stands on one model of card."""
@@ -140,20 +162,14 @@ class Course:
     """Among the steps: each check that confirmed a new failure, and each bisection given up."""
     searches: list[Task] = field(default_factory=list)
     """The bisections that must end before the anchor moves."""
+    _steps: list[Done] = field(default_factory=list)
     _last_good: str | None = None
     """The newest commit that was like the anchor."""
-    _since_check: list[Done] = field(default_factory=list)
-    """The latest check, and what has followed it."""
-    _output_is_back: bool = False
-    _known_failures: set[str] = field(default_factory=set)
-    _failed_here: set[str] = field(default_factory=set)
-    """In any check of the latest one's two commits."""
-    _has_just_broken: bool = False
+    _failures: _Failures = field(default_factory=_Failures)
     _is_retrying: bool = False
     """The last step failed in a way that may have been bad luck."""
     _may_return: list[int] = field(default_factory=list)
     """The places of the alarms whose commits a rewritten branch may hold under other ids."""
-    _steps: int = 0
 
     @classmethod
     def of(cls, first: str, margin: float, steps: Sequence[Done]) -> "Course":
@@ -165,35 +181,46 @@ class Course:
     def next_task(self, newest: str) -> Task | None:
         if task := self._follow_up():
             return task
-        checked = [(step.base, step.head) for step in self._since_check[:1]]
-        if newest == self.anchor or (self.anchor, newest) in checked:
+        is_checked = self._steps and (self._check.base, self._check.head) == (self.anchor, newest)
+        if newest == self.anchor or is_checked:
             return None
         return Task("check", self.anchor, newest)
 
     def add(self, step: Done) -> None:
+        at = len(self._steps)
+        is_retry = self._is_retrying and self._check.head == step.head
+        self._steps.append(step)
         if step.purpose == "check":
-            self._note_check(step)
-        self._since_check.append(step)
-        if step.purpose == "recovery":
-            self._note_recovery(step)
+            self._note_check(step, at, is_retry=is_retry)
+        elif step.purpose == "recovery":
+            self._note_recovery(step, at)
         elif step.purpose in ("bisection", "restart"):
-            self._note_search(step)
-            self._raise_alarms(step.finding)
-        self._steps += 1
+            self._note_search(step, at)
+            self._raise_alarms(step.finding, at)
         if not self._follow_up():
             self._move_anchor()
 
+    @property
+    def _check_at(self) -> int:
+        """The place of the latest check among the steps."""
+        places = reversed(range(len(self._steps)))
+        return next((at for at in places if self._steps[at].purpose == "check"), 0)
+
+    @property
+    def _check(self) -> Done:
+        return self._steps[self._check_at]
+
     def _follow_up(self) -> Task | None:
-        if not self._since_check:
+        if not self._steps:
             return None
-        check = self._since_check[0]
+        check = self._check
         if self._searched():
             return next(iter(self.searches), None)
         if self._is_retrying:
             return Task("check", check.base, check.head)
         if check.finding.is_faster(self.margin) and not self._done("gain"):
             return Task("gain", check.base, check.head)
-        is_other_output = self._has_other_output() and not self._output_is_back
+        is_other_output = self._has_other_output() and not self._output_is_back()
         may_be_over = {"speed": self._has_gained(), "output": is_other_output}
         asked = [step.base for step in self._done("recovery")]
         for culprit in (alarm.culprit for alarm in reversed(self._open())):
@@ -201,37 +228,27 @@ class Course:
             if is_new and may_be_over[culprit.kind]:
                 return Task("recovery", culprit.good, check.head)
         if is_other_output or any(each.is_slower(self.margin) for each in self._against_anchor()):
-            only: Kind | None = "speed" if self._output_is_back else None
+            only: Kind | None = "speed" if self._output_is_back() else None
             return Task("bisection", check.base, check.head, only)
         return None
 
-    def _note_check(self, step: Done) -> None:
-        """A failure counts the second time that it is seen, since a compiler can be killed."""
-        found = step.finding
-        if not self._is_retrying or self._since_check[0].head != step.head:
-            self._failed_here = set()
-        self._since_check, self._output_is_back = [], False
+    def _note_check(self, step: Done, at: int, *, is_retry: bool) -> None:
         self.searches, self._may_return = [], []
-        of_head = {f"head {name}" for name in found.broken or [""] if found.head_failure}
-        new = of_head - self._known_failures
-        failures = new | ({"base"} if found.base_failure else set())
-        self._is_retrying = not failures <= self._failed_here
-        self._failed_here |= failures
-        self._has_just_broken = bool(new)
-        if not self._is_retrying and (found.cases or of_head):
-            self._known_failures = of_head
-            self.troubles += [self._steps] if new else []
+        self._failures = self._failures.after(step.finding, is_retry=is_retry)
+        self._is_retrying = self._failures.needs_retry
+        if self._failures.new and not self._is_retrying:
+            self.troubles.append(at)
 
-    def _note_search(self, step: Done) -> None:
-        check, found = self._since_check[0], step.finding
+    def _note_search(self, step: Done, at: int) -> None:
+        check, found = self._check, step.finding
         if not self._is_answered(step):
             # Where the anchor stays, the next check is the second try.
-            if self._output_is_back and not self.searches:
+            if self._output_is_back() and not self.searches:
                 self.searches = [Task("bisection", step.base, step.head, "speed")]
             self._is_retrying = bool(self.searches) and not self._is_retrying
             if self._is_retrying:
                 return
-            self.troubles.append(self._steps)
+            self.troubles.append(at)
         self._is_retrying = False
         self.searches = [*found.rest, *self.searches[1:]]
         if found.culprits and step is self._searched()[0] and not self._goes_to_newest():
@@ -239,7 +256,7 @@ class Course:
             after = Task("bisection", found.culprits[-1].commit, check.head)
             self.searches = [task for task in self.searches if task != after]
 
-    def _raise_alarms(self, found: Finding) -> None:
+    def _raise_alarms(self, found: Finding, raised_by: int) -> None:
         known = {(a.culprit.kind, a.rebased_as or a.culprit.commit) for a in self._open()}
         self._may_return += [
             at
@@ -253,7 +270,7 @@ class Course:
                     self.alarms[at] = replace(self.alarms[at], rebased_as=culprit.commit)
                     break
             else:
-                self.alarms.append(Alarm(culprit, self._steps))
+                self.alarms.append(Alarm(culprit, raised_by))
 
     def _is_same(self, old: Culprit, new: Culprit) -> bool:
         """A rebase keeps a commit's title and a squash does not. Both keep what it does."""
@@ -267,12 +284,11 @@ class Course:
         is_same_case = (old.config, old.workload) == (new.config, new.workload)
         return is_as_large and (is_same_case or old.title == new.title)
 
-    def _note_recovery(self, step: Done) -> None:
+    def _note_recovery(self, step: Done, mended_by: int) -> None:
         for at, alarm in enumerate(self.alarms):
             is_asked = alarm.mended_by is None and alarm.culprit.good == step.base
             if is_asked and self._is_over(alarm.culprit, step.finding):
-                self.alarms[at] = replace(alarm, mended_by=self._steps)
-                self._output_is_back |= alarm.culprit.kind == "output"
+                self.alarms[at] = replace(alarm, mended_by=mended_by)
 
     def _is_over(self, culprit: Culprit, found: Finding) -> bool:
         """The drop is ruled out, most of it is made up, and no rest of it is proven."""
@@ -289,7 +305,7 @@ class Course:
         )
 
     def _move_anchor(self) -> None:
-        check, first = self._since_check[0], next(iter(self._searched()), None)
+        check, first = self._check, next(iter(self._searched()), None)
         if self._goes_to_newest():
             anchor = check.head
         elif first and first.finding.culprits:
@@ -300,7 +316,7 @@ class Course:
         elif first and not self._is_answered(first):
             # One that was cancelled, or could not run, leaves its suspicion for the next check.
             return
-        elif self._has_gained() and not self._has_just_broken:
+        elif self._has_gained() and not self._failures.new:
             # A config that has just broken holds it back once, in case it is soon repaired.
             anchor = check.head
         else:
@@ -311,9 +327,9 @@ class Course:
 
     def _goes_to_newest(self) -> bool:
         """Against any earlier commit, a repaired output or a rebased culprit would look new."""
-        base = self._since_check[0].base
+        base = self._check.base
         # A bisection begins elsewhere only if the anchor has been taken off the branch.
-        return self._output_is_back or any(
+        return self._output_is_back() or any(
             step.purpose == "restart" or (step.base != base and self._is_answered(step))
             for step in self._searched()[:1]
         )
@@ -331,11 +347,17 @@ class Course:
     def _has_other_output(self) -> bool:
         return any(found.output_changed for found in self._against_anchor())
 
+    def _output_is_back(self) -> bool:
+        """A change of output has been found mended since the latest check."""
+        mended = (alarm.mended_by for alarm in self.alarms if alarm.culprit.kind == "output")
+        return any(at is not None and at >= self._check_at for at in mended)
+
     def _has_gained(self) -> bool:
         return any(step.finding.is_faster(self.margin) for step in self._done("gain"))
 
     def _done(self, *purposes: Purpose) -> list[Done]:
-        return [step for step in self._since_check if step.purpose in purposes]
+        """Among the latest check and what has followed it."""
+        return [step for step in self._steps[self._check_at :] if step.purpose in purposes]
 
     def _open(self) -> list[Alarm]:
         return [alarm for alarm in self.alarms if alarm.mended_by is None]
