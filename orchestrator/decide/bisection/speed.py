@@ -1,7 +1,7 @@
 """A change of speed: prove it at the ends, locate it, confirm it, and look for the rest of it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
@@ -39,6 +39,13 @@ class SpeedChange:
     next: RunRound | NextCommit | None = None
 
 
+@dataclass(frozen=True)
+class _Lead:
+    step: RunRound | NextCommit | Span
+    """A span asks for a round of its claim."""
+    likeliest: Span | None = None
+
+
 def speed_change(evidence: Evidence, lines: Sequence[Line], *, drops_only: bool) -> SpeedChange:
     signs = [DROP] if drops_only else [DROP, GAIN]
     alpha = confirm.alpha_per_look(len(signs) * len(lines) + evidence.other_lanes)
@@ -55,45 +62,77 @@ def speed_change(evidence: Evidence, lines: Sequence[Line], *, drops_only: bool)
 
 
 def _follow(evidence: Evidence, ends: Sequence[Claim], whole: Claim) -> SpeedChange:
-    line, margin = whole.line, max(whole.line.state.margin, LEAST_SHARE * whole.size)
-
-    def claim_of(span: Span) -> Claim:
-        # Either way: what one commit cost, a later one may have given back.
-        return claim(line, span, [DROP, GAIN], margin, confirm.ALPHA_PER_LOOK)
-
-    claims = {span: claim_of(span) for span in spans_claimed(line) if span != whole.span}
+    spans = (span for span in spans_claimed(whole.line) if span != whole.span)
+    claims = {span: _claim_within(whole, span) for span in spans}
     proven = [whole, *(each for each in claims.values() if each.is_proven)]
-    found = [a for a in proven if not any(b is not a and holds(a.span, b.span) for b in proven)]
-    found.sort(key=lambda each: each.span)
-
-    def going_on(step: RunRound | NextCommit | Span, likeliest: Span | None = None) -> SpeedChange:
-        step = round_for(evidence, [claim_of(step)]) if isinstance(step, tuple) else step
-        return SpeedChange(ends, whole, found, likeliest, step)
-
-    for span in (span for span, each in claims.items() if each.result is None):
-        return going_on(span, span)
-    if len(claims) < MOST_CLAIMS:
-        for suspect in (each for each in found if not is_pinned(line, each.span)):
-            inside = [span for span in claims if span != suspect.span and holds(suspect.span, span)]
-            locating = Locating(evidence, line, suspect.span, cleared=inside)
-            if step := locating.next() if len(inside) < MOST_CLEARED else None:
-                return going_on(step, locating.likeliest)
-            # The change is in several commits: close in on all of them, and then take a part.
-            part = locating.part(WORTH_SPLITTING * suspect.sign * whole.size)
-            for span in filter(None, (locating.narrower(suspect.sign * suspect.size), part)):
-                if span not in claims and span != suspect.span:
-                    return going_on(span)
-        if _leaves_a_rest(whole, found, margin):
-            for span in (span for span in _between(whole.span, found) if span not in claims):
-                return going_on(span)
+    found = _narrowest(proven)
+    if lead := _next_lead(evidence, whole, claims, found):
+        step = lead.step
+        if isinstance(step, tuple):
+            step = round_for(evidence, [_claim_within(whole, step)])
+        return SpeedChange(ends, whole, found, lead.likeliest, step)
     if (answer := _as_one_range(found, proven)) != [whole]:
         return SpeedChange(ends, whole, answer)
-    # Nothing narrower has confirmed it, so the ends themselves must prove it a second time.
-    again = claim(line, whole.span, [whole.sign], margin, confirm.ALPHA_PER_LOOK, "prove")
+    return _prove_again(evidence, ends, whole, found)
+
+
+def _margin_within(whole: Claim) -> float:
+    return max(whole.line.state.margin, LEAST_SHARE * whole.size)
+
+
+def _claim_within(whole: Claim, span: Span) -> Claim:
+    """Either way: what one commit cost, a later one may have given back."""
+    return claim(whole.line, span, [DROP, GAIN], _margin_within(whole), confirm.ALPHA_PER_LOOK)
+
+
+def _narrowest(proven: Sequence[Claim]) -> list[Claim]:
+    """Those with no other inside them, in the commits' order."""
+    found = [a for a in proven if not any(b is not a and holds(a.span, b.span) for b in proven)]
+    return sorted(found, key=lambda each: each.span)
+
+
+def _next_lead(
+    evidence: Evidence, whole: Claim, claims: Mapping[Span, Claim], found: Sequence[Claim]
+) -> _Lead | None:
+    """Settle an open claim, or else narrow a proven span, or else look between those spans."""
+    for span, each in claims.items():
+        if each.result is None:
+            return _Lead(span, likeliest=span)
+    if len(claims) >= MOST_CLAIMS:
+        return None
+    for suspect in (each for each in found if not is_pinned(whole.line, each.span)):
+        if lead := _lead_inside(evidence, whole, suspect, claims.keys()):
+            return lead
+    if not _leaves_a_rest(whole, found):
+        return None
+    return next((_Lead(span) for span in _between(whole.span, found) if span not in claims), None)
+
+
+def _lead_inside(
+    evidence: Evidence, whole: Claim, suspect: Claim, claimed: Collection[Span]
+) -> _Lead | None:
+    cleared = [span for span in claimed if span != suspect.span and holds(suspect.span, span)]
+    locating = Locating(evidence, whole.line, suspect.span, cleared=cleared)
+    if len(cleared) < MOST_CLEARED and (step := locating.next()):
+        return _Lead(step, locating.likeliest)
+    # The change is in several commits: close in on all of them, and then take a part.
+    part = locating.part(WORTH_SPLITTING * suspect.sign * whole.size)
+    for span in (locating.narrower(suspect.sign * suspect.size), part):
+        if span and span not in claimed and span != suspect.span:
+            return _Lead(span)
+    return None
+
+
+def _prove_again(
+    evidence: Evidence, ends: Sequence[Claim], whole: Claim, found: Sequence[Claim]
+) -> SpeedChange:
+    """Nothing narrower has confirmed it, so the ends themselves must prove it a second time."""
+    margin = _margin_within(whole)
+    again = claim(whole.line, whole.span, [whole.sign], margin, confirm.ALPHA_PER_LOOK, "prove")
     if again.result is None:
-        return going_on(round_for(evidence, [again]))
+        return SpeedChange(ends, whole, found, next=round_for(evidence, [again]))
     if again.result == "cut short":
-        return SpeedChange(ends, whole, answer)
+        return SpeedChange(ends, whole, [whole])
     ends = [again if each is whole else each for each in ends]
     return SpeedChange(ends, again, [again]) if again.is_proven else SpeedChange(ends)
 
@@ -125,11 +164,12 @@ def _as_one_range(found: Sequence[Claim], proven: Sequence[Claim]) -> list[Claim
     return sorted([*pinned, narrowest], key=lambda each: each.span)
 
 
-def _leaves_a_rest(whole: Claim, found: Sequence[Claim], margin: float) -> bool:
+def _leaves_a_rest(whole: Claim, found: Sequence[Claim]) -> bool:
     gains = [each.gain for each in (whole, *found) if each.gain]
     error = math.sqrt(math.fsum(gain.deviation**2 / gain.count for gain in gains))
     rest = whole.size - math.fsum(whole.sign * each.sign * each.size for each in found)
-    return abs(rest) > max(margin, (REST_BEYOND_NOISE if rest > 0 else EXCESS_BEYOND_NOISE) * error)
+    noise = (REST_BEYOND_NOISE if rest > 0 else EXCESS_BEYOND_NOISE) * error
+    return abs(rest) > max(_margin_within(whole), noise)
 
 
 def _between(whole: Span, found: Sequence[Claim]) -> list[Span]:
