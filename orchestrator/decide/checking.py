@@ -50,7 +50,7 @@ def before_concluding(evidence: Evidence, states: Sequence[LaneState]) -> RunRou
     """These go past the budget, which must not be a way around the check."""
     if evidence.checks is None or evidence.commits:
         return None
-    if evidence.checks.replies.checks_every_head:
+    if evidence.checks.replies.holds_heads_to_bases:
         return round_of(evidence, (task for state in states for task in _of_heads(state)))
     claims = (task for state in states for task in _of_claims(state))
     return round_of(evidence, [*claims, *_of_prices(evidence, states)])
@@ -74,6 +74,7 @@ def of_challenger(state: LaneState, config: str) -> Task | None:
 
 
 def _of_claims(state: LaneState) -> Iterator[Task | None]:
+    """Against the lane's reference: is this output fit to be recommended?"""
     if state.policy.check_all and state.defended:
         ran = (c for c in state.challengers if state.raced[c] and not state.is_twin(c))
         yield from (of_challenger(state, config) for config in ran)
@@ -90,6 +91,7 @@ def _of_claims(state: LaneState) -> Iterator[Task | None]:
 
 
 def _of_heads(state: LaneState) -> Iterator[Task]:
+    """Against each one's own base: did the new build change this output?"""
     assert state.checks
     for config in state.running:
         base = state.checks.replies.entrants[config].baseline

@@ -49,7 +49,7 @@ def replies_of(past: History, lanes: Sequence[Lane], loops: Mapping[str, Loops])
         holders={lane.id: _holder(past, lane) for lane in lanes if lane.held},
         wide_gap_nats=plan.wide_gap_nats,
         compares_builds=plan.comparison is not None,
-        checks_every_head=plan.checks_every_head,
+        holds_heads_to_bases=plan.holds_heads_to_bases,
         canaries=canaries,
         answers=answers,
         transcripts=transcripts,

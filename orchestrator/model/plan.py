@@ -294,11 +294,14 @@ class Plan(Frozen):
     @property
     def meets_records(self) -> bool:
         """Whether each lane's holder is run beside its configs."""
-        return not (self.is_calibration or self.bisect or self.checks_every_head)
+        return not (self.is_calibration or self.bisect or self.holds_heads_to_bases)
 
     @property
-    def checks_every_head(self) -> bool:
-        """Each head then meets its base alone, and its output is always held against the base's."""
+    def holds_heads_to_bases(self) -> bool:
+        """Whether each head meets its base alone, and has its output held against the base's.
+
+        A watch does so without `check_all`, which elsewhere goes by the lane's one reference.
+        """
         is_wanted = self.watch or (self.comparison and self.policy.check_all)
         return bool(is_wanted) and not (self.policy.promote or self.bisect)
 

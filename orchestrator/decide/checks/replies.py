@@ -87,8 +87,8 @@ class Replies:
     done: Sequence[Done]
     loops: Mapping[str, Sequence[RoundLoops]]
     """By point, for those at which something looped."""
-    checks_every_head: bool = False
-    """In a comparison: against its base, whatever its speed."""
+    holds_heads_to_bases: bool = False
+    """Each head's output is checked against its own base's, not against the lane's reference."""
 
 
 @dataclass(frozen=True)
