@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from agents.protocol.config import FlagValue
-from agents.protocol.flags import setting_of, settings_of
+from agents.protocol.flags import settings_of, without_settings
 
 LOAD_SWITCHES = ("mmap", "mlock", "direct-io")
 _LOAD_MODES: dict[str, dict[str, FlagValue]] = {
@@ -31,7 +31,7 @@ def with_own_load_mode(
     if own is None:
         return dict(flags)
     replaced = ("load-mode", *LOAD_SWITCHES)
-    return {name: v for name, v in flags.items() if setting_of(name)[0] not in replaced} | dict(own)
+    return without_settings(flags, replaced) | dict(own)
 
 
 def _mode_of(switches: Mapping[str, FlagValue]) -> str | None:

@@ -5,7 +5,7 @@ accepts is read from its own --help, in dialect.py.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from agents.protocol.config import FlagValue
 
@@ -199,6 +199,13 @@ def setting_of(name: str) -> tuple[str, bool]:
     if name.startswith("no-"):
         return _LONG_NAME.get(name[3:], name[3:]), True
     return name, False
+
+
+def without_settings(
+    flags: Mapping[str, FlagValue], settings: Container[str]
+) -> dict[str, FlagValue]:
+    """Under any of their spellings."""
+    return {name: value for name, value in flags.items() if setting_of(name)[0] not in settings}
 
 
 def as_switch(value: FlagValue) -> bool | None:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from agents.protocol.config import FlagValue
-from agents.protocol.flags import bare, setting_of, settings_of, values_of
+from agents.protocol.flags import bare, setting_of, settings_of, values_of, without_settings
 
 # For the target and for the drafter: the flag of the rules, and its shorthands.
 _SHORTHANDS = {
@@ -116,7 +116,7 @@ def with_placement(
     asking = {"fit-target", *(() if placement is None else ("n-gpu-layers",))}
     asking |= {edge[0]} if (edge := edge_of(flags)) else set()
     asking |= set() if settings_of(flags).get("fit") is False else {"fit"}
-    kept = {name: value for name, value in flags.items() if setting_of(name)[0] not in asking}
+    kept = without_settings(flags, asking)
     return kept | {**(placement or {})}
 
 

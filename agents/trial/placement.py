@@ -9,7 +9,7 @@ from agents.devices.reader import read_in_time
 from agents.engine.command import context_tokens_for
 from agents.models.header import header_of
 from agents.protocol.config import Config, FlagValue, Point
-from agents.protocol.flags import files_named, setting_of, settings_of
+from agents.protocol.flags import files_named, settings_of, without_settings
 from agents.protocol.orders import Trial
 from agents.protocol.speculation import without_speculation
 from agents.protocol.tensor_placement import edge_of, leaves_placement, with_placement
@@ -55,9 +55,7 @@ def choose_placement(
         return _near_the_edge(trial, ready, hardware, *edge)
     assert ready.fitter
     left_open = ("fit", "fit-target", "n-gpu-layers")
-    flags = {
-        n: v for n, v in flags_for_fitter(trial, ready).items() if setting_of(n)[0] not in left_open
-    }
+    flags = without_settings(flags_for_fitter(trial, ready), left_open)
     margins = _margins_mib(config, _unseen_bytes(trial, ready))
     flags["fit-target"] = ",".join(map(str, margins))
     try:

@@ -159,9 +159,7 @@ def _with_hosts_binaries(plan: Plan, loaded: LoadedSpec) -> Plan:
 
 
 def _require_sources(plan: Plan, devices: list[Device], *, has_all_cards: bool) -> None:
-    for device in devices:
-        for config in plan.with_each_knob().configs_on(device):
-            plan.resolve(config, device)
+    plan.require_sources_on(devices)
     # A card that is yet to come may need any of them.
     for layer in () if has_all_cards else _layers(plan):
         if layer.unavailable:

@@ -166,6 +166,9 @@ class PlannedConfig(Frozen):
     side: Literal["base", "head"] | None = None
     """In a comparison. A head's baseline is the same config on the base build."""
 
+    def with_layers(self, *layers: Layer) -> Self:
+        return self.model_copy(update={"layers": (*self.layers, *layers)})
+
     def settle(self, device: Device | None) -> Settled:
         """With no device, as it is where no `for` applies."""
         return Settled.of(
@@ -229,7 +232,7 @@ class Search(Frozen):
     def variants(self, configs: Iterable[PlannedConfig]) -> list[PlannedConfig]:
         """The start, with each value of each of its own knobs in turn."""
         return [
-            config.model_copy(update={"layers": (*config.layers, layer)})
+            config.with_layers(layer)
             for config in configs
             if config.name == self.start
             for knob in self.knobs
@@ -347,6 +350,12 @@ class Plan(Frozen):
             cards=settled.cards,
             keep_history=settled.keep_history,
         )
+
+    def require_sources_on(self, devices: Iterable[Device]) -> None:
+        """Raises InputError if one of them may need a source that could not be pinned."""
+        for device in devices:
+            for config in self.with_each_knob().configs_on(device):
+                self.resolve(config, device)
 
     def point(self, name: str) -> Point:
         if self.search and name == self.search.screen.name:

@@ -14,8 +14,9 @@ from orchestrator.decide.pooling import beyond_noise
 from orchestrator.decide.verdicts import fewest_rounds, rounds_to_extend, with_pairs
 from orchestrator.decide.wording import to_settle
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
-from orchestrator.results.measured import Measured, grouped
+from orchestrator.results.measured import Measured
 from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.result import Result, Results, figure_trials
 from orchestrator.results.serving import Serving, sampling_as_measured, served_like

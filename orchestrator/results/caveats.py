@@ -6,10 +6,10 @@ from statistics import fmean, median
 
 from orchestrator.decide.intervals import TAIL, Mean
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.model.refusals import by_cause
 from orchestrator.results.advice import Cards
-from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.conclusion import contested_lanes, partly_undecided, winner_of
 from orchestrator.results.studies.findings import Studies

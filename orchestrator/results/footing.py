@@ -20,8 +20,9 @@ from agents.protocol.config import Metric
 from orchestrator.decide.intervals import Mean
 from orchestrator.decide.ledger import Block
 from orchestrator.model.figures import Estimate, Scaled
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS, speculation
-from orchestrator.results.measured import Counted, Measured, Read, as_gain, figure_over, grouped
+from orchestrator.results.measured import Counted, Measured, Read, as_gain, figure_over
 from orchestrator.results.result import (
     AsMeasured,
     Result,
@@ -42,6 +43,10 @@ class _Link:
     pairs: Sequence[tuple[Counted, Counted]]
     is_verdict: bool = False
 
+    def pairs_with(self, read: Read) -> list[tuple[Counted, Counted]]:
+        """Those in which both sides have that figure."""
+        return [pair for pair in self.pairs if all(map(read, pair))]
+
     def logs(self, read: Read) -> dict[Block, float]:
         return {
             ours.block: math.log(a / b)
@@ -61,7 +66,7 @@ class Footing:
 
     def figure(self, config: str, read: Read) -> Estimate | None:
         link = self._links.get(config)
-        pairs = [pair for pair in link.pairs if all(map(read, pair))] if link else []
+        pairs = link.pairs_with(read) if link else []
         own = figure_over([ours for ours, _ in pairs] or self._own.get(config, ()), read)
         if not (own and link and pairs):
             return own
@@ -77,7 +82,7 @@ class Footing:
     def as_measured(self, config: str, read: Read) -> AsMeasured | None:
         """The two speeds whose ratio scales its figure."""
         link = self._links.get(config)
-        pairs = [pair for pair in link.pairs if all(map(read, pair))] if link else []
+        pairs = link.pairs_with(read) if link else []
         ours, theirs = (figure_over([pair[side] for pair in pairs], read) for side in (0, 1))
         if not (link and ours and theirs):
             return None

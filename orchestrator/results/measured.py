@@ -1,10 +1,9 @@
 """What counts in a contest, exactly as its decisions saw it. Every table is made from this."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from agents.protocol.attempt import Sample
 from agents.protocol.config import Metric
@@ -18,9 +17,6 @@ from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import METRICS, figure
 from orchestrator.store.history import History
 from orchestrator.store.runs import Run
-
-T = TypeVar("T")
-K = TypeVar("K")
 
 
 @dataclass(frozen=True)
@@ -136,11 +132,3 @@ def figure_over(trials: Sequence[Counted], read: Read) -> Estimate | None:
     """The geometric mean."""
     logs = [math.log(value) for trial in trials if (value := read(trial))]
     return Mean.of(logs).as_figure() if logs else None
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    """In the order of first appearance."""
-    groups: dict[K, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups

@@ -11,6 +11,7 @@ from agents.protocol.speculation import speculates
 from agents.system.frozen import Frozen
 from orchestrator.decide.steps import LaneOutcome, Quality, Standing, Verdict
 from orchestrator.model.figures import Estimate, Speed
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import speculation
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
 from orchestrator.results.serving import as_measured, setting_in
@@ -160,9 +161,7 @@ Results = Mapping[tuple[str, str], Result]
 
 
 def results_of(measured: Measured, outcomes: Sequence[LaneOutcome]) -> Results:
-    by_point: dict[str, list[Result]] = {}
-    for result in _results(measured, outcomes):
-        by_point.setdefault(result.workload, []).append(result)
+    by_point = grouped(_results(measured, outcomes), lambda result: result.workload)
     return {
         (result.config, point): _with_baseline(result, beside, measured)
         for point, beside in by_point.items()

@@ -10,6 +10,7 @@ from pathlib import Path
 import agents
 import orchestrator
 from agents.system.frozen import Frozen
+from orchestrator.model.grouping import grouped
 from orchestrator.results.leaderboard import fate_of, labels_of_lanes
 from orchestrator.results.today import Today
 from orchestrator.store import growth, leadership, records
@@ -30,9 +31,7 @@ def site_stamps(tx: Transaction) -> SiteStamps:
     leader = leadership.get(tx)
     common = (leader and leader.store_id, this_paddock(), len(held_secrets(tx)))
     today = Today(tx)
-    chains: dict[str, list[Holding]] = {}
-    for held in records.every(tx):
-        chains.setdefault(held.lane.id, []).append(held)
+    chains = grouped(records.every(tx), lambda held: held.lane.id)
     fates = {
         held.record.id: repr(
             (held.record.state, held.record.output, fate_of(held, chain), today.changes(held))

@@ -9,6 +9,7 @@ from typing import Literal
 
 from agents.system.frozen import Frozen
 from orchestrator.decide.steps import Verdict
+from orchestrator.model.grouping import grouped
 from orchestrator.results.differences import Difference, differences
 from orchestrator.store import experiments, lane_entries, records
 from orchestrator.store.database import Transaction
@@ -89,10 +90,8 @@ def dead_ends(
 def _tries(tx: Transaction, judged: Sequence[Judged]) -> list[tuple[Judged, Try]]:
     """One for each fingerprint in each lane."""
     purposes = lane_entries.purposes(tx, {each.experiment for each in judged})
-    alike: dict[tuple[str, str], list[Judged]] = {}
-    for each in judged:
-        if not purposes[each.experiment].only_measures:
-            alike.setdefault((each.decision.lane_id, each.fingerprint), []).append(each)
+    tried = (each for each in judged if not purposes[each.experiment].only_measures)
+    alike = grouped(tried, lambda each: (each.decision.lane_id, each.fingerprint))
     found = []
     for own in alike.values():
         best = max(own, key=_how_telling)

@@ -90,13 +90,18 @@ def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:
     data.setdefault("promotion", Unquoted("off"))
     if changes.devices:
         data["devices"] = list(changes.devices)
-    for config in filter(None, (data.get("base"), *data.get("configs", {}).values())):
-        for part in (config, *config.get("for", {}).values()):
-            part.pop("build", None)
+    remove_choices_of_build(data)
     _change_workloads(data.get("workloads", {}), changes)
     expand(replace(document, data=data))
     text = text_with_marks(as_yaml(as_written(data)))
     return f"# Made by `paddock compare`; `paddock run` runs it.\n{text}"
+
+
+def remove_choices_of_build(data: dict[str, Any]) -> None:
+    """In a comparison, every config runs on both builds."""
+    for config in filter(None, (data.get("base"), *data.get("configs", {}).values())):
+        for part in (config, *config.get("for", {}).values()):
+            part.pop("build", None)
 
 
 def _builds(written: Any, spec: Spec, sides: Sides, document: Document) -> dict[str, object]:

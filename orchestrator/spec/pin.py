@@ -39,9 +39,7 @@ def pin_builds(loaded: LoadedSpec, devices: Sequence[Device], progress: Progress
     pin = partial(_source, progress=progress)
     builds = {name: with_sources(loaded, name, pin) for name in loaded.plan.builds}
     plan = loaded.plan.model_copy(update={"builds": builds})
-    for device in devices:
-        for config in plan.with_each_knob().configs_on(device):
-            plan.resolve(config, device)
+    plan.require_sources_on(devices)
     return with_commits(plan, progress) if plan.bisect else plan
 
 

@@ -8,7 +8,7 @@ from agents.builds.addresses import git_address
 from agents.builds.repository import Remote
 from agents.system.progress import Progress
 from orchestrator.spec.build_section import SOURCE_KEYS
-from orchestrator.spec.comparison import ROUNDS
+from orchestrator.spec.comparison import ROUNDS, remove_choices_of_build
 from orchestrator.spec.document import Document, Unquoted
 from orchestrator.spec.load import LoadedSpec, expand
 from orchestrator.spec.pin import located
@@ -37,9 +37,7 @@ def watched(document: Document, find_record: FindRecord, progress: Progress) -> 
     name = _only_build(spec, document)
     data: Any = copy.deepcopy(document.data)
     data.pop("baseline", None)
-    for config in filter(None, (data.get("base"), *data.get("configs", {}).values())):
-        for part in (config, *config.get("for", {}).values()):
-            part.pop("build", None)
+    remove_choices_of_build(data)
     data |= {
         "builds": dict.fromkeys(("base", "head"), data["builds"][name]),
         "compare": {"base": Unquoted("base"), "head": Unquoted("head")},

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from orchestrator.model.grouping import grouped
 from orchestrator.results.experiment import ExperimentReport
-from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 
 

@@ -11,6 +11,7 @@ from importlib.resources import files
 
 from orchestrator.exchange.imports import ImportedFigure
 from orchestrator.exchange.record_commands import RecordCommand
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render.charts.kinds import Progress, Step
 from orchestrator.render.document.contents import FINDINGS, document_of
@@ -19,7 +20,6 @@ from orchestrator.render.leaderboard import runner_up_notes
 from orchestrator.results.attempts import AttemptReport
 from orchestrator.results.lane_history import LaneHistory
 from orchestrator.results.leaderboard import RecordReport, VacantLane
-from orchestrator.results.measured import grouped
 from orchestrator.results.report_data import ReportData
 from orchestrator.results.site import AttemptInContext
 from orchestrator.results.status import ExperimentStatus, Status

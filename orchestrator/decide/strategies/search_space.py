@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from agents.protocol.config import Config, FlagValue, SearchFacts
 from agents.protocol.devices import Device
-from agents.protocol.flags import setting_of, settings_of
+from agents.protocol.flags import settings_of, without_settings
 from agents.protocol.selectors import allowed
 from agents.protocol.sizes import batch_sizes, shares_cache, slots_for, whole_number
 from agents.protocol.speculation import speculates, without_speculation
@@ -102,8 +102,7 @@ class SearchSpace:
         if any(layer.removes_draft for layer in layers):
             plain = without_speculation(self._config).flags
             layers.insert(0, Layer(flags=dict.fromkeys(self._config.flags.keys() - plain.keys())))
-        turned = self.start.model_copy(update={"layers": (*self.start.layers, *layers)})
-        config = self._resolve(turned)
+        config = self._resolve(self.start.with_layers(*layers))
         if speculates(self._config) and not speculates(config):
             config = without_speculation(config)
         return self._with_what_follows(config, labels)
@@ -121,12 +120,11 @@ class SearchSpace:
             # Each client keeps the context that it had.
             now, then = (slots_for(c, self._goal.concurrency) for c in (config, self._config))
             follows["ctx-size"] = str(context // then * now)
-        kept = {name: v for name, v in config.flags.items() if setting_of(name)[0] not in follows}
+        kept = without_settings(config.flags, follows)
         return config.model_copy(update={"flags": kept | follows})
 
     def _with(self, *layers: Layer) -> Settled:
-        turned = self.start.model_copy(update={"layers": (*self.start.layers, *layers)})
-        return turned.settle(self._device)
+        return self.start.with_layers(*layers).settle(self._device)
 
     def _allowed(self, knob: Knob) -> Knob:
         values = {

@@ -6,6 +6,7 @@ from datetime import UTC
 from pathlib import PurePath
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Document, Listing, Section, Sentences
 from orchestrator.render.charts.kinds import Chart, Gain, Gains
@@ -15,7 +16,6 @@ from orchestrator.render.studies.answer import answer_sections
 from orchestrator.render.studies.outline import sections_of
 from orchestrator.render.studies.verdicts import verdict_cell
 from orchestrator.render.tables import table
-from orchestrator.results.attempts import AttemptReport
 from orchestrator.results.experiment import ExperimentReport
 from orchestrator.results.report_data import ReportData
 from orchestrator.results.result import Result
@@ -119,12 +119,10 @@ def _set_aside(data: ReportData, reruns: Sequence[Block]) -> list[Section]:
     report = data.report
     if not report.attempts:
         return []
-    alike: dict[tuple[str, str, str], list[AttemptReport]] = {}
-    for attempt in report.attempts:
-        if (attempt.state != "ok" or attempt.reason) and attempt.id not in data.explained:
-            alike.setdefault((attempt.config, attempt.state, attempt.reason or ""), []).append(
-                attempt
-            )
+    odd = (
+        a for a in report.attempts if (a.state != "ok" or a.reason) and a.id not in data.explained
+    )
+    alike = grouped(odd, lambda attempt: (attempt.config, attempt.state, attempt.reason or ""))
     dropped = table(
         ["config", "round", "attempt", "why"],
         [

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section
 from orchestrator.render.tables import Row, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 
 

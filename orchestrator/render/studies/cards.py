@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from orchestrator.model.grouping import grouped
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.tables import Row, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.noise import NoiseReport
 from orchestrator.results.studies.agreement import Agreement
 

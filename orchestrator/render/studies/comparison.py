@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
@@ -10,7 +11,6 @@ from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.studies.verdicts import gain_cell, reasons
 from orchestrator.render.tables import Table, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.comparison import Change, Comparison, Delta
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Table, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.studies.datasets import DatasetResult
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Section, section, sentences
@@ -11,7 +12,6 @@ from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.studies.verdicts import ACROSS_LANES, gain_cell, reasons
 from orchestrator.render.tables import Row, Table, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.studies.depth import AtDepth, Curve, has_intervals, lead_of, measured_ends
 

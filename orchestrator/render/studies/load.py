@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section
 from orchestrator.render.charts.kinds import Chart, chart, series
 from orchestrator.render.tables import Row, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.studies.concurrency import UnderLoad
 
 

@@ -7,6 +7,7 @@ from statistics import fmean
 from textwrap import wrap
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section
@@ -20,7 +21,6 @@ from orchestrator.render.studies.recommendation import search_sections
 from orchestrator.render.studies.verdicts import ACROSS_LANES, leaning_note, outcome_cell
 from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.experiment import ExperimentReport
-from orchestrator.results.measured import grouped
 from orchestrator.results.result import Result
 from orchestrator.results.short_names import shared_parts, short_names
 from orchestrator.results.studies.conclusion import contested_lanes, winner_of

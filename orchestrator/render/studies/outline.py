@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.studies import cards, comparison, depth, verdicts
 from orchestrator.render.studies.as_measured import measured_sections
@@ -26,7 +27,6 @@ from orchestrator.render.studies.speculation import (
 )
 from orchestrator.render.studies.verdicts import sweep_charts
 from orchestrator.results.experiment import ExperimentReport
-from orchestrator.results.measured import grouped
 
 _IF_THE_REFERENCE_IS_WRONG = (
     "A difference does not say which side is wrong. If it is the reference, `paddock retract` the "

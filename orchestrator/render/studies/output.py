@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.decide.checks.greedy import Finding
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Row, Table, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.studies.determinism import Determinism
 from orchestrator.results.studies.quality import Price, by_reference
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Breakdown, Section, section, sentences
 from orchestrator.render.tables import Row, Table, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.studies.draft_lengths import BestLength
 from orchestrator.results.studies.easy_text import Copying, LoopingPrompt
 from orchestrator.results.studies.speculation import Drafting

@@ -6,6 +6,7 @@ from dataclasses import replace
 from agents.protocol.config import Metric
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.model.reasons import as_worded_now
 from orchestrator.model.refusals import by_cause
@@ -14,7 +15,6 @@ from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell, Tone
 from orchestrator.render.charts.kinds import Chart, Level, chart, series
 from orchestrator.render.tables import Table, table
-from orchestrator.results.measured import grouped
 from orchestrator.results.result import PresentVerdict, Result
 from orchestrator.results.studies.sweeps import Sweep
 

@@ -8,13 +8,13 @@ from agents.builds.carrying import Carried
 from agents.builds.source_patch import SourcePatch
 from agents.protocol.builds import describe
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
 from orchestrator.render.terminal.tries import day, gain_of, opponent_of, verdict_of
 from orchestrator.results.config_diff import Basis, ConfigDiff, Figure, FigurePair, Side
 from orchestrator.results.lane_history import LaneHistory, RecordStep
-from orchestrator.results.measured import grouped
 from orchestrator.results.rechecks import Recheck
 from orchestrator.results.tries import DeadEnd
 

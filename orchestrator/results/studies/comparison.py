@@ -10,8 +10,9 @@ from orchestrator.decide.intervals import Mean
 from orchestrator.decide.pooling import beyond_noise, pool
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS, speculation
-from orchestrator.results.measured import Counted, Measured, figure_over, grouped
+from orchestrator.results.measured import Counted, Measured, figure_over
 from orchestrator.results.result import Results
 from orchestrator.results.unlisted import PartlyListed
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
-from orchestrator.results.measured import grouped
 from orchestrator.results.noise import NoiseReport
 from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.record_fates import fates

@@ -6,9 +6,10 @@ from agents.protocol.config import Point
 from agents.system.frozen import Frozen
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate, Speed
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import Percentiles, load
 from orchestrator.results.footing import footings_of, reading
-from orchestrator.results.measured import Counted, Measured, grouped
+from orchestrator.results.measured import Counted, Measured
 from orchestrator.results.result import Results
 
 

@@ -8,7 +8,8 @@ from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate, Speed
-from orchestrator.results.measured import Measured, grouped
+from orchestrator.model.grouping import grouped
+from orchestrator.results.measured import Measured
 from orchestrator.results.result import Results, copied_share
 from orchestrator.results.unlisted import PartlyListed
 

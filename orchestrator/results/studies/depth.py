@@ -10,9 +10,10 @@ from orchestrator.decide.intervals import Mean
 from orchestrator.decide.pooling import beyond_noise
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.results.footing import Footing, footings_of, reading
-from orchestrator.results.measured import Measured, as_gain, grouped
+from orchestrator.results.measured import Measured, as_gain
 from orchestrator.results.result import Result, Results
 from orchestrator.results.short_names import short_names
 

@@ -9,8 +9,9 @@ from agents.system.frozen import Frozen
 from orchestrator.decide.pairs import Fit
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate, Speed
+from orchestrator.model.grouping import grouped
 from orchestrator.results.footing import Footing, footings_of, reading
-from orchestrator.results.measured import Measured, as_gain, grouped
+from orchestrator.results.measured import Measured, as_gain
 from orchestrator.results.result import Results
 from orchestrator.results.studies.speculation import Drafting
 

@@ -9,7 +9,8 @@ from agents.protocol.config import Point
 from agents.protocol.speculation import speculates
 from agents.system.frozen import Frozen
 from agents.workloads.suites import load_suite
-from orchestrator.results.measured import Measured, grouped
+from orchestrator.model.grouping import grouped
+from orchestrator.results.measured import Measured
 from orchestrator.results.result import Results, copied_share
 
 # Well over what restating a question takes. At 64%, n-gram drafting went from 0.93× to 1.68×.

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from agents.protocol.config import Point
 from agents.system.frozen import Frozen
 from orchestrator.model.figures import Speed
+from orchestrator.model.grouping import grouped
 from orchestrator.model.plan import Plan
 from orchestrator.results.differences import Difference, differences
-from orchestrator.results.measured import Measured, grouped
+from orchestrator.results.measured import Measured
 from orchestrator.results.result import PresentVerdict, Result, Results, figure_trials
 
 

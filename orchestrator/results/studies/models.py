@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from agents.protocol.models import ModelFile
 from agents.system.frozen import Frozen
 from orchestrator.model import figures
+from orchestrator.model.grouping import grouped
 from orchestrator.results.differences import Difference, differences
-from orchestrator.results.measured import Measured, grouped
+from orchestrator.results.measured import Measured
 from orchestrator.store.tables import ConfigRow
 
 

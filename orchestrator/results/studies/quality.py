@@ -7,8 +7,9 @@ from agents.system.frozen import Frozen
 from orchestrator.decide.checking import priced_lanes
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate, Speed
+from orchestrator.model.grouping import grouped
 from orchestrator.results.footing import footings_of
-from orchestrator.results.measured import Measured, as_gain, grouped
+from orchestrator.results.measured import Measured, as_gain
 from orchestrator.results.result import Result, Results
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from agents.protocol.speculation import speculates
 from agents.system.frozen import Frozen
 from orchestrator.model.figures import Estimate
+from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import speculation
 from orchestrator.results.footing import Footing, reading
-from orchestrator.results.measured import Measured, as_gain, grouped
+from orchestrator.results.measured import Measured, as_gain
 from orchestrator.results.result import Result, Results
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from agents.protocol.config import FlagValue
-from agents.protocol.flags import setting_of
+from agents.protocol.flags import setting_of, without_settings
 from agents.protocol.sizes import BATCH_TOKENS
 from agents.system.errors import InputError
 from orchestrator.spec.commands import presets
@@ -74,7 +74,7 @@ def flags_of(launch: Launch, choice: Choice) -> tuple[dict[str, FlagValue], list
     remarks += _clamp_micro_batch(flags)
     lost = [name for name in overridden(typed) if not why_left_out(name)]
     remarks += [Remark("left_out", f"an earlier {name}", LAST_WINS) for name in lost]
-    return {n: v for n, v in flags.items() if setting_of(n)[0] not in _OF_THE_ROUTER}, remarks
+    return without_settings(flags, _OF_THE_ROUTER), remarks
 
 
 def _require_plain(given: Sequence[Given]) -> None:
