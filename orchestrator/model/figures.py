@@ -61,6 +61,11 @@ def gain(fraction: float | None) -> str:
     return UNKNOWN if fraction is None else f"{fraction:+.1%}".replace("-", "−")
 
 
+def gain_span(fractions: Sequence[float]) -> str:
+    """From the least to the greatest, or one figure where they read the same."""
+    return " to ".join(dict.fromkeys([gain(min(fractions)), gain(max(fractions))]))
+
+
 def estimate(figure: Estimate | None) -> str:
     return _joined(number(figure.value), interval(figure)) if figure else UNKNOWN
 

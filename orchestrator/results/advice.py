@@ -21,12 +21,13 @@ from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.result import Result, Results, figure_trials
 from orchestrator.results.serving import Serving, sampling_as_measured, served_like
 from orchestrator.results.studies.comparison import Change, Comparison
-from orchestrator.results.studies.conclusion import contested_lanes, winner_of
 from orchestrator.results.studies.findings import Studies
 from orchestrator.results.studies.quality import Price
+from orchestrator.results.winners import contested_lanes, winner_of
 from orchestrator.store.tables import ConfigRow
 
 NO_CHANGE = "No change recommended."
+_NO_CHANGE_YET = "No change recommended yet."
 # One round says nothing of the noise. This many prove a clear change, and end early if they can.
 _FIRST_ROUNDS = 10
 # Further behind than this, a challenger is not worth more of a card's time.
@@ -55,7 +56,7 @@ def advice_of(cards: Cards, studies: Studies, answers: Sequence[Recommendation])
         return list(_after_comparison(studies.comparison, cards))
     found = [advice for card in cards for advice in _to_serve(*card, len(cards) > 1)]
     if rounds := max((n for card in cards for n in _rounds_to_settle(*card)), default=0):
-        opening = "Some of it is undecided." if found else "No change recommended yet."
+        opening = "Some of it is undecided." if found else _NO_CHANGE_YET
         found.append(_more_rounds(opening, rounds, cards))
     found += _of_lossy(studies.quality, cards)
     lanes = [lane for _, own in cards for lane in contested_lanes(list(own.values()))]
@@ -63,13 +64,17 @@ def advice_of(cards: Cards, studies: Studies, answers: Sequence[Recommendation])
         found.append(
             Advice(text="The records have changed since: `paddock leaderboard` has today's.")
         )
-    # To keep what is broken is no advice.
+    found += _of_broken_opponents(lanes)
+    return list(dict.fromkeys(found)) or [Advice(text=NO_CHANGE)] * bool(lanes)
+
+
+def _of_broken_opponents(lanes: Sequence[Sequence[Result]]) -> Iterator[Advice]:
+    """To keep what is broken is no advice."""
     for lane in (lane for lane in lanes if not winner_of(lane)):
         unsound = (r for r in lane if not r.opponent and (r.alarm or r.verdict == "invalid"))
         stood = {result.opponent for result in lane}
         for name in (result.config for result in unsound if result.config in stood):
-            found.append(Advice(text=f"Find what is wrong with {name}, and run the spec again."))
-    return list(dict.fromkeys(found)) or [Advice(text=NO_CHANGE)] * bool(lanes)
+            yield Advice(text=f"Find what is wrong with {name}, and run the spec again.")
 
 
 def _after_search(answer: Recommendation, cards: Cards) -> Iterator[Advice]:
@@ -94,7 +99,7 @@ def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
     margin = cards[0][0].plan.policy.margin
     results = [(measured, result) for measured, own in cards for result in own.values()]
     heads = [r for m, r in results if m.past.config(r.config).origin.side == "head"]
-    clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
+    clear = comparison.proven_gains()
     clear += [speed.gain.value] if speed and speed.beyond_noise else []
     if any(r.alarm or r.verdict in ("invalid", "retracted", "stale") for r in heads):
         yield Advice(text=f"Stay with {base} until you know what went wrong with {head}.")
@@ -107,7 +112,7 @@ def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
     elif speed and speed.gain.high is not None and 0 <= speed.gain.high < margin:
         yield Advice(text=NO_CHANGE)
     elif speed:
-        opening = "No change recommended yet."
+        opening = _NO_CHANGE_YET
         if (speed.gain.high or 0) < 0:
             opening = f"Stay with {base}: {head} is probably slower."
         yield _more_rounds(opening, _rounds_for_pool(speed, math.log1p(margin)), cards)
@@ -139,7 +144,7 @@ def _to_serve(measured: Measured, results: Results, name_card: bool) -> Iterator
         text = f"Serve {won[0].config}" + f" on {measured.device}" * name_card
         if len(alike) < len(workloads):
             text += f" for {figures.listed(alike, 2)}"
-        if won[0].vs_baseline is not None and not won[0].same_lane_as_baseline:
+        if won[0].crosses_lanes:
             text += f" (its output differs from {won[0].baseline}'s)"
         if not any(map(winner_of, lanes)):
             text = f"No change of record. {text}"
@@ -148,7 +153,7 @@ def _to_serve(measured: Measured, results: Results, name_card: bool) -> Iterator
 
 def _leads_its_workload(result: Result, results: Results) -> bool:
     """Nothing sound in its baseline's lane is faster."""
-    if result.vs_baseline is None or result.same_lane_as_baseline:
+    if not result.crosses_lanes:
         return True
     own = [r for r in results.values() if r.workload == result.workload]
     exact = next(r.lane for r in own if r.config == result.baseline)

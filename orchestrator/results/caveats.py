@@ -8,11 +8,12 @@ from orchestrator.decide.intervals import TAIL, Mean
 from orchestrator.model import figures
 from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
-from orchestrator.model.refusals import by_cause
 from orchestrator.results.advice import Cards
 from orchestrator.results.result import Result
-from orchestrator.results.studies.conclusion import contested_lanes, partly_undecided, winner_of
+from orchestrator.results.result_words import alarm_sentences, place_among, refusal_sentences
+from orchestrator.results.studies.conclusion import partly_undecided
 from orchestrator.results.studies.findings import Studies
+from orchestrator.results.winners import winners_of
 from orchestrator.store.history import History
 
 # With fewer, the noise is itself a guess.
@@ -71,9 +72,8 @@ def _blind(pasts: Sequence[History]) -> Iterator[str]:
 
 
 def _of_configs(results: Sequence[Result], name_card: bool) -> Iterator[str]:
-    yield from (f"{result.config} {result.alarm}." for result in results if result.alarm)
-    refused = ((r.config + f" on {r.device}" * name_card, r.refusal) for r in results if r.refusal)
-    yield from (f"{names} could not run. {why}" for names, why in by_cause(refused))
+    yield from alarm_sentences(results)
+    yield from refusal_sentences(results, name_card=name_card)
     out = (result for result in results if result.verdict == "invalid" and not result.refusal)
     firsts = (own[0] for own in grouped(out, lambda r: (r.device, r.config)).values())
     for reason, own in grouped(firsts, lambda result: result.reason).items():
@@ -89,8 +89,7 @@ def _unchecked_winners(results: Sequence[Result], studies: Studies) -> Iterator[
     checked = {(check.device, check.config) for check in studies.determinism}
     checked |= {(r.device, r.config) for r in results if r.quality or r.record_id}
     checked |= {(row.device, row.config) for row in studies.datasets if row.controls}
-    winners = filter(None, map(winner_of, contested_lanes(results)))
-    if names := [w.config for w in winners if (w.device, w.config) not in checked]:
+    if names := [w.config for w in winners_of(results) if (w.device, w.config) not in checked]:
         whose = figures.listed(list(dict.fromkeys(names)), 3)
         yield f"The output of {whose} was not compared with any other config's."
 
@@ -119,8 +118,7 @@ def _carried_by_one_pair(results: Sequence[Result], margin: float) -> Iterator[s
         reach = (rest.high(TAIL / len(logs)) - rest.value) * math.sqrt(len(logs))
         matters = abs(whole - rest.value) > max(margin, abs(whole) / 2, abs(rest.value) / 2)
         if odd > reach and matters:
-            where = f" at {result.workload}" * any(r.workload != result.workload for r in results)
-            where += f" on {result.device}" * any(r.device != result.device for r in results)
+            where = place_among(result, results)
             ours, theirs = map(figures.number, pairs[at])
             yield (
                 f"One of {len(pairs)} pairs carries the result of {result.config}{where}: {ours} "

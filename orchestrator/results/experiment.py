@@ -16,6 +16,7 @@ from orchestrator.results import bisection_words
 from orchestrator.results.advice import Advice, advice_of
 from orchestrator.results.attempts import AttemptReport, attempt_reports, reruns_of
 from orchestrator.results.bisection import Bisection, bisection_of
+from orchestrator.results.bisection_bug_report import for_a_maintainer
 from orchestrator.results.caveats import blind_guards, caveats_of
 from orchestrator.results.footing import side_by_side
 from orchestrator.results.measured import Measured
@@ -118,7 +119,7 @@ def experiment_report(
     if bisected:
         studies = Studies()
         conclusion = bisection_words.conclusion(bisected)
-        advice = [each for card in bisected for each in bisection_words.for_a_maintainer(*card)]
+        advice = [each for card in bisected for each in for_a_maintainer(*card)]
     else:
         studies = studies_of(cards)
         conclusion = conclusion_of(

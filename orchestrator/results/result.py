@@ -131,13 +131,9 @@ class Result(Frozen):
         """Of one that is undecided although its interval leaves out zero."""
         if self.verdict != "undecided" or self.same_settings or self.same_command:
             return None
-        return (
-            "faster"
-            if (self.gain_low or 0) > 0
-            else "slower"
-            if (self.gain_high or 0) < 0
-            else None
-        )
+        if (self.gain_low or 0) > 0:
+            return "faster"
+        return "slower" if (self.gain_high or 0) < 0 else None
 
     @property
     def figure(self) -> Estimate | None:
@@ -148,6 +144,11 @@ class Result(Frozen):
     @property
     def over_opponent(self) -> Estimate | None:
         return None if self.gain is None else Estimate(self.gain, self.gain_low, self.gain_high)
+
+    @property
+    def crosses_lanes(self) -> bool:
+        """Its gain over the baseline is one over another lane, and so proves nothing."""
+        return self.vs_baseline is not None and not self.same_lane_as_baseline
 
     @property
     def over_baseline(self) -> Estimate | None:

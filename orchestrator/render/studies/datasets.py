@@ -8,9 +8,51 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell
+from orchestrator.render.studies.overview import MOST_ROWS, title_of, varying
 from orchestrator.render.studies.verdicts import ACROSS_LANES
 from orchestrator.render.tables import Table, table
 from orchestrator.results.studies.datasets import DatasetResult
+
+
+def dataset_overview(every: Sequence[DatasetResult]) -> list[Section]:
+    """For the answer. A sweep on one set of unscored prompts is a sweep like any other."""
+    rows = [row for row in every if row.speedup]
+    if len({row.workload for row in rows}) < 2 and all(row.accuracy is None for row in rows):
+        return []
+    rest = None
+    if len(rows) > MOST_ROWS:
+        sets = grouped(rows, lambda row: (row.device, row.workload)).values()
+        rows = [max(own, key=lambda row: row.speedup.value if row.speedup else 0) for own in sets]
+        rest = "Each row is the fastest challenger on its set."
+    devices, configs = ([getattr(row, key) for row in rows] for key in ("device", "config"))
+    label = "/".join(dict.fromkeys(METRICS[row.metric].label for row in rows))
+    notes = f"The base is {' or '.join(dict.fromkeys(row.baseline or '' for row in rows))}."
+    if any(row.controls for row in rows):
+        notes += " Accuracy is the control's → the config's."
+    headers = ["card", "set", "config", "n", "base", label.replace(" ", "\n", 1)]
+    found = table(
+        [*headers, "speedup\n(95% interval)", "accuracy"],
+        [
+            [
+                device,
+                row.workload,
+                config,
+                cells.fixed(row.problems),
+                cells.number(row.baseline_value),
+                cells.number(row.value),
+                _speedup(row),
+                cells.text(None) if row.accuracy is None else _accuracy(row),
+            ]
+            for device, config, row in zip(varying(devices), varying(configs), rows, strict=True)
+        ],
+        left=(0, 1, 2),
+        footnotes=[
+            notes,
+            rest,
+            ACROSS_LANES if any(map(_is_across_lanes, rows)) else None,
+        ],
+    )
+    return section(title_of(["Datasets"], configs, devices), found)
 
 
 def dataset_sections(rows: Sequence[DatasetResult]) -> list[Section]:
@@ -60,7 +102,7 @@ def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | N
                 cells.fixed(row.problems),
                 cells.number(row.baseline_value),
                 cells.number(row.value),
-                cells.ratio(row.speedup).followed_by("*" * _is_across_lanes(row)),
+                _speedup(row),
                 _accuracy(row),
                 cells.share(row.timed_copied_share),
             ]
@@ -68,6 +110,10 @@ def _table(rows: Sequence[DatasetResult], footnotes: Iterable[str]) -> Table | N
         ],
         footnotes=footnotes,
     )
+
+
+def _speedup(row: DatasetResult) -> Cell:
+    return cells.ratio(row.speedup).followed_by("*" * _is_across_lanes(row))
 
 
 def _accuracy(row: DatasetResult) -> Cell:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
+from statistics import fmean
 
 from orchestrator.model import figures
 from orchestrator.model.grouping import grouped
@@ -10,10 +12,70 @@ from orchestrator.render import cells
 from orchestrator.render.blocks import Block, Section, section, sentences
 from orchestrator.render.cells import Cell
 from orchestrator.render.charts.kinds import Chart, chart, series
+from orchestrator.render.studies.overview import title_of, varying
 from orchestrator.render.studies.verdicts import ACROSS_LANES, gain_cell, reasons
 from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.result import Result
+from orchestrator.results.short_names import shared_parts, short_names
 from orchestrator.results.studies.depth import AtDepth, Curve, has_intervals, lead_of, measured_ends
+
+# A wider table keeps its best columns.
+_MOST_CURVES = 4
+
+
+def depth_overview(every: Sequence[Curve]) -> list[Section]:
+    """For the answer: a few curves in one table."""
+    deep = [curve for curve in every if len(curve.points) > 1]
+    curves = [curve for curve in deep if not curve.llama_bench] or deep
+    if not curves:
+        return []
+    rest = None
+    if len(curves) > _MOST_CURVES:
+        rest = "The details have the other curves."
+        curves = _fastest([c for c in curves if c.metric != "prefill_tps"] or curves)
+    # Decode first, as it is what most people ask about.
+    curves.sort(key=lambda curve: curve.metric == "prefill_tps")
+    kinds = [[getattr(curve, key) for curve in curves] for key in ("name", "config", "device")]
+    models = {curve.config: curve.model for curve in curves}
+    short = short_names(models)
+    kinds[1] = [short[curve.config] for curve in curves]
+    headers = []
+    for curve, *names in zip(curves, *map(varying, kinds), strict=True):
+        lines = [_header(name) for name in names if name]
+        headers.append("\n".join([*lines, METRICS[curve.metric].label]))
+    rows = _rows(curves, lambda point: cells.number(point.figure and point.figure.value))
+    rows.append(["decay", *(cells.gain(c.decay and c.decay.value) for c in curves)])
+    return section(
+        title_of(["Depth"], ["/".join(shared_parts(models))], *kinds),
+        table(["depth", *headers], rows, footnotes=[rest, *_bench_notes(every)]),
+    )
+
+
+def _bench_notes(curves: Sequence[Curve]) -> list[str]:
+    """llama-bench's tests at a single depth, which every report on a new model begins with."""
+    flat = [c for c in curves if c.llama_bench and len(c.points) == 1]
+    devices = varying([curve.device for curve in flat])
+    short = short_names({curve.config: curve.model for curve in flat})
+    by_config = grouped(zip(flat, devices, strict=True), lambda p: (short[p[0].config], p[1]))
+    return [
+        f"llama-bench, {' on '.join(filter(None, who))}: "
+        + ", ".join(f"{c.name} {figures.estimate(c.points[0].figure)} t/s" for c, _ in own)
+        + "."
+        for who, own in by_config.items()
+    ][:_MOST_CURVES]
+
+
+def _fastest(curves: Sequence[Curve]) -> list[Curve]:
+    """Of each card and workload: the base, the best, the next best, as far as there is room."""
+
+    def score(curve: Curve) -> tuple[bool, float]:
+        scores = (METRICS[curve.metric].score(p.figure.value) for p in curve.points if p.figure)
+        return curve.against is None, fmean(scores)
+
+    rivals = grouped(curves, lambda curve: (curve.device, curve.name, curve.metric)).values()
+    ranked = zip_longest(*(sorted(own, key=score, reverse=True) for own in rivals))
+    kept = list(filter(None, chain(*ranked)))[:_MOST_CURVES]
+    return [curve for curve in curves if curve in kept]
 
 
 def depth_sections(curves: Sequence[Curve], results: Sequence[Result]) -> list[Section]:

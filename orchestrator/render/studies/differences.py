@@ -22,7 +22,7 @@ def ladder_sections(rungs: Sequence[Rung], results: Sequence[Result]) -> list[Se
     rows: list[Row] = [
         [
             rung.config,
-            f"{rung.canary_passed}/{rung.canary_total}" if rung.canary_total else None,
+            canary_score(rung),
             *map(cells.number, (rung.first_request_tps, rung.after_ttft_tps, rung.wall_tps)),
             outcomes[rung.config],
         ]
@@ -46,6 +46,10 @@ def ladder_sections(rungs: Sequence[Rung], results: Sequence[Result]) -> list[Se
         ),
         sentences(map(_recipe, rungs)),
     )
+
+
+def canary_score(rung: Rung) -> str | None:
+    return f"{rung.canary_passed}/{rung.canary_total}" if rung.canary_total else None
 
 
 def recipes(rungs: Sequence[Rung]) -> list[Section]:

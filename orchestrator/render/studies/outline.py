@@ -27,6 +27,7 @@ from orchestrator.render.studies.speculation import (
 )
 from orchestrator.render.studies.verdicts import sweep_charts
 from orchestrator.results.experiment import ExperimentReport
+from orchestrator.results.result_words import alarm_sentences
 
 _IF_THE_REFERENCE_IS_WRONG = (
     "A difference does not say which side is wrong. If it is the reference, `paddock retract` the "
@@ -57,7 +58,7 @@ def sections_of(report: ExperimentReport) -> list[Section]:
             *draft_length_sections(studies.best_draft_lengths),
             *concurrency_sections(studies.concurrency),
         ]
-    alarms = [f"{result.config} {result.alarm}." for result in results if result.alarm]
+    alarms = alarm_sentences(results)
     if any(result.alarm and result.quality for result in results):
         alarms.append(_IF_THE_REFERENCE_IS_WRONG)
     return [

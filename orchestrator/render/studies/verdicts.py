@@ -9,13 +9,13 @@ from orchestrator.model.figures import Estimate
 from orchestrator.model.grouping import grouped
 from orchestrator.model.metrics import METRICS
 from orchestrator.model.reasons import as_worded_now
-from orchestrator.model.refusals import by_cause
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
 from orchestrator.render.cells import Cell, Tone
 from orchestrator.render.charts.kinds import Chart, Level, chart, series
 from orchestrator.render.tables import Table, table
 from orchestrator.results.result import PresentVerdict, Result
+from orchestrator.results.result_words import refusal_sentences
 from orchestrator.results.studies.sweeps import Sweep
 
 _TONES: dict[PresentVerdict, Tone] = {
@@ -132,7 +132,7 @@ def _figures(results: Sequence[Result], follow_up: bool) -> Table | None:
         ends_in_verdict=True,
         footnotes=[
             None if follow_up else _other_base(results),
-            ACROSS_LANES if any(map(_crosses_lanes, results)) and not follow_up else None,
+            ACROSS_LANES if any(r.crosses_lanes for r in results) and not follow_up else None,
             "† Depends on what the server had been asked before."
             if any(result.depends_on_history for result in results)
             else None,
@@ -192,20 +192,11 @@ def _reason(result: Result) -> str:
 
 def refusal_sections(results: Sequence[Result]) -> list[Section]:
     several_cards = len({result.device for result in results}) > 1
-    refused = by_cause(
-        (result.config + f" on {result.device}" * several_cards, result.refusal)
-        for result in results
-        if result.refusal
-    )
-    return section("Refused", sentences(f"{names} could not run. {why}" for names, why in refused))
-
-
-def _crosses_lanes(result: Result) -> bool:
-    return result.vs_baseline is not None and not result.same_lane_as_baseline
+    return section("Refused", sentences(refusal_sentences(results, name_card=several_cards)))
 
 
 def _against_baseline(result: Result) -> Cell:
     if result.config == result.baseline:
         return cells.text("base")
     gain = result.over_baseline
-    return cells.gain(gain.value if gain else None).followed_by("*" * _crosses_lanes(result))
+    return cells.gain(gain.value if gain else None).followed_by("*" * result.crosses_lanes)

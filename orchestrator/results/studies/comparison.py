@@ -58,6 +58,10 @@ class Comparison(Frozen):
     by_temperature: tuple[Delta, ...]
     overall: Delta
 
+    def proven_gains(self) -> list[float]:
+        """Of each cell whose change of speed is beyond the noise. A loss is negative."""
+        return [c.speed.gain.value for c in self.cells if c.speed and c.speed.beyond_noise]
+
 
 @dataclass(frozen=True)
 class _Cell:
@@ -190,7 +194,7 @@ def summaries(comparison: Comparison) -> Iterator[str]:
         change = f"changes by {figures.gain_with_interval(length.gain)}{_doubt(length)}"
         is_same = not (length.gain.value or length.gain.high)
         yield f"The accepted length {'is unchanged' if is_same else change}."
-    clear = [c.speed.gain.value for c in comparison.cells if c.speed and c.speed.beyond_noise]
+    clear = comparison.proven_gains()
     if overall.cells > 1 and (clear or speed.beyond_noise):
         faster = sum(gain > 0 for gain in clear)
         yield (

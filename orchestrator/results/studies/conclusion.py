@@ -9,6 +9,7 @@ from orchestrator.results.noise import NoiseReport
 from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.record_fates import fates
 from orchestrator.results.result import Result
+from orchestrator.results.result_words import place_among
 from orchestrator.results.studies import (
     comparison,
     concurrency,
@@ -19,6 +20,7 @@ from orchestrator.results.studies import (
 )
 from orchestrator.results.studies.determinism import Determinism
 from orchestrator.results.studies.findings import Studies
+from orchestrator.results.winners import challengers_in, contested_lanes, winner_of, won_record
 from orchestrator.store.tables import ExperimentRow
 
 # More lanes than this are counted, not told one by one.
@@ -59,25 +61,6 @@ def conclusion_of(
     said += asides[: max(0, _MOST_SENTENCES - len(said) - len(grave))] + grave
     unfinished = "So far: " if experiment.state != "done" else ""
     return f"{heat} {unfinished}{' '.join(dict.fromkeys(said))}".lstrip()
-
-
-def contested_lanes(results: Sequence[Result]) -> list[list[Result]]:
-    """Those in which a challenger is still in, whether or not it has met its opponent."""
-    lanes = grouped(results, lambda result: (result.device, result.lane)).values()
-    return [lane for lane in lanes if _challengers(lane)]
-
-
-def winner_of(lane: Sequence[Result]) -> Result | None:
-    """A new holder; else the fastest that is proven faster and whose output is sound."""
-    proven = [r for r in lane if r.gain is not None and (_won(r) or r.verdict == "faster")]
-    sound = [result for result in proven if not result.alarm]
-    return max(sound, key=lambda r: (_won(r), r.gain), default=None)
-
-
-def _challengers(lane: Sequence[Result]) -> list[Result]:
-    """The most promising first."""
-    still_in = (r for r in lane if r.opponent and r.verdict != "invalid")
-    return sorted(still_in, key=lambda r: (r.gain is None, -(r.gain or 0)))
 
 
 def _heat_notice(results: Sequence[Result]) -> str:
@@ -141,10 +124,8 @@ def _findings(
 
 
 def _where(result: Result, results: Sequence[Result]) -> str:
-    """Only what tells it from the others."""
-    at = f"at {result.workload}" if any(r.workload != result.workload for r in results) else ""
-    on = f"on {result.device}" if any(r.device != result.device for r in results) else ""
-    where = f"{at} {on}".strip()
+    """To begin a sentence with."""
+    where = place_among(result, results).strip()
     return where and f"{where[0].upper()}{where[1:]}: "
 
 
@@ -164,22 +145,18 @@ def _unopposed(results: Sequence[Result], *, briefly: bool) -> Iterator[str]:
         yield f"At {workload}{on}, {figures.listed(said, 3)}."
 
 
-def _won(result: Result) -> bool:
-    return result.verdict == "record" or result.record_id is not None
-
-
 def _claim(winner: Result) -> str:
-    if not _won(winner):
+    if not won_record(winner):
         return "is faster"
     return "took the record" if winner.record_fate else "takes the record"
 
 
 def _lane(lane: Sequence[Result], promote: bool, out_of_budget: Collection[str]) -> list[str]:
-    challengers = _challengers(lane)
+    challengers = challengers_in(lane)
     opponent = challengers[0].opponent
     if winner := winner_of(lane):
-        claim = f"{_claim(winner)} {'from' if _won(winner) else 'than'}"
-        short = ", but does not take the record" if promote and not _won(winner) else ""
+        claim = f"{_claim(winner)} {'from' if won_record(winner) else 'than'}"
+        short = ", but does not take the record" if promote and not won_record(winner) else ""
         gain = figures.gain_with_interval(winner.over_opponent)
         return [f"{winner.config} {claim} {opponent} by {gain} in {_label(winner)}{short}."]
     stays = "stayed" if any(result.record_fate for result in lane) else "stays"
@@ -265,7 +242,7 @@ def _tally(lanes: Sequence[Sequence[Result]], out_of_budget: Collection[str]) ->
 
 def _undecided(lanes: Sequence[Sequence[Result]]) -> list[Result]:
     """Of each lane without a winner, the most promising challenger that is still open."""
-    unwon = (_challengers(lane) for lane in lanes if not winner_of(lane))
+    unwon = (challengers_in(lane) for lane in lanes if not winner_of(lane))
     own = ([r for r in lane if r.verdict == "undecided" and not r.alarm] for lane in unwon)
     return [lane[0] for lane in own if lane]
 
@@ -280,8 +257,7 @@ def partly_undecided(results: Sequence[Result], out_of_budget: Collection[str]) 
 
 
 def _span(winners: Sequence[Result]) -> str:
-    gains = [winner.gain or 0 for winner in winners]
-    span = " to ".join(dict.fromkeys(figures.gain(end(gains)) for end in (min, max)))
+    span = figures.gain_span([winner.gain or 0 for winner in winners])
     beaten = {winner.opponent for winner in winners}
     return f"{span} over {beaten.pop()}" if len(beaten) == 1 else span
 

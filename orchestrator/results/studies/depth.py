@@ -159,8 +159,7 @@ def lead_of(curve: Curve, names: Mapping[str, str] | None = None) -> str | None:
     sides = grouped(clear, lambda p: "ahead" if p.gain and p.gain.value > 0 else "behind")
     if not has_intervals([curve]):
         gains = [point.gain.value for point in compared if point.gain]
-        ends = dict.fromkeys(figures.gain(end(gains)) for end in (min, max))
-        said = [" to ".join(ends), "unproven in one round"]
+        said = [figures.gain_span(gains), "unproven in one round"]
     elif len(curve.points) == 1:
         said = [figures.gain_with_interval(compared[0].gain), *(sides or ["within noise"])]
     else:
