@@ -70,12 +70,16 @@ class PointExpansion:
 
     def _points(self, name: str) -> Iterator[tuple[dict[str, str], Point]]:
         written = self._spec.workloads[name]
+        is_a_load = written.concurrency > 1 or "concurrency" in written.sweep
         for values in product(*written.sweep.values()):
             swept = dict(zip(written.sweep, values, strict=True))
             workload = self._with_values(name, swept) if swept else written
             for key, message in contradictions(workload):
                 where = ("sweep", key) if key in swept else (key,)
                 raise self._document.error(("workloads", name, *where), message)
+            if is_a_load and "metric" not in workload.model_fields_set and not workload.llama_bench:
+                # A wave's decode rate rewards a server that makes the first token wait.
+                workload = workload.model_copy(update={"metric": "wall_tps"})
             labels = {key: label_of(value) for key, value in swept.items() if key != "depths"}
             bench = workload.llama_bench
             tests = _bench_points(bench) if bench else [({}, self._server_point(name, workload))]

@@ -118,7 +118,7 @@ class WorkloadSpec(Section):
     configs: Texts = ()
     """Run it under these configs only."""
     metric: Metric = "decode_tps"
-    """The figure that decides. All are recorded."""
+    """The figure that decides; under concurrency, by default wall_tps. All are recorded."""
 
     @field_validator("prompts", mode="wrap")
     @classmethod

@@ -173,7 +173,7 @@ def _of_batched(measurement: ImportedMeasurement) -> _Setup:
     asked = {"prompt_tokens": measurement.prompt_tokens, "tokens": measurement.tokens}
     workload = {name: count for name, count in asked.items() if count}
     setup = _of_bench(measurement)
-    setup.workload = {**workload, "concurrency": measurement.concurrency}
+    setup.workload = {**workload, "concurrency": measurement.concurrency, "metric": "decode_tps"}
     return setup
 
 
@@ -188,7 +188,8 @@ def _of_benchy(measurement: ImportedMeasurement) -> _Setup:
     tokens = measurement.tokens or _OUTPUT_TOKENS
     workload: dict[str, object] = {"prompt_tokens": prompt_tokens, "tokens": tokens}
     workload |= {"depths": [depth]} if depth else {}
-    workload |= {"concurrency": measurement.concurrency} if measurement.concurrency > 1 else {}
+    if measurement.concurrency > 1:
+        workload |= {"concurrency": measurement.concurrency, "metric": "decode_tps"}
     workload |= {"metric": "prefill_tps"} if measurement.figures[0].metric == "prefill_tps" else {}
     return _Setup(workload, notes=notes)
 

@@ -95,7 +95,8 @@ def workload_section(point: Point, prompt_file: str | None) -> Section:
         per_round=point.per_round,
     )
     asked = {"tokens", "temperature", "ignore_eos", "thinking", "concurrency", "request", "metric"}
-    return source | depths | point.model_dump(include=asked, exclude_defaults=True)
+    metric = {"metric": point.metric} if point.concurrency > 1 else {}  # Its default is another.
+    return source | depths | point.model_dump(include=asked, exclude_defaults=True) | metric
 
 
 def prompt_lines(point: Point) -> str:

@@ -12,8 +12,8 @@ from orchestrator.results.studies.concurrency import UnderLoad
 
 
 def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
-    found = []
-    headers = ["config", "at\nonce", "total\nt/s", "t/s per\nrequest"]
+    found, total = [], "total wall t/s"
+    headers = ["config", "at\nonce", "total\nwall t/s", "decode\nt/s each"]
     headers += [f"{what}\np{p}" for what in ("TTFT", "whole") for p in (50, 90, 99)]
     for (device, name), own in grouped(loads, lambda row: (row.device, row.name)).items():
         by_config = grouped(own, lambda row: row.config)
@@ -21,7 +21,7 @@ def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
             [
                 "" if at else config,
                 cells.fixed(row.concurrency),
-                cells.number(row.total_tps.value),
+                cells.number(row.wall_tps.value),
                 cells.number(row.per_request_tps),
                 *(
                     cells.fixed(ms) if ms >= 100 else cells.number(ms)
@@ -34,6 +34,7 @@ def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
         ]
         fewest = min(row.requests for row in own)
         notes = [
+            "The total is all generated tokens over the whole time, with the reading of prompts.",
             "TTFT is the time to the first token, and whole is to the last. Both are in ms.",
             f"Some times rest on only {figures.counted(fewest, 'request')}, so their p99 is "
             "simply the slowest."
@@ -41,12 +42,12 @@ def concurrency_sections(loads: Sequence[UnderLoad]) -> list[Section]:
             else None,
         ]
         lines = tuple(
-            series(config, ((row.concurrency, row.total_tps) for row in its))
+            series(config, ((row.concurrency, row.wall_tps) for row in its))
             for config, its in by_config.items()
         )
         found += section(
             f"Concurrency · {name} · {device}",
             table(headers, rows, footnotes=notes),
-            chart(Chart("total t/s against concurrency", "requests at once", "total t/s", lines)),
+            chart(Chart(f"{total} against concurrency", "requests at once", total, lines)),
         )
     return found

@@ -95,8 +95,8 @@ def _findings(
     prices = list(quality.summaries(studies.quality))
     lengths = list(draft_lengths.summaries(studies.best_draft_lengths))
     loads = list(concurrency.summaries(studies.concurrency))
-    # A study of several sets or depths is about how they differ, more than about any one.
-    study_leads = bool(across_points) and len({result.workload for result in results}) > 1
+    # A study of several sets, depths or loads is about how they differ, more than about any one.
+    study_leads = bool(across_points or loads) and len({r.workload for r in results}) > 1
     contested = contested_lanes(results)
     verdicts: list[str] = []
     asides: list[str] = []
@@ -112,7 +112,11 @@ def _findings(
             asides += _over_plain(lane, studies)
     else:
         verdicts += _unopposed(results, briefly=bool(across_points or prices or lengths or loads))
-    said = (across_points + verdicts if study_leads else verdicts + across_points) + loads
+    leaders = (winner_of(lane) or _challengers(lane)[0] for lane in contested)
+    whole = [s for r in leaders for s in concurrency.over_the_whole_time(r, studies.concurrency)]
+    verdicts += whole[-_MOST_TOLD:]
+    across_points += loads
+    said = across_points + verdicts if study_leads else verdicts + across_points
     # A gain across lanes is never told without its price.
     gainers = (p for p in studies.quality if p.gain and p.gain.value > 0)
     is_told = (

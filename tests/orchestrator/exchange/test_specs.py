@@ -121,6 +121,7 @@ def test_a_llama_bench_figure_is_proved_with_its_settings(tmp_path):
 def test_a_benchy_figure_is_proved_at_its_concurrency(tmp_path):
     [point] = planned_proof(tmp_path, benchy(depth=0))[0].points
     assert (point.prompt_tokens, point.tokens, point.concurrency) == (256, 32, 2)
+    assert point.metric == "decode_tps"
 
 
 def test_a_labs_figure_is_proved_with_its_drafter_and_variables(tmp_path):

@@ -195,3 +195,16 @@ def test_top_level_keys_reach_the_plan(load):
     ]
     with pytest.raises(InputError, match="every config speculates"):
         load("suite: mixed", more + "base: {flags: --spec-type ngram-mod}")
+
+
+@pytest.mark.parametrize(
+    ("written", "metrics"),
+    [
+        ("concurrency: 1", ["decode_tps"]),
+        ("concurrency: 4", ["wall_tps"]),
+        ("sweep: {concurrency: [1, 4]}", ["wall_tps", "wall_tps"]),
+        ("metric: decode_tps; sweep: {concurrency: [1, 4]}", ["decode_tps", "decode_tps"]),
+    ],
+)
+def test_requests_at_once_are_judged_over_the_whole_time(load, written, metrics):
+    assert [p.metric for p in load(f"prompt_tokens: 64; {written}").plan.points] == metrics
