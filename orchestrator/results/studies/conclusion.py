@@ -112,7 +112,7 @@ def _findings(
             asides += _over_plain(lane, studies)
     else:
         verdicts += _unopposed(results, briefly=bool(across_points or prices or lengths or loads))
-    leaders = (winner_of(lane) or _challengers(lane)[0] for lane in contested)
+    leaders = (winner_of(lane) or challengers_in(lane)[0] for lane in contested)
     whole = [s for r in leaders for s in concurrency.over_the_whole_time(r, studies.concurrency)]
     verdicts += whole[-_MOST_TOLD:]
     across_points += loads
