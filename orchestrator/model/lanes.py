@@ -114,6 +114,20 @@ class LaneFields(Frozen):
 def lane_of(
     config: Config, prepared: Prepared, point: Point, device: Device, suite_version: int | None
 ) -> LaneFields:
+    return LaneFields(
+        card=device.model,
+        vram_gib=vram_gib(device),
+        cards=config.cards,
+        weights_sha256=prepared.model.sha256,
+        prompts=_prompts_of(point, suite_version),
+        settings=lane_settings(_settings_by_content(config, prepared), point),
+        **_shape_of(point),
+    )
+
+
+def lane_settings(settings: dict[str, FlagValue], point: Point) -> dict[str, FlagValue]:
+    """Those that are part of a lane at this point."""
+
     def counts(setting: str) -> bool:
         if point.llama_bench:
             return setting in _TRADE_QUALITY
@@ -124,19 +138,11 @@ def lane_of(
             or (setting in _CHANGE_SAMPLED_TEXT and point.temperature > 0)
         )
 
-    return LaneFields(
-        card=device.model,
-        vram_gib=vram_gib(device),
-        cards=config.cards,
-        weights_sha256=prepared.model.sha256,
-        prompts=_prompts_of(point, suite_version),
-        settings={
-            setting: value
-            for setting, value in _settings_by_content(config, prepared).items()
-            if counts(setting) and _SAME_AS_ABSENT.get(setting) != value
-        },
-        **_shape_of(point),
-    )
+    return {
+        setting: value
+        for setting, value in settings.items()
+        if counts(setting) and _SAME_AS_ABSENT.get(setting) != value
+    }
 
 
 def changes_the_output(setting: str) -> bool:

@@ -10,12 +10,14 @@ from pydantic import Field
 
 from agents.protocol.config import FlagValue, Point
 from agents.protocol.devices import Device
+from agents.protocol.flags import settings_of
 from agents.protocol.selectors import select
-from agents.system.frozen import Frozen
+from agents.system.frozen import Frozen, content_hash
 from agents.system.secrecy import Secrets
 from agents.workloads.requests import requests_for
 from orchestrator.decide.evidence import Contender, Evidence, Lane
 from orchestrator.decide.trial_estimate import expected_trials, of_a_bisection, of_a_search
+from orchestrator.model.lanes import lane_settings
 from orchestrator.model.plan import Plan, PlannedConfig
 from orchestrator.model.refusals import by_cause, left_out_sentences
 from orchestrator.results.past_runs import PastRun, PastRuns
@@ -204,7 +206,7 @@ def _device(
     plan: Plan, group: Sequence[Device], entrants: Sequence[_Entrant], past_runs: PastRuns
 ) -> DevicePreview:
     device = group[0] if group else None
-    lanes = _lanes(entrants)
+    lanes = _lanes(plan, entrants)
     own = {entrant.config.name: entrant.config for entrant in entrants}
     points: dict[str, list[str]] = {}
     for point, lane in lanes:
@@ -236,16 +238,20 @@ def _device(
     )
 
 
-def _lanes(entrants: Sequence[_Entrant]) -> list[tuple[str, Lane]]:
+def _lanes(plan: Plan, entrants: Sequence[_Entrant]) -> list[tuple[str, Lane]]:
     """Each with its point. A holder that is none of the spec's configs goes by its fingerprint."""
-    # Lanes need the weights' hashes. Until then, the model's name stands in.
-    sharers: dict[tuple[str, str | None, str | None], list[str]] = {}
+    # Lanes need the weights' hashes. Until then, where the model is from stands in.
+    sharers: dict[tuple[str, str, str | None], list[str]] = {}
     ours = {m.holder: e.config.name for e in entrants for m in e.meetings if m.is_the_holder}
     for entrant in entrants:
-        weights = entrant.config.settle(entrant.device).model
+        settled = entrant.config.settle(entrant.device)
+        model = plan.models.get(settled.model or "")
+        weights = model.model_dump() if model else settled.model
         holders = {meeting.point: meeting.holder for meeting in entrant.meetings}
         for point in entrant.points:
-            sharers.setdefault((point, weights, holders.get(point)), []).append(entrant.config.name)
+            settings = lane_settings(settings_of(settled.flags), plan.point(point))
+            kind = content_hash([weights, settled.cards, settings])
+            sharers.setdefault((point, kind, holders.get(point)), []).append(entrant.config.name)
     lanes = []
     for key, names in sharers.items():
         point, _, holder = key

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from agents.builds.checkouts import source_is_cached
+from agents.builds.pypi import remembered_release
 from agents.models.fetch import is_cached
 from agents.protocol.builds import ArchiveSource, GitSource, PypiSource, Source, describe
 from agents.protocol.models import ModelRequest
@@ -97,8 +98,8 @@ def _build(name: str, build: BuildOverride, loaded: LoadedSpec) -> Part:
         return _pinned(name, ArchiveSource(location=place, sha256=build.sha256 or ""))
     if build.pypi:
         project, version = build.pypi_release()
-        if build.sha256:
-            return _pinned(name, PypiSource(project=project, version=version, sha256=build.sha256))
+        if sha256 := build.sha256 or remembered_release(project, version):
+            return _pinned(name, PypiSource(project=project, version=version, sha256=sha256))
         unresolved = "its checksum is looked up at submission"
         source = f"{project} {version} from PyPI"
         return Part(name=name, source=source, download=True, unresolved=unresolved)
