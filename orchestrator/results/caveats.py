@@ -148,7 +148,7 @@ def _of_studies(studies: Studies) -> Iterator[str]:
         yield f"Some answers at {figures.listed(lost, 3)} could not be scored."
     if dropped := sum(loop.dropped for loop in studies.loops):
         yield f"The figures leave out {figures.counted(dropped, 'prompt')} whose text looped."
-    if any(len(pair.differences) > 1 for pair in studies.models):
+    if any(pair.causes > 1 for pair in studies.models):
         yield "The models differ in several ways, so a gap between them has no one cause."
 
 

@@ -75,7 +75,7 @@ def model_sections(pairs: Sequence[ModelPair]) -> list[Section]:
                 ["", *pair.configs],
                 [[d.name, d.before or "unset", d.after or "unset"] for d in pair.differences],
                 left=range(3),
-                footnotes=[note],
+                footnotes=[note if pair.causes > 1 else None],
             )
             for pair in pairs
         ),

@@ -15,9 +15,11 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.results.footing import Footing, footings_of, reading
 from orchestrator.results.measured import Measured, as_gain
 from orchestrator.results.result import Result, Results
-from orchestrator.results.short_names import short_names
+from orchestrator.results.short_names import shared_parts, short_names
 
 _SERVED: tuple[Metric, ...] = ("prefill_tps", "decode_tps")
+# A smaller change in acceptance moves the speed by a few percent at most.
+_TELLING_ACCEPTANCE = 0.05
 
 
 class AtDepth(Frozen):
@@ -179,13 +181,43 @@ def lead_of(curve: Curve, names: Mapping[str, str] | None = None) -> str | None:
 def summaries(curves: Sequence[Curve]) -> Iterator[str]:
     falling = [c for c in curves if c.decay and c.metric == "decode_tps"]
     served = [curve for curve in falling if not curve.llama_bench] or falling
-    names = short_names({curve.config: curve.model for curve in served})
+    models = {curve.config: curve.model for curve in served}
+    names = short_names(models)
+    # A model's name alone would blame it for what its config does.
+    shared = "/".join(shared_parts(models)) if list(names.values()) != list(names) else ""
     cards = len({curve.device for curve in served})
     spans = grouped(served, lambda c: (c.device, c.name, *(end.depth for end in measured_ends(c))))
     for (device, name, first, last), own in spans.items():
         said = [f"{figures.gain_with_interval(c.decay)} for {names[c.config]}" for c in own]
         where = f" at {name}" * (len({c.name for c in served}) > 1) + f" on {device}" * (cards > 1)
-        yield f"From depth {first} to {last}{where}, decode changes by {figures.listed(said, 3)}."
+        where += f" with {shared}" * bool(shared)
+        yield (
+            f"From depth {first} to {last}{where}, decode changes by {figures.listed(said, 3)}"
+            f"{_doubt(own)}.{_drafts(own, names)}"
+        )
     # Within a lane, the verdicts have said it.
     across = [curve for curve in served if not curve.same_lane]
     yield from filter(None, (lead_of(curve, names) for curve in across if len(across) <= 2))
+
+
+def _doubt(curves: Sequence[Curve]) -> str:
+    bare = [curve for curve in curves if curve.decay and curve.decay.low is None]
+    if not bare:
+        return ""
+    if len(bare) < len(curves):
+        return ", unproven where it has no interval"
+    ends = (end.figure for curve in bare for end in measured_ends(curve))
+    return ", unproven" + " in one round" * all(end and end.low is None for end in ends)
+
+
+def _drafts(curves: Sequence[Curve], names: Mapping[str, str]) -> str:
+    """Each depth has its own text, which may be easier or harder to draft."""
+    said = []
+    for curve in curves:
+        first, last = (end.acceptance for end in measured_ends(curve))
+        if first is not None and last is not None and abs(last - first) >= _TELLING_ACCEPTANCE:
+            said.append(
+                f"from {figures.share(first)} to {figures.share(last)} for {names[curve.config]}"
+            )
+    listed = figures.listed(said, 3)
+    return listed and f" That includes the drafter's acceptance, which goes {listed}."

@@ -15,6 +15,8 @@ class ModelPair(Frozen):
     configs: tuple[str, str]
     """The two that are most alike, one on each model."""
     differences: tuple[Difference, ...]
+    causes: int
+    """How many of them could be changed apart. A file's name, hash and size go together."""
 
 
 def model_pairs(measured: Measured) -> Iterator[ModelPair]:
@@ -31,7 +33,8 @@ def model_pairs(measured: Measured) -> Iterator[ModelPair]:
 
 def _pair(first: ConfigRow, second: ConfigRow) -> ModelPair:
     found = differences(first.config, second.config, first.prepared, second.prepared)
-    files = [_facts(config.prepared.model) for config in (first, second) if config.prepared]
+    ours, theirs = (config.prepared.model for config in (first, second) if config.prepared)
+    files = [_facts(ours), _facts(theirs)]
     facts = tuple(
         Difference(part="model", name=name, before=value, after=files[1][name])
         for name, value in files[0].items()
@@ -39,7 +42,13 @@ def _pair(first: ConfigRow, second: ConfigRow) -> ModelPair:
     )
     named = tuple(difference for difference in found if difference.part == "model")
     rest = tuple(difference for difference in found if difference.part != "model")
-    return ModelPair(configs=(first.name, second.name), differences=named + facts + rest)
+    is_one_model = ours.shape is not None and ours.shape == theirs.shape
+    of_the_files = 1 if is_one_model or ours.quantisation == theirs.quantisation else 2
+    return ModelPair(
+        configs=(first.name, second.name),
+        differences=named + facts + rest,
+        causes=of_the_files + len(rest),
+    )
 
 
 def _facts(model: ModelFile) -> dict[str, str | None]:

@@ -46,7 +46,7 @@ def test_two_models_decay_as_their_report_has_it(lab, on_terminal):
         if curve.metric == "decode_tps" and not curve.llama_bench
     }
     assert decays == {True: pytest.approx(-0.19, abs=0.005), False: pytest.approx(-0.24, abs=0.005)}
-    assert "From depth 0 to 65536, decode changes by −23.9%" in report.conclusion
+    assert "From depth 0 to 65536 with mtp, decode changes by −23.9%" in report.conclusion
     [bench] = tables(report, "llama-bench")
     assert float(bench["pp512"][0].split()[0]) == pytest.approx(1087, rel=0.01)
     assert float(bench["tg128"][0].split()[0]) == pytest.approx(71.1, rel=0.01)
@@ -55,6 +55,7 @@ def test_two_models_decay_as_their_report_has_it(lab, on_terminal):
     assert "49152 and 65536" in decode and "32768" not in decode
     [differences] = tables(report, "What differs")
     assert differences["quantisation"] == ["Q4_K_M", "Q4_K_S"] and "weights" in differences
+    assert any("several ways" in caveat for caveat in report.caveats)
     assert len(charts(report, "Depth")["decode t/s against depth"].series) == 2
     assert not any(title.startswith("deep/") for title in titles(report))
 
@@ -99,3 +100,41 @@ def test_an_interval_too_wide_to_read_is_called_so(lab):
     report = replay.run(spec)
     assert tables(report, "Depth")[1]["64"][0].endswith("(very wide)")
     assert "% (very wide) for base" in report.conclusion
+
+
+def test_a_loss_at_depth_is_told_with_the_drafters_part_and_its_one_round(lab):
+    def reply(asked):
+        return Reply(11.0, acceptance=0.25) if asked.point.depth else Reply(20.0, acceptance=1)
+
+    report = Replay(lab, reply, noise=0).run("""
+        configs: {mtp: {flags: {spec-type: draft-mtp, spec-draft-n-max: 2}}}
+        workloads: {deep: {depths: [0, 192], tokens: 301, per_round: 1}}
+        rounds: 1
+        promotion: off
+    """)
+    assert report.conclusion.startswith(
+        "From depth 0 to 192, decode changes by −45.0% for mtp, unproven in one round. That "
+        "includes the drafter's acceptance, which goes from 100% to 25% for mtp."
+    )
+
+
+@pytest.mark.parametrize(
+    ("other", "shape", "flags", "causes"),
+    [
+        ("a-Q4_K_M", "one", "{}", 1),
+        ("b-Q8_0", None, "{}", 1),
+        ("b-Q4_K_M", None, "{}", 2),
+        ("a-Q4_K_M", "one", "{threads: 2}", 2),
+    ],
+)
+def test_only_what_can_be_changed_apart_is_several_causes(lab, other, shape, flags, causes):
+    for name in ("a-Q8_0", other):
+        write_tiny_model(lab.folder / f"{name}.gguf")
+    report = Replay(lab, lambda asked: 50.0, shape=shape).run(f"""
+        models: {{a: {{path: a-Q8_0.gguf}}, b: {{path: {other}.gguf}}}}
+        base: {{}}
+        configs: {{a: {{model: a}}, b: {{model: b, flags: {flags}}}}}
+        rounds: 1
+    """)
+    assert [pair.causes for pair in report.studies.models] == [causes]
+    assert any("several ways" in caveat for caveat in report.caveats) == (causes > 1)
