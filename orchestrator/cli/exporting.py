@@ -30,7 +30,14 @@ Record = Annotated[
     ),
 ]
 File = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default it is printed.")
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="By default, or with -, it is printed.",
+        callback=lambda path: None if path == Path("-") else path,
+    ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 Host = Annotated[str, typer.Option(help="The address that the server listens on.")]

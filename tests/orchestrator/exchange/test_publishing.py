@@ -57,6 +57,8 @@ def test_samples_say_which_count_and_keep_formulas_as_text(lab):
         workloads: {{own: {{prompts: own.jsonl, tokens: 8}}}}
         rounds: 4
     """)
+    printed = paddock("export", "samples", report.id, "-o", "-")
+    assert printed.stdout.startswith("experiment,") and "Wrote" not in printed.stderr
     paddock("export", "samples", report.id, "-o", lab.folder / "samples.jsonl")
     lines = [json.loads(line) for line in (lab.folder / "samples.jsonl").read_text().splitlines()]
     [dropped] = [line for line in lines if not line["counts"]]
