@@ -71,9 +71,10 @@ def _search_trial(past: History, run: Run) -> Trial:
     """Every probe meets the first round's prompts, so that none is luckier in them."""
     plan, config, fills = past.experiment.plan, run.config, run.round.phase == "fill"
     assert plan.search
+    stage = "filling the context" if fills else "screening"
     return Trial(
         attempt_id=run.id,
-        label=f"Filling the context: {config.name}" if fills else f"Screening {config.name}",
+        label=f"Round {run.round.number + 1} ({stage}): {config.name}",
         config=with_values(config.config),
         points=() if fills else (plan.search.screen,),
         context_tokens=context_tokens_for(config.config, plan.points[:1]),
