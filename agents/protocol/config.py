@@ -107,6 +107,8 @@ class SearchFacts(Frozen):
     has_mtp_head: bool
     uses_the_host: bool
     """The CPU has weights to work on, or would have if the config were to fit."""
+    host_cores: int | None = None
+    """The whole machine's. llama.cpp goes by these, even where it may use only `cores`."""
 
 
 class Prepared(Frozen):

@@ -21,7 +21,8 @@ def search_facts(
     room_bytes = sum((card.vram_bytes or 0) - DRIVER_BYTES for card in cards[: config.cards])
     is_too_large = any(card.vram_bytes for card in cards) and room_bytes < need.total_bytes
     threads = capacity().cores
-    siblings = (psutil.cpu_count() or 1) // (psutil.cpu_count(logical=False) or 1)
+    host_cores = psutil.cpu_count(logical=False)
+    siblings = (psutil.cpu_count() or 1) // (host_cores or 1)
     options = dialect.options.items()
     return SearchFacts(
         hints={setting_of(name)[0]: o.value_hint or "" for name, o in options if not o.removed},
@@ -31,4 +32,5 @@ def search_facts(
         has_experts=any("_exps." in tensor.name for tensor in model.tensors),
         has_mtp_head=model.has_mtp_head,
         uses_the_host=not cards or need.host_floor_bytes > 0 or is_too_large,
+        host_cores=host_cores,
     )

@@ -164,10 +164,10 @@ def _effects(measured: Measured, config: str) -> Iterator[Effect]:
     found = effects(space.space, probes, choice) if has_scores else {}
     for at, dial in enumerate((*space.dials, *space.lossy)):
         key = dial.row.key
-        mean, deviation = found.get(key, (0.0, 1.0))
+        mean, margin = found.get(key, (0.0, 1.0))
         was_tried = key in found and any(probe.choice[at] != dial.start for probe in probes)
         if key in labels or was_tried:
-            gain = math.expm1(mean) if abs(mean) > 2 * deviation else None
+            gain = math.expm1(mean) if abs(mean) > margin else None
             before, after = (
                 _UNSET.get(x or "", x) for x in (dial.labels[dial.start], labels.get(key))
             )

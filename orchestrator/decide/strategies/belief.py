@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from orchestrator.decide.intervals import TAIL, t_quantile
 from orchestrator.decide.strategies.failure_model import chance_to_run
 from orchestrator.decide.strategies.space import Choice, Probe, Space
-from orchestrator.decide.strategies.speed_model import MAJOR, Floats, SpeedModel
+from orchestrator.decide.strategies.speed_model import Floats, SpeedModel
 
 # Users read the command, so a change must gain this much. On a knob that seems to do little it
 # must gain this share of the noise too, since the best of several idle values is ahead by luck.
@@ -16,7 +17,7 @@ LEAST_GAIN, LUCK_IN_NOISES = 0.005, 0.5
 LITTLE = 0.02
 # A gain that a confirmation could prove is worth a race, however much it changes.
 WORTH_A_RACE = 0.01
-UNKNOWN = (0.0, MAJOR)
+UNKNOWN = (0.0, math.inf)
 
 
 class Belief:
@@ -69,6 +70,9 @@ class Belief:
         return listed
 
     def effect(self, choice: Choice, axis: int) -> tuple[float, float]:
+        # Until a trial is spare, the noise is only assumed, and all of it is put down to knobs.
+        if (spare := int(self.model.spare)) < 1:
+            return UNKNOWN
         given = self.space.start[axis]
         if choice[axis] != given:
             turned, back = choice, self.space.moved(choice, axis, given)
@@ -80,7 +84,7 @@ class Belief:
             return UNKNOWN
         mean, covariance = self.model.mean([turned, back]), self.model.covariance([turned, back])
         variance = covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1]
-        return float(mean[0] - mean[1]), math.sqrt(max(variance, 0))
+        return float(mean[0] - mean[1]), t_quantile(spare, TAIL) * math.sqrt(max(variance, 0))
 
     def _adds_nothing(self, choice: Choice, listed: Sequence[Choice]) -> bool:
         if not listed:

@@ -10,6 +10,7 @@ from typing import Literal
 from agents.protocol.config import Config, Point, SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.flags import settings_of
+from agents.protocol.sizes import batch_sizes, whole_number
 from agents.protocol.speculation import speculates
 
 
@@ -56,6 +57,8 @@ class Row:
     """None at all where the knob does not apply."""
     default: Callable[[Case], Value] = lambda case: None
     """What llama.cpp does without the flag, if that is among the values."""
+    in_effect: Callable[[Case], Value] = lambda case: None
+    """What llama.cpp makes of the start, where that is not always what the flag says."""
     ordered: bool = True
     """Neighbouring values are likely to be alike."""
     major: bool = True
@@ -93,6 +96,15 @@ def _threads(case: Case) -> Sequence[Value]:
     return _when(case.facts.uses_the_host, *sorted(counts))
 
 
+def _threads_in_effect(case: Case) -> Value:
+    """llama.cpp's default is a thread for each core, and for 0 or less it counts SMT too."""
+    facts = case.facts
+    cores = facts.host_cores or facts.cores
+    if not case.given("threads"):
+        return cores
+    return whole_number(case.start.flags, "threads") or cores * facts.threads // facts.cores
+
+
 def _slots(case: Case) -> Sequence[Value]:
     """Batches have kernels of their own at some widths, so fewer slots than clients can win."""
     clients = case.goal.concurrency
@@ -112,7 +124,7 @@ KNOBS = (
         hungrier=-1,
         replaces=_PLACEMENT,
     ),
-    Row("ubatch-size", _ubatches, lambda c: 512, hungrier=1),
+    Row("ubatch-size", _ubatches, in_effect=lambda c: min(batch_sizes(c.start.flags)), hungrier=1),
     Row("draft", lambda c: _when(c.start.draft, None), ordered=False),
     Row("spec-type", lambda c: _when(c.has_mtp, None, "draft-mtp"), ordered=False),
     Row(
@@ -133,9 +145,10 @@ KNOBS = (
         # A quantised V cache needs it.
         lambda c: _when("q" not in c.given("cache-type-v"), "on", "off"),
         lambda c: "on" if c.offers("flash-attn", "auto") else "off",
+        in_effect=lambda c: "on" if c.given("flash-attn") in ("auto", "-1") else None,
         ordered=False,
     ),
-    Row("threads", _threads, lambda c: c.facts.cores),
+    Row("threads", _threads, in_effect=_threads_in_effect),
     Row(
         "threads-batch",
         lambda c: _when(c.facts.uses_the_host, None, *sorted({c.facts.cores, c.facts.threads})),

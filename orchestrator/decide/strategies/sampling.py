@@ -41,10 +41,10 @@ def short_list(space: Space, probes: Sequence[Probe], most: int) -> list[Choice]
 def effects(
     space: Space, probes: Sequence[Probe], choice: Choice
 ) -> dict[str, tuple[float, float]]:
-    """For each axis, the mean and deviation of the log gain of `choice`'s value over the start's.
+    """For each axis, the log gain of `choice`'s value over the start's, and its 95% margin.
 
     For an axis that `choice` leaves alone, those of its best other value. Where nothing can be
-    compared, the mean is 0 and the deviation is wide.
+    compared, the gain is 0 and the margin has no end.
     """
     from orchestrator.decide.strategies.belief import UNKNOWN, Belief
 

@@ -34,6 +34,11 @@ class Dial:
     def is_lossy(self) -> bool:
         return self.row.key == "model" or any(map(changes_the_output, self.row.key.split("+")))
 
+    def first_alike(self, at: int, followed: str) -> int:
+        """Unset, it has the value `followed`. Of the two ways to say that, the start's is first."""
+        values = [followed if x in (_label(None), _AS_IT_IS) else x for x in self.labels]
+        return self.start if values[at] == values[self.start] else values.index(values[at])
+
 
 class SearchSpace:
     """Lossy knobs are not screened: a trial shows nothing of what they cost."""
@@ -60,7 +65,10 @@ class SearchSpace:
         taken = {knob.key for knob in own}
         found = _knobs_for(case) if case and plan.search.auto else ()
         knobs = [*(k for k in found if taken.isdisjoint(k.key.split("+"))), *own]
-        dials = [dial for knob in knobs if len((dial := self._dial(knob, case)).labels) > 1]
+        dials = [self._dial(knob, case) for knob in knobs]
+        turning = {dial.row.key for dial in dials if len(dial.labels) > 1}
+        dials = [_without_twins(d, case) if d.row.follows not in turning else d for d in dials]
+        dials = [dial for dial in dials if len(dial.labels) > 1]
         has_cards = self._settled.cards > 1 or any(dial.row.key == "cards" for dial in dials)
         dials = [dial for dial in dials if has_cards or dial.row.needs != "several cards"]
         self.dials = [dial for dial in dials if not dial.is_lossy]
@@ -77,7 +85,7 @@ class SearchSpace:
         self._followers = [
             (at, places[dial.row.follows])
             for at, dial in enumerate(self.dials)
-            if dial.row.follows in places and dial.labels[dial.start] == _label(None)
+            if dial.row.follows in places
         ]
         self._met = cache(self._needs_met)
 
@@ -139,11 +147,16 @@ class SearchSpace:
         is_numeric = all(map(_NUMBER.fullmatch, values))
         row = _ROWS.get(knob.key) or Row(knob.key, lambda case: (), ordered=is_numeric)
         start = next((x for x, layer in values.items() if self._changes_nothing(layer)), None)
-        if start is None:
+        in_effect = row.in_effect(case) if case else None
+        if in_effect is not None and (start is None or _label(in_effect) in values):
+            start = _label(in_effect)
+            values[start] = Layer()
+        elif start is None:
             given = settings_of(self._settled.flags).get(knob.key.partition("+")[0])
             given = str(self._settled.cards) if knob.key == "cards" else given
             given = given if given is not None or case is None else _label(row.default(case))
-            is_known = given in values or (is_numeric and _NUMBER.fullmatch(str(given)))
+            takes_any = is_numeric or row.follows
+            is_known = given in values or (takes_any and _NUMBER.fullmatch(str(given)))
             is_half = "+" in knob.key and knob.key.partition("+")[0] in self._settled.flags
             start = str(given) if is_known and not is_half else _AS_IT_IS
             values[start] = Layer()
@@ -165,9 +178,8 @@ class SearchSpace:
         turned = zip(self.dials, choice, strict=True)
         indices = [at if dial.row.needs in met else dial.start for dial, at in turned]
         for own, other in self._followers:
-            labels = self.dials[own].labels
-            if labels[indices[own]] == self.dials[other].labels[indices[other]]:
-                indices[own] = labels.index(_label(None))
+            followed = self.dials[other].labels[indices[other]]
+            indices[own] = self.dials[own].first_alike(indices[own], followed)
         return tuple(indices)
 
     def _needs_met(self, indices: Choice) -> frozenset[str | None] | None:
@@ -193,6 +205,16 @@ def _knobs_for(case: Case) -> Iterator[Knob]:
         is_offered = all(key.startswith("env.") or key in case.facts.hints for key in flags)
         if is_offered and (values := row.values(case)):
             yield Knob(key=row.key, values={_label(v): _layer(row, v) for v in values})
+
+
+def _without_twins(dial: Dial, case: Case | None) -> Dial:
+    """For a dial that may follow a knob which stays as it is."""
+    if not (case and dial.row.follows):
+        return dial
+    followed = _label(_ROWS[dial.row.follows].in_effect(case))
+    kept = [at for at in range(len(dial.labels)) if dial.first_alike(at, followed) == at]
+    labels, layers = [dial.labels[at] for at in kept], [dial.layers[at] for at in kept]
+    return Dial(dial.row, tuple(labels), tuple(layers), kept.index(dial.start))
 
 
 def _label(value: Value) -> str:

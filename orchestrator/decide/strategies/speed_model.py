@@ -131,6 +131,8 @@ class SpeedModel:
         self._variances, self._weights = variances, weights[: self._width]
         self.noise = math.sqrt(noise)
         """The deviation of one trial."""
+        self.spare = float(noise * self._inverse.diagonal()[~self._dips].sum())
+        """Degrees of freedom: how many trials measured the noise, and not a knob."""
 
     def _solve(self, kernel: Floats, noise: float) -> None:
         self._errors = np.where(self._dips, 1.0, noise)

@@ -145,10 +145,19 @@ def test_effects_are_near_the_truth():
     found = effects(HILL, screen(HILL, hill), (4, 2, 1, 0))
 
     for name, gain in {"ubatch": 86 / 55, "threads": 1 / 0.9, "poll": 1, "variable": 1}.items():
-        mean, deviation = found[name]
-        assert abs(mean - math.log(gain)) < 3 * deviation
-    assert found["poll"][1] < 0.01
-    assert found["ubatch"][0] > 3 * found["ubatch"][1]
+        mean, margin = found[name]
+        assert abs(mean - math.log(gain)) < 1.5 * margin
+    assert found["poll"][1] < 0.02
+    assert found["ubatch"][0] > 1.5 * found["ubatch"][1]
+
+
+def test_no_effect_is_told_from_noise_that_no_trial_has_measured():
+    # Two knobs can explain any three trials, however noisy.
+    space = Space((Axis("flash-attn", 2, False, True), Axis("idle", 2, False, True)), (0, 0))
+    speeds = {(0, 0): 25.0, (1, 1): 19.7, (0, 1): 15.6}
+    probes = [Probe(choice, math.log(speed)) for choice, speed in speeds.items()]
+
+    assert all(abs(mean) < margin for mean, margin in effects(space, probes, (0, 0)).values())
 
 
 def test_a_million_choices_are_not_walked():

@@ -2,8 +2,12 @@
 
 import math
 import random
+from itertools import product
+
+import pytest
 
 from agents.protocol.config import SearchFacts
+from agents.protocol.flags import settings_of
 from benchmarks.simulated_search import DEVICE, GOAL, START, plan_of, search
 from orchestrator.decide.evidence import Attempt, Measurement
 from orchestrator.decide.strategies.search_space import SearchSpace
@@ -155,3 +159,39 @@ def test_other_flags_follow_a_knob_so_that_it_is_run_as_asked():
     assert placed.config_of({"n-cpu-moe": "edge"}).flags == {"n-cpu-moe": "edge"}
     lossy = space_of({"fa": "off"}, max_kl=0.1).config_of({"cache-type-k+cache-type-v": "q8_0"})
     assert lossy.flags == {"cache-type-k": "q8_0", "cache-type-v": "q8_0", "flash-attn": "on"}
+
+
+@pytest.mark.parametrize("cores", [1, 2, 8])
+@pytest.mark.parametrize("flags", [{}, {"t": "1"}, {"t": "2", "tb": "2"}, {"t": "3", "tb": "3"}])
+def test_no_two_choices_run_the_same_threads(cores, flags):
+    hints = {"threads": "N", "threads-batch": "N"}
+    space = space_of(flags, hints=hints, uses_the_host=True, cores=cores, threads=cores)
+
+    def threads(choice):
+        given = settings_of(space.config_of(space.labels_of(choice)).flags)
+        for_tokens = given.get("threads", str(cores))
+        return for_tokens, given.get("threads-batch", for_tokens)
+
+    every = list(product(*(range(axis.size) for axis in space.space.axes)))
+    choices = set(map(space.space.canonical, every))
+    assert sorted(map(threads, choices)) == sorted(set(map(threads, every)))
+    assert space.space.start in choices
+
+
+def test_on_one_core_one_thread_leaves_no_threads_to_try():
+    found = knobs(space_of({"t": "1"}, uses_the_host=True, cores=1, threads=1, host_cores=2))
+    assert "poll" in found and not {"threads", "threads-batch"} & found.keys()
+
+
+@pytest.mark.parametrize(
+    ("flags", "facts", "knob", "expected"),
+    [
+        # llama-server under `taskset -c 0` on two cores logs "n_threads = 2".
+        ({}, {"cores": 1, "threads": 1, "host_cores": 2}, "threads", (("1", "2"), "2")),
+        ({"t": "-1"}, {}, "threads", (("4", "6", "8", "16"), "16")),
+        ({"fa": "auto"}, {}, "flash-attn", (("on", "off"), "on")),
+        ({"b": "256"}, {}, "ubatch-size", (("256", "512", "1024", "2048", "4096"), "256")),
+    ],
+)
+def test_the_start_has_the_value_that_llama_cpp_gives_it(flags, facts, knob, expected):
+    assert knobs(space_of(flags, LONG, uses_the_host=True, **facts))[knob] == expected
