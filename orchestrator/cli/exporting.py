@@ -16,6 +16,7 @@ from orchestrator.exchange.output import Output
 
 if TYPE_CHECKING:
     from orchestrator.exchange.record_facts import RecordFacts
+    from orchestrator.results.serving import Serving
 
 export = typer.Typer(
     name="export",
@@ -40,8 +41,12 @@ File = Annotated[
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
-Host = Annotated[str, typer.Option(help="The address that the server listens on.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="Its port.")]
+Host = Annotated[
+    str | None, typer.Option(help="To listen on. Default: what you gave `tune`, or 127.0.0.1.")
+]
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="Default: what you gave `tune`, or 8080.")
+]
 Exact = Annotated[
     bool, typer.Option("--exact", help="Keep what only measuring needs, as in the trial.")
 ]
@@ -90,8 +95,8 @@ class SampleFormat(StrEnum):
 @export.command()
 def command(
     record: Record,
-    host: Host = "127.0.0.1",
-    port: Port = 8080,
+    host: Host = None,
+    port: Port = None,
     exact: Exact = False,
     public: Public = False,
     file: File = None,
@@ -99,32 +104,32 @@ def command(
 ) -> None:
     """The llama-server command line of a record."""
     from orchestrator import api
-    from orchestrator.exchange.serving import serving_notes, serving_of
+    from orchestrator.exchange.serving import serving_notes
 
     facts = _facts(record)
     # The build is read for its flags, which takes its true path.
-    serving = serving_of(facts, exact=exact, public=public)
+    serving = _listening(facts, host, port, exact=exact, public=public)
     if public:
         facts, serving = api.in_public((facts, serving))
-    text = serving.with_words("--host", host, "--port", str(port)).line + "\n"
-    deliver(Output(text, _notes(facts, serving_notes(facts, serving))), file, force=force)
+    notes = _notes(facts, serving_notes(facts, serving))
+    deliver(Output(serving.line + "\n", notes), file, force=force)
 
 
 @export.command()
 def systemd(
     record: Record,
-    host: Host = "127.0.0.1",
-    port: Port = 8080,
+    host: Host = None,
+    port: Port = None,
     exact: Exact = False,
     file: File = None,
     force: Force = False,
 ) -> None:
     """A systemd service that serves a record."""
-    from orchestrator.exchange.serving import serving_notes, serving_of
+    from orchestrator.exchange.serving import serving_notes
     from orchestrator.exchange.writers.systemd import systemd_unit
 
     facts = _facts(record)
-    serving = serving_of(facts, "--host", host, "--port", str(port), exact=exact)
+    serving = _listening(facts, host, port, exact=exact)
     text = systemd_unit(serving, facts.in_words)
     deliver(Output(text, _notes(facts, serving_notes(facts, serving))), file, force=force)
 
@@ -134,11 +139,17 @@ def llama_swap(
     record: Record, name: Name = None, exact: Exact = False, file: File = None, force: Force = False
 ) -> None:
     """A llama-swap entry that serves a record."""
-    from orchestrator.exchange.serving import serving_notes, serving_of
-    from orchestrator.exchange.writers.llama_swap import PORT, health_timeout_s, llama_swap_entry
+    from orchestrator.exchange.serving import as_tuned, serving_notes, serving_of
+    from orchestrator.exchange.writers.llama_swap import (
+        ITS_OWN,
+        PORT,
+        health_timeout_s,
+        llama_swap_entry,
+    )
 
     facts = _facts(record)
     serving = serving_of(facts, "--host", "127.0.0.1", "--port", PORT, exact=exact)
+    serving = as_tuned(serving, None if exact else facts.tuned, but=ITS_OWN)
     model, draft = facts.prepared.model, facts.prepared.draft
     size_bytes = model.size_bytes + (draft.size_bytes if draft else 0)
     timeout_s = health_timeout_s(facts.load_s, size_bytes)
@@ -153,11 +164,11 @@ def preset(
     record: Record, name: Name = None, exact: Exact = False, file: File = None, force: Force = False
 ) -> None:
     """A section of llama.cpp's models.ini that serves a record."""
-    from orchestrator.exchange.serving import serving_notes, serving_of
+    from orchestrator.exchange.serving import as_tuned, serving_notes, serving_of
     from orchestrator.exchange.writers.preset import preset_output
 
     facts = _facts(record)
-    serving = serving_of(facts, exact=exact)
+    serving = as_tuned(serving_of(facts, exact=exact), None if exact else facts.tuned)
     parts = facts.parts_now or facts.prepared
     output = preset_output(serving, parts.build, name or parts.model.label, facts.in_words, file)
     notes = _notes(facts, [*serving_notes(facts, serving), *output.notes])
@@ -252,11 +263,21 @@ export.command()(publishing.site)
 
 
 def _facts(words: list[str], public: bool = False) -> "RecordFacts":
-
     from orchestrator import api
 
     facts = api.record_facts(" ".join(words))
     return api.in_public(facts) if public else facts
+
+
+def _listening(
+    facts: "RecordFacts", host: str | None, port: int | None, *, exact: bool, public: bool = False
+) -> "Serving":
+    from orchestrator.exchange.serving import DEFAULT_ADDRESS, as_tuned, serving_of
+
+    given = {name: str(x) for name, x in (("host", host), ("port", port)) if x is not None}
+    serving = serving_of(facts, *DEFAULT_ADDRESS, exact=exact, public=public)
+    serving = as_tuned(serving, None if exact or public else facts.tuned, but=given)
+    return serving.with_words(*(word for name, x in given.items() for word in (f"--{name}", x)))
 
 
 def _notes(facts: "RecordFacts", own: Iterable[str]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from agents.system.frozen import Frozen
 from orchestrator.exchange.record_facts import ServingFacts, serving_facts
 from orchestrator.exchange.serving import (
+    DEFAULT_ADDRESS,
     NOT_MEASURED,
     as_now,
     image_notes,
@@ -43,8 +44,7 @@ def _command(facts: ServingFacts) -> RecordCommand:
         export = f"paddock export command {facts.record.record_id}"
         serving = serving.noting(f"For a server with these settings, run {export} on that host.")
     else:
-        address = ("--host", "127.0.0.1", "--port", "8080")
-        serving = serving_of(facts, *address, exact=False, public=True)
+        serving = serving_of(facts, *DEFAULT_ADDRESS, exact=False, public=True)
         serving = serving.noting(NOT_MEASURED) if facts.point.llama_bench else serving
     return RecordCommand(
         words=(serving.program, *serving.arguments),

@@ -10,7 +10,7 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.results.leaderboard import RecordReport, record_report
 from orchestrator.results.lookup import find_record
 from orchestrator.results.today import Today
-from orchestrator.store import attempts, experiments, history
+from orchestrator.store import attempts, experiments, history, records
 from orchestrator.store.database import Transaction
 from orchestrator.store.records import Holding
 
@@ -35,12 +35,22 @@ class ServingFacts(Frozen):
     """If the measured binaries or models are now elsewhere."""
 
 
+class Tuned(Frozen):
+    """How the user of a search serves."""
+
+    experiment_id: str
+    serve_with: tuple[str, ...]
+    add_again: tuple[str, ...]
+
+
 class RecordFacts(ServingFacts):
     trials: tuple[tuple[Sample, ...], ...]
     """Those that its figure was made from, without the prompts that looped."""
     peak_memory_bytes: int | None
     load_s: float
     """The longest load. Where none was timed, the longest wait for an attempt's first sample."""
+    tuned: Tuned | None = None
+    """Of the latest search that it won. A start may have been the record long before."""
 
     @property
     def in_words(self) -> str:
@@ -92,4 +102,13 @@ def record_facts(tx: Transaction, wanted: str) -> RecordFacts:
         peak_memory_bytes=max(
             filter(None, (r.memory_at(holding.point) for r in runs)), default=None
         ),
+        tuned=_tuned(tx, holding),
     )
+
+
+def _tuned(tx: Transaction, holding: Holding) -> Tuned | None:
+    for won in records.experiments_won_by(tx, holding):
+        if search := experiments.get(tx, won).plan.search:
+            words, add_again = search.serve_with, search.add_again
+            return Tuned(experiment_id=won, serve_with=words, add_again=add_again)
+    return None

@@ -1,6 +1,7 @@
 """The command and the variables that serve a record."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from agents.engine.bench_flags import server_like_bench
@@ -10,9 +11,16 @@ from agents.engine.server import ask_binary
 from agents.protocol.backends import BACKENDS
 from agents.system.errors import InputError
 from agents.system.progress import Progress
-from orchestrator.exchange.record_facts import ServingFacts
-from orchestrator.results.serving import Serving, as_measured, fit_to_serve, sampling_as_measured
+from orchestrator.exchange.record_facts import ServingFacts, Tuned
+from orchestrator.results.serving import (
+    Serving,
+    as_measured,
+    fit_to_serve,
+    reminders,
+    sampling_as_measured,
+)
 
+DEFAULT_ADDRESS = ("--host", "127.0.0.1", "--port", "8080")
 NOT_MEASURED = "llama-bench measured it. This server has its settings, and was not itself measured."
 
 
@@ -27,6 +35,16 @@ def serving_of(facts: ServingFacts, *address: str, exact: bool, public: bool = F
         if not facts.point.llama_bench:
             serving = sampling_as_measured(serving, config, facts.point)
     return serving.with_words(*address)
+
+
+def as_tuned(serving: Serving, tuned: Tuned | None, but: Collection[str] = ()) -> Serving:
+    """With the words that end a search's recommended command, `but` for those settings."""
+    if tuned is None:
+        return serving
+    if words := Serving("", tuned.serve_with, {}).without(*but).arguments:
+        note = f"Added, as in the answer of {tuned.experiment_id}: {shlex.join(words)}."
+        serving = serving.with_words(*words).noting(note)
+    return serving.noting(*reminders([name for name in tuned.add_again if name not in but]))
 
 
 def lacks_a_server(facts: ServingFacts) -> bool:

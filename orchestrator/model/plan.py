@@ -228,6 +228,8 @@ class Search(Frozen):
     max_kl: float | None = None
     serve_with: tuple[str, ...] = ()
     """Words that no trial takes, such as a port, for the end of the recommended command."""
+    add_again: tuple[str, ...] = ()
+    """Names of the user's flags that could not be kept among those, such as api-key."""
 
     def variants(self, configs: Iterable[PlannedConfig]) -> list[PlannedConfig]:
         """The start, with each value of each of its own knobs in turn."""

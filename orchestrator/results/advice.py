@@ -19,7 +19,7 @@ from orchestrator.model.metrics import METRICS
 from orchestrator.results.measured import Measured
 from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.result import Result, Results, figure_trials
-from orchestrator.results.serving import Serving, sampling_as_measured, served_like
+from orchestrator.results.serving import Serving, reminders, sampling_as_measured, served_like
 from orchestrator.results.studies.comparison import Change, Comparison
 from orchestrator.results.studies.findings import Studies
 from orchestrator.results.studies.quality import Price
@@ -78,7 +78,8 @@ def _of_broken_opponents(lanes: Sequence[Sequence[Result]]) -> Iterator[Advice]:
 
 
 def _after_search(answer: Recommendation, cards: Cards) -> Iterator[Advice]:
-    results = next(own for measured, own in cards if measured.device == answer.device)
+    measured, results = next(card for card in cards if card[0].device == answer.device)
+    assert measured.plan.search
     own = next(result for result in results.values() if result.config == answer.config)
     on = f" on {answer.device}" * (len(cards) > 1)
     if own.verdict in ("retracted", "stale"):
@@ -88,6 +89,7 @@ def _after_search(answer: Recommendation, cards: Cards) -> Iterator[Advice]:
     yield Advice(text=f"{text}{_inside(answer.image)} with:", command=answer.command)
     if own.record_id:
         yield Advice(text=f"`paddock export systemd {own.record_id}` makes a service of it.")
+    yield from (Advice(text=text) for text in reminders(measured.plan.search.add_again))
 
 
 def _inside(image: str | None) -> str:

@@ -1,7 +1,7 @@
 """A trial's command, made fit to serve: without what only measuring needs, and as fast."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -14,6 +14,7 @@ from agents.protocol.flags import REPEATABLE_FLAGS, bare, setting_of, settings_o
 from agents.protocol.sizes import shares_cache, stretches_context
 from agents.protocol.speculation import drafts_with_a_model, speculates
 from agents.system.resources import Ram
+from orchestrator.model import figures
 from orchestrator.results.shell import quoted
 from orchestrator.results.this_host import this_host
 
@@ -111,6 +112,13 @@ def fit_to_serve(
     if "ctx-size" in given and "ctx-size" not in {*own, *_settings_in(extra)}:
         serving = _with_room(serving, config, build, host)
     return serving.with_words(*extra)
+
+
+def reminders(add_again: Sequence[str]) -> Iterator[str]:
+    if add_again:
+        flags = figures.listed([f"--{name}" for name in add_again])
+        why = ": Paddock stores no key, and opens no server to others without its protection"
+        yield f"Add your {flags} again{why * any('key' in name for name in add_again)}."
 
 
 def sampling_as_measured(serving: Serving, config: Config, point: Point) -> Serving:

@@ -51,6 +51,7 @@ def expand_search(
         trials=written.trials,
         max_kl=spec.quality.max_kl if spec.quality else None,
         serve_with=_words(written.serve_with or "", document),
+        add_again=written.add_again,
     )
 
 

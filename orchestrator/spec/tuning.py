@@ -101,6 +101,8 @@ def tuning_spec(setup: Setup, wishes: Wishes) -> tuple[str, list[Remark]]:
     spec["search"] = {"over": "auto"} | _also(spec["models"], wishes)
     if setup.serves_with:
         spec["search"]["serve_with"] = shlex.join(setup.serves_with)
+    if setup.add_again:
+        spec["search"]["add_again"] = list(setup.add_again)
     if wishes.max_kl is not None:
         spec["quality"] = {"max_kl": wishes.max_kl}
     if wishes.budget:

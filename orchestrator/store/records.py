@@ -140,6 +140,18 @@ def opponent_of(tx: Transaction, holding: Holding) -> ConfigRow | None:
     )
 
 
+def experiments_won_by(tx: Transaction, holding: Holding) -> list[str]:
+    """Those in which its settings were a config of the spec, and held its lane. Newest first."""
+    won = (
+        select(ContestRow.experiment_id)
+        .join(DecisionRow, DecisionRow.contest_id == ContestRow.id)
+        .join(ConfigRow, ConfigRow.id == DecisionRow.config_id)
+        .where(DecisionRow.lane_id == holding.lane.id, DecisionRow.verdict == "record")
+        .where(ConfigRow.fingerprint == holding.config.fingerprint, ConfigRow.role != "holder")
+    )
+    return list(tx.scalars(won.order_by(DecisionRow.id.desc())))
+
+
 def before(tx: Transaction, record: RecordRow) -> Holding | None:
     """The latest record before this one that still stands."""
     while record.supersedes:

@@ -10,6 +10,8 @@ from orchestrator.results.serving import Serving
 from orchestrator.spec.writing import as_yaml, quoted
 
 PORT = "${PORT}"
+# llama-swap reaches a model by plain HTTP, at the root of a port that it chooses.
+ITS_OWN = ("host", "port", "api-prefix", "ssl-key-file", "ssl-cert-file")
 _BARE = re.compile(r"[\w@%+=:,./-]+", re.ASCII)
 _MACRO = re.compile(r"\$\{[\w.-]+\}")
 _DEFAULT_TIMEOUT_S = 120

@@ -18,6 +18,8 @@ _WITHOUT_LISTS = {"logit-bias", "dry-sequence-breaker", "reverse-prompt"}
 _CUT = re.compile(r"[;#\r\n]|^[ \t]|[ \t]$")
 # It reads a name's last colon as the start of a quantisation, and rewrites that.
 _NAME = re.compile(r"(?!(\*|default)$| )([^\]:,]+|[^\],]+:[A-Z0-9_]+)(?<! )")
+# Clients reach the router, and never a model's own server.
+_ROUTERS = ("host", "port", "api-prefix", "api-key-file", "ssl-key-file", "ssl-cert-file")
 _WAY_OUT = "Use `paddock export command` or `systemd` instead."
 
 
@@ -27,7 +29,9 @@ def preset_output(
     if build_holds(build, b"--models-preset") is False:
         raise InputError(f"This record's build has no --models-preset. {_WAY_OUT}")
     # A section holds no program and no variables: each model gets the router's.
-    router = ("--models-preset", str(file.absolute()) if file else "models.ini")
+    router: tuple[str, ...] = ("--models-preset", str(file.absolute()) if file else "models.ini")
+    router += tuple(w for own in serving.by_flag() if setting_in(own[0]) in _ROUTERS for w in own)
+    serving = serving.without(*_ROUTERS)
     start = f"Start it with: {replace(serving, arguments=router).line}"
     notes = [start]
     if serving.env:

@@ -45,6 +45,7 @@ _OF_THE_HOST = (
     "MODEL_ENDPOINT",
     "XDG_CONFIG_HOME",
 )
+_PROTECTION = ("api-key", "api-key-file", "ssl-key-file", "ssl-cert-file")
 _CARDS_ARE_ASSIGNED = "Paddock assigns the cards, as many as the command uses"
 
 
@@ -67,6 +68,8 @@ class Setup:
     """Those of the remarks that are about `build`."""
     serves_with: tuple[str, ...] = ()
     """The command's words that no trial takes, and that a command to serve with should keep."""
+    add_again: tuple[str, ...] = ()
+    """The settings that say who may reach the server, and that those words lack."""
 
 
 def read_setup(
@@ -90,6 +93,7 @@ def read_setup(
     build = _build(launch, of_the_build)
     remarks += of_the_build
     is_vulkan = cards.is_vulkan or "vulkan" in (build.image or build.bin or "").lower()
+    serves_with, add_again = _serving_words(flags, launch)
     return Setup(
         build=build.model_copy(update={"backend": "vulkan"}) if is_vulkan else build,
         model=models.model,
@@ -102,7 +106,8 @@ def read_setup(
         trained_tokens=header.context_length if header else None,
         remarks=tuple(dict.fromkeys([*remarks, *_defaults_that_differ(flags)])),
         build_remarks=tuple(of_the_build),
-        serves_with=tuple(_serving_words(flags, launch)),
+        serves_with=serves_with,
+        add_again=add_again,
     )
 
 
@@ -155,7 +160,9 @@ def _flags(
         yield name, value
 
 
-def _serving_words(flags: Mapping[str, FlagValue], launch: Launch) -> Iterator[str]:
+def _serving_words(
+    flags: Mapping[str, FlagValue], launch: Launch
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     kept: dict[str, list[str]] = {}
     settings = settings_of(flags)
     for setting, value in settings.items():
@@ -167,15 +174,11 @@ def _serving_words(flags: Mapping[str, FlagValue], launch: Launch) -> Iterator[s
         elif isinstance(value, str) and unknown_in(value) is None:
             kept[setting] = [f"--{setting}", str(launch.path(value)) if is_path else value]
     # A key is never stored, and without its protection the server must not be opened to others.
-    lost = {
-        "api-key",
-        "api-key-file",
-        "ssl-key-file",
-        "ssl-cert-file",
-    } & settings.keys() - kept.keys()
-    if lost or "LLAMA_API_KEY" in launch.env or launch.container:
+    given = {*settings, *["api-key"] * ("LLAMA_API_KEY" in launch.env)}
+    if given.intersection(_PROTECTION) - kept.keys() or launch.container:
         kept.pop("host", None)
-    return chain(*kept.values())
+    lost = (name for name in (*_PROTECTION, "host", "port") if name in given - kept.keys())
+    return tuple(chain(*kept.values())), tuple(lost)
 
 
 def _env(launch: Launch, remarks: list[Remark]) -> Iterator[tuple[str, str]]:

@@ -50,7 +50,8 @@ def test_serving_has_the_commands_clients_or_llama_cpps_shared_four(spec_of):
 
 @pytest.mark.parametrize("key", ["--api-key an-invented-key-0123", "--api-key-file $NOT_SET/k"])
 def test_a_server_that_loses_its_key_is_not_opened_to_others(spec_of, key):
-    assert spec_of(f"--host 0.0.0.0 --port 1 {key}")["search"]["serve_with"] == "--port 1"
+    search = spec_of(f"--host 0.0.0.0 --port 1 {key}")["search"]
+    assert (search["serve_with"], search["add_again"]) == ("--port 1", [key.split()[0][2:], "host"])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 from agents.system.errors import InputError
 from orchestrator.scheduler.observer import Observer
+from tests.orchestrator.exchange.result_files import paddock
 from tests.support.lab import result_of, verdicts
 from tests.support.shaped_models import Shape, write_shaped_model
 from tests.support.synthetic_cards import MIB, SyntheticCard
@@ -57,12 +58,28 @@ def test_the_answer_is_proven_on_rounds_that_the_search_never_saw(lab, command, 
     assert found.command in (tmp_path / "report.md").read_text()
 
 
-def test_the_best_start_is_kept_and_nothing_is_filled(lab):
-    report = lab.run(start(2000) + SPEEDS)
+def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command):
+    # The record is older than the search, and so is its experiment's plan.
+    lab.run(start(2000) + "rounds: 2")
+    own = "--port 9000 --api-prefix /ai --seed 7, add_again: [api-key, host]"
+    report = lab.run(start(2000) + SPEEDS.replace("--port 9000", own))
 
     found = report.recommendation
     assert (found.config, found.changed, found.gain) == ("mine", False, 0)
     assert found.summary.startswith("Keep what you have") and "fill" not in phases(report)
+    [record] = [each.record_id for each in lab.records()]
+    _, service, reminder = (advice.text for advice in report.advice)
+    assert record in service and reminder.startswith("Add your --api-key and --host again")
+    unit = paddock("export", "systemd", record)
+    assert "--port 9000" in unit.stdout and "8080" not in unit.stdout and reminder in unit.stderr
+    line = command("export", "command", record, "--port", "1")
+    assert line.endswith("--host 127.0.0.1 --api-prefix /ai --seed 7 --port 1\n")
+    assert command("export", "command", record, "--public").endswith("--port 8080\n")
+    entry = command("export", "llama-swap", record)
+    assert "--seed 7" in entry and "9000" not in entry and "/ai" not in entry
+    preset = command("export", "preset", record)
+    assert "models.ini --port 9000 --api-prefix /ai\n" in preset and "seed = 7" in preset
+    assert "port =" not in preset
 
 
 def test_a_record_holder_with_another_context_is_neither_the_start_nor_the_answer(lab):
