@@ -7,7 +7,7 @@ from itertools import product
 from statistics import median, median_low
 
 from orchestrator.decide.lane_state import LaneState
-from orchestrator.decide.ledger import Cell, Reading, up_to
+from orchestrator.decide.ledger import GROSS_DIP, Cell, Reading, up_to
 
 # Without a floor, a quiet card has most of its healthy trials flagged.
 FLOOR = -math.log1p(-0.03)
@@ -15,8 +15,6 @@ FLOOR = -math.log1p(-0.03)
 DEVIATIONS = 5
 # Fewer gaps than this say nothing about the noise, so only a gross fall is a dip.
 FEWEST_GAPS = 4
-# Transients in public results are 11% and deeper.
-GROSS = -math.log1p(-0.10)
 # A config noisier than the rest has only its own few gaps to go by. Unwidened, they trim its
 # healthy lows, which in simulation doubles the false records of a very noisy challenger.
 DOUBT = 6
@@ -54,7 +52,7 @@ def allowance(own: Sequence[float], pooled: float | None) -> float:
     gap = median_low(own) if len(own) > 1 else 0.0  # A single gap may be the dip itself.
     if pooled is not None:
         gap = gap * (1 + DOUBT / len(own)) if gap > pooled else pooled
-    return max(GROSS if pooled is None else FLOOR, DEVIATIONS * MAD_TO_DEVIATION * gap)
+    return max(GROSS_DIP if pooled is None else FLOOR, DEVIATIONS * MAD_TO_DEVIATION * gap)
 
 
 class Dips:
@@ -94,7 +92,7 @@ class Dips:
             if here := tuple(s for s in today if s and s.attempt.card == reading.attempt.card):
                 siblings = here
             else:
-                needed = max(needed, reading.pace + GROSS)
+                needed = max(needed, reading.pace + GROSS_DIP)
             # Siblings outrank neighbours: a cliff that they share is real, and is not rerun again.
             is_dip = median(sibling.pace for sibling in siblings) > needed
             return Dip(siblings, on_curve=False) if is_dip else None

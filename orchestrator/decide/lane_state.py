@@ -1,7 +1,7 @@
 """One lane's state of play: who is out, who defends it, who may take it, and how they compare."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -10,7 +10,7 @@ from orchestrator.decide import anytime, confirm, wording
 from orchestrator.decide.checks.every import Checks
 from orchestrator.decide.evidence import Attempt, Contender, Duel, Evidence, Lane, Round
 from orchestrator.decide.intervals import Mean
-from orchestrator.decide.ledger import Cell, Reading, Sheet, counted_in, sheets_of, up_to
+from orchestrator.decide.ledger import GROSS_DIP, Cell, Reading, Sheet, counted_in, sheets_of, up_to
 from orchestrator.decide.pairs import (
     OWN_NOISE_FROM,
     Comparison,
@@ -25,6 +25,8 @@ from orchestrator.model.plan import Policy
 _VOID_FOR_ONE_LOST = 3
 # Two trials lost with all their reruns are six disturbed attempts: more would fare no better.
 LOST_TRIALS = 2
+# The share of trials; an ordinary card has about one unseen dip in sixty.
+_COMMON_DIPS = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class LaneState:
     extensions: int = 0
     extended: Mapping[Duel, list[int]] = field(default_factory=dict)
     """As `duels`, for the rounds of all extensions."""
+    peers: Sequence["LaneState"] = field(default=(), repr=False, compare=False)
+    """Every lane of this model of card, this one too."""
 
     @property
     def margin(self) -> float:
@@ -243,7 +247,29 @@ class LaneState:
 
     @cached_property
     def fit(self) -> Fit:
-        return Fit.of({c: [(r.block, r.score) for r in rows] for c, rows in self.raced.items()})
+        return _fit_of(self.raced)
+
+    @cached_property
+    def noise(self) -> Fit:
+        """The race's, with its dips left in if they are common.
+
+        A config that dips in each of its few trials shows no dip. Where the device often has a
+        slow spell, reruns would hide the very noise that explains such a loss.
+        """
+        firsts = {
+            config: [self.sheet[config][reading.block[0]].readings[0] for reading in readings]
+            for config, readings in self.raced.items()
+        }
+        dipped = [
+            config
+            for config, readings in self.raced.items()
+            for first, counted in zip(firsts[config], readings, strict=True)
+            if counted.pace - first.pace > GROSS_DIP
+        ]
+        trials = sum(map(len, firsts.values()))
+        if len(set(dipped)) < 2 or len(dipped) < _COMMON_DIPS * trials:
+            return self.fit
+        return _fit_of(firsts)
 
     def compare(self, config: str, opponent: str) -> Comparison | None:
         """From the pairs that decided their confirmation, or from the race if there was none.
@@ -259,6 +285,12 @@ class LaneState:
         pairs = [*(first.pairs if first else ()), *more]
         fresh = first.fresh if first else self.policy.promote
         return Comparison(pairs, gain_of(pairs), fresh, extended=True)
+
+    @cached_property
+    def trailing(self) -> dict[str, bool]:
+        """By challenger: whether its whole 95% interval is a loss, proven or not."""
+        comparisons = {config: self.compare(config, self.incumbent) for config in self.challengers}
+        return {config: c.gain.high() < 0 for config, c in comparisons.items() if c}
 
     def _first_pass(self, duel: Duel) -> Comparison | None:
         config, opponent = duel.challenger, duel.incumbent
@@ -286,8 +318,12 @@ class LaneState:
             return None
         gain = gain_of(pairs + fresh)
         if gain.count < OWN_NOISE_FROM:  # Asked here too, to spare the fit.
-            gain = with_pooled_noise(gain, self.fit)
+            gain = with_pooled_noise(gain, self.noise)
         return Comparison(pairs + fresh, gain, fresh=False)
+
+
+def _fit_of(readings: Mapping[str, list[Reading]]) -> Fit:
+    return Fit.of({c: [(r.block, r.score) for r in rows] for c, rows in readings.items()})
 
 
 def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
@@ -302,7 +338,7 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
             own.get(duel.lane, {}).setdefault(duel, []).append(round_.number)
     # A lane with no challenger can make no false claim, so it takes no share.
     lanes = max(1, sum(len(lane.contenders) > 1 for lane in evidence.lanes) + evidence.other_lanes)
-    states = []
+    states: list[LaneState] = []
     for lane in evidence.lanes:
         sheet = sheets[lane.id]
         out = {
@@ -315,7 +351,7 @@ def lane_states(evidence: Evidence, policy: Policy) -> list[LaneState]:
         facts = sheet, contenders, out, races, duels[lane.id], lanes, settling
         search = evidence.may_grow, bool(evidence.probes)
         later = len(evidence.extensions), extended[lane.id]
-        states.append(LaneState(lane, policy, *facts, evidence.checks, *search, *later))
+        states.append(LaneState(lane, policy, *facts, evidence.checks, *search, *later, states))
     return states
 
 

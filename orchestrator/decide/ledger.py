@@ -8,6 +8,8 @@ from orchestrator.model.metrics import METRICS
 
 # A transient that survives two cool-downs is not a transient.
 MOST_RERUNS = 2
+# Transients in public results are 11% and deeper.
+GROSS_DIP = -math.log1p(-0.10)
 
 Block = tuple[int, int]
 """A round and a sitting: readings are compared only within one."""

@@ -59,6 +59,10 @@ class Comparison:
     extended: bool = False
     """Somebody saw some of these pairs and then asked for more, which takes a stricter test."""
 
+    @property
+    def config(self) -> str:
+        return self.pairs[0][0].attempt.config
+
 
 def paired(ours: Iterable[Reading], theirs: Iterable[Reading]) -> list[Pair]:
     by_block = {reading.block: reading for reading in theirs}

@@ -5,7 +5,7 @@ import math
 from orchestrator.decide.lane_state import LaneState
 from orchestrator.decide.verdicts import rounds_to_settle, verdict_of
 
-MOST_ROUNDS = 3
+MOST_ROUNDS = 4
 # A wide field has dozens of smaller losses, and nobody acts on them. Nor are they worth more
 # rounds than the spec fixed.
 WORTH_SETTLING = math.log(0.85)
@@ -18,7 +18,7 @@ def entrants(state: LaneState) -> list[str]:
     # Without promotion, `rounds` is all that runs.
     if not state.defended or state.taken or not left or (policy.rounds and not policy.promote):
         return []
-    is_cheap = len(state.challengers) * state.lanes <= SMALL_FIELD and not policy.rounds
+    is_cheap = len(state.challengers) <= SMALL_FIELD and not policy.rounds
     least_loss = -state.margin if is_cheap else WORTH_SETTLING
     wanted = []
     for config in state.challengers:

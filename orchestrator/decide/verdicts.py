@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from statistics import fmean
 
-from orchestrator.decide import anytime
+from orchestrator.decide import anytime, confirm
 from orchestrator.decide.evidence import Duel
 from orchestrator.decide.intervals import TAIL, Mean
 from orchestrator.decide.lane_state import LaneState
@@ -13,6 +14,8 @@ from orchestrator.decide.steps import Verdict
 
 # Past this nobody would run them, and the projection is a guess anyway.
 MOST_ROUNDS_QUOTED = 500
+# A race may end after any of a dozen rounds. Those looks overlap, and cost about as much as five.
+RACE_LOOKS = 5
 
 
 def tails(state: LaneState, comparison: Comparison) -> tuple[float, float]:
@@ -20,21 +23,27 @@ def tails(state: LaneState, comparison: Comparison) -> tuple[float, float]:
     if comparison.extended:
         return _extension_tails(state, comparison, comparison.gain.count)
     if comparison.fresh:
-        return TAIL, state.alpha
-    looks = max(1, comparison.gain.count - 1)
-    if state.policy.rounds:
-        looks = 1 + state.settling_rounds
-    if state.may_grow:
-        # A search may stop at whichever intake first shows a gain. Their shares add up to 1.
-        looks *= len(state.intakes) * (len(state.intakes) + 1)
-    loss = TAIL / (max(1, len(state.challengers)) * looks)
-    # People pick the best gain from all lanes and act on it; nobody picks the best loss.
-    return loss, loss / state.lanes
+        tail = state.alpha * state.lanes
+    else:
+        looks = 1 + state.settling_rounds if state.policy.rounds else RACE_LOOKS
+        if state.may_grow:
+            # A search may stop at whichever intake first shows a gain. Their shares add up to 1.
+            looks *= len(state.intakes) * (len(state.intakes) + 1)
+        tail = TAIL / (max(1, len(state.challengers)) * looks)
+    # People pick the best gain from all lanes and act on it.
+    return tail * _share_lost(state, comparison), tail / state.lanes
 
 
 def _extension_tails(state: LaneState, comparison: Comparison, pairs: int) -> tuple[float, float]:
-    alpha = state.extension_alpha(comparison.pairs[0][0].attempt.config, fresh=comparison.fresh)
-    return anytime.tail(pairs, alpha), anytime.tail(pairs, alpha / state.lanes)
+    alpha = state.extension_alpha(comparison.config, fresh=comparison.fresh)
+    loss = alpha * _share_lost(state, comparison)
+    return anytime.tail(pairs, loss), anytime.tail(pairs, alpha / state.lanes)
+
+
+def _share_lost(state: LaneState, comparison: Comparison) -> float:
+    """Of the config's lanes. One loss among many lanes may be luck; a loss in all is no luckier."""
+    others = (peer.trailing.get(comparison.config) for peer in state.peers if peer is not state)
+    return fmean([True, *(trails for trails in others if trails is not None)])
 
 
 def verdict_of(state: LaneState, comparison: Comparison | None) -> Verdict:
@@ -44,10 +53,16 @@ def verdict_of(state: LaneState, comparison: Comparison | None) -> Verdict:
     loss_tail, gain_tail = tails(state, comparison)
 
     def stands(pairs: Iterable[Pair], tail: float) -> bool:
-        """Given enough rounds, the little that reruns can favour one side would be proven too."""
-        return not comparison.extended or state.without_second_chances(pairs).low(tail) > 0
+        """As for a record: reruns can favour one side, and a few pairs can agree by luck."""
+        if not (comparison.fresh or comparison.extended):
+            return True
+        firsts = state.without_second_chances(pairs)
+        return firsts.low(tail) > 0 and confirm.clears_the_races_noise(firsts, state.noise, tail)
 
     if gain.high() < 0:
+        # Two slow spells in a row look like this, and a round to settle it is cheap.
+        if gain.df < 2 and not state.policy.rounds:
+            return "undecided"
         turned = ((theirs, ours) for ours, theirs in comparison.pairs)
         return "slower" if gain.high(loss_tail) < 0 and stands(turned, loss_tail) else "undecided"
     if gain.high() < state.margin:
@@ -69,7 +84,7 @@ def rounds_to_settle(state: LaneState, comparison: Comparison) -> int | None:
 
 def rounds_to_extend(state: LaneState, comparison: Comparison) -> int | None:
     """The same, at an extension's level; and for a gain that is worth the record, to take it."""
-    gain, config = comparison.gain, comparison.pairs[0][0].attempt.config
+    gain, config = comparison.gain, comparison.config
     is_for_record = gain.value >= state.margin and state.may_yet_take(config)
     new = len(state.new_pairs(Duel(state.lane.id, config, state.incumbent)))
 

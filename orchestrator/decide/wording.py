@@ -149,7 +149,7 @@ def margin_ruled_out(margin: float) -> str:
 
 
 def could_be_luck(*, ahead: bool, fresh: bool) -> str:
-    why = "a record needs stronger proof" if fresh else "among so many comparisons it could be luck"
+    why = "a record needs stronger proof" if fresh and ahead else "that could still be luck"
     return f"It looks {'faster' if ahead else 'slower'}, but {why}."
 
 
