@@ -20,19 +20,22 @@ def p_value(gain: Mean) -> float:
     return 2 * float(stdtr(gain.df, -abs(gain.value) * math.sqrt(gain.count) / gain.deviation))
 
 
-def beyond_noise(gains: Sequence[Mean | None], extended: Sequence[bool] = ()) -> list[bool]:
+def beyond_noise(
+    gains: Sequence[Mean | None], extended: Sequence[bool] = (), *, with_pool: bool = False
+) -> list[bool]:
     """Holm's method: where nothing differs, any cell at all is marked 1 time in 20.
 
-    A cell that was given more rounds after it was seen is held to an extension's level.
+    A cell that was given more rounds after it was seen is held to an extension's level. Where cells
+    and their pool are both read, either can make the claim, so each has half of that chance.
     """
     ranked = sorted(
         (anytime.p_value(gain) * TAIL / anytime.ALPHA if is_extended else p_value(gain), at)
         for at, (gain, is_extended) in enumerate(zip_longest(gains, extended))
         if gain
     )
-    marked = [False] * len(gains)
+    marked, chance = [False] * len(gains), TAIL if with_pool else 2 * TAIL
     for rank, (p, at) in enumerate(ranked):
-        if p > 2 * TAIL / (len(ranked) - rank):
+        if p > chance / (len(ranked) - rank):
             break
         marked[at] = True
     return marked

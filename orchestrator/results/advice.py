@@ -117,10 +117,11 @@ def _after_comparison(comparison: Comparison, cards: Cards) -> Iterator[Advice]:
         opening = _NO_CHANGE_YET
         if (speed.gain.high or 0) < 0:
             opening = f"Stay with {base}: {head} is probably slower."
-        yield _more_rounds(opening, _rounds_for_pool(speed, math.log1p(margin)), cards)
+        rounds = _rounds_for_pool(speed, math.log1p(margin), comparison.is_pooled)
+        yield _more_rounds(opening, rounds, cards)
 
 
-def _rounds_for_pool(speed: Change, margin: float) -> int | None:
+def _rounds_for_pool(speed: Change, margin: float, is_pooled: bool) -> int | None:
     if speed.gain.high is None:
         return _FIRST_ROUNDS
     value, count = math.log1p(speed.gain.value), speed.rounds
@@ -129,7 +130,8 @@ def _rounds_for_pool(speed: Change, margin: float) -> int | None:
     def settles(more: int) -> bool:
         later = with_pairs(Mean(value, count, error * math.sqrt(count)), count + more)
         # A real loss is not settled by showing that it is no gain.
-        return (value > -margin and later.high() < margin) or beyond_noise([later], [True])[0]
+        is_no_gain = value > -margin and later.high() < margin
+        return is_no_gain or beyond_noise([later], [True], with_pool=is_pooled)[0]
 
     return fewest_rounds(settles)
 

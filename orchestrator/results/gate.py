@@ -115,7 +115,8 @@ def _slower(cases: Sequence[_Case], report: ExperimentReport) -> Iterator[str]:
     if not paired:
         yield "no config has a baseline to be compared with. Give the spec a second config."
     losses = []
-    marked = beyond_noise([c.gain for c in paired], [c.is_extended for c in paired])
+    gains, extended = [c.gain for c in paired], [c.is_extended for c in paired]
+    marked = beyond_noise(gains, extended, with_pool=bool(comparison and comparison.is_pooled))
     for case, stands_out in zip(paired, marked, strict=True):
         result, baseline = case.result, case.baseline
         if baseline is None or result.value is None or baseline.value is None:

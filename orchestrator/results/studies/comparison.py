@@ -6,7 +6,6 @@ from statistics import geometric_mean
 
 from agents.protocol.config import Metric
 from agents.system.frozen import Frozen
-from orchestrator.decide.intervals import Mean
 from orchestrator.decide.pooling import beyond_noise, pool
 from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
@@ -57,6 +56,10 @@ class Comparison(Frozen):
     """Each config on each model of card, over its workloads."""
     by_temperature: tuple[Delta, ...]
     overall: Delta
+
+    @property
+    def is_pooled(self) -> bool:
+        return len(self.cells) > 1
 
     def proven_gains(self) -> list[float]:
         """Of each cell whose change of speed is beyond the noise. A loss is negative."""
@@ -140,9 +143,18 @@ def _pooled(cells: Sequence[_Cell], key: Callable[[Delta], Delta]) -> tuple[Delt
 
 
 def _judged(groups: Sequence[tuple[Delta, Sequence[_Cell]]]) -> tuple[Delta, ...]:
+    is_pooled = sum(len(cells) for _, cells in groups) > 1
     extended = [any(cell.is_extended for cell in cells) for _, cells in groups]
-    lengths = _changes([pool([cell.lengths for cell in cells]) for _, cells in groups], extended)
-    speeds = _changes([pool([cell.speeds for cell in cells]) for _, cells in groups], extended)
+
+    def changes(logs_of: Callable[[_Cell], dict[int, float]]) -> list[Change | None]:
+        means = [pool([logs_of(cell) for cell in cells]) for _, cells in groups]
+        marks = beyond_noise(means, extended, with_pool=is_pooled)
+        return [
+            Change(gain=mean.as_gain(), rounds=mean.count, beyond_noise=marked) if mean else None
+            for mean, marked in zip(means, marks, strict=True)
+        ]
+
+    lengths, speeds = changes(lambda cell: cell.lengths), changes(lambda cell: cell.speeds)
     return tuple(
         where.model_copy(
             update={
@@ -154,13 +166,6 @@ def _judged(groups: Sequence[tuple[Delta, Sequence[_Cell]]]) -> tuple[Delta, ...
         )
         for (where, cells), length, speed in zip(groups, lengths, speeds, strict=True)
     )
-
-
-def _changes(means: Sequence[Mean | None], extended: Sequence[bool]) -> list[Change | None]:
-    return [
-        Change(gain=mean.as_gain(), rounds=mean.count, beyond_noise=marked) if mean else None
-        for mean, marked in zip(means, beyond_noise(means, extended), strict=True)
-    ]
 
 
 def _doubt(change: Change) -> str:

@@ -163,3 +163,15 @@ def test_a_large_loss_that_added_rounds_leave_unproven_still_fails_and_is_not_ca
     assert "probably slower" in why(report, "slower")
     assert "probably real" in report.conclusion
     assert report.advice[0].text.startswith("Stay with base") and report.advice[0].command
+
+
+@pytest.mark.parametrize(("temperatures", "is_proven"), [([0], True), ([0, 1], False)])
+def test_cases_and_their_pool_share_one_chance_of_a_false_alarm(
+    lab, sides, temperatures, is_proven
+):
+    losses = (0.5, 3, 0.5, 3, 0.5, 3)  # p = 0.027 in each case, and so in their pool.
+    replay = Replay(lab, lambda a: 100 - losses[a.round] * a.config.endswith("head"), noise=0)
+    workload = f"{{suite: mixed, tokens: 8, limit: 1, sweep: {{temperature: {temperatures}}}}}"
+    report = replay.run(f"{sides}rounds: 6\nworkloads: {{mixed: {workload}}}")
+    assert bool(why(report, "slower")) == is_proven
+    assert ("probably real, but not proven" in report.conclusion) != is_proven
