@@ -12,13 +12,14 @@ from benchmarks.simulated_card import Card, Field, climb
 from orchestrator.model.plan import Policy
 
 CLAIMS = ("slower", "faster", "record")
+DEFAULT = Policy()
 
 
 @dataclass(frozen=True)
 class Row:
     name: str
     field: Field
-    policy: Policy = Policy()
+    policy: Policy = DEFAULT
 
 
 ROWS = (

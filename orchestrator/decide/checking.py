@@ -57,7 +57,7 @@ def before_concluding(evidence: Evidence, states: Sequence[LaneState]) -> RunRou
 
 
 def _defended_records(states: Sequence[LaneState]) -> Iterator[LaneState]:
-    return (c for c in states if c.policy.promote and c.lane.held and c.defended and not c.taken)
+    return (c for c in states if c.record_is_at_stake)
 
 
 def _of_incumbent(state: LaneState) -> Task | None:

@@ -106,6 +106,10 @@ class LaneState:
     def defended(self) -> bool:
         return self.incumbent in self.running
 
+    @property
+    def record_is_at_stake(self) -> bool:
+        return self.policy.promote and self.lane.held and self.defended and not self.taken
+
     @cached_property
     def challengers(self) -> list[str]:
         return [config for config in self.running if config != self.incumbent]

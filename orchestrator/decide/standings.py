@@ -84,8 +84,8 @@ def outcome_of(state: LaneState, dips: Dips, *, final: bool) -> LaneOutcome:
         notes.append(drift)
     is_new = not state.lane.held or holder != state.lane.incumbent
     promoted = holder if is_new else None
-    defends = state.policy.promote and state.lane.held and state.defended and not state.taken
-    outputs = output if promoted else None, _output(state, state.incumbent) if defends else None
+    defence = _output(state, state.incumbent) if state.record_is_at_stake else None
+    outputs = output if promoted else None, defence
     return LaneOutcome(state.lane.id, tuple(rows), promoted, tuple(notes), _alpha(state), *outputs)
 
 

@@ -90,7 +90,7 @@ def test_a_wide_gap_blocks_the_record_which_goes_to_the_next_best(lab, on_termin
 
 
 def test_a_plain_record_holder_is_the_control_of_a_spec_that_has_none(lab):
-    replay = Replay(lab, as_reported, splits=splits_at_three, gap_nats=2.5)
+    replay = Replay(lab, as_reported, noise=0.0002, splits=splits_at_three, gap_nats=2.5)
     replay.run("configs: {plain: {}}\nworkloads: {mixed: {suite: mixed, tokens: 256}}")
     report = replay.run((SWEEP % [3]).replace("plain: {}", ""))
     assert verdicts(report) == {length(3): "faster", "record:plain": "record"}
