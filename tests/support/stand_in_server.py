@@ -7,7 +7,8 @@ Variables steer it:
   STAND_IN_FAULT  one of the faults named below
   STAND_IN_SLIDE  what each request multiplies the speed by
   STAND_IN_ANSWERS  a JSON object of prompts, or parts of them, and their replies
-  STAND_IN_DIPS   a file of speed factors, one line for each start; 1 once they run out
+  STAND_IN_DIPS   a file of speed factors, one for each start; 1 once they run out. "hang" or
+                  "killed" in place of one is the fault of that start alone
   STAND_IN_TPS_FOR  a JSON object of parts of prompts, and what they multiply the speed by
   STAND_IN_HALF_AT  the depth at which decode and prefill run at half speed
   STAND_IN_CROWDING  what each further slot adds to a token's time, as a share (0)
@@ -74,12 +75,17 @@ def log(line):
 
 
 def next_dip():
+    global FAULT
     file = os.environ.get("STAND_IN_DIPS")
     if not file:
         return 1.0
-    factors = Path(file).read_text().split()
-    Path(file).write_text("\n".join(factors[1:]))
-    return float(factors[0]) if factors else 1.0
+    word, *later = Path(file).read_text().split() or ["1"]
+    Path(file).write_text("\n".join(later))
+    if word == "killed":
+        os.kill(os.getpid(), 9)
+    if word == "hang":
+        FAULT, word = word, "1"
+    return float(word)
 
 
 def steer(name, default):

@@ -3,7 +3,6 @@ import multiprocessing
 import os
 import shutil
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from agents.system.errors import InputError, Interrupted, PaddockError
 from agents.system.locks import host_to_ourselves
 from agents.system.progress import Progress
 from tests.agents.builds.tiny_project import FILES, build, program, run, saying, write
+from tests.support.lab import eventually, is_gone
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_two_builders_compile_once(tree, tmp_path):
 @pytest.mark.parametrize("cut", [signal.SIGINT, signal.SIGKILL])
 def test_a_build_that_was_cut_off_leaves_no_compiler_and_resumes(tree, tmp_path, cut):
     calls, hung = tmp_path / "compiled", tmp_path / "hung"
-    hang_once = f"[ -e {calls} -a ! -e {hung} ] && echo $$ > {hung} && exec sleep 60"
+    hang_once = f"[ -e {calls} -a ! -e {hung} ] && echo $$ > {hung} && exec sleep 600"
     settings = BuildSettings(cpu=counting_compiler(tmp_path, hang_once)[0], ccache=False, jobs=1)
     source = pinned(tree)
 
@@ -113,12 +113,11 @@ def test_a_build_that_was_cut_off_leaves_no_compiler_and_resumes(tree, tmp_path,
 
     builder = multiprocessing.get_context("fork").Process(target=build_until_cut)
     builder.start()
-    while builder.is_alive() and not (hung.exists() and hung.read_text()):
-        time.sleep(0.02)
+    eventually(lambda: not builder.is_alive() or (hung.exists() and hung.read_text()))
     compiler = psutil.Process(int(hung.read_text()))
     os.kill(builder.pid, cut)
     builder.join()
-    compiler.wait(10)
+    eventually(lambda: is_gone(compiler))
 
     assert run(build(source, settings)) == ["one"]
     assert sorted(calls.read_text().split()) == ["main.c", "word.c"]

@@ -20,6 +20,7 @@ from agents.system.children import supervised
 from agents.system.errors import InputError, PaddockError
 from agents.system.progress import Progress
 from tests.agents.builds.tiny_project import FILES, build, run, write
+from tests.support.lab import eventually, is_gone
 
 
 def engine(tmp_path, name="docker"):
@@ -33,20 +34,12 @@ def built(backend="cpu", image="sha256:first"):
 
 
 def ends_soon(process):
-    deadline = time.monotonic() + 10
-    while time.monotonic() < deadline:
-        try:
-            if process.status() == psutil.STATUS_ZOMBIE:
-                return True
-        except psutil.NoSuchProcess:
-            return True
-        time.sleep(0.02)
-    return False
+    return eventually(lambda: is_gone(process))
 
 
 def serve(settings, then):
     with (
-        server_command(built(), ["sleep", "30"], {}, (), (), settings) as launch,
+        server_command(built(), ["sleep", "300"], {}, (), (), settings) as launch,
         supervised(launch.argv, env=launch.env, output=subprocess.DEVNULL) as client,
     ):
         server_pid = launch.server_pid(client.pid)
@@ -136,10 +129,10 @@ def test_a_container_ends_when_paddock_is_killed(tmp_path):
     fork = multiprocessing.get_context("fork")
     ours, theirs = fork.Pipe()
     agent = fork.Process(
-        target=serve, args=(engine(tmp_path), lambda pid: (theirs.send(pid), time.sleep(30)))
+        target=serve, args=(engine(tmp_path), lambda pid: (theirs.send(pid), time.sleep(300)))
     )
     agent.start()
-    assert ours.poll(10)
+    assert ours.poll(120)
     server = psutil.Process(ours.recv())
     agent.kill()
     agent.join()

@@ -52,6 +52,8 @@ def write(folder, files):
 
 def git(folder, *arguments):
     env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    # So that a commit's hash, and its order among others, are the same in every run.
+    env |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-01-01T00:00:00Z")
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     command = ["git", *author, *map(str, arguments)]
     return subprocess.check_output(command, cwd=folder, env=env, text=True).strip()

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from agents.protocol.host_settings import Service
 from agents.system import folders
 from agents.system.errors import Interrupted, PaddockError
 from agents.system.progress import Progress
+from tests.support.lab import eventually
 from tests.support.synthetic_cards import SyntheticCard
 
 CARD = [SyntheticCard("gfx906").device]
@@ -112,7 +112,4 @@ def test_a_live_agents_service_stays_down_and_a_killed_ones_comes_back_by_itself
     with another_agent(up):
         restore_services(Progress())
         assert not up.exists()
-    deadline = time.monotonic() + 60
-    while any(folders.home().glob("services/*.json")) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert up.exists()
+    eventually(lambda: up.exists() and not any(folders.home().glob("services/*.json")))

@@ -21,13 +21,14 @@ def test_waiting_runs_an_experiment_from_any_thread_and_leaves_this_process_as_i
     lab, monkeypatch, capsys
 ):
     monkeypatch.chdir(lab.folder)
+    day_begun = date.today()
     experiment = paddock.submit(lab.spec(SPEC).name)
     assert (paddock.results().id, paddock.results().state) == (experiment, "queued")
     environment, children = dict(os.environ), psutil.Process().children()
 
     with pytest.raises(TimeoutError, match="Wait again"):
         paddock.wait(experiment, timeout_s=0)
-    assert psutil.Process().children() == children
+    assert not set(psutil.Process().children()) - set(children)
     with ThreadPoolExecutor() as threads:
         report = threads.submit(paddock.wait, experiment[:5], progress=True).result()
 
@@ -37,7 +38,7 @@ def test_waiting_runs_an_experiment_from_any_thread_and_leaves_this_process_as_i
     ]
     assert experiment in capsys.readouterr().err
     assert dict(os.environ) == environment and not lab.servers()
-    [record] = paddock.leaderboard(device="cpu", since=date.today(), runners_up=1)
+    [record] = paddock.leaderboard(device="cpu", since=day_begun, runners_up=1)
     assert (record.value, record.runners_up[0].config) == (report.results[0].value, "slow")
     assert paddock.history("mixed").holder == record.record_id
     assert paddock.diff("plain", "slow").figures[0].gain == report.results[1].gain

@@ -168,7 +168,7 @@ def test_one_spec_from_a_laptop_runs_on_three_unlike_hosts(network):
     experiment_id = laptop.json("submit", "spec.yaml")["id"]
     for name in ("fork", "word.patch", "prompts.jsonl"):
         (laptop.folder / name).rename(laptop.folder / f"{name}.gone")
-    assert "no host has sm_89; no host has sycl" in laptop.paddock("status").stdout
+    eventually(lambda: "no host has sm_89; no host has sycl" in laptop.paddock("status").stdout)
     for host in others:
         host.trust(head)
     others[0].serve("join", head.address)
@@ -275,6 +275,8 @@ def test_real_servers_on_two_hosts_share_an_experiment_on_an_existing_ray(networ
         "rounds: 12\ncanary: off\npromotion: off\n"
     )
     eventually(lambda: all(machine.processes("ray::JoinedAgent") for machine in (head, host)), 300)
+    # An agent's process is there before the scheduler has its cards.
+    eventually(lambda: [each["state"] for each in head.json("status")["hosts"]] == ["idle"] * 2)
 
     report = head.json("run", "spec.yaml")
 

@@ -19,6 +19,7 @@ from orchestrator.store import experiments
 from orchestrator.store.database import Store
 from tests.orchestrator.results.studies.replay import Replay
 from tests.orchestrator.results.studies.test_bisection import bisected
+from tests.support.awkward import private_parts
 from tests.support.lab import eventually
 from tests.support.notice_listener import PASSWORD, listening
 
@@ -249,7 +250,7 @@ def test_a_users_text_stays_text(lab, listener):
         end(lab, error="<b>@everyone</b>\x1b[2J in /home/ada/x")
     text = listener.heard["all"][0]["message"]
     assert "&lt;b&gt;" in text and "everyone" in text
-    assert not any(part in text for part in ("@everyone", "\x1b", "ada"))
+    assert "@everyone" not in text and "\x1b" not in text and private_parts(text) == []
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,9 @@ class Hosts(ExitStack, Observer):
             self.step()
         return value
 
+    def until_it_waits(self, experiment_id, words):
+        self.until(lambda: words in (self.status(experiment_id).waiting or ""))
+
     def finish(self, experiment_id):
         self.until(lambda: self.status(experiment_id).state not in ("queued", "running"))
         return self.lab.report(experiment_id)

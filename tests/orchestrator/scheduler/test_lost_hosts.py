@@ -22,6 +22,12 @@ def states(report):
     return [attempt.state for attempt in report.attempts]
 
 
+def with_starts(lab, words):
+    """A spec's base whose servers meet these faults in turn, and the file of those to come."""
+    (file := lab.folder / "starts").write_text(words)
+    return f"base: {{model: target, env: {{STAND_IN_DIPS: {file}}}}}", file
+
+
 def break_card(lab, selector):
     """From now on the server crashes on the cards of this index."""
     server = lab.bin / "llama-server"
@@ -128,19 +134,17 @@ def test_a_rerun_by_hand_waits_for_its_own_card(lab, hosts):
     assert lab.report(before.id).attempts == before.attempts
 
 
-@pytest.mark.parametrize(("kills", "verdict"), [(2, "record"), (3, "invalid")])
-def test_a_server_that_is_killed_is_tried_again_but_not_for_ever(lab, hosts, kills, verdict):
+# The third blow lands on another trial of the config.
+@pytest.mark.parametrize(
+    ("starts", "verdict"), [("killed killed", "record"), ("killed killed 1 killed", "invalid")]
+)
+def test_a_server_that_is_killed_is_tried_again_but_not_for_ever(lab, hosts, starts, verdict):
     hosts.join("one", "gfx906")
-    slow = "base: {model: target, env: {STAND_IN_TPS: 20}}"
-    experiment_id = lab.submit(f"devices: gfx906\nrounds: 2\n{slow}")
-    for at in range(kills):
-        # The last blow lands on another trial of the config.
-        hosts.until(lambda at=at: at < 2 or "ok" in states(lab.report(experiment_id)))
-        [server] = hosts.until(lab.servers)
-        server.kill()
-        eventually(lambda: not lab.servers())
+    base, to_come = with_starts(lab, starts)
 
-    assert verdicts(hosts.finish(experiment_id)) == {"base": verdict}
+    report = hosts.finish(lab.submit(f"devices: gfx906\nrounds: 2\n{base}"))
+
+    assert (verdicts(report), to_come.read_text()) == ({"base": verdict}, "")
 
 
 def test_a_card_that_fails_good_configs_is_quarantined_and_they_are_cleared(lab, hosts):
@@ -151,10 +155,10 @@ def test_a_card_that_fails_good_configs_is_quarantined_and_they_are_cleared(lab,
     hosts.until(lambda: len(hosts.given) == 2)
     flag.touch()
 
-    waiting = hosts.until(lambda: hosts.status(experiment_id).waiting)
+    hosts.until_it_waits(experiment_id, "is quarantined: it failed 3 times in a row")
 
     [card] = api.current_status().cards
-    assert "is quarantined: it failed 3 times in a row" in waiting and card.quarantined_until
+    assert card.quarantined_until
     flag.unlink()
     api.undrain(card.id)
     report = hosts.finish(experiment_id)
@@ -198,7 +202,7 @@ def test_a_card_that_stops_answering_hands_its_work_to_its_twin(lab, hosts):
     hosts.join("one", "gfx906")
     hosts.cards["one"][0].set(lost="synthetic fall off the bus")
     experiment_id = lab.submit(f"{PAIR}rounds: 2")
-    assert "synthetic fall" in hosts.until(lambda: hosts.status(experiment_id).waiting)
+    hosts.until_it_waits(experiment_id, "synthetic fall")
 
     hosts.join("two", "gfx906")
 
@@ -245,10 +249,10 @@ def test_a_head_whose_clock_is_set_in_mid_round_parts_no_pair(
 ):
     """Only across a reboot can it not be told from a break."""
     hosts.join("one", "gfx906")
-    experiment_id = lab.submit(
-        f"{PAIR}rounds: 2\nbase: {{model: target, env: {{STAND_IN_TPS: 20}}}}"
-    )
-    [server] = hosts.until(lab.servers)
+    base, to_come = with_starts(lab, "hang")
+    experiment_id = lab.submit(f"{PAIR}rounds: 2\n{base}")
+    hosts.until(lambda: not to_come.read_text())
+    [server] = lab.servers()
     monkeypatch.setattr(jobs, "now", lambda: datetime.now(UTC) + timedelta(hours=3))
     if reboots:
         monkeypatch.setattr(jobs, "_boot_id", lambda: "another")
@@ -271,14 +275,14 @@ def test_orders_that_arrive_after_later_ones_are_ignored(lab, hosts):
 
 def test_a_service_comes_back_once_its_host_has_no_more_work(lab, hosts, monkeypatch):
     monkeypatch.setattr(service_pause, "IDLE_S", 0.2)
-    flag = lab.folder / "service-is-up"
+    flag, was_stopped = lab.folder / "service-is-up", lab.folder / "was-stopped"
     flag.touch()
-    commands = {"stop": ["rm", str(flag)], "start": ["touch", str(flag)]}
+    commands = {"stop": ["mv", str(flag), str(was_stopped)], "start": ["touch", str(flag)]}
     service = {"name": "chat", "devices": "gfx906", "health": ["test", "-e", str(flag)], **commands}
     lab.host(f"services: [{json.dumps(service)}]")
     hosts.join("one", "gfx906")
     experiment_id = lab.submit(f"{PAIR}rounds: 2")
-    hosts.until(lambda: not flag.exists())
+    hosts.until(was_stopped.exists)
 
     hosts.finish(experiment_id)
 

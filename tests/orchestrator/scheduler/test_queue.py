@@ -98,9 +98,8 @@ def test_a_drained_host_finishes_its_round_and_gets_no_more(lab, hosts):
     hosts.until(lambda: hosts.given)
 
     assert api.drain("one") is True
-    waiting = hosts.until(lambda: hosts.status(experiment_id).waiting)
+    hosts.until_it_waits(experiment_id, "one is drained")
 
-    assert "one is drained" in waiting
     assert [attempt.state for attempt in lab.report().attempts] == ["ok", "ok"]
     assert api.current_status().hosts[0].state == "drained"
     api.undrain("one")
@@ -141,7 +140,7 @@ def test_a_config_is_not_refused_while_another_host_can_run_it(lab, hosts):
     experiment_id = lab.submit("devices: gfx906\nmodels: {target: {path: own.gguf}}")
     hosts.dispatcher.tend()
     hosts.drop_off("owns")
-    hosts.until(lambda: "lacks can't run" in str(hosts.status(experiment_id).waiting))
+    hosts.until_it_waits(experiment_id, "lacks can't run")
     assert "owns is away" in hosts.status(experiment_id).waiting
     hosts.step()
 

@@ -22,6 +22,7 @@ from orchestrator.store.database import Store
 from orchestrator.web.pages import Pages, assets
 from orchestrator.web.server import listen, server
 from orchestrator.web.snapshot import write_site
+from tests.orchestrator.scheduler.test_faults import After
 from tests.support.awkward import HTML_REPLY, PATCHES, SCRIPT, private_parts
 
 pytestmark = pytest.mark.provided
@@ -89,6 +90,12 @@ def unfold(page):
     page.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
 
 
+def stop_the_clock(page):
+    """Its timers then fire only when the test says, however slow the machine is."""
+    page.clock.install(time=0)
+    page.clock.pause_at(1_800_000_000)
+
+
 def test_every_page_shows_text_as_text_and_fits_a_phone(published, url, page, tmp_path):
     (tmp_path / "bench.md").write_text(BENCH_TABLE)
     api.add_files((read_file(tmp_path / "bench.md"),))
@@ -135,6 +142,7 @@ def test_an_attempts_chart_shares_one_time_axis_and_follows_the_theme(published,
 
 def test_an_experiments_page_follows_it_without_a_reload(lab, url, page):
     experiment = lab.submit("rounds: 2\npromotion: off\nconfigs: {only: {}}")
+    stop_the_clock(page)
     page.goto(f"{url}experiments/{experiment}.html")
     expect(page.locator("h1")).to_contain_text("queued")
     page.set_viewport_size({"width": 360, "height": 300})
@@ -147,8 +155,13 @@ def test_an_experiments_page_follows_it_without_a_reload(lab, url, page):
         "e => [Math.round(e.getBoundingClientRect().top / 5), e.scrollLeft, `${getSelection()}`]"
     )
     before = spec.evaluate(where)
-    lab.drive(experiment)
-    expect(page.locator("h1")).to_contain_text("done")
+
+    def next_look_shows(state):
+        page.clock.fast_forward("00:03")
+        expect(page.locator("h1")).to_contain_text(state)
+
+    lab.drive(experiment, After(1, lambda: next_look_shows("running")))
+    next_look_shows("done")
     expect(page.locator(".chip")).to_have_count(2)
     expect(spec).to_be_visible()
     expect(spec).to_be_focused()
@@ -161,6 +174,7 @@ def test_filters_and_links_work_in_exported_files(published, page, tmp_path):
     folder = tmp_path / "under a" / "path"
     write_site(folder, "Lab", Progress())
     records = page.locator("[data-facets]:visible")
+    stop_the_clock(page)
     page.goto(f"{folder.as_uri()}/index.html?device=mi50")
     expect(records).to_have_count(2)
     page.get_by_label("workload").select_option("page")
@@ -179,6 +193,7 @@ def test_filters_and_links_work_in_exported_files(published, page, tmp_path):
     page.keyboard.press("Enter")
     expect(page.get_by_text("No record matches")).to_be_visible()
     page.get_by_role("button", name="Clear").click()
+    page.clock.resume()
     expect(records).to_have_count(2)
     page.get_by_role("link", name="awkward").first.click()
     expect(page.locator(".conclusion")).to_have_text(published.report.conclusion)
