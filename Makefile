@@ -44,6 +44,7 @@ $(BIN)/pip:
 	$(INSTALL) .
 	touch $@
 
+# Compiling every module of every package takes half a minute, and most are never imported.
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[dev,postgres]'
+	$(INSTALL) '.[dev,postgres]' --no-compile
 	touch $@ .venv/installed

@@ -7,16 +7,15 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from typer.testing import CliRunner
 
 from agents.system import folders
-from orchestrator.cli.main import app
 from orchestrator.store import upgrading
 from orchestrator.store.address import configured_url, sqlite_file, sqlite_url
 from orchestrator.store.copies import copy_to_postgres
 from orchestrator.store.database import Store
-from tests.support.lab import Lab
+from tests.support.lab import Lab, in_this_process
 from tests.support.postgres import Server, is_installed
+from tests.support.ready_copies import ReadyCopies
 from tests.support.ready_stores import ReadyStores
 from tests.support.real_build import quickstart_build
 
@@ -102,21 +101,30 @@ def pytest_runtest_makereport(item, call):
 
 
 @pytest.fixture(scope="session")
-def llama_bin():
+def ready_copies(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        (copies := ReadyCopies(tmp_path_factory.mktemp("copies"))).use(patch)
+        yield copies
+
+
+@pytest.fixture(scope="session")
+def llama_bin(ready_copies):
     """The folder of a real llama-server: the quickstart's, built now if it is not cached."""
-    if ready_made := os.environ.get("PADDOCK_TEST_LLAMA_BIN"):
-        return Path(ready_made)
-    return quickstart_build(USERS_CACHE)
+    ready_made = os.environ.get("PADDOCK_TEST_LLAMA_BIN")
+    folder = Path(ready_made) if ready_made else quickstart_build(USERS_CACHE)
+    ready_copies.unchanging.add(folder.resolve())
+    return folder
 
 
 @pytest.fixture
-def older_bin():
+def older_bin(ready_copies):
     """Gives the folder of one of conda-forge's older releases, such as b6191."""
 
     def find(release):
         folder = Path(os.environ.get("PADDOCK_TEST_OLDER_BUILDS", "absent")) / release / "bin"
         if not (folder / "llama-server").exists():
             pytest.skip(f"llama.cpp {release} is not under PADDOCK_TEST_OLDER_BUILDS")
+        ready_copies.unchanging.add(folder.resolve())
         return folder
 
     return find
@@ -129,7 +137,18 @@ def lab(tmp_path):
 
 
 @pytest.fixture
-def real_lab(lab, llama_bin):
+def one_core(request, worker_id):
+    """On one core, a real server's threads sleep. Otherwise they spin while a test holds a core."""
+    allowed = sorted(os.sched_getaffinity(0))
+    if not request.node.get_closest_marker("alone"):
+        worker = int(worker_id.removeprefix("gw")) if worker_id != "master" else 0
+        os.sched_setaffinity(0, [allowed[worker % len(allowed)]])
+    yield
+    os.sched_setaffinity(0, allowed)
+
+
+@pytest.fixture
+def real_lab(lab, llama_bin, one_core):
     """With real llama-server."""
     lab.bin = llama_bin
     return lab
@@ -201,10 +220,4 @@ def postgres_url(shared_postgres, request):
 @pytest.fixture
 def command():
     """Runs `paddock` in this process, and gives what it printed. Its errors are raised."""
-
-    def run(*arguments):
-        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-        assert done.exit_code == 0, done.output
-        return done.stdout
-
-    return run
+    return in_this_process

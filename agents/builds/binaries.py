@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -93,6 +94,9 @@ def linked(file: Path, library_path: str | None) -> dict[str, Path | None]:
     """Where the loader finds each library. A script or a static program has none."""
     if not (ldd := shutil.which("ldd")):
         return {path.name: path for path in _libraries_in(file.parent.parent / "lib")}
+    with suppress(OSError), file.open("rb") as content:
+        if content.read(2) == b"#!":
+            return {}
     env = {"PATH": os.defpath} | ({"LD_LIBRARY_PATH": library_path} if library_path else {})
     listing = subprocess.run([ldd, file.resolve()], env=env, capture_output=True).stdout
     found = re.findall(r"(\S+) => (?:not found|(.+) \(0x)", os.fsdecode(listing))

@@ -1,17 +1,22 @@
 """A folder with specs, models and a store, driven in this process or by the command line."""
 
 import json
+import os
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
+from typer.testing import CliRunner
 
 from agents.service.agent import Agent
 from agents.system import folders
 from agents.system.progress import Progress
 from orchestrator.api.submission import read_spec
+from orchestrator.cli.main import app
 from orchestrator.results.experiment import experiment_report
 from orchestrator.results.leaderboard import leaderboard
 from orchestrator.scheduler.leadership import spool_folder
@@ -98,16 +103,26 @@ class Lab:
     def json(self, *arguments, **options):
         return json.loads(self.paddock(*arguments, "--json", **options).stdout)
 
+    def ask(self, *arguments):
+        """As `json`, without starting an interpreter."""
+        return json.loads(in_this_process(*arguments, "--json"))
+
     def servers(self):
-        """Live processes that serve this lab's model."""
-        model = str(self.folder / "target.gguf")
-        return [
-            process
-            for process in psutil.process_iter(["cmdline", "status"])
-            if model in (process.info["cmdline"] or ())
-            and "paddock-watchdog" not in process.info["cmdline"]
-            and process.info["status"] != psutil.STATUS_ZOMBIE
-        ]
+        """Live processes that serve this lab's model. A zombie has no command line."""
+        model, found = os.fsencode(self.folder / "target.gguf"), []
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.NoSuchProcess):
+                words = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+                if model in words and b"paddock-watchdog" not in words:
+                    found.append(psutil.Process(pid))
+        return found
+
+
+def in_this_process(*arguments):
+    """Runs `paddock`, and gives what it printed. Its errors are raised."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
 
 
 def verdicts(report):
@@ -122,10 +137,13 @@ def result_of(report, config):
 def eventually(condition, seconds=120):
     """The limit is patience for a loaded machine, not a speed target."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
+    while True:
+        spent_s = time.thread_time()
+        if value := condition():
+            return value
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return value
+        # Looking takes at most a tenth of a core from what is waited for.
+        time.sleep(max(0.02, 10 * (time.thread_time() - spent_s)))
 
 
 def is_gone(process):

@@ -18,7 +18,7 @@ class ReadyStores:
         with closing(Store(sqlite_url(file))) as store:
             upgrading.upgrade(store)
             store.revision()  # A dialect learns the version of SQLite when its engine connects.
-        self._engine = store.engine
+        self._dialect, self._queries = store.engine.dialect, {}
 
     def use(self, patch):
         create, engine_of = upgrading._create, SqliteFile.engine
@@ -33,8 +33,8 @@ class ReadyStores:
         def engine_that_shares_queries(file, url):
             engine = engine_of(file, url)
             # Compiled queries are kept by dialect. An error about damaged JSON names our file.
-            engine.dialect = self._engine.dialect
-            engine._compiled_cache = self._engine._compiled_cache
+            engine.dialect = self._dialect
+            engine.update_execution_options(compiled_cache=self._queries)
             return engine
 
         patch.setattr(upgrading, "_create", copy)

@@ -28,7 +28,6 @@ import sys
 import threading
 import time
 from itertools import takewhile
-from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 HELP = """\
@@ -59,6 +58,8 @@ MODEL_BUFFER = "load_tensors: {} model buffer size =     0.50 MiB"
 
 def install(folder):
     """Make `folder` a `bin` source."""
+    from pathlib import Path  # Importing it would add a sixth to the cost of every start.
+
     folder.mkdir(parents=True, exist_ok=True)
     for program in (folder / "llama-server", folder / "llama-bench"):
         program.write_text(f"#!{sys.executable} -IS\n{Path(__file__).read_text()}")
@@ -79,8 +80,11 @@ def next_dip():
     file = os.environ.get("STAND_IN_DIPS")
     if not file:
         return 1.0
-    word, *later = Path(file).read_text().split() or ["1"]
-    Path(file).write_text("\n".join(later))
+    with open(file, "r+") as words:  # noqa: PTH123
+        word, *later = words.read().split() or ["1"]
+        words.seek(0)
+        words.write("\n".join(later))
+        words.truncate()
     if word == "killed":
         os.kill(os.getpid(), 9)
     if word == "hang":

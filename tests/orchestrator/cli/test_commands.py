@@ -98,7 +98,7 @@ def test_bad_input_exits_with_2_and_a_message(lab, arguments, words):
 )
 def test_what_can_not_run_is_refused_before_it_is_stored(lab, body, words):
     assert words in lab.paddock("run", lab.spec(body), status=2).stderr
-    assert lab.json("status")["experiments"] == []
+    assert lab.ask("status")["experiments"] == []
 
 
 def test_submit_queues_and_says_so(lab):

@@ -74,6 +74,7 @@ class Machine:
         (self.folder / "host.yaml").write_text(f"name: {name}\n{TOLERANT_HOST}{settings}\n")
         self.env = {
             "PATH": os.environ["PATH"],
+            "OPENBLAS_NUM_THREADS": "1",
             "HOME": str(self.disk / "user"),
             "TMPDIR": str(self.disk / "tmp"),
             "PADDOCK_HOME": str(self.disk / "home"),

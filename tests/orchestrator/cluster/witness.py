@@ -10,6 +10,7 @@ WRONG_BUILD = "built after this experiment was submitted"
 _WITNESS = """
 def bear_witness():
     import fcntl, re, signal
+    from pathlib import Path
     witness = Path(os.environ["HOME"]).parents[2] / "witness"
     card = os.environ.get("ROCR_VISIBLE_DEVICES") or os.environ.get("CUDA_VISIBLE_DEVICES")
     if "--help" in sys.argv or not witness.exists():

@@ -15,7 +15,7 @@ from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.leadership import take_leadership
 from orchestrator.scheduler.observer import Observer
 from orchestrator.spec.load import load_host_settings
-from orchestrator.store import history, hosts
+from orchestrator.store import experiments, history, hosts
 from orchestrator.store.database import Store
 from tests.support.synthetic_cards import SyntheticCard
 
@@ -83,7 +83,12 @@ class Hosts(ExitStack, Observer):
         self.until(lambda: words in (self.status(experiment_id).waiting or ""))
 
     def finish(self, experiment_id):
-        self.until(lambda: self.status(experiment_id).state not in ("queued", "running"))
+        def has_ended():
+            self.dispatcher.beat()
+            with self.store.read() as tx:
+                return experiments.get(tx, experiment_id).state not in experiments.UNFINISHED
+
+        self.until(has_ended)
         return self.lab.report(experiment_id)
 
     def status(self, experiment_id):

@@ -19,7 +19,7 @@ from orchestrator.spec.load import load_host_settings
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
 from tests.agents.builds import tiny_project
-from tests.support.lab import result_of, verdicts
+from tests.support.lab import in_this_process, result_of, verdicts
 from tests.support.synthetic_cards import THERMAL, SyntheticCard, at
 from tests.support.tiny_models import write_tiny_model
 
@@ -160,7 +160,7 @@ def test_a_throttled_attempt_is_rerun_and_a_card_that_keeps_throttling_is_flagge
     assert len(rejected) >= 4
     assert {a.id for a in rejected} <= {a.rerun_of for a in report.attempts}
     assert result_of(report, "a").trials == 2
-    assert "keeps slowing down" in lab.paddock("status").stdout
+    assert "keeps slowing down" in in_this_process("status")
 
 
 def test_a_rerun_by_hand_counts_nothing_twice(lab):
@@ -215,7 +215,7 @@ def test_a_service_is_down_while_its_card_is_measured_and_up_afterwards(lab):
 
 def test_a_calibration_gives_the_noise_and_plan_uses_it(lab):
     spec = lab.spec("configs: {plain: {}, other: {}}")
-    assert lab.json("plan", spec)["devices"][0]["precedent"]["noise_cv"] is None
+    assert lab.ask("plan", spec)["devices"][0]["precedent"]["noise_cv"] is None
     (lab.folder / "dips").write_text("1 1.01 0.99 1 1.005 0.995")
     spec = lab.spec(f"base: {{model: target, env: {{STAND_IN_DIPS: {lab.folder / 'dips'}}}}}")
 
@@ -225,12 +225,12 @@ def test_a_calibration_gives_the_noise_and_plan_uses_it(lab):
     [noise] = report["noise"]
     assert (noise["cv"], noise["trials"]) == (pytest.approx(0.0071, abs=0.0006), 6)
     assert lab.records() == []
-    [planned] = lab.json("plan", spec)["devices"]
+    [planned] = lab.ask("plan", spec)["devices"]
     assert (planned["precedent"]["noise_cv"], planned["estimate_is_a_guess"]) == (
         noise["cv"],
         False,
     )
-    assert "prove a gain of" in lab.paddock("plan", spec).stdout
+    assert "prove a gain of" in in_this_process("plan", spec)
 
 
 def test_a_build_that_fails_shows_its_first_error_and_the_other_build_goes_on(lab):

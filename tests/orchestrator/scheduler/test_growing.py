@@ -24,7 +24,7 @@ from orchestrator.spec.pin import pin_builds
 from orchestrator.store import attempts, contests
 from orchestrator.store.database import Store
 from tests.support import climbing
-from tests.support.lab import eventually, result_of, verdicts
+from tests.support.lab import result_of, verdicts
 
 CLIMBING = [sys.executable, "-m", climbing.__name__]
 KEY = "an-invented-key-0123456789"
@@ -65,15 +65,9 @@ def test_a_search_goes_on_across_a_kill_and_a_resume(any_database, lab, monkeypa
     monkeypatch.setitem(STRATEGIES, "climbing", climbing.propose)
     experiment_id = submit_plan(plan_by_hand(lab, strategy="climbing"))
 
-    def has_tried_a_third():
-        return any(a.config == "at-1700" for a in timed(lab.report(experiment_id)))
-
-    with subprocess.Popen([*CLIMBING, "resume"], cwd=ROOT, stderr=subprocess.DEVNULL) as first:
-        try:
-            eventually(has_tried_a_third)
-        finally:
-            first.kill()
+    killed = subprocess.run(["env", "KILLED_AT=1700", *CLIMBING, "resume"], cwd=ROOT, timeout=600)
     before = lab.report(experiment_id)
+    assert killed.returncode == -9 and "at-1700" in {attempt.config for attempt in timed(before)}
     assert before.state == "running" and "at-1500" not in verdicts(before)
     subprocess.run([*CLIMBING, "resume"], cwd=ROOT, check=True, timeout=600)
 

@@ -22,7 +22,7 @@ def rebuild(lab, speed_up=1):
 
 def history(lab):
     [lane] = {result.lane for result in lab.report().results if result.lane}
-    return lab.json("history", lane)["records"]
+    return lab.ask("history", lane)["records"]
 
 
 def test_a_record_is_defended_and_beaten_after_a_rebuild_and_a_cleaner(any_database, lab):

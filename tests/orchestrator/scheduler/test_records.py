@@ -6,7 +6,7 @@ from agents.system.errors import InputError
 from orchestrator.scheduler.observer import Observer
 from orchestrator.store import records
 from orchestrator.store.database import Store
-from tests.support.lab import result_of, verdicts
+from tests.support.lab import in_this_process, result_of, verdicts
 from tests.support.synthetic_cards import SyntheticCard
 
 
@@ -55,7 +55,7 @@ def test_a_round_gives_all_configs_the_same_prompts_and_the_next_round_new_ones(
             log["round"],
             tuple((s["prompt_sha256"], s["seed"]) for s in log["measurements"][0]["samples"]),
         )
-        for log in lab.json("logs")
+        for log in lab.ask("logs")
     ]
     assert len(asked) == 4
     assert len(set(asked)) == len({prompts for _, prompts in asked}) == 2
@@ -203,7 +203,7 @@ def test_a_new_driver_or_power_limit_is_shown_beside_the_record(lab):
     card.device = card.device.model_copy(update={"driver": "newer", "power_limit_w": 60})
     lab.run(speeds(plain=1000))
 
-    shown = lab.paddock("leaderboard").stdout
+    shown = in_this_process("leaderboard")
     assert "driver was synthetic, now newer; power limit (W) was 72.0, now 60" in shown
 
 

@@ -92,7 +92,7 @@ def test_a_damaged_copy_is_not_backed_up_and_a_restore_mends_it(sqlite_database,
         file.unlink()
     shutil.copy(lab.folder / "good.db", folders.home() / "paddock.db")
 
-    assert f"those measured are in {copy}" in lab.json("leaderboard")[0]["changed_since"][0]
+    assert f"those measured are in {copy}" in lab.ask("leaderboard")[0]["changed_since"][0]
 
 
 def test_an_older_stores_binaries_and_snapshots_are_adopted(lab, monkeypatch):

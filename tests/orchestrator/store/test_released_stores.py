@@ -18,7 +18,7 @@ def test_a_store_of_every_released_format_opens_whole(any_database, lab, dump, t
     [record] = lab.records()
     assert (record.config, round(record.value, -1)) == ("fast", 1500)
     assert (record.lane_fields.id, record.recipe.env) == (record.lane, {"STAND_IN_TPS": "1500"})
-    assert sum(log["phase"] != "check" for log in lab.json("logs", "second")) == 10
+    assert sum(log["phase"] != "check" for log in lab.ask("logs", "second")) == 10
     alarms = [r for watch in api.list_watches() for card in watch.cards for r in card.regressions]
     expected = [("4" * 40, "6" * 40)] if dump.stem >= "0009" else []
     assert [(alarm.commit, alarm.mended_commit) for alarm in alarms] == expected
