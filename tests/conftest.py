@@ -24,6 +24,8 @@ USERS_CACHE = folders.cache()
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # These test how a store is made and read, so they get no ready one.
 STORE_TESTS = Path(__file__).parent / "orchestrator" / "store"
+# Ray starts too slowly on half a core.
+START_RAY = ("benchmarks", "end_to_end")
 ON_POSTGRES = os.environ.get("PADDOCK_TEST_DB") == "postgresql"
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -140,7 +142,7 @@ def lab(tmp_path):
 def one_core(request, worker_id):
     """On one core, a real server's threads sleep. Otherwise they spin while a test holds a core."""
     allowed = sorted(os.sched_getaffinity(0))
-    if not request.node.get_closest_marker("alone"):
+    if request.path.parent.name not in START_RAY:
         worker = int(worker_id.removeprefix("gw")) if worker_id != "master" else 0
         os.sched_setaffinity(0, [allowed[worker % len(allowed)]])
     yield

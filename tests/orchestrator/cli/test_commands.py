@@ -64,7 +64,7 @@ def test_plan_works_without_the_cards_the_models_or_the_network(lab):
 
 def test_plan_lists_the_record_holders_sources(lab):
     lab.run("rounds: 2\nconfigs: {champion: {draft: drafter}}")
-    holders = lab.json("plan", lab.spec("configs: {plain: {}}"))["record_holders"]
+    holders = lab.ask("plan", lab.spec("configs: {plain: {}}"))["record_holders"]
     assert [str(lab.bin) in part["source"] for part in holders] == [True, False]
     assert holders[1]["source"].endswith("drafter.gguf")
 
@@ -104,9 +104,9 @@ def test_what_can_not_run_is_refused_before_it_is_stored(lab, body, words):
 def test_submit_queues_and_says_so(lab):
     done = lab.paddock("submit", lab.spec("name: later"))
     assert "No scheduler is up" in done.stderr
-    [queued] = lab.json("status")["experiments"]
+    [queued] = lab.ask("status")["experiments"]
     assert (queued["id"], queued["state"]) == (done.stdout.strip(), "queued")
-    assert lab.json("cancel", "later")["state"] == lab.json("show")["state"] == "cancelled"
+    assert lab.ask("cancel", "later")["state"] == lab.ask("show")["state"] == "cancelled"
     assert "already cancelled" in lab.paddock("cancel", "later", status=2).stderr
 
 
@@ -135,7 +135,7 @@ def test_inspect_exits_with_1_for_a_drafter_that_can_not_serve(lab):
 
 
 def test_devices_and_doctor_describe_this_host(lab):
-    cpu = lab.json("devices")[-1]
+    cpu = lab.ask("devices")[-1]
     assert (cpu["backend"], cpu["vram_bytes"]) == ("cpu", None)
     assert cpu["model"] in lab.paddock("devices").stdout
     assert re.search(r"toolchain +yes", lab.paddock("doctor").stdout)
@@ -159,7 +159,7 @@ def test_build_compiles_ahead_of_time_with_that_architectures_overrides(lab):
     ],
 )
 def test_a_short_command_imports_nothing_slow_that_it_has_no_use_for(lab, arguments, unwanted):
-    lab.paddock("db", "upgrade")
+    make_store()
     done = lab.paddock(*arguments.split(), before=["env", "PYTHONPROFILEIMPORTTIME=1"])
     imported = set(re.findall(r"\| +(\w+)", done.stderr))
     assert "typer" in imported and not imported & set(unwanted.split())
