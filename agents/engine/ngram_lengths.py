@@ -54,6 +54,11 @@ def with_own_ngram_lengths(
                     "same value, or use a newer build."
                 )
             own[other or setting] = value
+    if f"spec-{kind}-n-min" in flags and f"spec-{kind}-n-max" not in flags:
+        raise FlagError(
+            f'Give "spec-{kind}-n-max" too. This build\'s own maximum is far under that of newer '
+            "builds, and under the minimum it would draft nothing."
+        )
     for setting in (_MOST, _FEWEST):
         equals = [name for name, shared in newer.items() if setting in shared]
         # Under its older name it runs as written, since newer builds refuse that.

@@ -55,6 +55,7 @@ def test_it_drafts_as_a_newer_build_would(kind, written, expected):
     [
         ("ngram-mod", "spec-draft-n-max=4", 'or give "spec-ngram-mod-n-max" the same value'),
         ("ngram-simple", "spec-draft-n-max=4", '"spec-ngram-simple-size-m"'),
+        ("ngram-mod", "spec-ngram-mod-n-min=48", 'Give "spec-ngram-mod-n-max" too'),
         ("ngram-cache", "spec-draft-n-min=4", "would hold for ngram-cache too"),
         ("ngram-mod", "md=/d.gguf spec-draft-n-max=4", "would hold for ngram-mod too"),
         ("ngram-mod", "md=/d.gguf spec-ngram-mod-n-max=64", "Give both the same value"),
