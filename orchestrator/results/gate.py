@@ -1,5 +1,6 @@
 """`--fail-on`: whether an experiment's own configs pass. What was not measured does not pass."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,9 @@ from orchestrator.results.measured import Measured
 from orchestrator.results.result import Result
 from orchestrator.store import contests, experiments, history
 from orchestrator.store.database import Transaction
+
+# One case among many needs much to be proven. An interval wholly past this is no luck.
+_PLAIN_LOSS = 0.05
 
 
 @dataclass(frozen=True)
@@ -127,9 +131,13 @@ def _slower(cases: Sequence[_Case], report: ExperimentReport) -> Iterator[str]:
         # As it is printed: a comparison's cases share one chance of a false alarm.
         by_verdict = not comparison and result.opponent == baseline.config
         if result.verdict == "slower" if by_verdict else stands_out and case.gain.value < 0:
-            loss = figures.gain_with_interval(case.gain.as_gain())
-            words = f"{case.name} is slower than {baseline.config}: {loss}"
-            losses.append((case.gain.value, words))
+            claim = "is slower"
+        elif math.expm1(case.gain.high()) < -max(_PLAIN_LOSS, report.policy.margin):
+            claim = "is probably slower"
+        else:
+            continue
+        loss = figures.gain_with_interval(case.gain.as_gain())
+        losses.append((case.gain.value, f"{case.name} {claim} than {baseline.config}: {loss}"))
     yield from (words for _, words in sorted(losses))
     if comparison and not losses:
         for delta in (comparison.overall, *comparison.cells):

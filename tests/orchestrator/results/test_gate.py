@@ -175,3 +175,16 @@ def test_cases_and_their_pool_share_one_chance_of_a_false_alarm(
     report = replay.run(f"{sides}rounds: 6\nworkloads: {{mixed: {workload}}}")
     assert bool(why(report, "slower")) == is_proven
     assert ("probably real, but not proven" in report.conclusion) != is_proven
+
+
+@pytest.mark.parametrize(("least", "fails"), [(2, False), (17, True)])
+def test_a_large_loss_in_one_case_of_many_fails_though_it_is_not_proven(lab, least, fails):
+    def speed(asked):
+        is_hit = asked.config == "mine" and asked.point.temperature == 0
+        return 100.0 - is_hit * least * (1, 1.25, 1.55)[asked.round]
+
+    workload = "{suite: mixed, tokens: 8, limit: 1, sweep: {temperature: [0, 0.2, 0.4, 0.6, 0.8]}}"
+    spec = f"{TWO}rounds: 3\npromotion: off\nworkloads: {{mixed: {workload}}}"
+    report = Replay(lab, speed, noise=0).run(spec)
+    assert "slower" not in {result.verdict for result in report.results}
+    assert ("is probably slower than plain" in (why(report, "slower") or "")) == fails
