@@ -292,8 +292,12 @@ class LaneState:
 
     @cached_property
     def trailing(self) -> dict[str, bool]:
-        """By challenger: whether its whole 95% interval is a loss, proven or not."""
-        comparisons = {config: self.compare(config, self.incumbent) for config in self.challengers}
+        """By challenger: whether its whole 95% interval is a loss, proven or not.
+
+        Added rounds are left out, or one lane's would reopen another that was decided.
+        """
+        duels = (Duel(self.lane.id, config, self.incumbent) for config in self.challengers)
+        comparisons = {duel.challenger: self._first_pass(duel) for duel in duels}
         return {config: c.gain.high() < 0 for config, c in comparisons.items() if c}
 
     def _first_pass(self, duel: Duel) -> Comparison | None:

@@ -25,7 +25,9 @@ def entrants(state: LaneState) -> list[str]:
         comparison = state.compare(config, state.incumbent)
         if comparison is None or comparison.fresh or not comparison.gain.df:
             continue
-        if comparison.gain.value > least_loss or state.is_twin(config):
+        gain = comparison.gain
+        is_worth_it = gain.value <= least_loss or (is_cheap and gain.high() < 0)
+        if not is_worth_it or state.is_twin(config):
             continue
         undecided = verdict_of(state, comparison) == "undecided"
         if undecided and (rounds_to_settle(state, comparison) or math.inf) <= left:

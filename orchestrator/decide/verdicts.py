@@ -1,7 +1,7 @@
 """What a comparison proves, allowing for how many were made and how often they were looked at."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean
 
@@ -9,7 +9,7 @@ from orchestrator.decide import anytime, confirm
 from orchestrator.decide.evidence import Duel
 from orchestrator.decide.intervals import TAIL, Mean
 from orchestrator.decide.lane_state import LaneState
-from orchestrator.decide.pairs import Comparison, Pair
+from orchestrator.decide.pairs import Comparison
 from orchestrator.decide.steps import Verdict
 
 # Past this nobody would run them, and the projection is a guess anyway.
@@ -52,23 +52,21 @@ def verdict_of(state: LaneState, comparison: Comparison | None) -> Verdict:
     gain = comparison.gain
     loss_tail, gain_tail = tails(state, comparison)
 
-    def stands(pairs: Iterable[Pair], tail: float) -> bool:
+    def stands(tail: float) -> bool:
         """As for a record: reruns can favour one side, and a few pairs can agree by luck."""
         if not (comparison.fresh or comparison.extended):
             return True
-        firsts = state.without_second_chances(pairs)
-        return firsts.low(tail) > 0 and confirm.clears_the_races_noise(firsts, state.noise, tail)
+        lead = _lead(state, comparison)
+        return lead.low(tail) > 0 and confirm.clears_the_races_noise(lead, state.noise, tail)
 
     if gain.high() < 0:
         # Two slow spells in a row look like this, and a round to settle it is cheap.
         if gain.df < 2 and not state.policy.rounds:
             return "undecided"
-        turned = ((theirs, ours) for ours, theirs in comparison.pairs)
-        return "slower" if gain.high(loss_tail) < 0 and stands(turned, loss_tail) else "undecided"
+        return "slower" if gain.high(loss_tail) < 0 and stands(loss_tail) else "undecided"
     if gain.high() < state.margin:
         return "tie"
-    is_proven = gain.low(gain_tail) > 0 and stands(comparison.pairs, gain_tail)
-    return "faster" if is_proven else "undecided"
+    return "faster" if gain.low(gain_tail) > 0 and stands(gain_tail) else "undecided"
 
 
 def rounds_to_settle(state: LaneState, comparison: Comparison) -> int | None:
@@ -77,7 +75,8 @@ def rounds_to_settle(state: LaneState, comparison: Comparison) -> int | None:
 
     def settles(more: int) -> bool:
         count = gain.count + more
-        return _settles(state, gain, replace(gain, count=count, df=max(gain.df, count - 1)), levels)
+        later = replace(gain, count=count, df=max(gain.df, count - 1))
+        return _settles(state, comparison, later, levels)
 
     return fewest_rounds(settles)
 
@@ -87,21 +86,40 @@ def rounds_to_extend(state: LaneState, comparison: Comparison) -> int | None:
     gain, config = comparison.gain, comparison.config
     is_for_record = gain.value >= state.margin and state.may_yet_take(config)
     new = len(state.new_pairs(Duel(state.lane.id, config, state.incumbent)))
+    lead = _lead(state, comparison)
 
     def settles(more: int) -> bool:
-        later = with_pairs(gain, more + (new if is_for_record else gain.count))
+        count = more + (new if is_for_record else gain.count)
+        later = with_pairs(gain, count)
         if is_for_record:
-            return later.low(state.record_tail(config, later.count)) > 0
-        return _settles(state, gain, later, _extension_tails(state, comparison, later.count))
+            tail = state.record_tail(config, count)
+            return later.low(tail) > 0 and with_pairs(lead, count).low(tail) > 0
+        levels = _extension_tails(state, comparison, count)
+        return _settles(state, comparison, later, levels, with_pairs(lead, count))
 
     return fewest_rounds(settles)
 
 
-def _settles(state: LaneState, gain: Mean, later: Mean, levels: tuple[float, float]) -> bool:
-    loss_tail, gain_tail = levels
-    if gain.high() < 0:
-        return later.high(loss_tail) < 0
-    return later.high() < state.margin or later.low(gain_tail) > 0
+def _settles(
+    state: LaneState,
+    comparison: Comparison,
+    later: Mean,
+    levels: tuple[float, float],
+    lead: Mean | None = None,
+) -> bool:
+    is_loss = comparison.gain.high() < 0
+    if not is_loss and later.high() < state.margin:
+        return True
+    tail = levels[0] if is_loss else levels[1]
+    is_proven = later.high(tail) < 0 if is_loss else later.low(tail) > 0
+    return is_proven and (lead is None or lead.low(tail) > 0)
+
+
+def _lead(state: LaneState, comparison: Comparison) -> Mean:
+    """Of whichever side is ahead, without what its reruns gave it."""
+    if comparison.gain.value < 0:
+        return state.without_second_chances((theirs, ours) for ours, theirs in comparison.pairs)
+    return state.without_second_chances(comparison.pairs)
 
 
 def with_pairs(gain: Mean, count: int) -> Mean:

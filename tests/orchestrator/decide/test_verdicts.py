@@ -1,13 +1,14 @@
 """`slower` and `faster` are proven claims, so luck must seldom earn them. All is simulated."""
 
+from dataclasses import replace
+
 import pytest
 
-from benchmarks.simulated_card import Field
-from benchmarks.verdicts import ROWS, claims
+from benchmarks.simulated_card import Card, Field, climb
+from orchestrator.decide.evidence import Extension
 from orchestrator.model.plan import Policy
 from tests.orchestrator.decide.scripted import Bench, Run, field
 
-ROW = {row.name: row for row in ROWS}
 THREE_ROUNDS = Policy(rounds=3, promote=False)
 
 
@@ -30,8 +31,9 @@ def test_a_confirmation_that_is_given_up_on_a_bad_start_proves_no_loss():
     assert new.verdict == "undecided" and "It looks slower, but that could still" in new.reason
 
 
-def test_two_pairs_with_no_noise_to_borrow_get_a_third():
-    run = Run(field("old", "new"), Bench({"old": 100, "new": 57}, 0.0001))
+@pytest.mark.parametrize("speed", [57, 99.5])
+def test_two_pairs_with_no_noise_to_borrow_get_a_third(speed):
+    run = Run(field("old", "new"), Bench({"old": 100, "new": speed}, 0.00001))
     assert run["new"].verdict == "slower" and run.rounds_of("new") == 3
 
 
@@ -57,7 +59,27 @@ def test_where_dips_are_common_a_config_that_is_slow_twice_may_have_dipped_twice
     assert len(run.reruns) == len(dipping) and run["slow"].verdict == verdict
 
 
-def test_reruns_that_favour_one_side_do_not_make_it_faster():
-    # With their reruns, these three are 16% to 30% ahead over 48 pairs.
-    made = [claims(ROW["2 equal, at two speeds"], f"y{seed}")[0] for seed in (59, 67, 71)]
-    assert made == [{"undecided"}] * 3
+@pytest.mark.parametrize("seed", ["y59", "y71"])
+def test_reruns_that_favour_one_side_do_not_make_it_faster_or_promise_to(seed):
+    truth = Field([100, 100], 0.023, two_speeds=True)
+    [lane] = climb(truth.evidence(), Policy(), Card(truth, seed).execute)[1].lanes
+    new = lane.standings[1]
+    assert new.gain.low > 0.1 and new.verdict == "undecided"
+    assert "About 1 more round" not in new.reason
+
+
+def test_added_rounds_in_one_lane_leave_anothers_verdict():
+    def verdicts(evidence):
+        evidence, conclusion = climb(evidence, THREE_ROUNDS, bench)
+        return evidence, [lane.standings[1].verdict for lane in conclusion.lanes]
+
+    # L0's loss is proven only because L1 trails too, and L1 then catches up. L2 never trails.
+    speeds = [(97, 97, 100), (96.3, 95, 103), (95, 93.7, 97), (96, 103, 104), (96, 104, 96)]
+    script = {
+        ("1", number): [dict(zip(("L0", "L1", "L2"), row, strict=True))]
+        for number, row in enumerate(speeds)
+    }
+    bench = Bench({"0": 100, "1": 100}, 0, script)
+    evidence, before = verdicts(Field([100, 100], 0, lanes=3).evidence())
+    _, after = verdicts(replace(evidence, extensions=(Extension(3, 2),)))
+    assert before == after == ["slower", "undecided", "undecided"]
