@@ -1,6 +1,6 @@
 """Attempts as `show` and `logs` give them. These models are JSON that programs rely on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from statistics import fmean
 from typing import Literal
@@ -13,6 +13,8 @@ from agents.protocol.devices import Device, Telemetry
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
 from orchestrator.decide.evidence import Phase
+from orchestrator.model.grouping import grouped
+from orchestrator.results.commands import without_inherited_path
 from orchestrator.store import attempts, contests, experiments, history
 from orchestrator.store.database import Transaction
 from orchestrator.store.history import History
@@ -111,12 +113,27 @@ def _as_it_stands(past: History, run: Run, ruling: RulingRow) -> str:
     while (later := kept.ruling("superseded", point)) and later.by_attempt_id:
         kept = past.run(later.by_attempt_id)
     if kept.id == ruling.by_attempt_id:
-        return ruling.reason
+        return f"At {point}: " * (len(run.samples) > 1) + ruling.reason
     return f"{run.config.name} was run again at {point}, and the attempt that counts is {kept.id}."
 
 
 def get_logs(tx: Transaction, wanted: str | None, config: str | None) -> list[AttemptLog]:
     """`wanted` names an experiment, or else one attempt."""
+    return [_attempt_log(tx, *each) for each in _logged(tx, wanted, config)]
+
+
+def public_logs(tx: Transaction, wanted: str) -> list[AttemptLog]:
+    return [
+        _attempt_log(tx, past, run, attempt).model_copy(
+            update={"env": without_inherited_path(attempt.setting.env, run.config.config)}
+        )
+        for past, run, attempt in _logged(tx, wanted, None)
+    ]
+
+
+def _logged(
+    tx: Transaction, wanted: str | None, config: str | None
+) -> list[tuple[History, Run, AttemptRow]]:
     try:
         own = contests.of_experiment(tx, experiments.find(tx, wanted).id)
         pasts = [history.load(tx, contest.id) for contest in own]
@@ -131,7 +148,7 @@ def get_logs(tx: Transaction, wanted: str | None, config: str | None) -> list[At
     if config and names and config not in names:
         raise InputError(f'No attempt ran a config "{config}". Those that ran: {", ".join(names)}.')
     return [
-        _attempt_log(tx, past, run, run.attempt)
+        (past, run, run.attempt)
         for past, run in runs
         if run.attempt and config in (None, run.config.name)
     ]
@@ -163,34 +180,33 @@ def _attempt_log(tx: Transaction, past: History, run: Run, attempt: AttemptRow) 
 def reruns_of(past: History) -> Iterator[tuple[str, list[str]]]:
     """Why each was made, or for a dip how it came out; and the attempts that this accounts for."""
     arrived = [run for run in past.runs if run.attempt and not run.ruling("lost")]
-    for rerun in (run for run in arrived if run.assignment.rerun_of):
-        batch = [
-            run
-            for run in arrived
-            if run.round is rerun.round
-            and run.assignment.rerun_reason == rerun.assignment.rerun_reason
-        ]
-        firsts = [past.run(run.assignment.rerun_of or run.id) for run in batch]
-        where = f"Round {rerun.round.number + 1}"
-        dips = [
-            (f"{where}, {point}: {ruling.reason}", [first.id])
-            for first in firsts
-            for point in first.samples
-            if (ruling := first.ruling("superseded", point))
-            and (ruling.is_dip or _replaced_a_dip(past, first, point))
-        ]
-        stood = all(map(_is_spare, batch)) and not any(r.ruling("superseded") for r in firsts)
-        stands = " The first measurement stands." if stood else ""
-        asked = [] if rerun.assignment.by_hand else firsts
-        rejected = [run.id for run in asked if run.attempt and run.attempt.outcome == "rejected"]
-        yield from dips or [(f"{where}: {rerun.assignment.rerun_reason}{stands}", rejected)]
+    for number, runs in grouped(arrived, lambda run: run.round.number).items():
+        where = f"Round {number + 1}"
+        replaced = _replaced(runs)
+        dipped = {run.config.name for _, run, ruling in replaced if ruling.is_dip}
+        reruns = (run for run in runs if run.assignment.rerun_of)
+        for why, batch in grouped(reruns, lambda run: run.assignment.rerun_reason).items():
+            firsts = [past.run(run.assignment.rerun_of or run.id) for run in batch]
+            stood = all(map(_is_spare, batch)) and not any(r.ruling("superseded") for r in firsts)
+            asked = [] if batch[0].assignment.by_hand else firsts
+            rejected = [r.id for r in asked if r.attempt and r.attempt.outcome == "rejected"]
+            if rejected or not any(run.config.name in dipped for run in batch):
+                yield f"{where}: {why}{' The first measurement stands.' * stood}", rejected
+        for point, run, ruling in replaced if dipped else ():
+            yield f"{where}, {point}: {ruling.reason}", [run.id]
 
 
-def _replaced_a_dip(past: History, run: Run, point: str) -> bool:
-    """Its figure has been told, so what took its place must be too."""
-    earlier = past.run(run.assignment.rerun_of) if run.assignment.rerun_of else None
-    ruling = earlier.ruling("superseded", point) if earlier else None
-    return bool(ruling and ruling.is_dip)
+def _replaced(runs: Sequence[Run]) -> list[tuple[str, Run, RulingRow]]:
+    """Each figure of a round that gave way to a later one: point by point, as it happened."""
+    found = [
+        (point, run, ruling)
+        for at, run in enumerate(runs)
+        for point in run.samples
+        if (ruling := run.ruling("superseded", point))
+        and ruling.by_attempt_id not in {earlier.id for earlier in runs[:at]}
+    ]
+    by_point = grouped(found, lambda each: each[0]).values()
+    return [each for own in by_point for each in sorted(own, key=lambda each: each[2].id)]
 
 
 def _is_spare(rerun: Run) -> bool:

@@ -7,14 +7,20 @@ from agents.builds.addresses import is_local
 from agents.builds.options import COMMON_OPTIONS, layered
 from agents.builds.recipes import RECIPES
 from agents.protocol.builds import ArchiveSource, Build, BuildRequest, GitSource, TreeSource
+from agents.protocol.config import Config
 from orchestrator.results.shell import quoted
 
 _LINE_LETTERS = 92
 _IN_A_CLONE = "# In a clone that has this commit"
 
 
+def without_inherited_path(env: Mapping[str, str], config: Config) -> dict[str, str]:
+    """The author's PATH tells what they have installed, and no reader needs it."""
+    return {name: value for name, value in env.items() if name != "PATH" or name in config.env}
+
+
 def server_command(command: Sequence[str], env: Mapping[str, str]) -> str:
-    """With the whole environment that the server had."""
+    """With no other variables than these."""
     variables = [f"{name}={quoted(value)}" for name, value in env.items()]
     flags = [quoted(command[0])]
     for word in command[1:]:

@@ -9,6 +9,7 @@ from agents.protocol.devices import Device
 from agents.system.frozen import Frozen
 from agents.system.short_hash import short_hash
 from orchestrator.results.attempts import reruns_of
+from orchestrator.results.commands import without_inherited_path
 from orchestrator.results.experiment import ExperimentReport, experiment_report
 from orchestrator.results.today import Today
 from orchestrator.store import contests, experiments, history, records
@@ -125,7 +126,7 @@ def _setups(past: History) -> list[Setup]:
                 config=config.config,
                 prepared=config.prepared,
                 commands=distinct_commands(last.command, last.commands) if last else (),
-                env=last.env if last else {},
+                env=without_inherited_path(last.env, config.config) if last else {},
                 is_holder=config.role == "holder",
                 baseline=config.baseline,
                 points=config.points or tuple(past.entries[config.id]),

@@ -6,7 +6,7 @@ from agents.protocol.devices import Device
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
 from agents.system.secrecy import SECRET
-from orchestrator.results.attempts import AttemptLog, get_logs
+from orchestrator.results.attempts import AttemptLog, public_logs
 from orchestrator.results.status import ExperimentStatus, Status, current_status, status
 from orchestrator.store import attempts, contests, devices, experiments, history
 from orchestrator.store.database import Transaction
@@ -32,12 +32,12 @@ def get_attempt(tx: Transaction, start_of_id: str) -> AttemptInContext:
         raise InputError(f'There is no attempt "{start_of_id}". An experiment lists its own.')
     past = history.load(tx, attempts.config_of(tx, assignment).contest_id)
     arrived = {run.id: run.assignment.rerun_of for run in past.runs if run.attempt}
-    [log] = get_logs(tx, assignment.id, None)
+    [log] = public_logs(tx, assignment.id)
     return _in_context(log, past.experiment, arrived)
 
 
 def attempts_of(tx: Transaction, experiment_id: str) -> list[AttemptInContext]:
-    experiment, logs = experiments.get(tx, experiment_id), get_logs(tx, experiment_id, None)
+    experiment, logs = experiments.get(tx, experiment_id), public_logs(tx, experiment_id)
     arrived = {log.id: log.rerun_of for log in logs}
     return [_in_context(log, experiment, arrived) for log in logs]
 

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from agents.protocol.builds import Build, BuildRequest, CherryPick, GitSource
+from agents.protocol.config import Config
 from agents.system.errors import InputError
 from orchestrator import api
 from orchestrator.cli.main import app
@@ -16,6 +17,8 @@ from orchestrator.render.blocks import Document, Listing, Section
 from orchestrator.render.document.contents import document_of
 from orchestrator.render.document.markdown import as_markdown
 from orchestrator.results import commands
+from orchestrator.results.site import get_attempt
+from orchestrator.store.database import Store
 from tests.support.awkward import MARKUP, SCRIPT, private_parts
 
 
@@ -58,6 +61,7 @@ def test_a_report_gives_the_conclusion_first_and_then_its_grounds(published, tmp
     prepared = attempt["prepared"]
     assert {prepared["model"]["sha256"], prepared["build"]["binary_sha256"]} <= set(page.texts)
     assert '--model "$HOME"/target.gguf' in text
+    assert "PATH" in attempt["env"] and " PATH=" not in text and " LANG=" in text
     assert private_parts(text) == []
 
 
@@ -153,3 +157,11 @@ def test_the_build_commands_check_out_the_commit_with_its_cherry_pick(tmp_path):
         "picked",
         "wanted",
     ]
+
+
+def test_the_site_leaves_out_an_inherited_path_and_a_config_keeps_its_own(published):
+    with Store.open().read() as tx:
+        env = get_attempt(tx, published.rerun).env
+    assert "LANG" in env and "PATH" not in env
+    own = {"PATH": "/opt/wrapper"}
+    assert commands.without_inherited_path(own, Config.model_construct(env=own)) == own
