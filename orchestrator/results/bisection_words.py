@@ -8,6 +8,7 @@ from orchestrator.model import figures
 from orchestrator.model.metrics import METRICS
 from orchestrator.results.bisection import Between, Bisection, Change
 from orchestrator.results.measured import Measured
+from orchestrator.results.result_words import unfinished_notice
 
 _WHY_A_RANGE = {
     "broken": "Commits that do not build or run hide which one it is.",
@@ -21,7 +22,7 @@ _MOST_OTHERS = 2
 
 def conclusion(cards: Sequence[tuple[Measured, Bisection]]) -> str:
     said = (f"On {card[1].device}: " * (len(cards) > 1) + _of_card(*card) for card in cards)
-    return "So far: " * (cards[0][0].past.experiment.state != "done") + " ".join(said)
+    return unfinished_notice(cards[0][0].past.experiment.state) + " ".join(said)
 
 
 def _of_card(measured: Measured, found: Bisection) -> str:

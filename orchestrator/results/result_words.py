@@ -4,6 +4,18 @@ from collections.abc import Sequence
 
 from orchestrator.model.refusals import by_cause
 from orchestrator.results.result import Result
+from orchestrator.store.tables import ExperimentState
+
+_UNFINISHED: dict[ExperimentState, str] = {
+    "done": "",
+    "cancelled": "It was cancelled before its end. ",
+    "failed": "It failed before its end. ",
+}
+
+
+def unfinished_notice(state: ExperimentState) -> str:
+    """It goes before a conclusion."""
+    return _UNFINISHED.get(state, "It is not finished yet. ")
 
 
 def place_among(result: Result, results: Sequence[Result]) -> str:

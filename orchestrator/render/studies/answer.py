@@ -37,8 +37,6 @@ def answer_sections(report: ExperimentReport) -> list[Section]:
 
 def _conclusion(report: ExperimentReport) -> str:
     said = [report.conclusion, report.error]
-    if report.conclusion and report.state == "cancelled":
-        said.append("It was cancelled before its end.")
     return " ".join(filter(None, said)) or _WITHOUT_A_RESULT[report.state]
 
 

@@ -93,6 +93,7 @@ def _against(result: Result) -> tuple[str | None, Cell]:
 
 
 def _gains(results: Sequence[Result]) -> str:
+    results = [result for result in results if not result.opponent or result.gain is not None]
     names = list(dict.fromkeys(filter(None, (_against(result)[0] for result in results))))
     across = any(not result.opponent and _against(result)[0] for result in results)
     over = names[0] if len(names) == 1 else "each lane's baseline or record"

@@ -9,7 +9,7 @@ from orchestrator.results.noise import NoiseReport
 from orchestrator.results.recommendation import Recommendation
 from orchestrator.results.record_fates import fates
 from orchestrator.results.result import Result
-from orchestrator.results.result_words import place_among
+from orchestrator.results.result_words import place_among, unfinished_notice
 from orchestrator.results.studies import (
     comparison,
     concurrency,
@@ -55,11 +55,13 @@ def conclusion_of(
     elif unanswered := list(dict.fromkeys(result.device for result in rest)):
         said.append(f"There is no answer for {figures.listed(unanswered)}.")
     said = said or ["Nothing has run beside an opponent, so nothing is compared."]
-    alarms = [] if answers else list(_alarms(results))
+    search = experiment.plan.search
+    at_stake = [r for r in results if not search or r.config == search.start]
+    alarms = [] if answers else list(_alarms(at_stake))
     asides += () if answers or alarms else _greedy(studies.determinism)
     grave = [*_disqualified(rest), *fates(results), *alarms]
     said += asides[: max(0, _MOST_SENTENCES - len(said) - len(grave))] + grave
-    unfinished = "So far: " if experiment.state != "done" else ""
+    unfinished = unfinished_notice(experiment.state)
     return f"{heat} {unfinished}{' '.join(dict.fromkeys(said))}".lstrip()
 
 
@@ -276,7 +278,7 @@ def _disqualified(results: Sequence[Result]) -> Iterator[str]:
 
 def _alarms(results: Sequence[Result]) -> Iterator[str]:
     if alarmed := list(dict.fromkeys(result.config for result in results if result.alarm)):
-        yield f"Correctness alarm for {figures.listed(alarmed)}: see why before using it."
+        yield f'Correctness alarm for {figures.listed(alarmed)}: "Keep in mind" says why.'
 
 
 def _greedy(checks: Sequence[Determinism]) -> Iterator[str]:

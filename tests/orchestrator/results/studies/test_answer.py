@@ -1,6 +1,8 @@
 """What plain `show` prints, on synthetic replies: short, and with nothing left out that matters."""
 
+import re
 import shlex
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
@@ -11,8 +13,12 @@ from orchestrator.render.studies.answer import answer_sections
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.experiment import print_answer
 from orchestrator.render.terminal.page import Page
+from orchestrator.results.report_data import report_data
 from orchestrator.scheduler.requests import calibration_of
+from orchestrator.scheduler.trials import trials_of
 from orchestrator.spec.pin import pin_builds
+from orchestrator.store import attempts, contests, experiments, history
+from orchestrator.store.database import Store
 from tests.orchestrator.results.studies.replay import Replay, Reply
 from tests.orchestrator.results.studies.test_draft_sweeps import SWEEP, length, n_max
 from tests.support import lab as labs
@@ -148,3 +154,43 @@ def test_a_winner_whose_output_was_not_compared_is_said_to_be_so(lab):
 
     assert checked.advice[0].text == "Serve b with:" and not checked.caveats
     assert "The output of b was not compared with any other config's." in unchecked.caveats
+
+
+def test_a_report_follows_each_points_figure_to_the_one_that_counts(lab):
+    runs = Counter()
+
+    def reply(asked):
+        """In round 3, `b` dips at one point, and so does its first rerun."""
+        runs[key := (asked.config, asked.point.name, asked.round)] += 1
+        dips = {("b", "x", 2): (50, 70, 99)}
+        return dips[key][min(runs[key], 3) - 1] if key in dips else 100
+
+    workloads = "{x: {prompts: [a], tokens: 8}, y: {prompts: [b], tokens: 8}}"
+    report = Served(lab, reply, noise=0).run(
+        f"{PAIR}workloads: {workloads}\nrounds: 3\npromotion: off"
+    )
+    with Store.open().read() as tx:
+        data = report_data(tx, report.id)
+
+    of_b = [said for said in report.reruns if said.startswith("Round 3, x: Reran b")]
+    assert "50.0 t/s" in of_b[0] and "99.0" in of_b[-1]
+    rest = [a for a in report.attempts if a.state == "superseded" and a.id not in data.explained]
+    assert not any("Reran" in attempt.reason for attempt in rest)
+    reasons = [attempt.reason for attempt in report.attempts if attempt.reason]
+    assert reasons and all(re.search(r"[Aa]t [xy][:,]", reason) for reason in reasons)
+
+
+def test_a_cancelled_experiment_says_so_first_and_names_no_gains_that_it_lacks(lab):
+    replay = Served(lab, lambda asked: 100)
+    experiment_id = replay.start(f"{PAIR}rounds: 2")
+    with Store.open().write() as tx:
+        [contest] = contests.of_experiment(tx, experiment_id)
+        while not (past := history.load(tx, contest.id)).pending:
+            replay.step(tx, past, replay.groups[0])
+        [run] = [run for run in past.pending if run.config.name == "b"]
+        attempts.add(tx, replay.attempt(run, *trials_of(tx, past, [run]), replay.groups[0][0]))
+        experiments.change_state(tx, experiment_id, ["running"], "cancelled")
+
+    text = " ".join(screen(lab.report(experiment_id)))
+    assert "It was cancelled before its end. Undecided: a stays" in text
+    assert "100." in text and "Gains are paired" not in text
