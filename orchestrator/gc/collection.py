@@ -2,6 +2,7 @@
 
 import glob
 import os
+import shlex
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -159,20 +160,33 @@ def needs_of_all(own_needs: Callable[[datetime], Needs], used_since: datetime) -
 
 def _ask_sharer(note: Path, used_since: datetime) -> Needs | None:
     """None if the store has been deleted. It is never upgraded: an older release may use it."""
+    advice = ""
     try:
         url = configured_url()
         if store_registry.note_of(url) != note:
             url = parse_url(note.read_text(errors="surrogateescape"), str(note))
         with closing(Store(url)) as store:
-            if (revision := store.revision()) is None:
+            # A note holds no password.
+            advice = "" if store.file else " A password for it can go in ~/.pgpass."
+            revision, advice = store.revision(), ""
+            if revision is None:
                 return None
             if revision != SCHEMA_REVISION:
-                raise PaddockError(f"{store} has schema {revision}, not {SCHEMA_REVISION}.")
+                raise PaddockError(_other_schema(store, revision))
             with store.read() as tx:
                 return needs(tx, used_since)
     except PaddockError as error:
         raise PaddockError(
             f"Nothing was removed: another store uses this cache, and could not be asked what it "
-            f"needs. {error} A password for it can go in ~/.pgpass. If it is no longer used, "
-            f"delete {note}."
+            f"needs. {error}{advice} If it is no longer used, delete {note}."
         ) from None
+
+
+def _other_schema(store: Store, revision: str) -> str:
+    has = f"{store} has schema {revision}, not {SCHEMA_REVISION}."
+    if revision > SCHEMA_REVISION:
+        return f"{has} Run `paddock gc` with the newer Paddock that wrote it."
+    place = f"PADDOCK_DB={shlex.quote(store_registry.address_of(store.url))}"
+    if store.file and store.file.path.name == home_file().name:
+        place = f"PADDOCK_HOME={shlex.quote(str(store.file.path.parent))}"
+    return f"{has} Unless an older Paddock still uses it, run `{place} paddock db upgrade`."

@@ -13,7 +13,7 @@ _PLACE_OPTIONS = ("host", "port", "dbname", "user", "service", "options", "sslmo
 
 
 def note_of(url: URL) -> Path:
-    return folders.cache() / "stores" / content_hash(_address(url))[:16]
+    return folders.cache() / "stores" / content_hash(address_of(url))[:16]
 
 
 def leave_note(url: URL) -> None:
@@ -21,14 +21,14 @@ def leave_note(url: URL) -> None:
     with suppress(OSError):
         if not note.exists() or not note.stat().st_size:
             note.parent.mkdir(parents=True, exist_ok=True)
-            note.write_text(_address(url), errors="surrogateescape")
+            note.write_text(address_of(url), errors="surrogateescape")
 
 
 def notes() -> list[Path]:
     return sorted((folders.cache() / "stores").glob("[0-9a-f]" * 16))
 
 
-def _address(url: URL) -> str:
+def address_of(url: URL) -> str:
     query = {name: value for name, value in url.query.items() if name in _PLACE_OPTIONS}
     bare = URL.create(url.drivername, url.username, None, url.host, url.port, url.database, query)
     return bare.render_as_string()

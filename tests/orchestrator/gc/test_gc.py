@@ -218,6 +218,23 @@ def test_stores_that_share_a_cache_are_all_asked(sqlite_database, lab, gc, monke
     assert len(gc("--older-than", 0)["removed"]) == 3
 
 
+@pytest.mark.parametrize(
+    ("revision", "cure"),
+    [("0008", "`PADDOCK_HOME={} paddock db upgrade`"), ("9999", "the newer Paddock")],
+)
+def test_a_sharer_of_another_schema_gets_its_own_cure(
+    sqlite_database, gc, monkeypatch, tmp_path, revision, cure
+):
+    their_home = folders.home()
+    with Store.open().write() as tx:
+        tx.execute(text("UPDATE alembic_version SET version_num = :to"), {"to": revision})
+    monkeypatch.setenv("PADDOCK_HOME", str(tmp_path / "second"))
+    with pytest.raises(PaddockError) as refused:
+        gc()
+    assert cure.format(their_home) in str(refused.value)
+    assert "password" not in str(refused.value)
+
+
 def test_a_joined_host_goes_by_its_heads_answer(sqlite_database, lab, gc, monkeypatch, tmp_path):
     used, heads_store = queue(lab), Store.open()
     store_registry.note_of(heads_store.url).unlink()
