@@ -81,6 +81,12 @@ def _need(state: LaneState, cell: Cell, dips: Dips) -> str | None:
         rejected = last.outcome == "rejected" and cell.invalid is None and cell.used
         return wording.rerun_rejected(cell.config, last.reason) if rejected else None
     if (dip := dips.judge(cell, reading)) and cell.used:
+        # After a rerun, the news is how that went.
+        latest = cell.readings[-1]
+        if last.outcome == "rejected":
+            return wording.rerun_rejected(cell.config, last.reason)
+        if latest is not reading and (again := dips.judge(cell, latest)):
+            reading, dip = latest, again
         return wording.rerun_dip(cell, reading, dip.beside, dip.on_curve)
     if last.outcome == "rejected":
         for other in _opponents(state, cell):

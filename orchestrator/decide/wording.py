@@ -241,7 +241,8 @@ def rerun_rejected(config: str, reason: str | None) -> str:
 
 
 def rerun_dip(cell: Cell, reading: Reading, beside: Sequence[Reading], on_curve: bool) -> str:
-    return f"{_where(cell)} dipped: {_fall(cell, reading, beside, on_curve)}."
+    again = "" if reading is cell.counted else " again"
+    return f"{_where(cell)} dipped{again}: {_fall(cell, reading, beside, on_curve)}."
 
 
 def dip_superseded(

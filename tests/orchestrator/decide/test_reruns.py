@@ -72,6 +72,22 @@ def test_a_dip_that_comes_back_is_kept_and_not_rerun_in_later_rounds():
     assert len(run.reruns) == 2
 
 
+@pytest.mark.parametrize(
+    ("rerun", "news"),
+    [
+        (65.0, "a dipped again: 65.0 t/s against 100.0 in its other round."),
+        ("rejected", "A guard rejected a: the script says so."),
+    ],
+)
+def test_a_second_rerun_says_how_the_first_went(rerun, news):
+    bench, evidence, said = Bench({"a": 100}, 0, {("a", 1): [60.0, rerun]}), field("a"), []
+    while len(said) < 2:
+        step = advance(evidence, Policy(rounds=2))
+        said += [step.reason] if isinstance(step, Rerun) else []
+        evidence = perform(evidence, step, bench)
+    assert said == ["a dipped: 60.0 t/s against 100.0 in its other round.", news]
+
+
 def test_a_decaying_curve_never_has_its_last_point_rerun_for_being_lowest():
     speeds = [78.1, 77.2, 75.8, 75.4, 73.1, 67.2, 71.3, 63.2]
     bench = Bench({("a", f"d{depth}"): speed for depth, speed in enumerate(speeds)}, 0)
