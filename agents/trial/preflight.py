@@ -19,6 +19,7 @@ from agents.engine.server import ask_binary
 from agents.engine.thought_budget import unsent_message
 from agents.models.fetch import ensure_model
 from agents.models.header import header_of
+from agents.models.libllama import build_holds_text
 from agents.protocol.builds import Build
 from agents.protocol.config import Config, Prepared
 from agents.protocol.devices import Device
@@ -92,7 +93,11 @@ def make_ready(
             _bench_helps[build.binary_sha256] = text
         return _bench_helps[build.binary_sha256]
 
-    pinned = pin(hardware.readers[: config.cards], build, list_devices)
+    try:
+        pinned = pin(hardware.readers[: config.cards], build, list_devices)
+    except PaddockError:
+        _check_has_vulkan(build)
+        raise
 
     def ask_fitter(arguments: Sequence[str]) -> str:
         argv = [str(Path(build.bin_folder) / FITTER), *arguments]
@@ -118,6 +123,17 @@ def make_ready(
     )
     own_fitter = fitter if (Path(build.bin_folder) / FITTER).is_file() else None
     return Ready(prepared, _dialects[build.binary_sha256], pinned, bench_help, own_fitter, notes)
+
+
+def _check_has_vulkan(build: Build) -> None:
+    """A build without the backend lists no device, just as one without a driver does."""
+    folders = [Path(folder) for folder in (build.bin_folder, *build.library_folders)]
+    can_tell = build.backend == "vulkan" and not build.image
+    if can_tell and build_holds_text(folders, b"GGML_VK_VISIBLE_DEVICES") is False:
+        raise PaddockError(
+            f'The build in {build.bin_folder} has no Vulkan backend. Remove "backend: vulkan", or '
+            "use one that was compiled with GGML_VULKAN=ON."
+        ) from None
 
 
 def _check_copy(build: Build, hardware: Hardware, progress: Progress) -> None:

@@ -75,7 +75,9 @@ def follow(experiment_id: str, *, as_json: bool, fail_on: Sequence[Condition] = 
         Page(stderr=True).line()
         print_answer(Page(), report)
     if report.state != "done":
-        raise PaddockError(report.error or f"{experiment_id} was {report.state}.")
+        ending = f"{experiment_id} {'failed' if report.error else f'was {report.state}'}."
+        # The answer has just said why.
+        raise PaddockError(report.error if as_json and report.error else ending)
     if fail_on and (why := api.why_it_fails(experiment_id, fail_on)):
         # The line comes last in a log that holds both streams.
         sys.stdout.flush()

@@ -13,6 +13,10 @@ def by_cause(refusals: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     return [(figures.listed(list(names)), reason) for reason, names in configs.items()]
 
 
+def could_not_run(refusals: Iterable[tuple[str, str]]) -> list[str]:
+    return [f"{names} could not run. {why}" for names, why in by_cause(refusals)]
+
+
 def left_out_sentences(left_out: Mapping[str, Mapping[str, str]]) -> list[str]:
     """From why each point is left out, by config."""
     told = [

@@ -175,7 +175,8 @@ def _absent_baselines(past: History) -> list[str]:
         f"The baseline {config.baseline} does not run on {past.contest.device.model}, so the first "
         "config of each empty lane stands in for it."
         for config in past.configs
-        if config.role != "probe" and config.baseline and config.baseline not in present
+        if config.role != "probe" and config.name in present
+        if config.baseline and config.baseline not in present
     ]
 
 

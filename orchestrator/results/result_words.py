@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from orchestrator.model.refusals import by_cause
+from orchestrator.model.refusals import could_not_run
 from orchestrator.results.result import Result
 from orchestrator.store.tables import ExperimentState
 
@@ -30,4 +30,4 @@ def alarm_sentences(results: Sequence[Result]) -> list[str]:
 
 def refusal_sentences(results: Sequence[Result], *, name_card: bool) -> list[str]:
     refused = ((r.config + f" on {r.device}" * name_card, r.refusal) for r in results if r.refusal)
-    return [f"{names} could not run. {why}" for names, why in by_cause(refused)]
+    return could_not_run(refused)

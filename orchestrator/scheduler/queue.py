@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from agents.system.errors import InputError
 from orchestrator.model import watched
+from orchestrator.model.refusals import could_not_run
 from orchestrator.scheduler.contest_cache import ContestCache
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.leadership import Leadership
@@ -129,6 +130,7 @@ def _why_nothing_was_measured(tx: Transaction, experiment_id: str) -> str | None
         standings = [s for lane in decisions.in_force(tx, contest) for s in lane.standings]
         if any(standing.verdict != "invalid" for standing in standings):
             return None
-        reasons += [c.refusal for c in contests.configs_of(tx, contest.id) if c.refusal]
+        configs = contests.configs_of(tx, contest.id)
+        reasons += could_not_run((c.name, c.refusal) for c in configs if c.refusal)
         reasons += [standing.reason for standing in standings]
     return " ".join(["No config gave a measurement.", *reasons[:1]])

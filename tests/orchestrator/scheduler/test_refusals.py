@@ -110,3 +110,16 @@ def test_the_estimate_counts_a_holder_that_would_be_run_again(lab, command, flag
     planned = plan_of(command, lab, body)
     timed = {(a.round, a.config) for a in lab.run(body).attempts if a.phase == "race"}
     assert planned["trials"] == len(timed) == trials
+
+
+def test_a_build_without_vulkan_is_said_to_be_that_and_only_once(real_lab, command):
+    builds = f"builds: {{main: {{bin: {real_lab.bin}, backend: vulkan}}}}"
+    report = real_lab.run(builds + "\nconfigs: {a: {}, b: {flags: -t 1}}")
+    shown = " ".join(command("show", report.id).split())
+    assert "a and b could not run" in shown and "stands in" not in shown
+    assert shown.count("has no Vulkan backend") == 1 and "lavapipe" not in shown
+
+
+def test_a_config_that_runs_stands_in_for_a_refused_baseline(lab):
+    report = lab.run("rounds: 1\npromotion: off\nconfigs: {a: {cards: 2}, b: {}}")
+    assert any("The baseline a does not run" in note for note in report.notes)
