@@ -130,7 +130,7 @@ def _for_cluster(loaded: LoadedSpec, note: Callable[[str], None], progress: Prog
     devices = [device for group in device_groups(loaded.plan, known) for device in group]
     missing = [selector for selector in loaded.plan.devices if not select([selector], known)]
     for selector in missing:
-        note(f'No host has "{selector}". The experiment waits for one, until it is cancelled.')
+        note(f"The experiment will wait: {api.why_no_card(selector)}.")
     for text in loaded.plan.idle_parts(devices) if devices and not missing else ():
         note(text)
     plan = _with_hosts_binaries(pin_builds(loaded, (), progress), loaded)

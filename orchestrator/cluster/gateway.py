@@ -67,6 +67,10 @@ def gateway(store: Store, token: str, welcome: Callable[[], Welcome]) -> FastAPI
         await run_in_threadpool(admit, store, Hello.model_validate_json(await request.body()))
         return welcome()
 
+    @app.post("/goodbye")
+    async def goodbye(request: Request) -> None:
+        await run_in_threadpool(_let_go, store, Hello.model_validate_json(await request.body()))
+
     @app.post("/session")
     async def session() -> Welcome:
         return welcome()
@@ -146,3 +150,8 @@ def admit(store: Store, hello: Hello) -> None:
         row.problem = problem = software_mismatch(_AS_STARTED, hello)
     if problem:
         raise InputError(problem)
+
+
+def _let_go(store: Store, hello: Hello) -> None:
+    with store.write() as tx:
+        hosts.note_leaving(tx, hello.host, hello.machine_id)

@@ -76,6 +76,12 @@ def greet(head: Head, host_name: str) -> Welcome:
     return Welcome.model_validate_json(head.call("/hello", sent, answer_s=15))
 
 
+def take_leave(head: Head, host_name: str) -> None:
+    """A head that does not hear of it finds out by the silence."""
+    with suppress(PaddockError, OSError):
+        head.call("/goodbye", hello_from(host_name).model_dump_json().encode(), answer_s=5)
+
+
 def check_ray(head: Head, welcome: Welcome) -> None:
     """Before this host's node sends an existing Ray the token."""
     if welcome.ray_is_shared:
@@ -90,12 +96,14 @@ class JoinedHost:
         self._asked = 0.0
 
     def run(self) -> None:
-        watch = RecordWatch(self._head, load_host_settings().name)
+        name = load_host_settings().name
+        watch = RecordWatch(self._head, name)
         with as_member(Membership(role="host", pid=os.getpid(), head=self._head)), watch.running():
             try:
                 keep_doing(self._step)
             finally:
                 self._node.child.stop()
+                take_leave(self._head, name)
 
     def _step(self) -> None:
         if self._node.child.is_running() and time.monotonic() - self._asked > _ASK_HEAD_S:

@@ -83,6 +83,15 @@ class CardStatus(Frozen):
     job: JobStatus | None = None
     quarantined_until: datetime | None = None
     quarantine_reason: str | None = None
+    slowed_by_heat: bool = False
+    """Lately, by its sensors. Dips alone can make it `keeps_throttling`."""
+
+    @property
+    def what_to_check(self) -> str:
+        """If it keeps throttling."""
+        if self.slowed_by_heat:
+            return "Check its cooling."
+        return "No sensor saw heat, so check what else runs on its host, and its power supply."
 
 
 class HostStatus(Frozen):
@@ -223,6 +232,7 @@ def _card(tx: Transaction, card: Device, fleet: Fleet, running: Sequence[JobStat
         job=next((job for job in running if card.id in job.device_ids), None),
         quarantined_until=until,
         quarantine_reason=reason,
+        slowed_by_heat=devices.recently_hot(tx, card.id, cards.WINDOW),
     )
 
 

@@ -73,7 +73,7 @@ class Fleet:
 
 def answers_lately(host: HostRow) -> bool:
     """For readers of the store. The scheduler itself goes by what it hears."""
-    return host.seen_at is not None and now() - host.seen_at < _LATELY
+    return not host.has_left and host.seen_at is not None and now() - host.seen_at < _LATELY
 
 
 def read_fleet(tx: Transaction, present: Collection[str], *, alone: bool = False) -> Fleet:

@@ -12,6 +12,7 @@ from orchestrator.model.plan import Plan
 from orchestrator.scheduler.fleet import answers_lately, read_fleet
 from orchestrator.scheduler.leadership import current_leader
 from orchestrator.scheduler.steps import order_rerun
+from orchestrator.scheduler.waiting import why_absent
 from orchestrator.store import (
     attempts,
     contests,
@@ -41,6 +42,11 @@ def cards_of_cluster(tx: Transaction) -> list[Device]:
     """Of every host that is not drained, whether it is here just now or not."""
     fleet = read_fleet(tx, present=())
     return [card for card in fleet.cards.values() if card.host not in fleet.drained]
+
+
+def why_no_card(tx: Transaction, selector: str) -> str:
+    """Of a selector that matches none of those."""
+    return why_absent(read_fleet(tx, present=hosts.everyone(tx)), selector)
 
 
 def refuse_beside_a_head(tx: Transaction) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agents.protocol.selectors import matches, select
+from orchestrator.model.device_groups import device_groups
 from orchestrator.scheduler.fleet import Fleet
 from orchestrator.scheduler.placement import awaited_selectors
 from orchestrator.store import contests, jobs
@@ -23,18 +24,25 @@ def why_waiting(
     return "; ".join(dict.fromkeys(reason.rstrip(".") for reason in reasons)) or None
 
 
+def why_absent(fleet: Fleet, selector: str) -> str:
+    """Of one of a spec's `devices` that no card answers to."""
+    owners = [card.id for card in fleet.cards.values() if matches(selector, card)]
+    why = " and ".join(_obstacles(fleet, owners, 0))
+    return f"it needs {selector}, and {why}" if why else f"no host has {selector}"
+
+
 def _missing_cards(tx: Transaction, experiment: ExperimentRow, fleet: Fleet) -> Iterator[str]:
     known = [card for card in fleet.cards.values() if card.host not in fleet.drained]
     here = {card.id for card in known if card.host not in fleet.away}
     awaited = awaited_selectors(tx, experiment.id, experiment.plan, known, here)
-    for selector in awaited:
-        owners = [card for card in fleet.cards.values() if matches(selector, card)]
-        why = ", ".join(_obstacles(fleet, [card.id for card in owners], 0))
-        yield f"no host has {selector}" + (f" now: {why}" if why else "")
+    yield from (why_absent(fleet, selector) for selector in awaited)
     if experiment.state == "queued" and not awaited:
         selected = select(experiment.plan.devices, known)
         if not any(experiment.plan.configs_on(card) for card in selected):
-            yield "no host has a card that it can run on" if known else "no host has joined"
+            fit = device_groups(experiment.plan, list(fleet.cards.values()))
+            lacking = "a card that it can run on" if fleet.cards else "joined"
+            ids = [card.id for group in fit for card in group if card.host in fleet.drained]
+            yield from _obstacles(fleet, ids, 0) or [f"no host has {lacking}"]
         elif not any(card.id in here for card in selected):
             yield from (f"{card.host} is away" for card in selected)
 

@@ -45,13 +45,17 @@ class HostRow(Row):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     machine_id: Mapped[str | None]
-    """Tells two machines of one name apart."""
+    """Tells two machines of one name apart. Empty once the machine has said that it leaves."""
     device_ids: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), default=())
     one_trial_per: Mapped[TrialScope] = mapped_column(default="host")
     is_drained: Mapped[bool] = mapped_column(default=False)
     problem: Mapped[str | None] = mapped_column(Prose)
     """Why the head last turned it away."""
     seen_at: Mapped[datetime | None]
+
+    @property
+    def has_left(self) -> bool:
+        return self.machine_id == ""
 
 
 class DeviceRow(Row):

@@ -15,11 +15,14 @@ _RELEASE = update(LeaseRow).where(
     LeaseRow.device_id == bindparam("card"), LeaseRow.released_at.is_(None)
 )
 _DIPPED = exists().where(RulingRow.attempt_id == AttemptRow.id, RulingRow.is_dip)
-_DISTURBED = (
-    select(or_(AttemptRow.cause.is_not_distinct_from("throttled"), _DIPPED))
+_LATEST = (
+    select(AttemptRow.slowed_by_heat)
     .where(AttemptRow.device_id == bindparam("card"), AttemptRow.outcome != "failed")
     .order_by(AttemptRow.started_at.desc())
     .limit(bindparam("count"))
+)
+_DISTURBED = _LATEST.with_only_columns(
+    or_(AttemptRow.cause.is_not_distinct_from("throttled"), _DIPPED)
 )
 
 
@@ -58,3 +61,8 @@ def recently_disturbed(tx: Transaction, device_id: str, count: int) -> list[bool
     """For each of the device's latest attempts, oldest first: was it throttled, or a dip?"""
     latest = tx.scalars(_DISTURBED, {"card": device_id, "count": count})
     return [bool(disturbed) for disturbed in latest][::-1]
+
+
+def recently_hot(tx: Transaction, device_id: str, count: int) -> bool:
+    """Whether a sensor saw heat slow any of those attempts."""
+    return any(tx.scalars(_LATEST, {"card": device_id, "count": count}).all())

@@ -25,7 +25,13 @@ def note_arrival(tx: Transaction, inventory: Inventory) -> None:
     row = get_or_add(tx, inventory.host)
     row.device_ids = tuple(device.id for device in inventory.devices)
     row.one_trial_per, row.problem, row.seen_at = inventory.one_trial_per, None, now()
+    row.machine_id = None if row.has_left else row.machine_id
     devices.note_seen(tx, inventory.devices)
+
+
+def note_leaving(tx: Transaction, name: str, machine_id: str) -> None:
+    its_own = HostRow.name == name, HostRow.machine_id == machine_id
+    tx.execute(update(HostRow).where(*its_own).values(machine_id=""))
 
 
 def note_heard(tx: Transaction, names: Collection[str]) -> None:

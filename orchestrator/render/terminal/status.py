@@ -39,7 +39,7 @@ def print_status(page: Page, status: Status) -> None:
             page.sentences(
                 [
                     f"{card.model} ({card.id}) keeps slowing down and is rested between rounds. "
-                    "Check its cooling, and what else runs on it."
+                    + card.what_to_check
                 ]
             )
 
@@ -148,4 +148,4 @@ def print_head_is_up(page: Page, started: "Started") -> None:
 
 def print_joined(page: Page, started: "Started") -> None:
     page.line(f"Joined {started.address} as {started.host}, with {', '.join(started.devices)}.")
-    page.line(f"`paddock down` leaves. Logs are in {started.log.parent}.")
+    page.line(f"To leave the cluster, run `paddock down` here. Logs are in {started.log.parent}.")

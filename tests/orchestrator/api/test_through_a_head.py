@@ -70,6 +70,7 @@ ARGUMENTS = {
     "retract_record": lambda held: [held.record, "a bad cable"],
     "site_stamps": lambda held: [],
     "why_it_fails": lambda held: [held.done, list(Condition)],
+    "why_no_card": lambda held: [held.host],
     "starting_record": lambda held: ["page"],
     "surroundings": lambda held: [],
     "tried_before": lambda held: [held.done],

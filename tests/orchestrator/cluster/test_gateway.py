@@ -20,6 +20,7 @@ from orchestrator.api import calls
 from orchestrator.cluster import launching, supervisor
 from orchestrator.cluster.gateway import gateway, serving
 from orchestrator.cluster.handshake import Welcome, software
+from orchestrator.scheduler.leadership import take_leadership
 from orchestrator.store import hosts
 from orchestrator.store.database import Store
 from orchestrator.store.tables import now
@@ -49,7 +50,7 @@ def test_a_client_gets_what_the_head_itself_would_read(lab, door):
 
 
 def test_without_the_token_every_route_is_refused(door, tmp_path):
-    routes = ["/hello", "/session", "/ask/a", f"/inputs/tree/{'0' * 64}", "/unknown"]
+    routes = ["/hello", "/goodbye", "/session", "/ask/a", f"/inputs/tree/{'0' * 64}", "/unknown"]
     for route in routes:
         answer = httpx.post(f"https://{door.address}{route}", trust_env=False, verify=False)
         assert answer.status_code == 401
@@ -94,6 +95,21 @@ def test_a_second_machine_of_one_name_is_turned_away(door):
     (membership.cluster_folder() / "machine-id").unlink()
     with pytest.raises(InputError, match="Another machine"):
         supervisor.greet(door, "box")
+
+
+def test_a_host_that_takes_its_leave_is_away_at_once(door):
+    def state_after(step):
+        step(door, "box")
+        # The scheduler may still store what it heard just before.
+        with Store.open().write() as tx:
+            hosts.note_heard(tx, ["box"])
+        return api.current_status().hosts[0].state
+
+    with take_leadership(Store.open(), None, Progress(), door.address):
+        steps = (supervisor.greet, supervisor.take_leave, supervisor.greet)
+        assert list(map(state_after, steps)) == ["idle", "away", "idle"]
+        (membership.cluster_folder() / "machine-id").unlink()
+        assert state_after(supervisor.take_leave) == "idle"
 
 
 @pytest.mark.parametrize("port", [10001, 19998])

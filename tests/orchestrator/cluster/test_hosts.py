@@ -201,8 +201,9 @@ def test_one_spec_from_a_laptop_runs_on_three_unlike_hosts(network):
         assert not [file for file in files if token in file.read_bytes()]
 
     bystander = subprocess.Popen(head.inside("sleep", "600"))
-    for machine in (others[1], head):
-        machine.paddock("down")
+    others[1].paddock("down")
+    assert head.paddock("status").stdout.count(" away ") == 1
+    head.paddock("down")
     eventually(lambda: [p.pid for p in head.processes()] == [bystander.pid])
     eventually(lambda: not others[1].processes())
     log = (head.disk / "home/logs/scheduler.log").read_text()

@@ -11,6 +11,7 @@ from agents.system.errors import PaddockError
 from agents.system.progress import Progress
 from agents.trial.spool import Spool
 from agents.workloads.canary import TASKS
+from orchestrator.api import current_status
 from orchestrator.scheduler import requests
 from orchestrator.scheduler.dispatch import Dispatcher
 from orchestrator.scheduler.leadership import spool_folder, take_leadership
@@ -148,6 +149,8 @@ def test_a_dip_is_rerun_and_superseded_and_stays_visible(any_database, lab):
     other = result_of(report, "other")
     assert (other.value, other.trials) == (pytest.approx(900, rel=0.002), 5)
     assert "540" in " ".join(report.reruns)
+    [card] = current_status().cards
+    assert card.what_to_check.startswith("No sensor saw heat")
 
 
 def test_a_throttled_attempt_is_rerun_and_a_card_that_keeps_throttling_is_flagged(lab):
@@ -160,7 +163,8 @@ def test_a_throttled_attempt_is_rerun_and_a_card_that_keeps_throttling_is_flagge
     assert len(rejected) >= 4
     assert {a.id for a in rejected} <= {a.rerun_of for a in report.attempts}
     assert result_of(report, "a").trials == 2
-    assert "keeps slowing down" in in_this_process("status")
+    said = " ".join(in_this_process("status").split())
+    assert "keeps slowing down" in said and "Check its cooling" in said
 
 
 def test_a_rerun_by_hand_counts_nothing_twice(lab):

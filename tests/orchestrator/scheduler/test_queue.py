@@ -92,6 +92,17 @@ def test_a_trial_on_two_cards_is_not_starved_by_trials_on_one(lab, hosts):
     assert [hosts.status(each).state for each in narrow] == ["running", "running"]
 
 
+def test_a_drained_host_is_not_said_to_be_missing(lab, hosts):
+    hosts.join("one", "gfx906")
+    named, unnamed = lab.submit(PLAIN), lab.submit("devices: []")
+    api.drain("one")
+    drained = "one is drained (`paddock undrain one` puts it back)"
+    assert hosts.status(named).waiting == f"it needs gfx906, and {drained}"
+    assert hosts.status(unnamed).waiting == drained
+    assert api.why_no_card("one") == f"it needs one, and {drained}"
+    assert api.why_no_card("two") == "no host has two"
+
+
 def test_a_drained_host_finishes_its_round_and_gets_no_more(lab, hosts):
     hosts.join("one", "gfx906")
     experiment_id = lab.submit(f"{PLAIN}rounds: 2\nconfigs: {{a: {{}}, b: {{}}}}")
