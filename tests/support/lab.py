@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -35,12 +37,19 @@ PADDOCK = [sys.executable, "-m", "orchestrator"]
 TOLERANT_HOST = "guards: {foreign_cpu_cores: 1000, page_ins_per_s: 1.0e+6, cool_down_s: 0}\n"
 
 
+@cache
+def _tiny_model(noise):
+    with tempfile.TemporaryDirectory() as scratch:
+        return write_tiny_model(Path(scratch, "tiny.gguf"), noise=noise).read_bytes()
+
+
 class Lab:
     def __init__(self, folder):
         self.folder = folder
         self.readers = None
-        write_tiny_model(folder / "target.gguf")
-        write_tiny_model(folder / "drafter.gguf", noise=0.1)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "target.gguf").write_bytes(_tiny_model(noise=0.0))
+        (folder / "drafter.gguf").write_bytes(_tiny_model(noise=0.1))
         self.bin = stand_in_server.install(folder / "stand-in")
         self.host()
 

@@ -8,6 +8,7 @@ from fastapi.testclient import TestClient
 from orchestrator.store import records
 from orchestrator.store.database import Store
 from orchestrator.web.app import site
+from tests.orchestrator.results.studies.replay import Replay
 from tests.orchestrator.scheduler.test_records import retract, speeds
 from tests.orchestrator.store.test_views import rows
 from tests.support.lab import result_of, verdicts
@@ -56,10 +57,18 @@ def test_no_view_gives_a_withdrawn_record_its_lane(any_database, lab, command, t
 
 
 @pytest.fixture
-def beaten(lab):
+def replay(lab):
+    def speed(_):
+        return float(made.trials[-1][1].config.env["STAND_IN_TPS"])
+
+    return (made := Replay(lab, speed))
+
+
+@pytest.fixture
+def beaten(lab, replay):
     """`first` holds a lane, `second` takes it, and then defends it."""
     reports = [
-        lab.run(speeds(**tps)) for tps in ({"first": 1000}, {"second": 1500}, {"third": 900})
+        replay.run(speeds(**tps)) for tps in ({"first": 1000}, {"second": 1500}, {"third": 900})
     ]
     return reports, lab.records()[0]
 
@@ -71,11 +80,11 @@ def runners_up(command):
 
 @pytest.mark.parametrize("state", ["retracted", "stale"])
 def test_a_withdrawn_config_is_no_runner_up_until_it_is_measured_again(
-    any_database, lab, command, beaten, state
+    any_database, replay, command, beaten, state
 ):
     withdraw(beaten[1].record_id, state)
     assert runners_up(command) == {"third": "slower"}
-    lab.run(speeds(second=1500) + "promotion: off")
+    replay.run(speeds(second=1500) + "promotion: off")
     assert runners_up(command) == {"second": "faster", "third": "slower"}
 
 

@@ -209,7 +209,7 @@ def test_a_card_that_stops_answering_hands_its_work_to_its_twin(lab, hosts):
     assert states(hosts.finish(experiment_id)) == ["ok"] * 4
 
 
-def test_a_host_that_stalls_costs_a_trial_and_a_wrong_server_clock_its_config(lab):
+def test_a_host_that_stalls_costs_a_trial_and_a_wrong_server_clock_its_config(lab, stalls_count):
     lying = "{model: target, env: {STAND_IN_FAULT: slow_clock, STAND_IN_TPS: 20}}"
     report = lab.run(f"base: {lying}\nworkloads: {{one: {{suite: mixed, tokens: 8, limit: 1}}}}")
     assert states(report) == ["lost", "lost", "ok"]
