@@ -65,6 +65,8 @@ def _has_source(loaded: LoadedSpec, name: str | None, device: Device, source: So
             return str(loaded.document.resolve(build.bin).resolve()) == source.path
         case GitSource() if build.ref:
             return source.commit.startswith(build.ref)
+        case PypiSource() if build.pypi and not build.sha256:
+            return build.pypi_release() == (source.project, source.version)
         case ArchiveSource() | PypiSource():
             return build.sha256 == source.sha256
     return False

@@ -5,7 +5,9 @@ import json
 import pytest
 
 from agents.builds import archives, pypi
+from agents.devices.cpu import CpuReader
 from agents.protocol.builds import PypiSource
+from tests.orchestrator.results.studies.replay import Replay
 
 
 @pytest.mark.parametrize(
@@ -30,3 +32,15 @@ def test_a_release_that_is_in_the_cache_is_not_to_be_downloaded(lab, command):
     archives.archive_path(source).parent.mkdir(parents=True, exist_ok=True)
     archives.archive_path(source).touch()
     assert "to be downloaded" not in command("plan", spec)
+
+
+@pytest.mark.parametrize(("version", "is_the_holder"), [("1.0", True), ("1.1", False)])
+def test_a_release_without_a_checksum_is_known_for_the_holders(
+    lab, command, version, is_the_holder
+):
+    replay = Replay(lab, lambda asked: 50)
+    replay.groups = [[CpuReader("here").device]]
+    replay.run(f"builds: {{main: {{pypi: x==1.0, sha256: {'a' * 64}}}}}")
+    spec = lab.spec(f"builds: {{main: {{pypi: x=={version}}}}}\nrounds: 4")
+    [device] = json.loads(command("plan", str(spec), "--json"))["devices"]
+    assert (device["trials"] == 4) == is_the_holder
