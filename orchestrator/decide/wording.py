@@ -225,13 +225,14 @@ def _fall(cell: Cell, reading: Reading, beside: Sequence[Reading], on_curve: boo
         others = f"{values[0]:.1f} and {values[1]:.1f} beside it"
     else:
         others = f"{median(values):.1f} in its other {'round' if len(values) == 1 else 'rounds'}"
-    return f"{_value(cell, reading)} against {others}{_hidden_fall(reading, beside)}"
+    return f"{_value(cell, reading)} against {others}{_hidden_fall(reading, beside, on_curve)}"
 
 
-def _hidden_fall(reading: Reading, beside: Sequence[Reading]) -> str:
+def _hidden_fall(reading: Reading, beside: Sequence[Reading], on_curve: bool) -> str:
     """Lucky drafts can hide the fall in step rate that made it a dip."""
     in_steps = median(other.pace for other in beside) - reading.pace
-    if median(other.score for other in beside) - reading.score >= in_steps / 2:
+    scores = [other.score for other in beside]
+    if (min(scores) if on_curve else median(scores)) - reading.score >= in_steps / 2:
         return ""
     return f", with {-math.expm1(-in_steps):.0%} fewer steps a second"
 

@@ -64,6 +64,20 @@ def test_a_dip_that_lucky_drafts_hide_is_told_in_steps():
     )
 
 
+def test_a_dip_that_is_above_a_neighbour_in_tokens_is_told_in_steps():
+    class PoorDraftsAtDepth(Bench):
+        def measure(self, config, lane, line):
+            found = super().measure(config, lane, line)
+            return replace(found, value=40.0) if lane == "d16384" else found
+
+    bench = PoorDraftsAtDepth(DEPTHS, 0, {("a", 0): [{"d12288": 46.9}]})
+    evidence = curve([8192, 12288, 16384])
+    for _ in range(2):
+        evidence = perform(evidence, advance(evidence, ONCE), bench)
+    [ruling] = [ruling for ruling in advance(evidence, ONCE).rulings if ruling.dip]
+    assert "46.9 t/s against 75.8 and 40.0 beside it, with 38% fewer steps" in ruling.reason
+
+
 def test_a_dip_that_comes_back_is_kept_and_not_rerun_in_later_rounds():
     script = {("a", 0): [{"d12288": 46.9}, {"d12288": 47.3}, {"d12288": 47.1}]}
     bench = Bench(DEPTHS | {("a", "d12288"): 47.0}, 0, script)
