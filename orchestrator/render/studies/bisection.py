@@ -61,7 +61,7 @@ def _steps(found: Bisection, *, in_full: bool) -> list[Section]:
             [
                 short_hash(step.commit),
                 step.title if in_full else shorten(step.title, _TITLE_LETTERS, placeholder="…"),
-                cells.number(step.value),
+                cells.number(step.value if in_full else None),
                 cells.fixed(step.trials or None),
                 cells.fixed(step.kl if found.kind == "output" or in_full else None, 4),
                 outcome(step),
@@ -73,9 +73,9 @@ def _steps(found: Bisection, *, in_full: bool) -> list[Section]:
         left=(0, 1, -1),
         ends_in_verdict=True,
         footnotes=[
-            "A speed here is the mean of all of a commit's trials. A culprit's two figures are "
-            "from the pairs that confirmed it."
-            if found.kind == "speed"
+            "A speed here is the mean of a commit's own trials. Commits ran at different times, so "
+            "only the pairs that confirmed a culprit can be compared."
+            if in_full and found.kind == "speed"
             else None
         ],
     )

@@ -80,6 +80,8 @@ def test_it_ends_with_the_commit_its_two_figures_the_hardware_and_the_commands(l
     assert "# hardware: Synthetic MI50, gfx906" in advice.command
     assert advice.command.splitlines()[-1].startswith("build/bin/llama-server --model")
     assert len(screen(report)) <= 40 and not api.leaderboard()
+    # Unpaired speeds of commits would be read against each other.
+    assert ["commit", "title", "trials", "like"] in [line.split() for line in screen(report)]
 
 
 def test_equal_ends_are_no_change_and_nothing_between_them_is_built(lab):
