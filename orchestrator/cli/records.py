@@ -8,6 +8,7 @@ import typer
 
 from agents.system.errors import InputError
 from orchestrator.cli.options import Json, print_json
+from orchestrator.results.filter_names import SPELLINGS
 
 # Enough to see how close the race was, few enough to keep a lane on a few lines.
 _RUNNERS_UP = 3
@@ -21,31 +22,30 @@ class Format(StrEnum):
     json = "json"
 
 
-def _filter(meaning: str, *names: str, metavar: str = "TEXT") -> Any:
-    return typer.Option(*names, help=meaning, metavar=metavar, show_default=False)
+def _filter(name: str, meaning: str, metavar: str = "TEXT") -> Any:
+    flags = (f"--{spelling}" for spelling in SPELLINGS[name])
+    return typer.Option(*flags, help=meaning, metavar=metavar, show_default=False)
 
 
 def leaderboard(
     device: Annotated[
-        list[str] | None, _filter("Part of a card's name, a backend or a host.")
+        list[str] | None, _filter("device", "Part of a card's name, a backend or a host.")
     ] = None,
-    arch: Annotated[list[str] | None, _filter("A card's architecture, such as gfx906.")] = None,
-    model: Annotated[list[str] | None, _filter("Part of a model's name.")] = None,
+    arch: Annotated[
+        list[str] | None, _filter("arch", "A card's architecture, such as gfx906.")
+    ] = None,
+    model: Annotated[list[str] | None, _filter("model", "Part of a model's name.")] = None,
     quantisation: Annotated[
-        list[str] | None,
-        _filter(
-            "Such as Q4_K_M, or Q4 for all its kinds.",
-            "--quantisation",
-            "--quantization",
-            "--quant",
-        ),
+        list[str] | None, _filter("quantisation", "Such as Q4_K_M, or Q4 for all its kinds.")
     ] = None,
-    workload: Annotated[list[str] | None, _filter("A name, or a swept value: depth=4096.")] = None,
-    metric: Annotated[str | None, _filter("Such as decode_tps.")] = None,
+    workload: Annotated[
+        list[str] | None, _filter("workload", "A name, or a swept value: depth=4096.")
+    ] = None,
+    metric: Annotated[str | None, _filter("metric", "Such as decode_tps.")] = None,
     since: Annotated[
-        str | None, _filter("Set on or after 2026-05-01, or within 7d.", metavar="DATE")
+        str | None, _filter("since", "Set on or after 2026-05-01, or within 7d.", metavar="DATE")
     ] = None,
-    until: Annotated[str | None, _filter("Set on or before.", metavar="DATE")] = None,
+    until: Annotated[str | None, _filter("until", "Set on or before.", metavar="DATE")] = None,
     runners_up: Annotated[
         bool, typer.Option("--runners-up", help=f"Add each lane's next {_RUNNERS_UP} configs.")
     ] = False,

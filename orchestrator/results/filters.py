@@ -1,10 +1,11 @@
 """Which records a user asks for.
 
-What a word means is written here alone. A page gets each record's `Names`, with `FITS` and
-`DATE_FORMS`, and only tries the patterns. So it filters as the command does, without any server.
+What a word means is written here alone. A page gets each record's `Names`, with `rules()`, and only
+tries the patterns. So it filters as the command does, without any server.
 """
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple, Self, get_args
@@ -17,6 +18,7 @@ from agents.protocol.selectors import exact_names
 from agents.system.errors import InputError
 from agents.system.frozen import Frozen
 from orchestrator.model.plan import PointOrigin, suffix_of
+from orchestrator.results.filter_names import LISTS, SPELLINGS
 
 Fit = Literal["whole", "part", "kind", "start"]
 # What must stand before and after a word in a name. Python and JavaScript read these alike.
@@ -27,6 +29,8 @@ FITS: dict[Fit, tuple[str, str]] = {
     "kind": ("^", "(_|$)"),
     "start": ("^", "(/|$)"),
 }
+# One of the alternatives that commas part, without the spaces around it.
+_WORD = r"[^,\s](?:[^,]*[^,\s])?"
 _LEAP_YEAR = "(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)"
 # Only days that exist: a browser reads 30 February as 2 March.
 _DAY = (
@@ -146,12 +150,34 @@ class LeaderboardFilter(Frozen):
             raise InputError(MISTAKES["order"].format(since, until))
         return wanted
 
+    @classmethod
+    def of_address(cls, query: Iterable[tuple[str, str]]) -> Self:
+        """From the names and values in a URL. Raises InputError."""
+        pairs, given = [pair for pair in query if pair[1]], {}
+        for name, spellings in SPELLINGS.items():
+            values = [value for key, value in pairs if key in spellings]
+            given[name] = ",".join(values if name in LISTS else values[-1:])
+        return cls.of(**given)
+
     def admits(self, names: Names, at: datetime | None) -> bool:
         return (
             all(_fits_any(getattr(self, field), own) for field, own in names.items())
             and (self.since is None or (at is not None and at >= self.since))
             and (self.until is None or (at is not None and at <= self.until))
         )
+
+
+def rules() -> dict[str, object]:
+    """For site.js, which has none of its own."""
+    return {
+        "spellings": SPELLINGS,
+        "lists": list(LISTS),
+        "word": _WORD,
+        "fits": FITS,
+        "metrics": _metric_forms(),
+        "dates": DATE_FORMS,
+        "mistakes": MISTAKES,
+    }
 
 
 def mentions(text: str | None, word: str) -> bool:
@@ -161,23 +187,25 @@ def mentions(text: str | None, word: str) -> bool:
 def _fits_any(written: str | None, names: tuple[Name, ...]) -> bool:
     if written is None:
         return True
-    words = filter(None, [written, *map(str.strip, written.split(","))])
+    words = [written, *re.findall(_WORD, written)]
     return any(name.fits(word) for word in words for name in names)
 
 
-def metric_words() -> dict[str, Metric]:
-    """Each start of a metric's name that is the start of no other's."""
-    return {
-        metric[:end]: metric
-        for metric in _METRICS
-        for end in range(1, len(metric) + 1)
-        if sum(other.startswith(metric[:end]) for other in _METRICS) == 1
-    }
+def _metric_forms() -> list[tuple[str, Metric]]:
+    """A pattern for each: any start of its name that is the start of no other's."""
+
+    def pattern(metric: Metric) -> str:
+        starts = (metric[:end] for end in range(1, len(metric) + 1))
+        own = (s for s in starts if sum(other.startswith(s) for other in _METRICS) == 1)
+        return f"^(?:{'|'.join(own)})$".replace("_", "[-_]")
+
+    return [(pattern(metric), metric) for metric in _METRICS]
 
 
 def _metric(written: str) -> Metric:
-    if metric := metric_words().get(written.lower().replace("-", "_")):
-        return metric
+    for pattern, metric in _metric_forms():
+        if re.fullmatch(pattern, written, re.IGNORECASE):
+            return metric
     raise InputError(MISTAKES["metric"].format(written))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic_core import to_json
 
 from agents.system.errors import InputError
@@ -12,8 +12,6 @@ from orchestrator.results.filters import LeaderboardFilter
 from orchestrator.web.pages import EVERY_EXPERIMENT, RECENT_EXPERIMENTS
 
 Route = TypeVar("Route", bound=Callable[..., Response])
-Words = Annotated[tuple[str, ...], Query()]
-"""A filter may be repeated, as the command's may."""
 READING = ["GET", "HEAD"]
 
 router = APIRouter(prefix="/api")
@@ -37,28 +35,9 @@ def _answer(value: object) -> Response:
 
 
 @_route("/leaderboard")
-def records(
-    device: Words = (),
-    arch: Words = (),
-    model: Words = (),
-    quantisation: Words = (),
-    workload: Words = (),
-    metric: str = "",
-    since: str = "",
-    until: str = "",
-    runners_up: Annotated[int, Query(ge=0)] = 0,
-) -> Response:
+def records(request: Request, runners_up: Annotated[int, Query(ge=0)] = 0) -> Response:
     try:
-        wanted = LeaderboardFilter.of(
-            device=",".join(device),
-            arch=",".join(arch),
-            model=",".join(model),
-            quantisation=",".join(quantisation),
-            workload=",".join(workload),
-            metric=metric,
-            since=since,
-            until=until,
-        )
+        wanted = LeaderboardFilter.of_address(request.query_params.multi_items())
     except InputError as error:
         raise HTTPException(400, str(error)) from None
     return _answer(api.in_public(api.leaderboard(wanted, runners_up)))

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from agents.protocol.config import Metric
 from agents.system.secrecy import SECRET
 from orchestrator.exchange.record_commands import RecordCommand
-from orchestrator.results import filters
+from orchestrator.results.filter_names import LISTS
 from orchestrator.results.leaderboard import RecordReport, VacantLane
 from orchestrator.results.record_curves import Entry, entries
 from orchestrator.results.serving import Serving
 
-_FILTERS = ("device", "arch", "model", "quantisation", "workload", "metric")
 # What most people want comes first.
 _BEST_AT: dict[Metric, str] = {
     "decode_tps": "Fastest at generating text",
@@ -42,22 +41,12 @@ def purpose(record: RecordReport) -> str:
     return _BEST_AT[lane.metric] + at_once
 
 
-def filter_rules() -> dict[str, object]:
-    """For site.js, which has none of its own."""
-    return {
-        "fits": filters.FITS,
-        "metrics": filters.metric_words(),
-        "dates": filters.DATE_FORMS,
-        "mistakes": filters.MISTAKES,
-    }
-
-
 def facets(shown: RecordReport | VacantLane) -> dict[str, object]:
     return {"names": shown.names, "at": shown.set_at.timestamp()}
 
 
 def choices(records: Sequence[RecordReport]) -> dict[str, list[str]]:
-    fields = {name: name for name in _FILTERS} | {"workload": "workload_name"}
+    fields = {name: name for name in (*LISTS, "metric")} | {"workload": "workload_name"}
     return {
         name: sorted({value for record in records if (value := getattr(record, field))})
         for name, field in fields.items()

@@ -17,6 +17,7 @@ from orchestrator.render.charts.kinds import Progress, Step
 from orchestrator.render.document.contents import FINDINGS, document_of
 from orchestrator.render.document.html import style_sheet, templates
 from orchestrator.render.leaderboard import runner_up_notes
+from orchestrator.results import filters
 from orchestrator.results.attempts import AttemptReport
 from orchestrator.results.lane_history import LaneHistory
 from orchestrator.results.leaderboard import RecordReport, VacantLane
@@ -83,7 +84,7 @@ class Pages:
             purpose=leaderboard_page.purpose,
             runner_up_notes=runner_up_notes,
             warnings=leaderboard_page.warnings,
-            rules=leaderboard_page.filter_rules(),
+            rules=filters.rules(),
         )
 
     def lane(self, history: LaneHistory, commands: Mapping[str, RecordCommand]) -> str:

@@ -3,12 +3,9 @@
 
 const POLL_MS = 3000;
 
-// The command takes these spellings too.
-const ALIASES = { quantisation: ["quantization", "quant"] };
-
 // What a word means is in results/filters.py. The page carries its patterns, and this tries them.
 function fitsAny(written, names, rules) {
-  const words = [written, ...written.split(",").map((word) => word.trim())].filter(Boolean);
+  const words = [written, ...(written.match(new RegExp(rules.word, "g")) ?? [])];
   return words.some((word) => {
     const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     return names.some(([text, fit]) => new RegExp(rules.fits[fit].join(literal), "i").test(text));
@@ -37,8 +34,9 @@ function testOfDates({ since, until }, rules) {
 }
 
 function testOf({ name, value }, rules) {
-  const written = name === "metric" ? rules.metrics[value.toLowerCase().replaceAll("-", "_")] : value;
-  if (typeof written !== "string") refuse(rules.mistakes.metric, value);
+  const metric = rules.metrics.find(([pattern]) => new RegExp(pattern, "i").test(value))?.[1];
+  const written = name === "metric" ? metric : value;
+  if (!written) refuse(rules.mistakes.metric, value);
   return (facets) => fitsAny(written, facets.names[name], rules);
 }
 
@@ -49,10 +47,11 @@ function startFilters(form) {
   const none = document.getElementById("none-match");
   const advice = none.lastChild.textContent;
 
-  const address = new URLSearchParams(location.search);
+  const address = [...new URLSearchParams(location.search)];
   for (const field of fields) {
-    const spellings = [field.name, ...(ALIASES[field.name] ?? [])];
-    const given = spellings.flatMap((name) => address.getAll(name)).filter(Boolean).join(",");
+    const spellings = rules.spellings[field.name] ?? [field.name];
+    const values = address.filter(([key, value]) => value && spellings.includes(key)).map((pair) => pair[1]);
+    const given = rules.lists.includes(field.name) ? values.join(",") : values.at(-1);
     if (!given) continue;
     if (field.type === "checkbox") field.checked = given !== "0";
     else field.value = given;

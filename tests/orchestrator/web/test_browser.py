@@ -223,7 +223,8 @@ def test_an_address_filters_as_the_command_does(page, tmp_path):
     for name, text in assets().items():
         (tmp_path / "assets" / name).write_text(text)
     index = tmp_path / "index.html"
-    index.write_text(Pages("Lab", served=False).leaderboard(api.leaderboard(), [], {}))
+    everything = api.leaderboard()
+    index.write_text(Pages("Lab", served=False).leaderboard(everything, [], {}))
     for query, count in {
         "model=7B": 15,
         "device=gfx906&quant=q4": 10,
@@ -232,6 +233,8 @@ def test_an_address_filters_as_the_command_does(page, tmp_path):
         "since=2026-01-02T00:00Z&until=2026-01-02T23:00Z&device=(synthetic)": 20,
         "since=2025-12-30&until=2026-01-06&workload=deep": 24,
         "since=1h": 0,
+        "device=+gfx906+,&quantization=q4&since=1h&since=2025-01-01": 10,
+        "arch=sm_89&metric=decode&metric=ttft-ms&model=qwen3.5": 1,
         "since=2024-02-29&until=2026-01-06+01:00:00.5%2B0100&workload=deep": 24,
     }.items():
         flags = [f"--{name}={value}" for name, value in parse_qsl(query)]
@@ -240,6 +243,9 @@ def test_an_address_filters_as_the_command_does(page, tmp_path):
         shown = page.locator("[data-lane]:visible").evaluate_all("a => a.map(e => e.dataset.lane)")
         assert sorted(shown) == sorted(record["lane"] for record in printed), query
         assert len(shown) == count, query
+        assert api.leaderboard(LeaderboardFilter.of_address(parse_qsl(query))) == [
+            record for record in everything if record.lane in shown
+        ]
     for query in (
         *(f"since={day}" for day in ("2026-02-30", "2100-02-29", "2026-01-01T24:00")),
         "since=2026-01-03&until=2026-01-02",

@@ -49,6 +49,7 @@ def test_the_api_gives_what_the_commands_give(published, client):
     private = {"fingerprint": "REDACTED"}
     assert served["results"] == [result | private for result in printed("show")["results"]]
     [held] = client.get("/api/leaderboard.json?workload=page&device=mi50").json()
+    assert client.get("/api/leaderboard?quant=no-such").json() == []
     [ours] = printed("leaderboard", "--workload", "page")
     assert (held["config"], held["value"]) == (SCRIPT, ours["value"])
     assert held["recipe"]["env"]["HUB_SECRET"] == ours["recipe"]["env"]["HUB_SECRET"] == "REDACTED"
