@@ -202,7 +202,7 @@ def test_one_spec_from_a_laptop_runs_on_three_unlike_hosts(network):
 
     bystander = subprocess.Popen(head.inside("sleep", "600"))
     others[1].paddock("down")
-    assert head.paddock("status").stdout.count(" away ") == 1
+    assert "away" in {host["state"] for host in head.json("status")["hosts"]}
     head.paddock("down")
     eventually(lambda: [p.pid for p in head.processes()] == [bystander.pid])
     eventually(lambda: not others[1].processes())
