@@ -126,6 +126,18 @@ def ensure_build(
     )
 
 
+def build_at_hand(request: BuildRequest, target: Target, settings: BuildSettings) -> Build | None:
+    """As `ensure_build`, if that needs no compiling, no download and no container."""
+    if request.image:
+        return None
+    if not isinstance(request.source, BinSource):
+        workshop = host_workshop(target, settings, request.cmake)
+        key = _key(request, build_options(request, target, settings), workshop)
+        if not _finished(folders.cache() / "builds" / key, Progress()):
+            return None
+    return ensure_build(request, target, settings, Progress())
+
+
 def build_options(request: BuildRequest, target: Target, settings: BuildSettings) -> dict[str, str]:
     hosts = {} if request.image else settings.toolchain(target.backend).cmake
     recipe = RECIPES[target.backend]

@@ -46,10 +46,7 @@ def server_flags(
     flags: dict[str, FlagValue] = {"model": prepared.model.path}
     if prepared.draft:
         flags["spec-draft-model"] = prepared.draft.path
-    own = with_own_ngram_lengths(config.flags, dialect, has_drafter=config.draft is not None)
-    flags |= with_own_load_mode(own, dialect.has)
-    if _is_only_way_to_draft(config, dialect):
-        del flags["spec-type"]
+    flags |= _own_flags(config, dialect)
     pins: dict[str, FlagValue] = {"ctx-size": str(context_tokens), "parallel": str(slots)}
     # A fork would otherwise write another prompt than upstream from the same text. But under
     # Jinja, a built-in template's name would itself be taken for the template.
@@ -58,6 +55,21 @@ def server_flags(
     for setting, value in (pins | _pins(prepared, dialect, device_names)).items():
         if setting not in settings and dialect.has(setting):
             flags[setting] = value
+    return flags
+
+
+def check_flags(config: Config, dialect: Dialect) -> None:
+    """Raise what `server_arguments` would for the config's own flags, with no model at hand."""
+    _check_speculation_types(config, dialect)
+    for item in spelled_out(_own_flags(config, dialect)):
+        dialect.render(*item)
+
+
+def _own_flags(config: Config, dialect: Dialect) -> dict[str, FlagValue]:
+    own = with_own_ngram_lengths(config.flags, dialect, has_drafter=config.draft is not None)
+    flags = with_own_load_mode(own, dialect.has)
+    if _is_only_way_to_draft(config, dialect):
+        del flags["spec-type"]
     return flags
 
 

@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agents.engine.command import context_tokens_for
-from agents.engine.dialect import Dialect
-from agents.engine.server import ask_binary
 from agents.models.memory import estimate_memory
 from agents.protocol.config import SearchFacts
 from agents.protocol.devices import Device
 from agents.protocol.sizes import slots_for
 from agents.system.errors import PaddockError
-from agents.system.progress import Progress
 from agents.trial.memory_check import serving_shape
 from agents.trial.search_facts import search_facts
 from orchestrator.decide.strategies.search_space import SearchSpace
@@ -43,11 +40,10 @@ def _facts(
     start = next(c for c in plan.configs if plan.search and c.name == plan.search.start)
     settled, config = start.settle(device), without_build(plan, start, device)
     try:
-        folder, model = foresight.bin_folder(settled.build, device), foresight.header(settled.model)
-        if not (folder and model):
-            return None
-        help_text = ask_binary([str(folder / "llama-server"), "--help"], {}, Progress())
+        model = foresight.header(settled.model)
     except PaddockError:
+        return None
+    if not (model and (dialect := foresight.dialect(settled.build, device))):
         return None
     goal, cards = plan.points[0], () if device.backend == "cpu" else group
     sizes = (
@@ -55,4 +51,4 @@ def _facts(
         slots_for(config, goal.concurrency),
     )
     need = estimate_memory(model, None, serving_shape(config, *sizes, on_gpu=bool(cards)))
-    return search_facts(config, Dialect.from_help(help_text), model, cards, need)
+    return search_facts(config, dialect, model, cards, need)

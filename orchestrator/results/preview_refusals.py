@@ -1,22 +1,33 @@
 """What `run` would refuse, by its own checks, as far as the files that are here tell."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from agents.builds.cache import build_at_hand
+from agents.builds.options import target_for
 from agents.builds.pinning import folder_with_server
 from agents.engine.changed_settings import clamped_settings
+from agents.engine.command import check_flags
 from agents.engine.context_fit import no_room_at_all, points_without_room
+from agents.engine.dialect import Dialect, FlagError
+from agents.engine.environment import server_environment
 from agents.engine.header_checks import header_problems, too_few_cards
+from agents.engine.server import ask_binary
 from agents.models.fetch import cached_path
 from agents.models.header import Header, read_header
 from agents.protocol.config import Config
 from agents.protocol.devices import Device
-from agents.system.errors import InputError
+from agents.protocol.tensor_placement import with_placement
+from agents.system.errors import InputError, PaddockError
+from agents.system.progress import Progress
 from orchestrator.model.plan import Plan, PlannedConfig
 from orchestrator.spec.build_section import SOURCE_KEYS, BuildOverride
-from orchestrator.spec.load import LoadedSpec
+from orchestrator.spec.known_sources import known_source
+from orchestrator.spec.load import LoadedSpec, load_host_settings
+from orchestrator.spec.pin import with_sources
 
 
 @dataclass(frozen=True)
@@ -27,12 +38,13 @@ class Foreseen:
 
 
 class Foresight:
-    """Nothing is fetched, hashed or started."""
+    """Nothing is fetched or compiled. A build that is here is only asked for its help."""
 
     def __init__(self, loaded: LoadedSpec, model_folders: Sequence[Path]) -> None:
         self._loaded = loaded
         self._model_folders = model_folders
         self.header = cache(self._read_header)
+        self.dialect = cache(self._ask_dialect)
 
     def of(self, planned: PlannedConfig, cards: Sequence[Device], *, is_holder: bool) -> Foreseen:
         """Raises InputError for what `run` would not even submit."""
@@ -50,6 +62,12 @@ class Foresight:
         points = [plan.point(name) for name in planned.points]
         problems = [*header_problems(config, model, drafter, bin_folder)]
         problems += no_room_at_all(config, model, points)
+        if device and (dialect := self.dialect(settled.build, device)):
+            placed = config.model_copy(update={"flags": with_placement(config.flags, {})})
+            try:
+                check_flags(placed, dialect)
+            except FlagError as error:
+                problems.append(str(error))
         if not problems and not is_holder:
             problems += clamped_settings(config, drafter)
         if problems:
@@ -61,6 +79,20 @@ class Foresight:
             return None
         path = cached_path(self._loaded.plan.models[name], self._model_folders)
         return read_header(path) if path else None
+
+    def _ask_dialect(self, name: str | None, device: Device) -> Dialect | None:
+        """None where only `run` can tell, which also says what is wrong with a build."""
+        with suppress(PaddockError, OSError):
+            if name in self._loaded.plan.builds and name not in self._loaded.unresolved_records:
+                request = with_sources(self._loaded, name, known_source).request_for(device)
+                target = target_for(device, request)
+                if build := build_at_hand(request, target, load_host_settings().builds):
+                    argv = [str(Path(build.bin_folder) / "llama-server"), "--help"]
+                    dialect = Dialect.from_help(
+                        ask_binary(argv, server_environment(build), Progress())
+                    )
+                    return dialect if dialect.options else None
+        return None
 
     def bin_folder(self, name: str | None, device: Device) -> Path | None:
         """One that is absent may be another host's. A lone program has no folder until it runs."""

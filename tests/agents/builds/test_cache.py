@@ -10,7 +10,10 @@ import psutil
 import pytest
 
 from agents.builds.binaries import folder_sha256
+from agents.builds.cache import build_at_hand
+from agents.builds.options import native_target
 from agents.builds.pinning import pin_bin, pin_tree
+from agents.protocol.builds import BuildRequest
 from agents.protocol.host_settings import BuildSettings, ToolchainSettings
 from agents.system import folders
 from agents.system.errors import InputError, Interrupted, PaddockError
@@ -41,6 +44,13 @@ def counting_compiler(tmp_path, before=":"):
 case "$*" in *" -E "*|*CompilerId*) ;; *-c*.c) {before}; basename "$last" >> {calls};; esac
 exec cc "$@" """
     return ToolchainSettings(cc=str(program(tmp_path / "counting-cc", script))), calls
+
+
+def test_a_build_is_at_hand_only_once_it_is_compiled(tree):
+    source = pinned(tree)
+    asked = BuildRequest(source=source), native_target("cpu"), BuildSettings()
+    assert build_at_hand(*asked) is None
+    assert build(source) == build_at_hand(*asked)
 
 
 def test_a_build_reports_its_steps_and_runs_after_the_cache_has_moved(tree, tmp_path, monkeypatch):

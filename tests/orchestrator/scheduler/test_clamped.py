@@ -13,8 +13,8 @@ def test_a_sweep_loses_only_the_value_that_would_be_clamped(real_lab):
     assert {attempt.config for attempt in report.attempts} == {"ub/ub=32"}
 
 
-def test_plan_says_which_config_will_be_refused(lab, command):
-    said = " ".join(command("plan", lab.spec(SWEEP)).split())
+def test_plan_says_which_config_will_be_refused(real_lab, command):
+    said = " ".join(command("plan", real_lab.spec(SWEEP)).split())
     assert "ub/ub=128 will be refused" in said and "ub=32 will" not in said
 
 

@@ -73,6 +73,20 @@ def test_a_refusal_that_configs_share_is_said_once_by_plan_run_and_show(lab, com
     assert " ".join(command("show", report.id).split()).count("allows a difference of 128") == 1
 
 
+def test_plan_refuses_the_flags_that_run_would(real_lab, command):
+    body = """
+    rounds: 1
+    promotion: off
+    configs:
+      typo: {flags: {flash-atn: on}}
+      word: {flags: {batch-size: 1k}}
+      kind: {flags: {spec-type: guess}}
+    """
+    planned, told = plan_of(command, real_lab, body + "  fine: {flags: --no-mmap}\n"), Told()
+    real_lab.run(body, told)
+    assert len(told.said) == 3 and planned["refusals"] == told.said
+
+
 def test_plan_fails_if_nothing_would_be_measured(lab):
     spec = lab.spec("workloads: {deep: {depths: [8192, 16384]}}")
     done = CliRunner().invoke(app, ["plan", str(spec)])
