@@ -123,7 +123,9 @@ class Lab:
             with suppress(OSError, psutil.NoSuchProcess):
                 words = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
                 if model in words and b"paddock-watchdog" not in words:
-                    found.append(psutil.Process(pid))
+                    process = psutil.Process(pid)
+                    process.info = process.as_dict(["cmdline", "status"])
+                    found.append(process)
         return found
 
 
@@ -146,13 +148,10 @@ def result_of(report, config):
 def eventually(condition, seconds=120):
     """The limit is patience for a loaded machine, not a speed target."""
     deadline = time.monotonic() + seconds
-    while True:
-        spent_s = time.thread_time()
-        if value := condition():
-            return value
+    while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        # Looking takes at most a tenth of a core from what is waited for.
-        time.sleep(max(0.02, 10 * (time.thread_time() - spent_s)))
+        time.sleep(0.02)
+    return value
 
 
 def is_gone(process):
