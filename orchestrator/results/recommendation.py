@@ -48,12 +48,21 @@ class Candidate(Frozen):
     """Over the start, in the race."""
     memory_bytes: int | None
     kl: float | None
-    """From the start's output. None if it was not checked."""
+    """From the output of the recommendation's `reference`. None if it was not checked."""
     is_lossy: bool
     why_not: str | None
     """What kept it from being the answer, if it was put to the test."""
     shown_gain: Estimate | None = None
     """Over the start, as tables print it: from the rounds that tested it, if any did."""
+
+
+class FasterRecord(Frozen):
+    """An earlier record of the start's lane, which ran faster than the answer."""
+
+    config: str
+    record_id: str
+    gain: Estimate
+    """Over the start."""
 
 
 class Recommendation(Frozen):
@@ -80,6 +89,9 @@ class Recommendation(Frozen):
     screened: int
     effects: tuple[Effect, ...]
     candidates: tuple[Candidate, ...]
+    reference: str | None = None
+    """What each KL is from: the start, unless its lane had a reference already."""
+    faster_record: FasterRecord | None = None
 
 
 def recommendation_of(measured: Measured, results: Results) -> Recommendation | None:
@@ -124,6 +136,8 @@ def recommendation_of(measured: Measured, results: Results) -> Recommendation | 
         screened=sum(round_.phase == "screen" for round_ in evidence.rounds),
         effects=tuple(_effects(measured, answer.config)),
         candidates=tuple(_candidates(measured, results, ending)),
+        reference=_reference(measured, ending),
+        faster_record=_faster_record(measured, results, answer.config),
     )
     summary = _summary(found, gain, measured)
     return Secrets(config).hidden(found.model_copy(update={"summary": summary}))
@@ -191,15 +205,47 @@ def _candidates(measured: Measured, results: Results, ending: Recommending) -> I
             why_not = f"It could not fill its context. {tries[-1].reason}"
         elif not tries and (pairs := ending.proof(config)):
             why_not = f"It was not proven faster in {figures.counted(len(pairs), 'new pair')}."
+        result, raced = results[config, point], as_gain(ending.race_gain(config))
         yield Candidate(
             config=config,
-            gain=as_gain(ending.race_gain(config)),
+            gain=raced,
             memory_bytes=_memory_bytes(trials, point),
             kl=quality.kl if quality else None,
             is_lossy=lane in goal.lossy,
             why_not=why_not,
-            shown_gain=results[config, point].over_baseline,
+            shown_gain=result.over_baseline if result.baseline == goal.start else raced,
         )
+
+
+def _reference(measured: Measured, ending: Recommending) -> str | None:
+    assert measured.evidence.goal
+    if not ending.start_runs:
+        return None
+    state, output = (
+        measured.states[measured.evidence.goal.lanes[ending.start]],
+        measured.checks.output,
+    )
+    anchor = output.anchor(state.lane.id, state.incumbent)
+    if anchor is None:
+        return None
+    return output.made_by(anchor) or f"an earlier experiment's {anchor.name}"
+
+
+def _faster_record(measured: Measured, results: Results, config: str) -> FasterRecord | None:
+    goal, point = measured.evidence.goal, measured.plan.points[0].name
+    assert goal
+    own = results[config, point].over_baseline
+    least = (1 + (own.value if own else 0)) * (1 + measured.plan.policy.margin) - 1
+    if (start := results.get((goal.start, point))) is None or start.same_command:
+        return None
+    for result in results.values():
+        is_holder = (
+            result.lane == start.lane and measured.past.config(result.config).role == "holder"
+        )
+        gain = result.over_baseline if is_holder and not result.record_fate else None
+        if result.record_id and result.baseline == goal.start and gain and gain.value > least:
+            return FasterRecord(config=result.config, record_id=result.record_id, gain=gain)
+    return None
 
 
 def _was_cut_short(measured: Measured) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from agents.protocol.config import Metric
 from orchestrator.model import figures
+from orchestrator.model.figures import Estimate
 from orchestrator.model.metrics import METRICS
 from orchestrator.render import cells
 from orchestrator.render.blocks import Section, section, sentences
+from orchestrator.render.studies.verdicts import gain_cell
 from orchestrator.render.tables import Row, Table, table
 from orchestrator.results.recommendation import Candidate, Effect, Recommendation
 
@@ -68,6 +70,18 @@ def _remarks(found: Recommendation) -> Iterator[str]:
         yield f"What got worse: {figures.listed(list(_losses(found))) or 'nothing measured'}."
     if found.changed and found.context_tokens:
         yield f"It has filled its context of {found.context_tokens:,} tokens once."
+    if record := found.faster_record:
+        doubt = "" if _is_clear(record.gain) else ", which could be noise"
+        yield (
+            f"An earlier record, {record.config}, ran faster than this command: "
+            f"{figures.gain_with_interval(record.gain)} over {found.start}{doubt}. It may have "
+            "another context than yours, so it is not the answer. "
+            f"`paddock export command {record.record_id}` prints it."
+        )
+
+
+def _is_clear(gain: Estimate | None) -> bool:
+    return bool(gain and ((gain.low or 0) > 0 or (gain.high or 0) < 0))
 
 
 def _change(effect: Effect) -> str:
@@ -95,16 +109,25 @@ def _frontier(found: Recommendation) -> Table | None:
     def note(each: Candidate) -> str:
         return "recommended" if each.config == found.config else each.why_not or ""
 
-    start: Row = [found.start, "", cells.size(found.start_memory_bytes), "reference", ""]
+    reference = found.reference or found.start
+    own_kl = "reference" if reference == found.start else ""
+    start: Row = [found.start, "", cells.size(found.start_memory_bytes), own_kl, ""]
     rows: Iterator[Row] = (
         [
             x.config,
-            cells.gain(x.shown_gain),
+            gain_cell(x.shown_gain, beyond_noise=_is_clear(x.shown_gain)),
             cells.size(x.memory_bytes),
             cells.fixed(x.kl, 4),
             note(x),
         ]
         for x in sorted(found.candidates, key=lambda each: each.kl or 0)
     )
-    footnote = "Gains are over the start. KL is in nats; less is closer to the start."
-    return table(["config", "gain", "memory", "KL", ""], [start, *rows], footnotes=[footnote])
+    unclear = [
+        x.shown_gain for x in found.candidates if x.shown_gain and not _is_clear(x.shown_gain)
+    ]
+    once = " A gain with no interval rests on one round." * any(x.low is None for x in unclear)
+    footnotes = [
+        f"Gains are over {found.start}. KL is in nats; less is closer to {reference}.",
+        f"~ marks what could be noise.{once}" if unclear else None,
+    ]
+    return table(["config", "gain", "memory", "KL", ""], [start, *rows], footnotes=footnotes)

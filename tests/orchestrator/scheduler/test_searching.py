@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from agents.system.errors import InputError
+from orchestrator.model.figures import Estimate
+from orchestrator.render.studies.recommendation import search_sections
 from orchestrator.scheduler.observer import Observer
 from tests.orchestrator.exchange.result_files import paddock
 from tests.support.lab import result_of, verdicts
@@ -82,7 +84,7 @@ def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command)
     assert "port =" not in preset
 
 
-def test_a_record_holder_with_another_context_is_neither_the_start_nor_the_answer(lab):
+def test_a_record_holder_with_another_context_is_neither_the_start_nor_the_answer(lab, command):
     lab.run(start(5000, "--ctx-size 4096"))
 
     report = lab.run(start() + SPEEDS)
@@ -91,6 +93,11 @@ def test_a_record_holder_with_another_context_is_neither_the_start_nor_the_answe
     assert found.config == "tuned/env.STAND_IN_TPS=2000" and "prove" in phases(report)
     assert found.gain == pytest.approx(1, abs=0.01) and "--ctx-size 2048" in found.command
     assert [record.recipe.env for record in lab.records()] == [{"STAND_IN_TPS": "5000"}]
+    assert found.faster_record.gain.value == pytest.approx(4, abs=0.05)
+    assert f"`paddock export command {lab.records()[0].record_id}`" in " ".join(
+        command("show", report.id).split()
+    )
+    assert found.reference == "record:mine"
 
 
 def test_a_faster_config_with_wrong_output_is_passed_over(lab):
@@ -122,6 +129,14 @@ os.environ.update({'STAND_IN_WRONG_ON': ''} if kind == 'q4_0' else {})"""
     [row] = [each for each in found.candidates if each.config == found.config]
     assert row.shown_gain.value == pytest.approx(found.gain)
     assert len({record.lane for record in lab.records()}) == 3
+    assert (found.reference, found.faster_record) == ("mine", None)
+    # As if the budget had left each a single round, in a lane that had its reference already.
+    once = row.model_copy(update={"shown_gain": Estimate(-0.264, None, None)})
+    cut = found.model_copy(update={"candidates": (once,), "reference": "record:old"})
+    whole, short = (repr(search_sections(each, "decode_tps")) for each in (found, cut))
+    assert "'reference'" in whole and "~" not in whole
+    assert "~ −26.4%" in short and "one round" in short
+    assert "closer to record:old" in short and "'reference'" not in short
 
 
 def test_it_goes_on_after_an_interruption_and_screens_nothing_twice(lab):
