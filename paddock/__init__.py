@@ -80,10 +80,8 @@ def tune(
     _require_counts(context=context)
     drafter = None if draft is None else os.fspath(draft)
     wishes = Wishes(use, (), drafter, context, max_kl, budget, _words(devices))
-    text, remarks = made_specs.for_tune(_texts(model), command, entry, bin, wishes)
-    for remark in remarks:
-        _remark(str(remark))
-    return wait(submit(made_specs.saved_spec(text)), timeout_s, progress=progress)
+    made = made_specs.for_tune(_texts(model), command, entry, bin, wishes)
+    return wait(_submit_made(made), timeout_s, progress=progress)
 
 
 def compare(
@@ -106,12 +104,12 @@ def compare(
     """As `paddock compare`. A side given as a Path is never a ref. It waits as `wait` does."""
     _require_counts(pr=pr, rounds=rounds, tokens=tokens)
     sides = (x.absolute() if isinstance(x, Path) else x for x in (base, head) if x is not None)
-    text = made_specs.for_compare(
+    made = made_specs.for_compare(
         Sides(None if git is None else os.fspath(git), pr, _texts(list(sides))),
         _subject(spec, model, draft, flags),
         Changes(_words(temperatures), _words(devices), rounds, tokens),
     )
-    return wait(submit(made_specs.saved_spec(text)), timeout_s, progress=progress)
+    return wait(_submit_made(made), timeout_s, progress=progress)
 
 
 def bisect(
@@ -133,13 +131,13 @@ def bisect(
 ) -> ExperimentReport:
     """As `paddock bisect`; the answer is the report's `bisect`. It waits as `wait` does."""
     _require_counts(tokens=tokens)
-    text = made_specs.for_bisect(
+    made = made_specs.for_bisect(
         Sides(None if git is None else os.fspath(git), None, _texts([good, bad])),
         _subject(spec, model, draft, flags, lane),
         Changes(_words(temperatures), _words(devices), tokens=tokens),
         only,
     )
-    return wait(submit(made_specs.saved_spec(text)), timeout_s, progress=progress)
+    return wait(_submit_made(made), timeout_s, progress=progress)
 
 
 def wait(
@@ -192,6 +190,14 @@ def history(lane: str, *, dead_ends: bool = False) -> LaneHistory:
 def diff(a: str, b: str, device: str | None = None) -> ConfigDiff:
     """Two configs side by side, named as for `paddock diff`."""
     return api.config_diff(a, b, device)
+
+
+def _submit_made(made: made_specs.MadeSpec) -> str:
+    path = made_specs.saved_spec(made.text)
+    experiment = submission.submit(path, note=_remark, options=made.options)
+    for remark in made.remarks:
+        _remark(remark)
+    return experiment
 
 
 def _file_of(spec: object) -> Path:

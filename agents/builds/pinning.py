@@ -124,7 +124,7 @@ def folder_with_server(path: Path) -> Path:
     if not server.is_file():
         nearby = [folder.parent, folder / "bin", folder / "build" / "bin"]
         found = next((each for each in nearby if (each / "llama-server").is_file()), None)
-        remedy = f"Did you mean {found}?" if found else '"bin" names the folder that holds it.'
+        remedy = f"Did you mean {found}?" if found else "Name the folder that holds it."
         raise InputError(f"There is no llama-server in {folder}. {remedy}")
     if not os.access(server, os.X_OK):
         raise InputError(f'{server} is not executable. Run "chmod +x" on it.')

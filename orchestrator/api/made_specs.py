@@ -12,13 +12,20 @@ from agents.system.errors import InputError
 from agents.system.frozen import content_hash
 from orchestrator.spec.bisection import bisection_of
 from orchestrator.spec.build_section import BuildSpec
-from orchestrator.spec.commands.launch import Remark
 from orchestrator.spec.commands.setup import Setup, read_setup
-from orchestrator.spec.comparison import Changes, Sides, comparison_of, spec_of_models
-from orchestrator.spec.document import Document
+from orchestrator.spec.comparison import Changes, Sides, comparison_of, in_terms_of, spec_of_models
+from orchestrator.spec.document import Document, Options
 from orchestrator.spec.load import load_host_settings
 from orchestrator.spec.local_sides import local_source
-from orchestrator.spec.tuning import Wishes, command_for, tuning_spec
+from orchestrator.spec.tuning import Wishes, command_for, options_of, tuning_spec
+
+
+@dataclass(frozen=True)
+class MadeSpec:
+    text: str
+    options: Options
+    remarks: Sequence[str] = ()
+    """Where it differs from what the user gave, or rests on more."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class Subject:
         return spec_of_lane(self.lane)
 
 
-def for_compare(sides: Sides, subject: Subject, changes: Changes) -> str:
+def for_compare(sides: Sides, subject: Subject, changes: Changes) -> MadeSpec:
     if not all(sides.refs) or (len(sides.refs) > 1 if sides.pr else len(sides.refs) != 2):
         raise InputError(
             "Say what to compare: --pr NUMBER, or two refs or folders, the base first."
@@ -57,15 +64,17 @@ def for_compare(sides: Sides, subject: Subject, changes: Changes) -> str:
     names = () if sides.pr else sides.refs
     found = {name: local_source(name, has_repository=bool(sides.git)) for name in names}
     local = {name: source for name, source in found.items() if source}
-    return comparison_of(subject.document(), replace(sides, local=local), changes)
+    document = in_terms_of(subject.document(), sides, changes)
+    return MadeSpec(comparison_of(document, replace(sides, local=local), changes), document.options)
 
 
-def for_bisect(sides: Sides, subject: Subject, changes: Changes, only: str | None) -> str:
+def for_bisect(sides: Sides, subject: Subject, changes: Changes, only: str | None) -> MadeSpec:
     if len(sides.refs) != 2 or not all(sides.refs):
         raise InputError("Say what to bisect: two refs, the good one first.")
     if not subject.is_one:
         raise InputError("Say what to run on each commit: one spec, --model FILE or --lane LANE.")
-    return bisection_of(subject.document(), sides, changes, only)
+    document = in_terms_of(subject.document(), sides, changes)
+    return MadeSpec(bisection_of(document, sides, changes, only), document.options)
 
 
 def for_tune(
@@ -74,7 +83,8 @@ def for_tune(
     entry: str | None,
     bin_folder: str | os.PathLike[str] | None,
     wishes: Wishes,
-) -> tuple[str, list[Remark]]:
+) -> MadeSpec:
+    given_by = "The model" if command is None else "--from"
     if command is None:
         if not models:
             raise InputError('Say what to tune: a model, or --from "llama-server -m …".')
@@ -86,7 +96,10 @@ def for_tune(
         build = BuildSpec(bin=str(folder), backend=setup.build.backend)
         remarks = tuple(remark for remark in setup.remarks if remark not in setup.build_remarks)
         setup = replace(setup, build=build, remarks=remarks)
-    return tuning_spec(setup, replace(wishes, other_models=models))
+    wishes = replace(wishes, other_models=models)
+    options = options_of(setup, wishes, given_by, has_bin=bin_folder is not None)
+    text, said = tuning_spec(setup, wishes, options)
+    return MadeSpec(text, options, list(map(str, said)))
 
 
 def setup_here(command: str, entry: str | None, selectors: Sequence[str] = ()) -> Setup:

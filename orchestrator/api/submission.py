@@ -19,7 +19,7 @@ from orchestrator.api.calls import head_is_up, make_store
 from orchestrator.decide.strategies import strategy_of
 from orchestrator.model.device_groups import device_groups, require_device_groups
 from orchestrator.model.plan import BuildLayer, FoundRecord, Plan
-from orchestrator.spec.document import Document
+from orchestrator.spec.document import Document, Options
 from orchestrator.spec.flags import NO_SECRET
 from orchestrator.spec.load import LoadedSpec, load_host_settings, load_spec
 from orchestrator.spec.pin import check_local_files, pin_builds
@@ -39,9 +39,10 @@ def submit(
     change: Callable[[Plan], Plan] = lambda plan: plan,
     note: Callable[[str], None] = lambda text: None,
     progress: Progress | None = None,
+    options: Options | None = None,
 ) -> str:
     """The new experiment's id. It goes to the head, if there is one."""
-    loaded, progress = read_spec(path), progress or Progress()
+    loaded, progress = load_spec(path, _find_record, options), progress or Progress()
     plan = change(_pinned(loaded, note, progress))
     return _enqueue(plan, progress, str(path.absolute()), loaded.document.text)
 

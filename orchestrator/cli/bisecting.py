@@ -44,10 +44,10 @@ def bisect(
 
     refs, specs, models = comparing.sort_arguments(arguments, spec, model)
     split = comparing.split_at_commas
-    text = for_bisect(
+    made = for_bisect(
         Sides(git, None, tuple(refs)),
         Subject(specs, models, draft or (), flags, lane),
         Changes(split(temperatures), split(devices), tokens=tokens),
         only,
     )
-    comparing.run_or_print(text, print_spec=print_spec, as_json=as_json)
+    comparing.run_or_print(made, print_spec=print_spec, as_json=as_json)

@@ -2,11 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orchestrator.cli.options import FailOn, Json, print_json
+
+if TYPE_CHECKING:
+    from orchestrator.api.made_specs import MadeSpec
 
 _MODEL_HELP = "A GGUF file, OWNER/REPO:QUANT or hf:OWNER/REPO/FILE. Give it again for another."
 
@@ -71,25 +74,31 @@ def compare(
     from orchestrator.spec.comparison import Changes, Sides
 
     refs, specs, models = sort_arguments(arguments, spec, model)
-    text = for_compare(
+    made = for_compare(
         Sides(git, pr, tuple(refs)),
         Subject(specs, models, draft or (), flags),
         Changes(split_at_commas(temperatures), split_at_commas(devices), rounds, tokens),
     )
-    run_or_print(text, print_spec=print_spec, as_json=as_json, fail_on=fail_on)
+    run_or_print(made, print_spec=print_spec, as_json=as_json, fail_on=fail_on)
 
 
 def run_or_print(
-    text: str, *, print_spec: bool, as_json: bool, fail_on: list[str] | None = None
+    made: "MadeSpec", *, print_spec: bool, as_json: bool, fail_on: list[str] | None = None
 ) -> None:
     if print_spec:
-        print_json({"spec": text}) if as_json else print(text, end="")
+        print_json({"spec": made.text}) if as_json else print(made.text, end="")
         return
 
     from orchestrator.api.made_specs import saved_spec
     from orchestrator.cli import following
 
-    following.run_spec(saved_spec(text), as_json=as_json, fail_on=fail_on)
+    following.run_spec(
+        saved_spec(made.text),
+        as_json=as_json,
+        fail_on=fail_on,
+        options=made.options,
+        remarks=made.remarks,
+    )
 
 
 def sort_arguments(

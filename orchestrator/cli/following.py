@@ -25,6 +25,7 @@ from orchestrator.render.terminal.page import Page
 from orchestrator.results.gate import fit_to_judge
 from orchestrator.scheduler.leadership import spool_folder, take_leadership
 from orchestrator.scheduler.loop import Scheduler
+from orchestrator.spec.document import Options
 from orchestrator.spec.load import load_host_settings
 from orchestrator.store import experiments
 from orchestrator.store.database import Store
@@ -36,18 +37,32 @@ _CONDITION_HOLDS = 3
 _ASK_HEAD_S = 2.0
 
 
-def submit(path: Path, change: Callable[[Plan], Plan] = lambda plan: plan) -> str:
+def submit(
+    path: Path, change: Callable[[Plan], Plan] = lambda plan: plan, options: Options | None = None
+) -> str:
     if not head_is_up():
         load_recipients()  # A wrong URL is refused before anything is queued.
     display = LiveProgress()
     with display.shown():
         progress = Progress(display.activity)
-        return submission.submit(path, change=change, note=display.note, progress=progress)
+        return submission.submit(
+            path, change=change, note=display.note, progress=progress, options=options
+        )
 
 
-def run_spec(path: Path, *, as_json: bool, fail_on: Sequence[str] | None = None) -> None:
+def run_spec(
+    path: Path,
+    *,
+    as_json: bool,
+    fail_on: Sequence[str] | None = None,
+    options: Options | None = None,
+    remarks: Sequence[str] = (),
+) -> None:
+    """The `remarks` wait until it is accepted, so that they don't bury an error."""
     conditions = conditions_in(fail_on)
-    experiment_id = submit(path, lambda plan: fit_to_judge(plan, conditions))
+    experiment_id = submit(path, lambda plan: fit_to_judge(plan, conditions), options)
+    if remarks:
+        Page(stderr=True).sentences(remarks)
     follow(experiment_id, as_json=as_json, fail_on=conditions)
 
 

@@ -1,5 +1,6 @@
 """`paddock tune`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -62,17 +63,14 @@ def tune(
     from orchestrator.api.made_specs import for_tune
     from orchestrator.cli.comparing import run_or_print, split_at_commas
     from orchestrator.cli.specs import or_standard_input
-    from orchestrator.render.terminal.page import Page
     from orchestrator.spec.tuning import Wishes
 
     wishes = Wishes(use, (), draft, context, max_kl, budget, split_at_commas(devices))
     command = command_line and or_standard_input(command_line)
-    text, remarks = for_tune(models or (), command, entry, bin_folder, wishes)
+    made = for_tune(models or (), command, entry, bin_folder, wishes)
     if print_spec:
-        text += _knobs_here(text)
-    else:
-        Page(stderr=True).sentences(map(str, remarks))
-    run_or_print(text, print_spec=print_spec, as_json=as_json)
+        made = replace(made, text=made.text + _knobs_here(made.text))
+    run_or_print(made, print_spec=print_spec, as_json=as_json)
 
 
 def _knobs_here(text: str) -> str:

@@ -21,8 +21,8 @@ def require_device_groups(plan: Plan, cards: Sequence[Device]) -> list[list[Devi
     if select(plan.devices, cards):
         raise InputError(f"`only` leaves no config to run on the devices here: {found}.")
     raise InputError(
-        f"No device here matches {', '.join(plan.devices)}. This host has: {found}. Change the "
-        "spec's `devices`, or see `paddock doctor` if a card is missing."
+        f"No device here matches {', '.join(plan.devices)}. This host has: {found}. Choose "
+        "among those, or see `paddock doctor` if a card is missing."
     )
 
 

@@ -2,16 +2,20 @@
 
 import copy
 import re
+import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from agents.builds.addresses import git_address
 from agents.models.naming import model_named
+from agents.protocol.flags import setting_of
 from agents.system.errors import InputError
 from orchestrator.spec.build_section import SOURCE_KEYS, UPSTREAM
-from orchestrator.spec.document import Document, Unquoted
+from orchestrator.spec.document import Document, Location, Unquoted
+from orchestrator.spec.flags import flags_given
 from orchestrator.spec.load import expand
 from orchestrator.spec.local_sides import short_name
 from orchestrator.spec.pin import located
@@ -24,6 +28,11 @@ from orchestrator.spec.writing import as_written, as_yaml
 ROUNDS = 6
 # Sampling changes what is accepted, and nothing in a plain config's speed.
 _TEMPERATURES_WITH_A_DRAFTER = ("0", "0.5", "1")
+_OWN_OPTIONS = {
+    **dict.fromkeys(("model", "model-url", "hf-repo", "hf-file"), "--model"),
+    **dict.fromkeys(("spec-draft-model", "spec-draft-hf"), "--draft"),
+    "device": "--devices",
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,10 @@ class Changes:
 def spec_of_models(models: list[str], drafters: list[str], flags: str | None) -> Document:
     if drafters and len(drafters) not in (1, len(models)):
         raise InputError("Give one --draft for all the models, or one for each, in their order.")
+    with suppress(ValueError):  # Flags that can't be read are refused with the rest of the spec.
+        for name, _ in flags_given(shlex.split(flags or "")):
+            if option := _OWN_OPTIONS.get(setting_of(name)[0]):
+                raise InputError(f"--flags: {name}: give this with {option} instead.")
     names = _names([*models, *drafters])
     config: dict[str, object] = {"draft": names[drafters[0]]} if drafters else {}
     workload: dict[str, object] = {"suite": Unquoted("mixed")}
@@ -66,7 +79,26 @@ def spec_of_models(models: list[str], drafters: list[str], flags: str | None) ->
     data["configs"] = {
         "draft" if drafters else "server": config | ({"flags": flags} if flags else {})
     }
-    return Document(Path("compare"), "", data | {"workloads": {"mixed": workload}})
+    options: dict[Location, str] = {(): "The options", ("configs",): "--flags"}
+    options |= {("models", names[x]): "--model" if x in models else "--draft" for x in names}
+    return Document(Path("compare"), "", data | {"workloads": {"mixed": workload}}, options=options)
+
+
+def in_terms_of(document: Document, sides: Sides, changes: Changes) -> Document:
+    """So that an error in what an option gave names that option, and not a key."""
+    options = dict(document.options)
+    if not document.text:
+        refs = sides.refs if not sides.pr else (f"--pr {sides.pr}",) * 2
+        options |= {("builds", side): ref for side, ref in zip(("base", "head"), refs, strict=True)}
+    if changes.devices:
+        options["devices",] = "--devices"
+    workloads = document.data.get("workloads") if isinstance(document.data, dict) else None
+    for name in workloads if isinstance(workloads, dict) else ():
+        if changes.temperatures:
+            options["workloads", name, "sweep", "temperature"] = "--temperatures"
+        if changes.tokens:
+            options["workloads", name, "tokens"] = "--tokens"
+    return replace(document, options=options)
 
 
 def comparison_of(document: Document, sides: Sides, changes: Changes) -> str:

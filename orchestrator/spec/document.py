@@ -5,7 +5,7 @@ No scalar is given a type here. YAML would turn `on` into true, `0.10` into 0.1 
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -20,6 +20,8 @@ from agents.system.folders import expand_home
 from agents.system.text_files import decoded, read_at_most
 
 Location = tuple[str | int, ...]
+Options = Mapping[Location, str]
+"""For the parts of a spec that were made from a command's options: what its user calls each."""
 
 # Far above any spec written by hand, and low enough to refuse an alias bomb at once.
 LARGEST_FILE_BYTES = 1 << 20
@@ -41,6 +43,7 @@ class Document:
     data: object = None
     folder: str = "."
     """Where its relative paths start, from the file's own folder."""
+    options: Options = field(default_factory=dict)
     _lines: dict[Location, int] = field(default_factory=dict)
     _merges_left: int = MOST_VALUES
     _characters_left: int = MOST_CHARACTERS
@@ -87,6 +90,10 @@ class Document:
 
     def place(self, location: Sequence[str | int]) -> str:
         """Such as "sweep.yaml:14: configs.fast.flags"."""
+        if option := self.option_at(location):
+            # A flag or a variable has the name that its user gave it.
+            is_named = len(location) > 1 and location[-2] in ("flags", "env")
+            return f"{option}: {location[-1]}" if is_named else option
         known = location = (*self._root, *location)
         while known and known not in self._lines:
             known = known[:-1]
@@ -94,6 +101,16 @@ class Document:
         if key and self.path.parent == folders.made_specs():
             return key  # Its user wrote options or a mapping, and has never seen this file.
         return f"{self.path}:{self._lines.get(known, 1)}" + (f": {key}" if key else "")
+
+    def option_at(self, location: Sequence[str | int]) -> str | None:
+        whole = (*self._root, *location)
+        starts = (whole[:length] for length in range(len(whole), -1, -1))
+        return next((self.options[start] for start in starts if start in self.options), None)
+
+    def no_file(self, location: Sequence[str | int], path: object, advice: str = "") -> InputError:
+        hint = "A relative path starts at the spec's folder."
+        hint = "Check the path." if self.option_at(location) else hint
+        return self.error(location, f"there is no file {path}. {hint} {advice}".rstrip())
 
     def error(self, location: Sequence[str | int], message: str) -> InputError:
         return InputError(f"{self.place(location)}: {message}")

@@ -23,7 +23,7 @@ from orchestrator.model.plan import (
     Settled,
 )
 from orchestrator.spec.build_section import ModelSpec
-from orchestrator.spec.document import Document, Location
+from orchestrator.spec.document import Document, Location, Options
 from orchestrator.spec.expand_builds import expand_builds
 from orchestrator.spec.expand_configs import FASTEST_PLAIN, ConfigExpansion, Expanded
 from orchestrator.spec.expand_points import PointExpansion
@@ -50,8 +50,10 @@ class LoadedSpec:
     find_record: FindRecord
 
 
-def load_spec(path: Path, find_record: FindRecord = no_records) -> LoadedSpec:
-    return expand(Document.read(path), find_record)
+def load_spec(
+    path: Path, find_record: FindRecord = no_records, options: Options | None = None
+) -> LoadedSpec:
+    return expand(replace(Document.read(path), options=options or {}), find_record)
 
 
 def expand(document: Document, find_record: FindRecord = no_records) -> LoadedSpec:

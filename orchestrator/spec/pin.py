@@ -62,8 +62,7 @@ def check_local_files(loaded: LoadedSpec, devices: Sequence[Device]) -> None:
                 files[path] = ("models", name, "path")
     for path, location in files.items():
         if not Path(path).is_file():
-            message = f"there is no file {path}. A relative path starts at the spec's folder."
-            raise loaded.document.error(location, message)
+            raise loaded.document.no_file(location, path)
 
 
 def located(written: str, document: Document) -> str:

@@ -71,8 +71,7 @@ class ProblemFiles:
     def _dataset(self, path: Path, reading: Reading, location: Location) -> Dataset:
         if (path, reading) not in self._read:
             if not os.path.isfile(path):  # noqa: PTH113  A prompt is too long for Path.is_file.
-                message = f"there is no file {path}. A relative path starts at the spec's folder."
-                raise self._document.error(location, f"{message} {_IF_NO_FILE[location[-1]]}")
+                raise self._document.no_file(location, path, _IF_NO_FILE[location[-1]])
             try:
                 self._read[path, reading] = read_dataset(path, reading)
             except InputError as error:

@@ -14,7 +14,7 @@ from agents.protocol.sizes import shares_cache, stretches_context, whole_number
 from agents.system.errors import InputError
 from orchestrator.spec.commands.launch import Remark
 from orchestrator.spec.commands.setup import Setup
-from orchestrator.spec.document import Document, Unquoted
+from orchestrator.spec.document import Document, Location, Options, Unquoted
 from orchestrator.spec.load import expand
 from orchestrator.spec.spec_secrets import text_with_marks
 from orchestrator.spec.starter import parts_of
@@ -70,7 +70,22 @@ def command_for(model: str) -> str:
     return shlex.join([*named, *(["--hf-file", request.file] if request.file else [])])
 
 
-def tuning_spec(setup: Setup, wishes: Wishes) -> tuple[str, list[Remark]]:
+def options_of(setup: Setup, wishes: Wishes, given_by: str, *, has_bin: bool) -> Options:
+    """`given_by` is what the user calls the start."""
+    build = "--bin" if has_bin else "llama-server" if setup.build_remarks else given_by
+    if setup.build.git:
+        build = "Building llama.cpp, for want of --bin or a llama-server on the PATH"
+    options: dict[Location, str] = {(): given_by, ("builds",): build, ("devices",): "--devices"}
+    models: dict[str, object] = dict(parts_of(setup)["models"])
+    for knob, names in _knobs(models, wishes).items():
+        option = "--draft" if knob == "draft" else "A further model"
+        options |= {("models", name): option for name in names[1:]}
+    return options
+
+
+def tuning_spec(
+    setup: Setup, wishes: Wishes, options: Options | None = None
+) -> tuple[str, list[Remark]]:
     """Its text, and where it differs from what the user gave or rests on more."""
     if wishes.use not in USES:
         raise InputError(f'There is no use "{wishes.use}". Give --for one of: {", ".join(USES)}.')
@@ -87,6 +102,12 @@ def tuning_spec(setup: Setup, wishes: Wishes) -> tuple[str, list[Remark]]:
         raise InputError("--budget must be a time with its unit, such as 90s, 45m or 2h.") from None
     kept = {word.lstrip("-") for word in setup.serves_with}
     remarks = [x for x in setup.remarks if setting_of(x.subject)[0] not in {"ctx-size", *kept}]
+    if setup.build.git:
+        why = "there is no llama-server on the PATH. To measure your own, give --bin DIR"
+        remarks = [
+            replace(x, why=why) if x in setup.build_remarks and x.kind == "assumed" else x
+            for x in remarks
+        ]
     setup, use = _sized(setup, USES[wishes.use], wishes.context, remarks)
     spec: dict[str, Any] = {"name": f"tune-{wishes.use}", **parts_of(setup)}
     if wishes.devices:
@@ -98,7 +119,9 @@ def tuning_spec(setup: Setup, wishes: Wishes) -> tuple[str, list[Remark]]:
         spec["base"]["build"] = "main"
     spec["configs"] = {"current": {}}
     spec["workloads"] = {wishes.use: _workload(use, setup.temperature)}
-    spec["search"] = {"over": "auto"} | _also(spec["models"], wishes)
+    spec["search"] = {"over": "auto"}
+    if also := _knobs(spec["models"], wishes):
+        spec["search"]["also"] = also
     if setup.serves_with:
         spec["search"]["serve_with"] = shlex.join(setup.serves_with)
     if setup.add_again:
@@ -109,7 +132,7 @@ def tuning_spec(setup: Setup, wishes: Wishes) -> tuple[str, list[Remark]]:
         spec["budget"] = wishes.budget
     head = comment("Made by `paddock tune`; `paddock run` runs it.", *map(str, remarks))
     text = head + as_yaml(spec)
-    expand(Document.parse(Path("tune"), text))
+    expand(replace(Document.parse(Path("tune"), text), options=options or {}))
     return text_with_marks(text), remarks
 
 
@@ -173,7 +196,7 @@ def _workload(use: Use, temperature: float) -> dict[str, object]:
     return {key: value for key, value in written.items() if value}
 
 
-def _also(models: dict[str, object], wishes: Wishes) -> dict[str, object]:
+def _knobs(models: dict[str, object], wishes: Wishes) -> dict[str, list[str]]:
     """Adds the models that these knobs name."""
 
     def named(given: str, otherwise: str) -> str:
@@ -187,4 +210,4 @@ def _also(models: dict[str, object], wishes: Wishes) -> dict[str, object]:
     also: dict[str, list[str]] = {"model": ["target", *others]} if others else {}
     if wishes.draft:
         also["draft"] = [Unquoted("null"), named(wishes.draft, "other-drafter")]
-    return {"also": also} if also else {}
+    return also

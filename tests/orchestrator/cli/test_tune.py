@@ -1,12 +1,15 @@
 """`paddock tune`: the spec that it makes, and a whole run on real llama-server."""
 
 import json
+import re
 import shlex
 
 import pytest
 from ruamel.yaml import YAML
+from typer.testing import CliRunner
 
 from agents.system.errors import InputError
+from orchestrator.cli.main import app
 from orchestrator.spec.commands.setup import read_setup
 from orchestrator.spec.tuning import Wishes, command_for, tuning_spec
 
@@ -104,3 +107,30 @@ def test_a_whole_run_ends_in_a_command_that_real_llama_server_measured(real_lab)
     assert "--ctx-size 512" in report.recommendation.command and "--verbosity" not in words
     fills = [attempt for attempt in report.attempts if attempt.phase == "fill"]
     assert [attempt.state for attempt in fills] == ["ok"] * report.recommendation.changed
+
+
+@pytest.mark.parametrize(
+    ("words", "start"),
+    [
+        ("tune no.gguf --bin BIN", "The model: there is no file"),
+        ("tune MODEL --bin BIN --draft no.gguf", "--draft: there is no file"),
+        ("tune MODEL no.gguf --bin BIN --max-kl 1", "A further model: there is no file"),
+        ("tune MODEL --bin /no/such/folder", "--bin: There is no llama-server"),
+        ("tune MODEL --bin BIN --devices sm_35", "No device here matches sm_35"),
+        ("tune --from '/no/such/llama-server -m MODEL'", "--from: There is no llama-server"),
+        ("compare BIN BIN no.gguf", "--model: there is no file"),
+        ("compare BIN BIN MODEL --temperatures hot", "--temperatures: must be a number"),
+        ("compare BIN BIN MODEL --flags '-m other.gguf'", "--flags: m: give this with --model"),
+        ("compare BIN BIN MODEL --flags=--help", "--flags: help: this makes"),
+        ("bisect old new MODEL --git /no/such/folder", "old: "),
+        ("bisect old new MODEL --tokens 99999999", "--tokens: must be less"),
+    ],
+)
+def test_who_gave_only_options_is_told_of_those_and_of_nothing_else(lab, words, start):
+    words = words.replace("BIN", str(lab.bin)).replace("MODEL", str(lab.folder / "target.gguf"))
+
+    done = CliRunner().invoke(app, shlex.split(words))
+
+    assert isinstance(done.exception, InputError) and not done.output
+    assert str(done.exception).startswith(start)
+    assert not re.search(r"\bspec\b|\"bin\"", str(done.exception))
