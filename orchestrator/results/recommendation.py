@@ -236,14 +236,16 @@ def _faster_record(measured: Measured, results: Results, config: str) -> FasterR
     assert goal
     own = results[config, point].over_baseline
     least = (1 + (own.value if own else 0)) * (1 + measured.plan.policy.margin) - 1
-    if (start := results.get((goal.start, point))) is None or start.same_command:
+    start = results.get((goal.start, point))
+    # A holder's gain is over its challengers' baseline.
+    if start is None or start.baseline != goal.start or start.same_command:
         return None
     for result in results.values():
         is_holder = (
             result.lane == start.lane and measured.past.config(result.config).role == "holder"
         )
         gain = result.over_baseline if is_holder and not result.record_fate else None
-        if result.record_id and result.baseline == goal.start and gain and gain.value > least:
+        if result.record_id and gain and gain.value > least:
             return FasterRecord(config=result.config, record_id=result.record_id, gain=gain)
     return None
 
