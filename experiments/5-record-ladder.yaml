@@ -47,7 +47,7 @@ workloads:
     thinking: off
     metric: first_request_tps
 
-# Checked answers that a config must get as right as the baseline does, before it is timed.
+# Checked answers that a config must get as right as the baseline does.
 canary: {repeats: 32}
 promotion: {margin: 1%}
 budget: 3h
