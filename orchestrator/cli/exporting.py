@@ -41,9 +41,7 @@ File = Annotated[
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
-Host = Annotated[
-    str | None, typer.Option(help="To listen on. Default: what you gave `tune`, or 127.0.0.1.")
-]
+Host = Annotated[str | None, typer.Option(help="To listen on. Default: 127.0.0.1.")]
 Port = Annotated[
     int | None, typer.Option(min=0, max=65535, help="Default: what you gave `tune`, or 8080.")
 ]

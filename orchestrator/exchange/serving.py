@@ -38,10 +38,19 @@ def serving_of(facts: ServingFacts, *address: str, exact: bool, public: bool = F
 
 
 def as_tuned(serving: Serving, tuned: Tuned | None, but: Collection[str] = ()) -> Serving:
-    """With the words that end a search's recommended command, `but` for those settings."""
+    """With the words that end a search's recommended command, `but` for those settings.
+
+    Never with its host: the search may be somebody else's, who did without a key.
+    """
     if tuned is None:
         return serving
-    if words := Serving("", tuned.serve_with, {}).without(*but).arguments:
+    own = Serving("", tuned.serve_with, {}).without(*but)
+    if host := own.settings().get("host"):
+        serving = serving.noting(
+            f"Only this machine can reach it. The answer of {tuned.experiment_id} has "
+            f"{shlex.join(host)}, which you can add."
+        )
+    if words := own.without("host").arguments:
         note = f"Added, as in the answer of {tuned.experiment_id}: {shlex.join(words)}."
         serving = serving.with_words(*words).noting(note)
     return serving.noting(*reminders([name for name in tuned.add_again if name not in but]))

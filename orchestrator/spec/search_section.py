@@ -42,8 +42,10 @@ class SearchSpec(Section):
     """The most to screen on each model of card."""
     serve_with: Text | None = None
     """Flags that no trial takes, such as a port, for the end of the recommended command."""
-    add_again: tuple[Text, ...] = ()
-    """Names of flags that the answer reminds you to add, such as api-key."""
+    add_again: tuple[
+        Literal["api-key", "api-key-file", "ssl-key-file", "ssl-cert-file", "host", "port"], ...
+    ] = ()
+    """Names of flags that the answer reminds you to add."""
 
 
 class QualitySpec(Section):

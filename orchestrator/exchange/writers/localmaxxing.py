@@ -12,7 +12,7 @@ from agents.protocol.config import Metric
 from agents.protocol.flags import settings_of
 from agents.system.errors import InputError
 from orchestrator.exchange.record_facts import RecordFacts
-from orchestrator.exchange.serving import serving_of
+from orchestrator.exchange.serving import DEFAULT_ADDRESS, serving_of
 from orchestrator.model.metrics import figure, speculation
 from orchestrator.results.redaction import redacted
 
@@ -86,9 +86,8 @@ def _engine_flags(facts: RecordFacts) -> Payload | None:
     cache_types = dict.fromkeys(str(settings.get(f"cache-type-{part}", "f16")) for part in "kv")
     samples = [sample for trial in facts.trials for sample in trial]
     drafts = speculation(samples)
-    address = ("--host", "127.0.0.1", "--port", "8080")
     flags = _measured(
-        commandSnippet=serving_of(facts, *address, exact=True).line,
+        commandSnippet=serving_of(facts, *DEFAULT_ADDRESS, exact=True).line,
         kvCacheDtype=next(iter(cache_types)) if len(cache_types) == 1 else None,
         concurrency=facts.point.concurrency,
         temperature=facts.point.temperature,

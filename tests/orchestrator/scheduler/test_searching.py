@@ -63,7 +63,7 @@ def test_the_answer_is_proven_on_rounds_that_the_search_never_saw(lab, command, 
 def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command):
     # The record is older than the search, and so is its experiment's plan.
     lab.run(start(2000) + "rounds: 2")
-    own = "--port 9000 --api-prefix /ai --seed 7, add_again: [api-key, host]"
+    own = "--host 0.0.0.0 --port 9000 --api-prefix /ai --seed 7, add_again: [api-key, host]"
     report = lab.run(start(2000) + SPEEDS.replace("--port 9000", own))
 
     found = report.recommendation
@@ -74,6 +74,8 @@ def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command)
     assert record in service and reminder.startswith("Add your --api-key and --host again")
     unit = paddock("export", "systemd", record)
     assert "--port 9000" in unit.stdout and "8080" not in unit.stdout and reminder in unit.stderr
+    assert "0.0.0.0" not in unit.stdout and "has --host 0.0.0.0, which you can add" in unit.stderr
+    assert "--host ::" in command("export", "command", record, "--host", "::")
     line = command("export", "command", record, "--port", "1")
     assert line.endswith("--host 127.0.0.1 --api-prefix /ai --seed 7 --port 1\n")
     assert command("export", "command", record, "--public").endswith("--port 8080\n")
