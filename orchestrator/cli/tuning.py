@@ -77,10 +77,12 @@ def _knobs_here(text: str) -> str:
     from agents.devices.discovery import discover
     from orchestrator.model.device_groups import device_groups
     from orchestrator.results.preview_knobs import knob_lines
+    from orchestrator.results.preview_refusals import Foresight
     from orchestrator.spec.document import Document
     from orchestrator.spec.load import expand, load_host_settings
     from orchestrator.spec.writing import comment
 
     loaded, host = expand(Document.parse(Path("tune"), text)), load_host_settings()
     groups = device_groups(loaded.plan, discover(host.name).devices)
-    return comment(*(x for cards in groups for x in knob_lines(loaded, cards, host.model_folders)))
+    foresight = Foresight(loaded, host.model_folders)
+    return comment(*(line for cards in groups for line in knob_lines(loaded, cards, foresight)))

@@ -147,7 +147,7 @@ def preview(
         unresolved_devices=tuple(s for s in plan.devices if not select([s], placed)),
         notes=(*loaded.notes, *(plan.idle_parts(placed) if placed else ())),
         refusals=_refusals(configs, several_cards=len(groups) > 1),
-        knobs=tuple(x for own in groups if own for x in knob_lines(loaded, own, model_folders)),
+        knobs=tuple(x for own in groups if own for x in knob_lines(loaded, own, foresight)),
         builds=tuple(build_parts(loaded)),
         models=tuple(model_parts(loaded, model_folders)),
         datasets=tuple(dataset_parts(loaded)),

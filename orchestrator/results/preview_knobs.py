@@ -1,7 +1,6 @@
 """What a search would try on this host, as far as the files that are here tell."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from agents.engine.command import context_tokens_for
 from agents.models.memory import estimate_memory
@@ -16,14 +15,12 @@ from orchestrator.results.preview_refusals import Foresight, without_build
 from orchestrator.spec.load import LoadedSpec
 
 
-def knob_lines(
-    loaded: LoadedSpec, group: Sequence[Device], model_folders: Sequence[Path]
-) -> Iterator[str]:
+def knob_lines(loaded: LoadedSpec, group: Sequence[Device], foresight: Foresight) -> Iterator[str]:
     """A heading, and each knob as a spec would write it."""
     plan, device = loaded.plan, group[0]
     if not plan.search or plan.search.start not in {c.name for c in plan.configs_on(device)}:
         return
-    facts = _facts(loaded, group, model_folders) if plan.search.auto else None
+    facts = _facts(loaded, group, foresight) if plan.search.auto else None
     space = SearchSpace(plan, device, facts, lambda planned: without_build(plan, planned, device))
     is_open = plan.search.auto and facts is None
     more = "; the rest are chosen once its build and model are here" * is_open
@@ -33,10 +30,8 @@ def knob_lines(
         yield f"  {dial.row.key}: [{', '.join(values)}]"
 
 
-def _facts(
-    loaded: LoadedSpec, group: Sequence[Device], model_folders: Sequence[Path]
-) -> SearchFacts | None:
-    plan, device, foresight = loaded.plan, group[0], Foresight(loaded, model_folders)
+def _facts(loaded: LoadedSpec, group: Sequence[Device], foresight: Foresight) -> SearchFacts | None:
+    plan, device = loaded.plan, group[0]
     start = next(c for c in plan.configs if plan.search and c.name == plan.search.start)
     settled, config = start.settle(device), without_build(plan, start, device)
     try:
