@@ -109,6 +109,8 @@ class SearchFacts(Frozen):
     """The CPU has weights to work on, or would have if the config were to fit."""
     host_cores: int | None = None
     """The whole machine's. llama.cpp goes by these, even where it may use only `cores`."""
+    performance_cores: int | None = None
+    """Of an Intel CPU with two kinds of core. By default llama.cpp uses only these."""
 
 
 class Prepared(Frozen):

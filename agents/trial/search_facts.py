@@ -1,6 +1,7 @@
 """What a search chooses its knobs by: the build's help, the model's header and the hardware."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
@@ -33,4 +34,14 @@ def search_facts(
         has_mtp_head=model.has_mtp_head,
         uses_the_host=not cards or need.host_floor_bytes > 0 or is_too_large,
         host_cores=host_cores,
+        performance_cores=performance_cores(Path("/")),
     )
+
+
+def performance_cores(root: Path) -> int | None:
+    """As llama.cpp counts them: every second of their threads, whether they have two or not."""
+    listed = root / "sys/devices/cpu_core/cpus"
+    if not listed.exists():
+        return None
+    spans = (span.split("-") for span in listed.read_text().split(","))
+    return (sum(int(span[-1]) - int(span[0]) + 1 for span in spans) + 1) // 2

@@ -101,7 +101,7 @@ def _threads_in_effect(case: Case) -> Value:
     facts = case.facts
     cores = facts.host_cores or facts.cores
     if not case.given("threads"):
-        return cores
+        return facts.performance_cores or cores
     return whole_number(case.start.flags, "threads") or cores * facts.threads // facts.cores
 
 

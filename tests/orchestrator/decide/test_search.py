@@ -188,6 +188,12 @@ def test_on_one_core_one_thread_leaves_no_threads_to_try():
     [
         # llama-server under `taskset -c 0` on two cores logs "n_threads = 2".
         ({}, {"cores": 1, "threads": 1, "host_cores": 2}, "threads", (("1", "2"), "2")),
+        (
+            {},
+            {"cores": 8, "threads": 8, "host_cores": 8, "performance_cores": 2},
+            "threads",
+            (("2", "4", "6", "8"), "2"),
+        ),
         ({"t": "-1"}, {}, "threads", (("4", "6", "8", "16"), "16")),
         ({"fa": "auto"}, {}, "flash-attn", (("on", "off"), "on")),
         ({"b": "256"}, {}, "ubatch-size", (("256", "512", "1024", "2048", "4096"), "256")),
