@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import takewhile
 from typing import Literal
 
 from agents.system.frozen import Frozen
@@ -13,6 +14,12 @@ from orchestrator.store.database import Transaction
 from orchestrator.store.watch_tables import WatchRow, WatchStepRow
 
 CheckVerdict = Literal["no_change", "slower", "faster", "output", "failed", "no_answer"]
+_IN_WORDS: dict[CheckVerdict, str] = {
+    "no_change": "no change seen",
+    "output": "other output",
+    "failed": "does not run",
+    "no_answer": "no answer",
+}
 
 
 class WatchCheck(Frozen):
@@ -24,11 +31,21 @@ class WatchCheck(Frozen):
     title: str
     anchor: str
     verdict: CheckVerdict
-    """Of this check alone. `slower` and `output` are suspicions, which a bisection then tests."""
+    """Of this check alone, so `slower`, `faster` and `output` are only suspicions."""
+    confirmed: bool | None = None
+    """Whether new rounds proved a `slower` or a `faster`. None until they have an answer."""
     failure: str | None
     gain: Estimate | None
     """Over all its cases."""
     cases: tuple[Case, ...]
+
+    @property
+    def in_words(self) -> str:
+        if self.verdict in _IN_WORDS:
+            return _IN_WORDS[self.verdict]
+        if self.confirmed is None:
+            return f"looks {self.verdict}"
+        return self.verdict if self.confirmed else "not confirmed"
 
 
 class Regression(Frozen):
@@ -117,8 +134,8 @@ def _card(watch: WatchRow, steps: Sequence[WatchStepRow]) -> WatchedCard:
         device=last.card,
         anchor=course.anchor,
         checks=tuple(
-            _check(step, step.finding, course.margin)
-            for step in steps
+            _check(step, step.finding, steps[at + 1 :], course.margin)
+            for at, step in enumerate(steps)
             if step.purpose == "check" and step.finding
         ),
         regressions=tuple(_regression(alarm, steps) for alarm in course.alarms),
@@ -126,7 +143,9 @@ def _card(watch: WatchRow, steps: Sequence[WatchStepRow]) -> WatchedCard:
     )
 
 
-def _check(step: WatchStepRow, found: Finding, margin: float) -> WatchCheck:
+def _check(
+    step: WatchStepRow, found: Finding, later: Sequence[WatchStepRow], margin: float
+) -> WatchCheck:
     assert step.experiment_id
     verdicts: dict[CheckVerdict, object] = {
         "output": found.output_changed,
@@ -135,6 +154,7 @@ def _check(step: WatchStepRow, found: Finding, margin: float) -> WatchCheck:
         "faster": found.is_faster(margin),
         "no_change": found.cases,
     }
+    verdict = next((verdict for verdict, holds in verdicts.items() if holds), "no_answer")
     cases = tuple(case for case in found.cases if case.config is not None)
     return WatchCheck(
         experiment=step.experiment_id,
@@ -142,11 +162,26 @@ def _check(step: WatchStepRow, found: Finding, margin: float) -> WatchCheck:
         commit=step.head,
         title=step.title,
         anchor=step.base,
-        verdict=next((verdict for verdict, holds in verdicts.items() if holds), "no_answer"),
+        verdict=verdict,
+        confirmed=_confirmed(verdict, later, margin),
         failure=found.head_failure or found.base_failure,
         gain=found.cases[-1].gain if found.cases else None,
         cases=cases,
     )
+
+
+def _confirmed(verdict: CheckVerdict, later: Sequence[WatchStepRow], margin: float) -> bool | None:
+    """By the first answer among the experiments that the check led to."""
+    for step in takewhile(lambda step: step.purpose != "check", later):
+        if not (found := step.finding):
+            continue
+        if (verdict, step.purpose) == ("faster", "gain") and found.cases:
+            return found.is_faster(margin)
+        if (verdict, step.purpose) == ("slower", "bisection"):
+            is_found = any(culprit.kind == "speed" for culprit in found.culprits)
+            if is_found or found.no_change:
+                return is_found
+    return None
 
 
 def _regression(alarm: Alarm, steps: Sequence[WatchStepRow]) -> Regression:

@@ -7,17 +7,9 @@ from orchestrator.decide.watching import Purpose
 from orchestrator.model import figures
 from orchestrator.render.tables import Table
 from orchestrator.render.terminal.page import Page
-from orchestrator.results.watches import CheckVerdict, Regression, Watch, WatchedCard
+from orchestrator.results.watches import Regression, Watch, WatchedCard
 
 _NO_HEAD = "No head is up, so nothing is looked at or measured until you run `paddock up`."
-_VERDICTS: dict[CheckVerdict, str] = {
-    "no_change": "no change seen",
-    "slower": "looks slower",
-    "faster": "looks faster",
-    "output": "other output",
-    "failed": "does not run",
-    "no_answer": "no answer",
-}
 _DOING: dict[Purpose, str] = {
     "check": "checking",
     "gain": "proving the gain of",
@@ -72,7 +64,7 @@ def _table(watch: Watch) -> Table:
             short_hash(check.commit),
             short_hash(check.anchor),
             figures.gain_with_interval(check.gain),
-            _VERDICTS[check.verdict],
+            check.in_words,
             check.experiment,
         ]
         if (check := card.checks[-1] if card.checks else None)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 import pytest
+from bs4 import BeautifulSoup
+from fastapi.testclient import TestClient
 from sqlalchemy.exc import IntegrityError
 
 from agents.builds.kept import Kept
@@ -24,6 +26,7 @@ from orchestrator.store import contests, devices, experiments, hosts, leadership
 from orchestrator.store.database import Store
 from orchestrator.store.tables import now
 from orchestrator.store.watch_tables import WatchStepRow
+from orchestrator.web.app import site
 from tests.agents.builds.tiny_project import commit, git, repository
 from tests.orchestrator.results.studies.replay import Replay
 from tests.support.synthetic_cards import SyntheticCard
@@ -195,6 +198,34 @@ def test_an_anchor_that_fails_twice_gives_way_without_a_notice(head):
     head.truths[head.first]["refusal"] = "The compiler was killed."
     assert head.settle() == ["check", "check"]
     assert (head.watch.cards[0].anchor, head.notices()) == (newest, [])
+
+
+@pytest.mark.parametrize(
+    ("seen", "again", "at_first", "in_the_end"),
+    [
+        (80, 80, "looks slower", "slower"),
+        (80, 100, "looks slower", "not confirmed"),
+        (130, 130, "looks faster", "faster"),
+        (130, 100, "looks faster", "not confirmed"),
+    ],
+)
+def test_a_check_is_a_suspicion_until_new_rounds_have_tested_it(
+    head, command, seen, again, at_first, in_the_end
+):
+    def said():
+        page = BeautifulSoup(TestClient(site("Lab", None)).get("/watches.html").text, "html.parser")
+        [tag] = page.select("table .tag")
+        assert f"  {tag.text}  " in command("watch", "list")
+        return tag.text
+
+    head.add()
+    newest = head.push(speed=seen)
+    head.run(*head.turn())
+    head.turn()
+    assert said() == at_first
+    head.truths[newest]["speed"] = again
+    head.settle()
+    assert said() == in_the_end
 
 
 def test_a_bisection_without_an_answer_is_told(head):
