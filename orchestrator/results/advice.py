@@ -89,7 +89,8 @@ def _after_search(answer: Recommendation, cards: Cards) -> Iterator[Advice]:
     yield Advice(text=f"{text}{_inside(answer.image)} with:", command=answer.command)
     if own.record_id:
         yield Advice(text=f"`paddock export systemd {own.record_id}` makes a service of it.")
-    yield from (Advice(text=text) for text in reminders(measured.plan.search.add_again))
+    if not measured.public:
+        yield from (Advice(text=text) for text in reminders(measured.plan.search.add_again))
 
 
 def _inside(image: str | None) -> str:

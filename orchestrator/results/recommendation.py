@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 
-from agents.protocol.config import Metric
+from agents.protocol.attempt import Setting
+from agents.protocol.config import Config, Metric
 from agents.system.frozen import Frozen
 from agents.system.secrecy import Secrets
 from orchestrator.decide.intervals import Mean
@@ -18,7 +19,7 @@ from orchestrator.model import figures
 from orchestrator.model.figures import Estimate
 from orchestrator.results.measured import Counted, Measured, as_gain, figure_over
 from orchestrator.results.result import Results
-from orchestrator.results.serving import served_like
+from orchestrator.results.serving import Serving, sampling_as_measured, served_like
 
 _UNSET = {"null": "unset"}
 
@@ -116,9 +117,7 @@ def recommendation_of(measured: Measured, results: Results) -> Recommendation | 
         workload=measured.plan.origins[point].workload,
         start=search.start,
         config=answer.config,
-        command=served_like(
-            config, attempt.setting, None, search.serve_with, public=measured.public
-        ).line,
+        command=_serving(measured, config, attempt.setting).line,
         changed=is_changed,
         gain=gain and gain.value,
         gain_low=gain and gain.low,
@@ -141,6 +140,15 @@ def recommendation_of(measured: Measured, results: Results) -> Recommendation | 
     )
     summary = _summary(found, gain, measured)
     return Secrets(config).hidden(found.model_copy(update={"summary": summary}))
+
+
+def _serving(measured: Measured, config: Config, setting: Setting) -> Serving:
+    """Published, it lacks the author's address and files: a reader would open a server by it."""
+    assert measured.plan.search
+    if not measured.public:
+        return served_like(config, setting, None, measured.plan.search.serve_with)
+    serving = served_like(config, setting, None, public=True)
+    return sampling_as_measured(serving, config, measured.plan.points[0])
 
 
 def _trials(measured: Measured, answer: Answer, side: int) -> list[Counted]:

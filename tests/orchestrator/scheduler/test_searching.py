@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from agents.system.errors import InputError
+from orchestrator import api
 from orchestrator.model.figures import Estimate
 from orchestrator.render.studies.recommendation import search_sections
 from orchestrator.scheduler.observer import Observer
@@ -57,7 +58,7 @@ def test_the_answer_is_proven_on_rounds_that_the_search_never_saw(lab, command, 
     rows = map(json.loads, command("export", "samples", "--format", "jsonl").splitlines())
     assert {row["counts"] for row in rows if row["phase"] == "screen"} == {False}
     command("report", report.id, "-o", tmp_path / "report.md")
-    assert found.command in (tmp_path / "report.md").read_text()
+    assert found.command.removesuffix(" --port 9000") + "\n" in (tmp_path / "report.md").read_text()
 
 
 def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command):
@@ -72,6 +73,10 @@ def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command)
     [record] = [each.record_id for each in lab.records()]
     _, service, reminder = (advice.text for advice in report.advice)
     assert record in service and reminder.startswith("Add your --api-key and --host again")
+    assert found.command.endswith("--host 0.0.0.0 --port 9000 --api-prefix /ai --seed 7")
+    published = api.report_data(report.id).report
+    assert published.recommendation.command == found.command.partition(" --host")[0]
+    assert reminder not in (advice.text for advice in published.advice)
     unit = paddock("export", "systemd", record)
     assert "--port 9000" in unit.stdout and "8080" not in unit.stdout and reminder in unit.stderr
     assert "0.0.0.0" not in unit.stdout and "has --host 0.0.0.0, which you can add" in unit.stderr
