@@ -154,7 +154,7 @@ def _check(
         "faster": found.is_faster(margin),
         "no_change": found.cases,
     }
-    verdict = next((verdict for verdict, holds in verdicts.items() if holds), "no_answer")
+    verdict: CheckVerdict = next((name for name, holds in verdicts.items() if holds), "no_answer")
     cases = tuple(case for case in found.cases if case.config is not None)
     return WatchCheck(
         experiment=step.experiment_id,
