@@ -16,7 +16,9 @@ from orchestrator.store.watch_tables import WatchRow, WatchStepRow
 CheckVerdict = Literal["no_change", "slower", "faster", "output", "failed", "no_answer"]
 _IN_WORDS: dict[CheckVerdict, str] = {
     "no_change": "no change seen",
-    "output": "other output",
+    "slower": "looks slower",
+    "faster": "looks faster",
+    "output": "looks like other output",
     "failed": "does not run",
     "no_answer": "no answer",
 }
@@ -33,7 +35,7 @@ class WatchCheck(Frozen):
     verdict: CheckVerdict
     """Of this check alone, so `slower`, `faster` and `output` are only suspicions."""
     confirmed: bool | None = None
-    """Whether new rounds proved a `slower` or a `faster`. None until they have an answer."""
+    """Whether new rounds on the same two commits proved that. None until they have an answer."""
     failure: str | None
     gain: Estimate | None
     """Over all its cases."""
@@ -41,11 +43,11 @@ class WatchCheck(Frozen):
 
     @property
     def in_words(self) -> str:
-        if self.verdict in _IN_WORDS:
-            return _IN_WORDS[self.verdict]
         if self.confirmed is None:
-            return f"looks {self.verdict}"
-        return self.verdict if self.confirmed else "not confirmed"
+            return _IN_WORDS[self.verdict]
+        if not self.confirmed:
+            return "not confirmed"
+        return "other output" if self.verdict == "output" else self.verdict
 
 
 class Regression(Frozen):
@@ -163,22 +165,26 @@ def _check(
         title=step.title,
         anchor=step.base,
         verdict=verdict,
-        confirmed=_confirmed(verdict, later, margin),
+        confirmed=_confirmed(verdict, step, later, margin),
         failure=found.head_failure or found.base_failure,
         gain=found.cases[-1].gain if found.cases else None,
         cases=cases,
     )
 
 
-def _confirmed(verdict: CheckVerdict, later: Sequence[WatchStepRow], margin: float) -> bool | None:
+def _confirmed(
+    verdict: CheckVerdict, check: WatchStepRow, later: Sequence[WatchStepRow], margin: float
+) -> bool | None:
     """By the first answer among the experiments that the check led to."""
+    kind = {"slower": "speed", "output": "output"}.get(verdict)
     for step in takewhile(lambda step: step.purpose != "check", later):
-        if not (found := step.finding):
+        # On a rewritten branch, a bisection begins at another commit.
+        if not (found := step.finding) or (step.base, step.head) != (check.base, check.head):
             continue
-        if (verdict, step.purpose) == ("faster", "gain") and found.cases:
+        if verdict == "faster" and step.purpose == "gain" and found.cases:
             return found.is_faster(margin)
-        if (verdict, step.purpose) == ("slower", "bisection"):
-            is_found = any(culprit.kind == "speed" for culprit in found.culprits)
+        if kind and step.purpose == "bisection":
+            is_found = any(culprit.kind == kind for culprit in found.culprits)
             if is_found or found.no_change:
                 return is_found
     return None

@@ -203,10 +203,12 @@ def test_an_anchor_that_fails_twice_gives_way_without_a_notice(head):
 @pytest.mark.parametrize(
     ("seen", "again", "at_first", "in_the_end"),
     [
-        (80, 80, "looks slower", "slower"),
-        (80, 100, "looks slower", "not confirmed"),
-        (130, 130, "looks faster", "faster"),
-        (130, 100, "looks faster", "not confirmed"),
+        ({"speed": 80}, {}, "looks slower", "slower"),
+        ({"speed": 80}, {"speed": 100}, "looks slower", "not confirmed"),
+        ({"speed": 130}, {}, "looks faster", "faster"),
+        ({"speed": 130}, {"speed": 100}, "looks faster", "not confirmed"),
+        ({"output": 0.5}, {}, "looks like other output", "other output"),
+        ({"output": 0.5}, {"output": 0.0}, "looks like other output", "not confirmed"),
     ],
 )
 def test_a_check_is_a_suspicion_until_new_rounds_have_tested_it(
@@ -219,13 +221,23 @@ def test_a_check_is_a_suspicion_until_new_rounds_have_tested_it(
         return tag.text
 
     head.add()
-    newest = head.push(speed=seen)
+    newest = head.push(**seen)
     head.run(*head.turn())
     head.turn()
     assert said() == at_first
-    head.truths[newest]["speed"] = again
+    head.truths[newest] |= again
     head.settle()
     assert said() == in_the_end
+
+
+def test_a_bisection_of_other_commits_does_not_dismiss_a_check(head):
+    head.add()
+    head.push(speed=130)
+    head.settle()
+    git(head.repository, "reset", "--hard", head.first)
+    head.push()
+    assert head.settle() == ["check", "bisection"]
+    assert [check.in_words for check in head.watch.cards[0].checks] == ["faster", "looks slower"]
 
 
 def test_a_bisection_without_an_answer_is_told(head):
