@@ -40,7 +40,7 @@ class SearchSpec(Section):
     """Knobs beside those of auto, or in place of the one with the same name."""
     trials: int = Field(default=30, ge=1, le=500)
     """The most to screen on each model of card."""
-    serve_with: Text | None = None
+    serve_with: str | None = None
     """Flags that no trial takes, such as a port, for the end of the recommended command."""
     add_again: tuple[
         Literal["api-key", "api-key-file", "ssl-key-file", "ssl-cert-file", "host", "port"], ...

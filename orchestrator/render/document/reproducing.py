@@ -16,10 +16,11 @@ from orchestrator.spec.writing import comment
 def with_paddock(data: ReportData) -> list[Block]:
     file = PurePath(data.spec_path).name or "spec.yaml"
     patches = {name: text for text, name in patch_files(data.setups).items()}
+    written = YamlText(data.spec_text).changed(_without_own_serving)
     if data.terms:
         specs, prompts = _standalone(data, data.terms)
-    elif data.spec_text.strip():
-        specs, prompts = {file: YamlText(data.spec_text).changed(_beside_the_spec)}, {}
+    elif written.strip():
+        specs, prompts = {file: YamlText(written).changed(_beside_the_spec)}, {}
     else:
         return [Listing(name, "diff", text, folded=True) for name, text in patches.items()]
     saved = figures.listed([*specs, *patches, *prompts], len(specs) + len(patches) + len(prompts))
@@ -31,8 +32,8 @@ def with_paddock(data: ReportData) -> list[Block]:
         *(Listing(name, "diff", text, folded=True) for name, text in patches.items()),
         *(Listing(name, "yaml", text, folded=True) for name, text in prompts.items()),
     ]
-    if data.terms and data.spec_text.strip():
-        blocks.append(Listing(f"As it was written: {file}", "yaml", data.spec_text, folded=True))
+    if data.terms and written.strip():
+        blocks.append(Listing(f"As it was written: {file}", "yaml", written, folded=True))
     return [Sentences((*said, *_notes(data))), *blocks]
 
 
@@ -47,6 +48,11 @@ def _standalone(data: ReportData, terms: Terms) -> tuple[dict[str, str], dict[st
         specs[name] = comment(f"Experiment {data.report.id}, as it ran on {card}.") + spec.text
         prompts |= spec.beside
     return specs, prompts
+
+
+def _without_own_serving(piece: Piece) -> str:
+    """The author's address and key files, which no trial used."""
+    return "" if ("search", "serve_with") in piece.places else piece.text
 
 
 def _beside_the_spec(piece: Piece) -> str:

@@ -10,6 +10,7 @@ from orchestrator import api
 from orchestrator.model.figures import Estimate
 from orchestrator.render.studies.recommendation import search_sections
 from orchestrator.scheduler.observer import Observer
+from orchestrator.spec.load import load_spec
 from tests.orchestrator.exchange.result_files import paddock
 from tests.support.lab import result_of, verdicts
 from tests.support.shaped_models import Shape, write_shaped_model
@@ -58,10 +59,14 @@ def test_the_answer_is_proven_on_rounds_that_the_search_never_saw(lab, command, 
     rows = map(json.loads, command("export", "samples", "--format", "jsonl").splitlines())
     assert {row["counts"] for row in rows if row["phase"] == "screen"} == {False}
     command("report", report.id, "-o", tmp_path / "report.md")
-    assert found.command.removesuffix(" --port 9000") + "\n" in (tmp_path / "report.md").read_text()
+    published = (tmp_path / "report.md").read_text()
+    assert found.command.removesuffix(" --port 9000") + "\n" in published
+    assert "--port 9000" not in published
+    (tmp_path / "again.yaml").write_text(published.split("```yaml\n")[1].partition("```")[0])
+    assert load_spec(tmp_path / "again.yaml").plan.search.serve_with == ()
 
 
-def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command):
+def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command, tmp_path):
     # The record is older than the search, and so is its experiment's plan.
     lab.run(start(2000) + "rounds: 2")
     own = "--host 0.0.0.0 --port 9000 --api-prefix /ai --seed 7, add_again: [api-key, host]"
@@ -77,6 +82,8 @@ def test_the_best_start_is_kept_and_exported_as_its_user_serves_it(lab, command)
     published = api.report_data(report.id).report
     assert published.recommendation.command == found.command.partition(" --host")[0]
     assert reminder not in (advice.text for advice in published.advice)
+    command("report", report.id, "-o", tmp_path / "report.html")
+    assert "0.0.0.0" not in (tmp_path / "report.html").read_text()
     unit = paddock("export", "systemd", record)
     assert "--port 9000" in unit.stdout and "8080" not in unit.stdout and reminder in unit.stderr
     assert "0.0.0.0" not in unit.stdout and "has --host 0.0.0.0, which you can add" in unit.stderr
